@@ -1,0 +1,82 @@
+// Package coverage turns a program's counters into the branches, lines and
+// functions in scope that each test reached.
+package coverage
+
+import "iter"
+
+// Table lists everything in scope, in gcov's order. Counts cite it by index.
+type Table struct {
+	Files     []File
+	Functions []Function
+	Lines     []Line
+	Branches  []Branch
+	// Scope describes for people what was left in and out, a fact a line.
+	Scope []string
+	// Warnings name what makes the figures less sure.
+	Warnings []string
+}
+
+// File is a source file.
+type File struct {
+	// Path is relative to the project's root, or absolute for a system file.
+	Path string
+	// Text is the source as it was measured, or nil if it could not be read.
+	Text []byte
+}
+
+// Function is one function, or one instance of a template.
+type Function struct {
+	Name    string // demangled
+	Mangled string
+	File    int
+	Line    int
+}
+
+// Line is a line with code.
+type Line struct {
+	File   int
+	Number int
+}
+
+// Branch is one arm of a decision.
+type Branch struct {
+	File     int
+	Line     int
+	Function int
+	// Number counts the branches of its function on its line, from 0, as gcov's JSON lists them.
+	Number int
+	Throw  bool
+}
+
+// Hit is a count above zero of an item of the Table.
+type Hit struct {
+	Index uint32
+	Count uint64
+}
+
+// Counts is what one run reached. Each list ascends by index.
+type Counts struct {
+	Branches, Lines, Functions []Hit
+	// Taken100 lists the branches for which gcov prints "taken 100%".
+	Taken100 []uint32
+}
+
+// Measurement is what is known of one test.
+type Measurement struct {
+	// Unmeasured is the reason why the test covers nothing, or empty.
+	Unmeasured string
+	// Failed marks a framework's case that did not pass.
+	Failed bool
+	// Runs holds the distinct counts of the test's repeats; none if unmeasured.
+	Runs []Counts
+}
+
+// Suite is the coverage of every test, with equal measurements held once.
+type Suite struct {
+	Table *Table
+	// Class gives each test's place in Measurements. Classes are numbered in
+	// the order of their first tests.
+	Class []uint32
+	// Measurements may be ranged over many times. A value is valid only until the next.
+	Measurements iter.Seq2[Measurement, error]
+}

@@ -1,0 +1,55 @@
+// Package stage is the contract between a stage and the engine.
+package stage
+
+// Stage is one kind of step. Help, the JSON Schema and the stage reference all derive from it.
+type Stage struct {
+	Name string
+	// Version rises when the same options and inputs would give another result.
+	Version int
+	// Summary is one line; Details is Markdown.
+	Summary, Details string
+	// Defaults returns a pointer to a new options struct.
+	Defaults func() Options
+}
+
+// Options is a pointer to a struct whose fields carry these tags:
+//
+//	json         the option's name
+//	doc          its description
+//	validate     its rules, for go-playground/validator
+//	shorthand    "true" if a lone scalar may stand for the struct with just this field
+//	fingerprint  "-" if the option cannot change the result
+type Options interface {
+	// Bind declares what the stage reads and makes, and returns its work. It touches no file.
+	Bind(*Ports) Work
+}
+
+// Checker is implemented by options with rules that tags cannot state.
+type Checker interface {
+	Check() []Problem
+}
+
+// Problem is a fault in a step's options.
+type Problem struct {
+	// Option is a path such as "values[1].min", or empty for the step as a whole.
+	Option string
+	// Message names the cause and the mend.
+	Message string
+}
+
+// Step is a stage with its options.
+type Step struct {
+	Stage   *Stage
+	Options Options
+}
+
+// Pipeline is a checked pipeline file. Its paths are absolute.
+type Pipeline struct {
+	File string
+	// Root is the file's folder, with symbolic links resolved.
+	Root    string
+	Name    string
+	Workdir string
+	Output  string
+	Steps   []Step
+}

@@ -1,0 +1,87 @@
+// Package suite says what a test is, loads the suites that users already
+// have, and writes a pick back in the form that it came in.
+package suite
+
+import (
+	"iter"
+	"time"
+)
+
+// Limits on a suite, set well above real use.
+const (
+	MaxTests     = 10_000_000
+	MaxLineBytes = 16 << 20
+)
+
+// Form is the way a suite came in.
+type Form string
+
+// The forms of a suite.
+const (
+	Lines      Form = "lines"    // a line of standard input a test, loaded or generated
+	Commands   Form = "commands" // a command line a test, loaded or generated
+	Files      Form = "files"
+	GoogleTest Form = "gtest"
+	Catch2     Form = "catch2"
+	CTest      Form = "ctest"
+)
+
+// IsFramework reports whether tests of this form pass or fail by themselves.
+func (f Form) IsFramework() bool { return f == GoogleTest || f == Catch2 || f == CTest }
+
+// Suite is a list of tests that need not fit in memory.
+type Suite struct {
+	Form Form
+	Len  int
+	// Tests yields the tests in order, and may be ranged over many times.
+	Tests iter.Seq2[Test, error]
+}
+
+// Test is one run of the program. Its strings may hold any bytes.
+type Test struct {
+	// Name is the test as its user knows it: the line itself, the file's path
+	// within its corpus, or the case's name.
+	Name string
+	// Source is where a loaded test stands, such as "tests.txt:3".
+	Source string
+	// Size is the input's length in bytes.
+	Size int64
+
+	Args  []string
+	Stdin string
+	// StdinFile is the target of "<", relative to the folder that tests run in.
+	StdinFile string
+
+	// File is a corpus file, relative to the project's root or absolute, and
+	// FileDigest identifies its content.
+	File       string
+	FileDigest string
+
+	// Binary indexes the build's binaries.
+	Binary int
+	// Case is set where a test driver dictates how the test is run.
+	Case *Case
+}
+
+// Case is a test with its own command and surroundings, as CTest declares them.
+type Case struct {
+	Command
+	// Number is the driver's own number for the test.
+	Number int
+	// Setup and Cleanup are the fixtures that run before and after it.
+	Setup, Cleanup []Command
+	// WillFail says that a non-zero exit status is a pass.
+	WillFail bool
+	// Locks name the resources that no two running tests may hold at once.
+	Locks []string
+	// Serial says that no other test may run beside it.
+	Serial bool
+}
+
+// Command is a whole command line, with absolute paths.
+type Command struct {
+	Argv    []string
+	Dir     string
+	Env     []string      // NAME=value, added to the inherited environment
+	Timeout time.Duration // zero leaves it to the runner
+}
