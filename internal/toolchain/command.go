@@ -1,0 +1,74 @@
+package toolchain
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/shell"
+
+	"covpipe/internal/text"
+)
+
+// resolve splits a command into words and makes its programs absolute. The
+// whole command wins as one path, so that a folder with spaces needs no quotes.
+func resolve(command, root string) ([]string, error) {
+	if path, err := lookPath(command, root); err == nil {
+		return []string{path}, nil
+	}
+	words, err := shell.Fields(command, os.Getenv)
+	if err != nil {
+		return nil, fmt.Errorf("%q is not a command: %w", command, err)
+	}
+	if len(words) == 0 {
+		return nil, fmt.Errorf("%q names no program", command)
+	}
+	for i, word := range words {
+		path, err := lookPath(word, root)
+		switch {
+		case err != nil && i == 0:
+			return nil, fmt.Errorf("%q was not found, or is not executable", word)
+		case err == nil && (i == 0 || strings.ContainsRune(word, filepath.Separator)):
+			words[i] = path
+		}
+	}
+	return words, nil
+}
+
+func lookPath(name, root string) (string, error) {
+	if strings.ContainsRune(name, filepath.Separator) && !filepath.IsAbs(name) {
+		name = filepath.Join(root, name)
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
+
+// ask runs a tool untranslated and returns all that it printed.
+func ask(ctx context.Context, command []string, args ...string) (string, error) {
+	words := slices.Concat(command, args)
+	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
+	cmd.Env = slices.DeleteFunc(Environment(), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(searchVariables, name)
+	})
+	cmd.WaitDelay = time.Second
+	output, err := cmd.CombinedOutput()
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err != nil:
+		return "", fmt.Errorf("%s: %w\n%s", text.ShellWords(words...), err, strings.TrimSpace(string(output)))
+	}
+	return string(output), nil
+}
+
+// Environment is this process's environment, changed so that tools answer in English.
+func Environment() []string { return append(os.Environ(), "LC_ALL=C", "LANGUAGE=C") }
