@@ -1,0 +1,108 @@
+package faults
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Version is a folder of faulty replacements for a program's files.
+type Version struct {
+	// Name is the folder's name, with as much of its path as tells it from the others.
+	Name string
+	// Dir and Files are absolute. Files are all those below Dir that are not hidden.
+	Dir   string
+	Files []string
+}
+
+// FindVersions lists the folders that the patterns match, in natural order: v2 before v10.
+func FindVersions(root string, patterns []string) ([]Version, error) {
+	var dirs []string
+	for _, pattern := range patterns {
+		matched, err := matchFolders(root, pattern)
+		if err != nil {
+			return nil, err
+		}
+		dirs = append(dirs, matched...)
+	}
+	slices.SortFunc(dirs, compareNaturally)
+	dirs = slices.Compact(dirs)
+
+	versions := make([]Version, len(dirs))
+	parent := commonParent(dirs)
+	for i, dir := range dirs {
+		files, err := filesBelow(dir)
+		if err != nil {
+			return nil, fmt.Errorf("reading `versions`: %w", err)
+		}
+		versions[i] = Version{Name: relative(parent, dir), Dir: dir, Files: files}
+	}
+	return versions, nil
+}
+
+// matchFolders takes a pattern as a plain name where such a folder exists.
+func matchFolders(root, pattern string) ([]string, error) {
+	if literal := absolute(root, pattern); isFolder(literal) {
+		return []string{literal}, nil
+	}
+	base, rest := doublestar.SplitPattern(filepath.Clean(pattern))
+	base = absolute(root, base)
+	matches, err := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoHidden())
+	if err != nil {
+		return nil, fmt.Errorf("`versions`: %q: %w", pattern, err)
+	}
+	var dirs []string
+	for _, match := range matches {
+		if dir := filepath.Join(base, match); isFolder(dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	switch {
+	case len(matches) == 0:
+		return nil, fmt.Errorf("`versions`: nothing matches %q in %s; give a glob of folders, such as \"versions/*\"", pattern, root)
+	case len(dirs) == 0:
+		return nil, fmt.Errorf("`versions`: %q matches only files, such as %s; put each version in a folder of its own under the source's name (v1/p.c), and match the folders",
+			pattern, matches[0])
+	}
+	return dirs, nil
+}
+
+func filesBelow(dir string) (files []string, err error) {
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return fmt.Errorf("%s: %w", dir, err)
+		}
+		path := filepath.Join(dir, name)
+		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
+		if hidden && entry.IsDir() {
+			return fs.SkipDir
+		}
+		if !hidden && isFile(path) {
+			files = append(files, path)
+		}
+		return nil
+	})
+	return files, err
+}
+
+var digitsOrOthers = regexp.MustCompile(`\d+|\D+`)
+
+func compareNaturally(a, b string) int {
+	order := slices.CompareFunc(digitsOrOthers.FindAllString(a, -1), digitsOrOthers.FindAllString(b, -1), func(a, b string) int {
+		if isDigit(a[0]) && isDigit(b[0]) {
+			a, b = strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")
+			return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+		}
+		return cmp.Compare(a, b)
+	})
+	return cmp.Or(order, cmp.Compare(a, b))
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }

@@ -1,0 +1,83 @@
+package inputs
+
+import (
+	"math"
+	"slices"
+)
+
+var boundaryScheme = Scheme{
+	Name:    "boundary",
+	Summary: "the range's ends, 0, ±1, powers of two and their neighbours, empty and longest strings and lists",
+	prepare: func(s Spec) maker { return fieldByField(s.Fields, newBoundary()) },
+}
+
+// boundary remembers the edges of each field that it has seen.
+type boundary struct {
+	ints   map[*Field]edges[int64]
+	floats map[*Field]edges[float64]
+}
+
+// edges keeps the few chief values apart, lest the many others crowd them out.
+type edges[T int64 | float64] struct{ chief, all []T }
+
+func newBoundary() boundary {
+	return boundary{map[*Field]edges[int64]{}, map[*Field]edges[float64]{}}
+}
+
+func newEdges[T int64 | float64](low, high T, chief, others []T) edges[T] {
+	within := func(values []T) []T {
+		values = slices.DeleteFunc(values, func(v T) bool { return v < low || v > high })
+		slices.Sort(values)
+		return slices.Compact(values)
+	}
+	chief = append(chief, low, high, 0, 1, -1)
+	all := slices.Concat(chief, others)
+	return edges[T]{within(chief), within(all)}
+}
+
+func (e edges[T]) draw(r *random) T {
+	if r.oneIn(2) {
+		return pick(r, e.chief)
+	}
+	return pick(r, e.all)
+}
+
+func powersOfTwo[T int64 | float64]() (values []T) {
+	for shift := range 63 {
+		power := T(int64(1) << shift)
+		values = append(values, power-1, power, power+1, 1-power, -power, -power-1)
+	}
+	return values
+}
+
+func (b boundary) integer(r *random, f *Field) int64 {
+	e, known := b.ints[f]
+	if !known {
+		// A neighbour that wraps around is out of range, or is the other end.
+		e = newEdges(f.Min, f.Max, []int64{f.Min + 1, f.Max - 1}, powersOfTwo[int64]())
+		b.ints[f] = e
+	}
+	return e.draw(r)
+}
+
+func (b boundary) float(r *random, f *Field) float64 {
+	e, known := b.floats[f]
+	if !known {
+		others := append(powersOfTwo[float64](), math.Nextafter(f.Low, f.High), math.Nextafter(f.High, f.Low))
+		for _, tiny := range []float64{0x1p-1, 0x1p-2, 0x1p-10, 0x1p-23, 0x1p-52, 0x1p-126, 0x1p-1022} {
+			others = append(others, tiny, -tiny)
+		}
+		e = newEdges(f.Low, f.High, nil, others)
+		b.floats[f] = e
+	}
+	return e.draw(r)
+}
+
+func (b boundary) length(r *random, f *Field) int64 { return b.integer(r, f) }
+
+func (b boundary) text(r *random, f *Field) string {
+	letters := f.letters()
+	first, last := slices.Min(letters), slices.Max(letters)
+	letters = pick(r, [][]rune{{first}, {last}, {first, last}, letters})
+	return string(spell(r, letters, b.length(r, f)))
+}

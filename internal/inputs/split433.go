@@ -1,0 +1,38 @@
+package inputs
+
+import (
+	"fmt"
+	"math"
+)
+
+var split433Scheme = Scheme{
+	Name:    "split-433",
+	Summary: "the course scripts' 32-bit ints, joined from groups of 4, 3 and 3 digits; reaches 31% of the values",
+	check:   checkSplit433,
+	prepare: func(s Spec) maker { return fieldByField(s.Fields, split433{}) },
+}
+
+// split433 reproduces shell scripts that build a 32-bit int from $RANDOM. Each
+// group of digits stays within that of 2147 483 647, so most values never come up.
+type split433 struct{ uniform }
+
+func (split433) integer(r *random, _ *Field) int64 {
+	draw := func() int64 { return r.between(0, 32767) }
+	millions, thousands, units := draw()%2148, draw()%484, draw()%648
+	n := millions*1_000_000 + thousands*1_000 + units
+	if draw()%2 == 0 {
+		return -n
+	}
+	return n
+}
+
+func checkSplit433(f *Field) error {
+	if f.Type != Int {
+		return fmt.Errorf("rng split-433 makes only ints, and this is a %s; use rng uniform or mixed", f.Type)
+	}
+	if f.Min > -math.MaxInt32 || f.Max < math.MaxInt32 {
+		return fmt.Errorf("rng split-433 makes ints from %d to %d and cannot keep within %d to %d; remove min and max, or use rng uniform or mixed",
+			-math.MaxInt32, math.MaxInt32, f.Min, f.Max)
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package inputs
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+)
+
+// A drawer chooses the values of a test, one by one.
+type drawer interface {
+	integer(r *random, f *Field) int64
+	float(r *random, f *Field) float64
+	text(r *random, f *Field) string
+	// length is the number of a list's items.
+	length(r *random, f *Field) int64
+}
+
+// fieldByField makes tests whose values do not depend on each other.
+func fieldByField(fields []Field, d drawer) maker {
+	return func(_ int, r *random) []string {
+		words := make([]string, 0, len(fields))
+		for i := range fields {
+			words = appendField(words, r, &fields[i], d)
+		}
+		return words
+	}
+}
+
+func appendField(words []string, r *random, f *Field, d drawer) []string {
+	for range f.times() {
+		words = appendOnce(words, r, f, d)
+	}
+	return words
+}
+
+func appendOnce(words []string, r *random, f *Field, d drawer) []string {
+	switch f.Type {
+	case Int:
+		return append(words, formatInt(d.integer(r, f)))
+	case Float:
+		return append(words, formatFloat(d.float(r, f)))
+	case Choice:
+		return append(words, pick(r, f.Of))
+	case String:
+		return append(words, d.text(r, f))
+	}
+	length := d.length(r, f)
+	words = append(words, formatInt(length))
+	for range length {
+		words = appendField(words, r, f.Item, d)
+	}
+	return words
+}
+
+func formatInt(n int64) string { return strconv.FormatInt(n, 10) }
+
+// widestFloat is the length of the longest word that formatFloat writes.
+const widestFloat = float64(len("-0.0000012345678901234567"))
+
+// formatFloat writes the fewest digits that read back as x, with an exponent
+// only where a person would use one.
+func formatFloat(x float64) string {
+	switch size := math.Abs(x); {
+	case size == 0:
+		return "0"
+	case size < 1e-6 || size >= 1e21:
+		return strconv.FormatFloat(x, 'e', -1, 64)
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
+}
+
+func (f *Field) letters() []rune { return []rune(cmp.Or(f.Alphabet, DefaultAlphabet)) }
+
+// spell draws a string of the given length.
+func spell(r *random, letters []rune, length int64) []rune {
+	word := make([]rune, length)
+	for i := range word {
+		word[i] = pick(r, letters)
+	}
+	return word
+}
