@@ -1,0 +1,168 @@
+package artifact
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"math"
+	"os"
+	"sync"
+
+	"github.com/fxamacker/cbor/v2"
+	"github.com/klauspost/compress/zstd"
+)
+
+// Format is a kind of stored file: the line "covpipe NAME VERSION", then a
+// zstd stream, with its checksum, of CBOR values of type T.
+type Format[T any] struct {
+	Name    string
+	Version int
+}
+
+// Strings are stored as bytes, since paths and inputs need not be UTF-8. Keys
+// are sorted, so that equal values have equal digests.
+var (
+	encoding = sync.OnceValues(cbor.EncOptions{String: cbor.StringToByteString, Sort: cbor.SortCoreDeterministic}.EncMode)
+	decoding = sync.OnceValues(cbor.DecOptions{
+		ByteStringToString:  cbor.ByteStringToStringAllowed,
+		FieldNameByteString: cbor.FieldNameByteStringAllowed,
+		MaxArrayElements:    math.MaxInt32,
+		MaxMapPairs:         math.MaxInt32,
+	}.DecMode)
+)
+
+const window = 4 << 20
+
+// Compress writes a zstd stream of all that write writes.
+func Compress(w io.Writer, write func(io.Writer) error) error {
+	z, err := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window))
+	if err != nil {
+		return err
+	}
+	if err := write(z); err != nil {
+		return err
+	}
+	return z.Close()
+}
+
+// Decompress reads what Compress wrote.
+func Decompress(r io.Reader) (io.ReadCloser, error) {
+	z, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
+	if err != nil {
+		return nil, err
+	}
+	return z.IOReadCloser(), nil
+}
+
+// Encode writes a file that holds one value.
+func (f Format[T]) Encode(w io.Writer, value T) error { return f.encodeAll(w, one(value)) }
+
+func one[T any](value T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) { yield(value, nil) }
+}
+
+func (f Format[T]) encodeAll(w io.Writer, values iter.Seq2[T, error]) error {
+	mode, err := encoding()
+	if err != nil {
+		return err
+	}
+	if _, err := fmt.Fprintf(w, "covpipe %s %d\n", f.Name, f.Version); err != nil {
+		return err
+	}
+	return Compress(w, func(w io.Writer) error {
+		encoder := mode.NewEncoder(w)
+		for value, err := range values {
+			if err != nil {
+				return err
+			}
+			if err := encoder.Encode(value); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (f Format[T]) writeAll(path string, values iter.Seq2[T, error]) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(f.encodeAll(file, values), file.Close())
+}
+
+// Read reads a file that holds one value.
+func (f Format[T]) Read(path string) (T, error) {
+	var last T
+	count := 0
+	for value, err := range f.readAll(path) {
+		if err != nil {
+			return value, err
+		}
+		last, count = value, count+1
+	}
+	if count != 1 {
+		return last, damaged(path, io.ErrUnexpectedEOF)
+	}
+	return last, nil
+}
+
+func (f Format[T]) readAll(path string) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		if err := f.decodeAll(path, func(value T) bool { return yield(value, nil) }); err != nil {
+			var zero T
+			yield(zero, err)
+		}
+	}
+}
+
+func (f Format[T]) decodeAll(path string, visit func(T) bool) error {
+	mode, err := decoding()
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	r := bufio.NewReader(file)
+	if err := f.checkHeader(path, r); err != nil {
+		return err
+	}
+	z, err := Decompress(r)
+	if err != nil {
+		return err
+	}
+	defer z.Close()
+	for decoder := mode.NewDecoder(z); ; {
+		var value T
+		switch err := decoder.Decode(&value); {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return damaged(path, err)
+		case !visit(value):
+			return nil
+		}
+	}
+}
+
+func (f Format[T]) checkHeader(path string, r *bufio.Reader) error {
+	var version int
+	line, err := r.ReadSlice('\n')
+	if err == nil {
+		_, err = fmt.Sscanf(string(line), "covpipe "+f.Name+" %d\n", &version)
+	}
+	switch {
+	case err != nil:
+		return damaged(path, fmt.Errorf("it does not start as a %s file", f.Name))
+	case version != f.Version:
+		return fmt.Errorf("%s is in format %d, and this covpipe reads format %d", path, version, f.Version)
+	}
+	return nil
+}
+
+func damaged(path string, cause error) error { return fmt.Errorf("%s is damaged: %w", path, cause) }

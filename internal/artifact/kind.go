@@ -1,0 +1,86 @@
+// Package artifact defines what stages pass to each other, and how it is stored.
+package artifact
+
+import (
+	"fmt"
+	"iter"
+	"path/filepath"
+)
+
+// Kind is a type of artifact with its encoding. Its files are named NAME.*.
+type Kind[T any] struct {
+	Name  string
+	Write func(dir string, value T) error
+	Read  func(dir string) (T, error)
+}
+
+// whole is a kind that is small enough to be read at once.
+func whole[T any](name string, version int) Kind[T] {
+	format := Format[T]{Name: name, Version: version}
+	return Kind[T]{
+		Name:  name,
+		Write: func(dir string, value T) error { return format.writeAll(filepath.Join(dir, name+".head"), one(value)) },
+		Read:  func(dir string) (T, error) { return format.Read(filepath.Join(dir, name+".head")) },
+	}
+}
+
+// series stores the part of an artifact that is streamed: items of type T, each kept as an S.
+type series[T, S any] struct {
+	format Format[S]
+	pack   func(T) S
+}
+
+func (s series[T, S]) path(dir string) string { return filepath.Join(dir, s.format.Name+".items") }
+
+func (s series[T, S]) write(dir string, items iter.Seq2[T, error]) (count int, err error) {
+	err = s.format.writeAll(s.path(dir), func(yield func(S, error) bool) {
+		for item, err := range items {
+			count++
+			if !yield(s.pack(item), err) {
+				return
+			}
+		}
+	})
+	return count, err
+}
+
+// read yields exactly count items, or else an error.
+func (s series[T, S]) read(dir string, count int, unpack func(S) (T, error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var item T
+		seen := 0
+		for stored, err := range s.format.readAll(s.path(dir)) {
+			if err != nil {
+				yield(item, err)
+				return
+			}
+			if seen++; seen > count {
+				break
+			}
+			if item, err = unpack(stored); err != nil {
+				yield(item, damaged(s.path(dir), err))
+				return
+			}
+			if !yield(item, nil) {
+				return
+			}
+		}
+		if seen != count {
+			yield(item, damaged(s.path(dir), fmt.Errorf("it should hold %d items", count)))
+		}
+	}
+}
+
+// countClasses checks that classes are numbered in the order of their first tests.
+func countClasses(class []uint32) (int, error) {
+	count := 0
+	for test, c := range class {
+		if int(c) > count {
+			return 0, fmt.Errorf("test %d cites an unknown result", test+1)
+		}
+		if int(c) == count {
+			count++
+		}
+	}
+	return count, nil
+}
