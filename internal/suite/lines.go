@@ -1,0 +1,184 @@
+package suite
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/text"
+)
+
+// LineTest is the test that gets line, and a line feed, on standard input.
+func LineTest(line string) Test {
+	stdin := line + "\n"
+	return Test{Name: stdin[:len(line)], Stdin: stdin, Size: int64(len(stdin))}
+}
+
+// ReadLines yields a test for each line of a file that is not empty.
+func ReadLines(ctx context.Context, root, path string) iter.Seq2[Test, error] {
+	return stream(func(emit func(Test) error) error {
+		return readList(ctx, root, path, "empty line", func(line string) (Test, error) { return LineTest(line), nil }, emit)
+	})
+}
+
+var (
+	errStopped  = errors.New("the consumer has seen enough")
+	errNoTest   = errors.New("the line holds no test")
+	errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB; put large inputs in files of their own, and use load-tests.files", MaxLineBytes>>20)
+	errTooMany  = fmt.Errorf("the suite has more than the limit of %s; split it", text.Count(MaxTests, "test"))
+)
+
+// stream turns a function that emits tests and may fail into a sequence.
+func stream(produce func(emit func(Test) error) error) iter.Seq2[Test, error] {
+	return func(yield func(Test, error) bool) {
+		err := produce(func(t Test) error {
+			if !yield(t, nil) {
+				return errStopped
+			}
+			return nil
+		})
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Test{}, err)
+		}
+	}
+}
+
+// readList emits the tests of a file that has one a line. The lines that hold
+// none are counted under the noun filler.
+func readList(ctx context.Context, root, path, filler string, parse func(line string) (Test, error), emit func(Test) error) error {
+	file, err := openList(ctx, root, path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+
+	tests, skipped := 0, 0
+	err = eachLine(ctx, file, path, func(number int, line []byte) error {
+		test, err := Test{}, errNoTest
+		if len(line) > 0 {
+			test, err = parse(string(line))
+		}
+		if errors.Is(err, errNoTest) {
+			skipped++
+			return nil
+		}
+		test.Source = path + ":" + strconv.Itoa(number)
+		if err != nil {
+			return fmt.Errorf("%s: %w", test.Source, err)
+		}
+		tests++
+		return emit(test)
+	})
+	switch {
+	case err != nil:
+		return err
+	case tests+skipped == 0:
+		return fmt.Errorf("%s holds no tests: the file is empty", path)
+	case tests == 0:
+		return fmt.Errorf("%s holds no tests, only %s", path, text.Count(skipped, filler))
+	case skipped > 0:
+		zerolog.Ctx(ctx).Info().Msgf("%s: skipped %s", path, text.Count(skipped, filler))
+	}
+	return nil
+}
+
+// openList opens a list of tests, unless it is past a limit.
+func openList(ctx context.Context, root, path string) (*os.File, error) {
+	info, err := os.Stat(resolve(root, path))
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		return nil, fmt.Errorf("%s does not exist; paths are relative to %s", path, root)
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, fmt.Errorf("%s is a folder; for one file a test, use load-tests.files", path)
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is a pipe or a device, which cannot be read twice; save the tests in a file", path)
+	}
+	// A smaller file has no room for a line that is too long, or for too many.
+	if info.Size() > min(MaxLineBytes/2, MaxTests) {
+		if err := checkLimits(ctx, root, path); err != nil {
+			return nil, err
+		}
+	}
+	return os.Open(resolve(root, path))
+}
+
+func checkLimits(ctx context.Context, root, path string) error {
+	file, err := os.Open(resolve(root, path))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	filled := 0
+	return eachLine(ctx, file, path, func(_ int, line []byte) error {
+		if filled += min(len(line), 1); filled > MaxTests {
+			return fmt.Errorf("%s: %w", path, errTooMany)
+		}
+		return nil
+	})
+}
+
+// eachLine visits the lines of r without their ends, numbered from 1.
+func eachLine(ctx context.Context, r io.Reader, name string, visit func(number int, line []byte) error) error {
+	scanner := bufio.NewScanner(text.NewReader(r))
+	scanner.Buffer(make([]byte, 64<<10), 2*MaxLineBytes)
+	scanner.Split(new(lineSplitter).split)
+	number := 1
+	for ; scanner.Scan(); number++ {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := visit(number, scanner.Bytes()); err != nil {
+			return err
+		}
+	}
+	if err := scanner.Err(); err != nil {
+		return fmt.Errorf("%s:%d: %w", name, number, err)
+	}
+	return nil
+}
+
+// lineSplitter ends lines at LF or CRLF. A lone CR is part of a test, except in
+// a file that has no LF.
+type lineSplitter struct{ end byte }
+
+func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	overlong := len(data) > MaxLineBytes+len("\r")
+	if s.end == 0 {
+		switch {
+		case bytes.IndexByte(data, '\n') >= 0:
+			s.end = '\n'
+		case atEOF || overlong:
+			s.end = '\r'
+		default:
+			return 0, nil, nil
+		}
+	}
+	line, rest, ended := bytes.Cut(data, []byte{s.end})
+	if len(data) == 0 || !ended && !atEOF && !overlong {
+		return 0, nil, nil
+	}
+	line = bytes.TrimSuffix(line, []byte{'\r'})
+	// An LF that comes this late ends a first line that was too long after all.
+	if len(line) > MaxLineBytes || s.end == '\r' && bytes.IndexByte(line, '\n') >= 0 {
+		return 0, nil, errLongLine
+	}
+	return len(data) - len(rest), line, nil
+}
+
+func resolve(root, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(root, path)
+}
