@@ -1,0 +1,5 @@
+package matrixfile
+
+import "errors"
+
+func readCSV(*lines) (*File, error) { return nil, errors.ErrUnsupported }

@@ -1,0 +1,62 @@
+package matrixfile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"slices"
+)
+
+// sampleLines is how many lines with content decide a file's format and separator.
+const sampleLines = 20
+
+var errAmbiguous = errors.New("this reads both as a dense and as a sparse matrix: give --format dense or --format sparse")
+
+// detect works out the format from the first lines. It settles on one even
+// for a faulty file, so that its reader can name the fault.
+func detect(in *lines) (Format, error) {
+	sample := slices.DeleteFunc(slices.Clone(in.peek(sampleLines)), func(line []byte) bool {
+		return len(bytes.TrimSpace(line)) == 0
+	})
+	if len(sample) == 0 {
+		return "", cmp.Or(in.err(), errNoTests)
+	}
+	var row denseRow
+	dense := row.parse(sample[0]) == nil && !bytes.ContainsRune(sample[0], ',')
+	tests, goals, sparse := parseSparseHeader(sample[0])
+	switch {
+	case dense && sparse:
+		return denseOrSparse(tests, goals, sample[1:])
+	case sparse:
+		return Sparse, nil
+	case dense:
+		return Dense, nil
+	case looksLikeTable(sample):
+		return CSV, nil
+	}
+	return Dense, nil
+}
+
+// denseOrSparse decides on a file whose first line is two of 0 and 1. As a
+// sparse file it would have exactly one more line.
+func denseOrSparse(tests, goals int64, rest [][]byte) (Format, error) {
+	if tests != 1 || len(rest) != 1 {
+		return Dense, nil
+	}
+	var (
+		dense  denseRow
+		sparse sparseRow
+	)
+	switch {
+	case sparse.parse(&lines{text: rest[0]}, goals) != nil:
+		return Dense, nil
+	case dense.parse(rest[0]) != nil || dense.width != 2:
+		return Sparse, nil
+	}
+	return "", errAmbiguous
+}
+
+// looksLikeTable tells a spreadsheet from a dense file with a fault in its first line.
+func looksLikeTable(sample [][]byte) bool {
+	return slices.ContainsFunc(sample, func(line []byte) bool { return bytes.ContainsAny(line, separators) })
+}

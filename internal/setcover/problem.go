@@ -1,0 +1,161 @@
+package setcover
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"covpipe/internal/text"
+)
+
+// MaxTotalCost limits the sum of all tests' costs, so that no sum overflows.
+const MaxTotalCost int64 = 1e18
+
+// Problem is a reduction to be made. With K or Budget it asks for the most
+// goals within that limit, and otherwise for the cheapest way to keep them all.
+type Problem struct {
+	Matrix    *Matrix
+	Costs     []int64 // by test; nil: 1 each
+	K         int     // the most tests; 0: no limit
+	Budget    int64   // the most cost; 0: no limit
+	Keep      []int   // tests that every pick holds; they count towards the limit
+	TimeLimit time.Duration
+	// Progress, if set, hears the best pick's coverage or cost and the bound on it, as they improve.
+	Progress func(best, bound int64)
+}
+
+// BudgetError says that no pick fits the budget. Its figures are in the unit of the costs.
+type BudgetError struct {
+	Budget int64
+	Needed int64 // the least budget that would do
+	Kept   bool  // the kept tests are the cause
+}
+
+func (e *BudgetError) Error() string {
+	return e.Explain(func(cost int64) string { return fmt.Sprint(cost) })
+}
+
+// Explain is the error's message with its figures spelled by the caller, who knows their unit.
+func (e *BudgetError) Explain(spell func(cost int64) string) string {
+	if e.Kept {
+		return fmt.Sprintf("the tests in keep cost %s, more than the budget of %s: raise budget or keep fewer tests",
+			spell(e.Needed), spell(e.Budget))
+	}
+	return fmt.Sprintf("no test fits the budget of %s: raise budget to at least %s, the cost of the cheapest test that covers a goal",
+		spell(e.Budget), spell(e.Needed))
+}
+
+func (p *Problem) objective() Objective {
+	if p.K > 0 || p.Budget > 0 {
+		return MaxCoverage
+	}
+	return MinCost
+}
+
+func (p *Problem) cost(test int) int64 {
+	if p.Costs == nil {
+		return 1
+	}
+	return p.Costs[test]
+}
+
+// weight is how much of the limit a test uses.
+func (p *Problem) weight(test int) int64 {
+	if p.K > 0 {
+		return 1
+	}
+	return p.cost(test)
+}
+
+func (p *Problem) limit() int64 {
+	switch {
+	case p.K > 0:
+		return int64(p.K)
+	case p.Budget > 0:
+		return p.Budget
+	}
+	return math.MaxInt64
+}
+
+// representatives returns, for each class, the first of its tests with the least price.
+func (m *Matrix) representatives(price func(test int) int64) []int {
+	tests := make([]int, 0, len(m.rows))
+	for test, class := range m.classOf {
+		if int(class) == len(tests) {
+			tests = append(tests, test)
+		} else if price(test) < price(tests[class]) {
+			tests[class] = test
+		}
+	}
+	return tests
+}
+
+// prepare checks the problem, and gives it a sorted Keep of its own without repeats.
+func (p *Problem) prepare() error {
+	if p.K < 0 || p.Budget < 0 {
+		return errors.New("k and budget must not be negative")
+	}
+	if p.K > 0 && p.Budget > 0 {
+		return errors.New("k and budget exclude each other: remove one")
+	}
+	if err := p.checkCosts(); err != nil {
+		return err
+	}
+	p.Keep = slices.Compact(slices.Sorted(slices.Values(p.Keep)))
+	if len(p.Keep) > 0 {
+		return p.checkKeep()
+	}
+	return p.checkBudget()
+}
+
+func (p *Problem) checkCosts() error {
+	if p.Costs != nil && len(p.Costs) != p.Matrix.Tests() {
+		return fmt.Errorf("%s for %s", text.Count(len(p.Costs), "cost"), text.Count(p.Matrix.Tests(), "test"))
+	}
+	total := int64(0)
+	for test, cost := range p.Costs {
+		if cost < 0 {
+			return fmt.Errorf("test %d has the negative cost %d", test+1, cost)
+		}
+		if cost > MaxTotalCost-total {
+			return errors.New("the costs add up to more than 10^18: give them in a larger unit")
+		}
+		total += cost
+	}
+	return nil
+}
+
+func (p *Problem) checkKeep() error {
+	weight := int64(0)
+	for _, test := range p.Keep {
+		if test < 0 || test >= p.Matrix.Tests() {
+			return fmt.Errorf("keep names test %d, but the matrix has %s", test+1, text.Count(p.Matrix.Tests(), "test"))
+		}
+		weight += p.weight(test)
+	}
+	switch {
+	case weight <= p.limit():
+		return nil
+	case p.K > 0:
+		return fmt.Errorf("keep names %s, more than k (%d): raise k or keep fewer tests", text.Count(len(p.Keep), "test"), p.K)
+	}
+	return &BudgetError{Budget: p.Budget, Needed: weight, Kept: true}
+}
+
+func (p *Problem) checkBudget() error {
+	if p.Budget == 0 || p.Matrix.covered == 0 {
+		return nil
+	}
+	cheapest := MaxTotalCost
+	for test := range p.Matrix.Tests() {
+		if p.Matrix.row(test).size > 0 {
+			cheapest = min(cheapest, p.cost(test))
+		}
+	}
+	if cheapest > p.Budget {
+		return &BudgetError{Budget: p.Budget, Needed: cheapest}
+	}
+	return nil
+}
