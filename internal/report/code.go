@@ -1,0 +1,158 @@
+package report
+
+import (
+	"context"
+	"math"
+	"math/bits"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"covpipe/internal/coverage"
+	"covpipe/internal/report/lcov"
+)
+
+const (
+	examplesPerBranch = 3
+	// maxExampleTests bounds the tests that are named only as examples.
+	maxExampleTests = 2000
+	// traceBits bounds the size of all traces together.
+	traceBits = 10_000_000
+)
+
+// codeCensus is what the tests reached in the source, whatever the criterion.
+type codeCensus struct {
+	full, reduced lcov.Counts
+	// takers and keepers count each branch's tests in the full and in the reduced suite.
+	takers, keepers []int
+	// examples holds each branch's first few tests that differ from one another.
+	examples [][]int
+	// traces follow the first chosen tests, in the order of the pick.
+	traces []trace
+	// outcomes is indexed by the coverage's classes.
+	outcomes []outcome
+}
+
+// trace is where one test went, by the table's indexes.
+type trace struct {
+	lines, branches *bitset.BitSet
+}
+
+type outcome struct {
+	unmeasured string
+	failed     bool
+}
+
+// class is the tests that share one measurement.
+type class struct {
+	first, size int
+}
+
+func countCode(ctx context.Context, s coverage.Suite, chosen []int) (*codeCensus, error) {
+	t := s.Table
+	classes := classesOf(s.Class)
+	c := &codeCensus{
+		full: newCounts(t), reduced: newCounts(t),
+		takers: make([]int, len(t.Branches)), keepers: make([]int, len(t.Branches)), examples: make([][]int, len(t.Branches)),
+		traces:   make([]trace, min(len(chosen), pageTests, traceBits/(len(t.Lines)+len(t.Branches)+1))),
+		outcomes: make([]outcome, 0, len(classes)),
+	}
+	ranks := map[int][]int{} // by class, the places of its tests in the pick
+	for rank, test := range chosen {
+		ranks[int(s.Class[test])] = append(ranks[int(s.Class[test])], rank)
+	}
+	for m, err := range s.Measurements {
+		if err != nil {
+			return nil, err
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		index := len(c.outcomes)
+		c.outcomes = append(c.outcomes, outcome{m.Unmeasured, m.Failed})
+		counts := m.Stable()
+		c.addClass(counts, classes[index])
+		for _, rank := range ranks[index] {
+			c.addChosen(counts, rank)
+		}
+	}
+	return c, nil
+}
+
+func classesOf(classOfTest []uint32) []class {
+	var classes []class
+	for test, index := range classOfTest {
+		if int(index) == len(classes) {
+			classes = append(classes, class{first: test})
+		}
+		classes[index].size++
+	}
+	return classes
+}
+
+func (c *codeCensus) addClass(counts coverage.Counts, tests class) {
+	addCounts(c.full, counts, tests.size)
+	for _, hit := range counts.Branches {
+		c.takers[hit.Index] += tests.size
+		if examples := c.examples[hit.Index]; len(examples) < examplesPerBranch {
+			c.examples[hit.Index] = append(examples, tests.first)
+		}
+	}
+}
+
+func (c *codeCensus) addChosen(counts coverage.Counts, rank int) {
+	addCounts(c.reduced, counts, 1)
+	for _, hit := range counts.Branches {
+		c.keepers[hit.Index]++
+	}
+	if rank < len(c.traces) {
+		c.traces[rank] = trace{lines: setOf(counts.Lines), branches: setOf(counts.Branches)}
+	}
+}
+
+// exampleTests lists the examples worth naming, those of the lost branches first.
+func (c *codeCensus) exampleTests() []int {
+	var tests []int
+	seen := map[int]bool{}
+	for _, lost := range []bool{true, false} {
+		for branch, examples := range c.examples {
+			for _, test := range examples {
+				if (c.keepers[branch] == 0) == lost && len(tests) < maxExampleTests && !seen[test] {
+					seen[test] = true
+					tests = append(tests, test)
+				}
+			}
+		}
+	}
+	return tests
+}
+
+func setOf(hits []coverage.Hit) *bitset.BitSet {
+	set := new(bitset.BitSet)
+	for _, hit := range hits {
+		set.Set(uint(hit.Index))
+	}
+	return set
+}
+
+func newCounts(t *coverage.Table) lcov.Counts {
+	return lcov.Counts{
+		Branches: make([]uint64, len(t.Branches)), Lines: make([]uint64, len(t.Lines)), Functions: make([]uint64, len(t.Functions)),
+	}
+}
+
+func addCounts(sums lcov.Counts, counts coverage.Counts, times int) {
+	addHits(sums.Branches, counts.Branches, uint64(times))
+	addHits(sums.Lines, counts.Lines, uint64(times))
+	addHits(sums.Functions, counts.Functions, uint64(times))
+}
+
+// addHits stops at the largest count that gcov can hold, so that no sum wraps round to zero.
+func addHits(sums []uint64, hits []coverage.Hit, times uint64) {
+	for _, hit := range hits {
+		over, product := bits.Mul64(hit.Count, times)
+		if over != 0 || product > math.MaxInt64 {
+			product = math.MaxInt64
+		}
+		sums[hit.Index] = min(sums[hit.Index]+product, math.MaxInt64)
+	}
+}

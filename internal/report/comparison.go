@@ -1,0 +1,114 @@
+package report
+
+import (
+	"fmt"
+	"time"
+
+	"covpipe/internal/coverage"
+	"covpipe/internal/matrix"
+	"covpipe/internal/report/doc"
+	"covpipe/internal/report/lcov"
+	"covpipe/internal/text"
+)
+
+const promise = "covpipe promises kept coverage, never kept fault detection: a test that adds no coverage can still be the only one to find a fault."
+
+// figures are one suite's coverage as gcov counts it, whatever the criterion.
+type figures struct {
+	lines, branches, functions share
+	// plainBranches leaves out the throw branches.
+	plainBranches share
+}
+
+func figuresOf(t *coverage.Table, sums lcov.Counts) figures {
+	f := figures{
+		lines:     share{nonZero(sums.Lines), len(t.Lines)},
+		branches:  share{nonZero(sums.Branches), len(t.Branches)},
+		functions: share{nonZero(sums.Functions), len(t.Functions)},
+	}
+	for i, branch := range t.Branches {
+		if !branch.Throw {
+			f.plainBranches.whole++
+			f.plainBranches.part += int(min(sums.Branches[i], 1))
+		}
+	}
+	return f
+}
+
+// measure is one line of the comparison that has a whole to be a share of.
+type measure struct {
+	label         string
+	full, reduced share
+}
+
+func (r *Report) measures() []measure {
+	full, reduced := figuresOf(r.table, r.code.full), figuresOf(r.table, r.code.reduced)
+	var measures []measure
+	if g := r.in.Matrix.Goals; r.goalNoun() == "goal" {
+		measures = append(measures, measure{goalsLabel(g), share{r.goals.covered, g.Len()}, share{r.goals.kept, g.Len()}})
+	}
+	measures = append(measures,
+		measure{"Lines executed", full.lines, reduced.lines},
+		measure{"Taken at least once", full.branches, reduced.branches})
+	if full.plainBranches != full.branches {
+		measures = append(measures, measure{"Taken, without throws", full.plainBranches, reduced.plainBranches})
+	}
+	measures = append(measures, measure{"Functions called", full.functions, reduced.functions})
+	if s := r.score; s != nil {
+		measures = append(measures, measure{"Faults found", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
+	}
+	return measures
+}
+
+func goalsLabel(g matrix.Goals) string {
+	switch {
+	case len(g.Faults) > 0:
+		return "Goals, with faults"
+	case g.Rule == matrix.Taken100:
+		return "Goals (taken-100)"
+	}
+	return "Goals (" + string(g.Criterion) + ")"
+}
+
+// runTimes adds up the tests' own times.
+func (r *Report) runTimes() (full, reduced time.Duration) {
+	for _, t := range r.in.Times {
+		full += t
+	}
+	for _, test := range r.in.Selection.Tests {
+		reduced += r.in.Times[test]
+	}
+	return full, reduced
+}
+
+func (r *Report) comparison() doc.Table {
+	rows := [][]string{{"Tests", comma(r.in.Suite.Len), comma(len(r.in.Selection.Tests))}}
+	cell := func(s share) string { return fmt.Sprintf("%s %7s", s.counts(), s.percent()) }
+	for _, m := range r.measures() {
+		rows = append(rows, []string{m.label, cell(m.full), cell(m.reduced)})
+	}
+	if len(r.in.Times) > 0 {
+		full, reduced := r.runTimes()
+		rows = append(rows, []string{"Run time", duration(full), duration(reduced)})
+	}
+	return doc.Table{
+		Columns: []doc.Column{{Kind: doc.Prose}, {Title: "Full suite T", Kind: doc.Number}, {Title: "Reduced suite S", Kind: doc.Number}},
+		Rows:    rows,
+	}
+}
+
+func (r *Report) headline() string {
+	chosen, covered := len(r.in.Selection.Tests), text.Count(r.goals.covered, r.goalNoun())
+	keep := comma(chosen) + " of " + text.Count(r.in.Suite.Len, "test") + " keep"
+	if chosen == 1 {
+		keep += "s"
+	}
+	switch {
+	case r.goals.covered == 0:
+		return "No test covers any " + r.goalNoun() + " in scope."
+	case r.goals.kept == r.goals.covered:
+		return fmt.Sprintf("%s all of the full suite's coverage: %s.", keep, covered)
+	}
+	return fmt.Sprintf("%s %s of the full suite's coverage: %s of its %s.",
+		keep, keptPercent(r.goals.kept, r.goals.covered), comma(r.goals.kept), covered)
+}

@@ -1,0 +1,207 @@
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"covpipe/internal/faults"
+	"covpipe/internal/matrix"
+	"covpipe/internal/report/lcov"
+	"covpipe/internal/setcover"
+	"covpipe/internal/text"
+)
+
+const resultsVersion = 1
+
+// results is results.json. It holds no run times unless they are the cost, so
+// that equal runs give equal bytes.
+type results struct {
+	Version    int                `json:"version"`
+	Name       string             `json:"name,omitempty"`
+	Criterion  matrix.Criterion   `json:"criterion,omitempty"`
+	Rule       matrix.Rule        `json:"rule,omitempty"`
+	Goals      int                `json:"goals"`
+	Algorithm  string             `json:"algorithm"`
+	Objective  setcover.Objective `json:"objective"`
+	CostUnit   setcover.Unit      `json:"cost_unit"`
+	Full       suiteResult        `json:"full"`
+	Reduced    suiteResult        `json:"reduced"`
+	Selected   []selectedTest     `json:"selected"`
+	Optimal    bool               `json:"optimal"`
+	Bound      json.Number        `json:"bound"`
+	TimedOut   bool               `json:"timed_out"`
+	Verified   *bool              `json:"verified"`
+	Unmeasured []unmeasuredTest   `json:"unmeasured"`
+	Faults     *faultResult       `json:"faults,omitempty"`
+	*runResult
+}
+
+// runResult is what a bare matrix cannot tell.
+type runResult struct {
+	Failing  []listedTest `json:"failing"`
+	Lost     []string     `json:"lost"`
+	Unstable []string     `json:"unstable"`
+	Compiler string       `json:"compiler"`
+	Scope    []string     `json:"scope"`
+	Warnings []string     `json:"warnings"`
+	Commands []string     `json:"commands"`
+}
+
+type suiteResult struct {
+	Tests         int         `json:"tests"`
+	Covered       int         `json:"covered"`
+	Cost          json.Number `json:"cost,omitempty"`
+	Lines         *tally      `json:"lines,omitempty"`
+	Branches      *tally      `json:"branches,omitempty"`
+	PlainBranches *tally      `json:"branches_without_throws,omitempty"`
+	Functions     *tally      `json:"functions,omitempty"`
+	// Missed are the predicted goals that the verification did not find.
+	Missed []string `json:"missed,omitempty"`
+}
+
+type tally struct {
+	Covered int `json:"covered"`
+	Total   int `json:"total"`
+}
+
+type listedTest struct {
+	Number int    `json:"number"`
+	Name   string `json:"name"`
+	Source string `json:"source,omitempty"`
+}
+
+type selectedTest struct {
+	listedTest
+	Gain int `json:"gain"`
+}
+
+type unmeasuredTest struct {
+	listedTest
+	Reason string `json:"reason"`
+}
+
+type faultResult struct {
+	Total    int          `json:"total"`
+	Full     int          `json:"full"`
+	Reduced  int          `json:"reduced"`
+	Lost     []string     `json:"lost"`
+	APFD     float64      `json:"apfd"`
+	Broken   []string     `json:"broken"`
+	Unsteady []listedTest `json:"unsteady"`
+}
+
+// MatrixJSON writes the part of results.json that a bare matrix has. Without names, a test's number is its name.
+func MatrixJSON(w io.Writer, m *setcover.Matrix, names []string, s setcover.Selection) error {
+	return pickResults(m, s, func(test int) testRef {
+		if names == nil {
+			return testRef{index: test, name: strconv.Itoa(test + 1)}
+		}
+		return testRef{index: test, name: names[test]}
+	}).write(w)
+}
+
+// JSON writes results.json.
+func (r *Report) JSON(w io.Writer) error {
+	in := r.in
+	out := pickResults(in.Matrix.Rows, in.Selection, func(test int) testRef { return r.tests.named[test] })
+	out.Name, out.Criterion, out.Rule = lossless(in.Name), in.Matrix.Goals.Criterion, in.Matrix.Goals.Rule
+	r.addFigures(&out.Full, r.code.full)
+	r.addFigures(&out.Reduced, r.code.reduced)
+	if v := in.Verification; v != nil {
+		out.Verified, out.Reduced.Missed = new(v.Passed()), r.goalNames(v.Reduced.Missing)
+		if v.Full != nil {
+			out.Full.Missed = r.goalNames(v.Full.Missing)
+		}
+	}
+	out.Unmeasured = r.unmeasuredTests()
+	if s := r.score; s != nil {
+		out.Faults = &faultResult{
+			Total: s.Total, Full: s.Full, Reduced: s.Reduced, Lost: each(s.Lost, lossless), APFD: s.APFD,
+			Broken:   each(in.Faults.Broken, func(b faults.Broken) string { return lossless(b.Name) }),
+			Unsteady: each(r.tests.refs(in.Faults.Unsteady), testRef.listed),
+		}
+	}
+	out.runResult = &runResult{
+		Failing: each(r.tests.failing, testRef.listed), Lost: r.goalNames(r.goals.lost()), Unstable: r.goalNames(in.Matrix.Unstable),
+		Compiler: in.Compiler, Scope: each(r.table.Scope, lossless), Warnings: each(r.warnings(), lossless), Commands: each(in.Commands, lossless),
+	}
+	return out.write(w)
+}
+
+func pickResults(m *setcover.Matrix, s setcover.Selection, ref func(test int) testRef) results {
+	out := results{
+		Version: resultsVersion, Goals: m.Goals(), Algorithm: s.Algorithm, Objective: s.Objective, CostUnit: s.Unit,
+		Full:     suiteResult{Tests: m.Tests(), Covered: m.Covered()},
+		Reduced:  suiteResult{Tests: len(s.Tests), Covered: s.Covered, Cost: inUnit(s.Cost, s.Unit)},
+		Selected: make([]selectedTest, len(s.Tests)), Unmeasured: []unmeasuredTest{},
+		Optimal: s.Optimal, Bound: inUnit(s.Bound, s.Unit), TimedOut: s.TimedOut,
+	}
+	if s.Objective == setcover.MaxCoverage {
+		out.Bound = json.Number(strconv.FormatInt(s.Bound, 10))
+	}
+	for i, test := range s.Tests {
+		out.Selected[i] = selectedTest{ref(test).listed(), s.Gains[i]}
+	}
+	return out
+}
+
+// inUnit turns the solver's microseconds into seconds; other costs are whole numbers already.
+func inUnit(cost int64, unit setcover.Unit) json.Number {
+	if unit == setcover.UnitSeconds {
+		return json.Number(strconv.FormatFloat(float64(cost)/1e6, 'f', -1, 64))
+	}
+	return json.Number(strconv.FormatInt(cost, 10))
+}
+
+func (r *Report) addFigures(to *suiteResult, sums lcov.Counts) {
+	f := figuresOf(r.table, sums)
+	to.Lines, to.Branches, to.PlainBranches, to.Functions = f.lines.tally(), f.branches.tally(), f.plainBranches.tally(), f.functions.tally()
+}
+
+func (s share) tally() *tally { return &tally{Covered: s.part, Total: s.whole} }
+
+func (r *Report) unmeasuredTests() []unmeasuredTest {
+	tests := make([]unmeasuredTest, 0, r.tests.unmeasuredCount())
+	for _, group := range r.tests.unmeasured {
+		for _, test := range group.tests {
+			tests = append(tests, unmeasuredTest{test.listed(), group.reason})
+		}
+	}
+	slices.SortFunc(tests, func(a, b unmeasuredTest) int { return a.Number - b.Number })
+	return tests
+}
+
+func (r *Report) goalNames(goals []uint32) []string {
+	return each(goals, func(goal uint32) string { return lossless(r.in.Matrix.Goals.Describe(r.table, goal)) })
+}
+
+func (t testRef) listed() listedTest {
+	return listedTest{Number: t.index + 1, Name: lossless(t.name), Source: lossless(t.source)}
+}
+
+// lossless spells out the bytes that JSON cannot hold, where the encoder would replace them.
+func lossless(s string) string {
+	if utf8.ValidString(s) {
+		return s
+	}
+	return text.Printable(s)
+}
+
+// each converts a list. It never returns nil, which JSON would write as null.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+func (out results) write(w io.Writer) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(out)
+}

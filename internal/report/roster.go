@@ -1,0 +1,96 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"covpipe/internal/suite"
+)
+
+// roster holds the few tests of a suite that the report speaks of.
+type roster struct {
+	named map[int]testRef
+	// unmeasured has a group for each reason, the largest first.
+	unmeasured []*reasonGroup
+	failing    []testRef
+}
+
+// testRef is a test as its user knows it.
+type testRef struct {
+	index        int
+	name, source string
+}
+
+// reasonGroup is the tests that are unmeasured for one reason.
+type reasonGroup struct {
+	reason string
+	tests  []testRef
+	// sample is the one with the shortest input, the easiest to try by hand.
+	sample      suite.Test
+	sampleIndex int
+}
+
+func callRoll(ctx context.Context, in Input, outcomes []outcome, toName [][]int) (*roster, error) {
+	wanted := bitset.New(uint(in.Suite.Len))
+	for _, test := range slices.Concat(toName...) {
+		wanted.Set(uint(test))
+	}
+	r := &roster{named: map[int]testRef{}}
+	index := 0
+	for test, err := range in.Suite.Tests {
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		ref := testRef{index, test.Name, test.Source}
+		if wanted.Test(uint(index)) {
+			r.named[index] = ref
+		}
+		outcome := outcomes[in.Coverage.Class[index]]
+		if outcome.failed {
+			r.failing = append(r.failing, ref)
+		}
+		if outcome.unmeasured != "" {
+			r.group(outcome.unmeasured).add(ref, test)
+		}
+		index++
+	}
+	slices.SortStableFunc(r.unmeasured, func(a, b *reasonGroup) int { return len(b.tests) - len(a.tests) })
+	return r, nil
+}
+
+func (r *roster) group(reason string) *reasonGroup {
+	for _, group := range r.unmeasured {
+		if group.reason == reason {
+			return group
+		}
+	}
+	group := &reasonGroup{reason: reason}
+	r.unmeasured = append(r.unmeasured, group)
+	return group
+}
+
+func (g *reasonGroup) add(ref testRef, test suite.Test) {
+	if len(g.tests) == 0 || test.Size < g.sample.Size {
+		g.sample, g.sampleIndex = test, ref.index
+	}
+	g.tests = append(g.tests, ref)
+}
+
+func (r *roster) refs(tests []int) []testRef {
+	refs := make([]testRef, len(tests))
+	for i, test := range tests {
+		refs[i] = r.named[test]
+	}
+	return refs
+}
+
+func (r *roster) unmeasuredCount() int {
+	n := 0
+	for _, group := range r.unmeasured {
+		n += len(group.tests)
+	}
+	return n
+}

@@ -1,0 +1,142 @@
+package report
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+
+	"covpipe/internal/matrix"
+	"covpipe/internal/setcover"
+	"covpipe/internal/text"
+)
+
+// How many characters of users' text are shown.
+const (
+	nameWidth  = 120
+	proseWidth = 600
+)
+
+// Proof says how good a pick is known to be: "proven optimal", or how far from the best it can be.
+func Proof(s setcover.Selection) string {
+	if s.Optimal {
+		return "proven optimal"
+	}
+	gap := amount(s.Cost-s.Bound, s.Unit)
+	if s.Objective == setcover.MaxCoverage {
+		gap = text.Count(int(s.Bound)-s.Covered, "goal")
+	}
+	return "at most " + gap + " from the best"
+}
+
+// amount writes a cost with its unit.
+func amount(cost int64, unit setcover.Unit) string {
+	switch unit {
+	case setcover.UnitSeconds:
+		return (time.Duration(cost) * time.Microsecond).String()
+	case setcover.UnitBytes:
+		return text.Count(int(cost), "byte")
+	case setcover.UnitCost:
+		return humanize.Comma(cost) + " in cost"
+	}
+	return text.Count(int(cost), "test")
+}
+
+// goalNoun is the plainest word for one column of the matrix.
+func (r *Report) goalNoun() string {
+	g := r.in.Matrix.Goals
+	if g.DependOnCounts() || len(g.Faults) > 0 {
+		return "goal"
+	}
+	return string(g.Criterion)
+}
+
+// goalMeaning explains what the matrix counts.
+func (r *Report) goalMeaning() string {
+	g := r.in.Matrix.Goals
+	meaning := map[matrix.Criterion]string{
+		matrix.Branch:      "branches taken at least once",
+		matrix.Line:        "lines executed",
+		matrix.Function:    "functions called",
+		matrix.BranchCount: "branches, each in eight ranges of hit counts",
+	}[g.Criterion]
+	if g.Rule == matrix.Taken100 {
+		meaning = `branches that gcov prints as "taken 100%"`
+	}
+	if len(g.Faults) > 0 {
+		meaning += ", and " + text.Count(len(g.Faults), "fault")
+	}
+	return meaning
+}
+
+func (r *Report) describeGoal(goal uint32) string {
+	return clip(r.in.Matrix.Goals.Describe(r.table, goal), 2*nameWidth)
+}
+
+func (r *Report) describeGoals(goals []uint32, most int) []string {
+	var names []string
+	for _, goal := range head(goals, most) {
+		names = append(names, r.describeGoal(goal))
+	}
+	return names
+}
+
+func head[T any](items []T, most int) []T { return items[:min(most, len(items))] }
+
+// clip makes users' text printable and cuts it to about most characters.
+func clip(s string, most int) string {
+	// No character is longer than UTFMax, so a huge input costs no more than a short one.
+	shown := []rune(text.Printable(s[:min(len(s), (most+1)*utf8.UTFMax)]))
+	if len(shown) <= most {
+		return string(shown)
+	}
+	return string(shown[:most]) + "…"
+}
+
+// label shows a test's name, which may be empty: a command without arguments.
+func (t testRef) label() string {
+	if t.name == "" {
+		return "(empty)"
+	}
+	return clip(t.name, nameWidth)
+}
+
+func (t testRef) number() string { return strconv.Itoa(t.index + 1) }
+
+func comma(n int) string { return humanize.Comma(int64(n)) }
+
+// share is a part of a whole.
+type share struct {
+	part, whole int
+}
+
+// percent rounds as gcov does, in single precision, so that the two always print the same.
+func (s share) percent() string {
+	if s.whole == 0 {
+		return "n/a"
+	}
+	return fmt.Sprintf("%.2f%%", 100*float32(s.part)/float32(s.whole))
+}
+
+func (s share) counts() string { return comma(s.part) + "/" + comma(s.whole) }
+
+// keptPercent rounds down, so that 100% means all and a missed threshold never looks met.
+func keptPercent(part, whole int) string {
+	hundredths := 10000 * part / whole
+	return fmt.Sprintf("%d.%02d%%", hundredths/100, hundredths%100)
+}
+
+// duration keeps about three digits.
+func duration(d time.Duration) string {
+	switch {
+	case d < 100*time.Millisecond:
+		return fmt.Sprintf("%.1f ms", d.Seconds()*1000)
+	case d < time.Second:
+		return fmt.Sprintf("%.0f ms", d.Seconds()*1000)
+	case d < 100*time.Second:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
