@@ -2,7 +2,13 @@
 // sources or through the project's own build system.
 package build
 
-import "covpipe/internal/toolchain"
+import (
+	"cmp"
+	"context"
+	"runtime"
+
+	"covpipe/internal/toolchain"
+)
 
 // Program is an instrumented build. Its paths are absolute unless noted.
 type Program struct {
@@ -23,6 +29,9 @@ type Program struct {
 
 	// Recipe is set for a list of sources, so that variants can be built alike.
 	Recipe *Recipe
+	// Includes holds, for each source that Recipe compiles, the files that it
+	// read outside SystemDirs: itself and its headers.
+	Includes map[string][]string
 }
 
 // Object is one instrumented translation unit.
@@ -43,4 +52,46 @@ type Recipe struct {
 	Compiler  string
 	Flags     []string
 	LinkFlags []string
+}
+
+// Job says where a build happens.
+type Job struct {
+	// Root is the project's folder, with links resolved.
+	Root string
+	// Dir is a new, empty folder that is kept with the result and never moved.
+	Dir string
+	// Cache is a folder that lasts from run to run, for CMake's tree and the wrappers.
+	Cache string
+	// Ignore lists folders that hold nothing of the project's.
+	Ignore []string
+	// Gcov overrides the search for the compiler's gcov.
+	Gcov string
+	// Jobs is how many compilers run at once; zero means one for each core.
+	Jobs int
+	// Progress may be nil, and may be called from many goroutines.
+	Progress func(done, total int)
+}
+
+// Result is a program and what its freshness depends on.
+type Result struct {
+	Program *Program
+	// Read lists every source, header and build file that went in, sorted.
+	Read []string
+	// Made lists the binaries and libraries outside Job.Dir, sorted.
+	Made []string
+}
+
+func (j Job) workers() int { return cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)) }
+
+// newProgram finds the tools that belong to a compiler.
+func (j Job) newProgram(ctx context.Context, compiler toolchain.Compiler) (*Program, error) {
+	gcov, err := toolchain.FindGcov(ctx, compiler, j.Gcov, j.Root)
+	if err != nil {
+		return nil, err
+	}
+	systemDirs, err := compiler.SystemDirs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return &Program{Root: j.Root, Compiler: compiler, Gcov: gcov, SystemDirs: systemDirs}, nil
 }

@@ -1,0 +1,271 @@
+package build
+
+import (
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"covpipe/internal/testenv"
+)
+
+const emptyMain = "int main(void) { return 0; }\n"
+
+func fromSources(t *testing.T, job Job, r Recipe) *Result {
+	t.Helper()
+	result, err := FromSources(t.Context(), job, r)
+	check(t, err)
+	return result
+}
+
+func TestMixedLanguagesAndOddNames(t *testing.T) {
+	withEachFamily(t, func(t *testing.T, compiler string) {
+		const odd = "my src/it's a #1 $prog.v2.cpp"
+		project := files{
+			"north/util.c":      "int north(void) { int class = 1; return class; }\n",
+			"south/util.c":      "#include <math.h>\nint south(double x) { return (int)cbrt(x); }\n",
+			"-dash.c":           "int dash(void) { return 4; }\n",
+			"my src/a #$ b:c.h": `extern "C" { int north(); int south(double); int dash(); }`,
+			odd: `#include <stdio.h>
+#include "a #$ b:c.h"
+int main() {
+#ifdef __OPTIMIZE__
+#error optimised
+#endif
+  int *sum = new int(north() + south(8) + dash());
+  if constexpr (true) printf("%d", *sum);
+}
+`,
+		}
+		job := newJob(t, project)
+		result := fromSources(t, job, Recipe{
+			Sources:  []string{"north/util.c", "south/util.c", "-dash.c", odd, "my src/a #$ b:c.h"},
+			Compiler: compiler,
+			Flags:    []string{"-std=c++17", "-std=c99", "-Werror", "-Wold-style-cast", "-Wstrict-prototypes", "-MMD"},
+		})
+		p := result.Program
+		wantOutput(t, "7", p.Binaries[0])
+		if got := filepath.Base(p.Binaries[0]); got != "it's a #1 $prog.v2" || len(p.Objects) != 4 {
+			t.Errorf("got the binary %q with %d objects", got, len(p.Objects))
+		}
+		wantCount(t, annotate(t, p), "cbrt(x)", "1")
+		names := slices.Sorted(maps.Keys(project))
+		wantRead(t, result, names...)
+		if !slices.ContainsFunc(result.Read, func(path string) bool { return filepath.Base(path) == "stdio.h" }) {
+			t.Error("system headers are not among the files read")
+		}
+		left := slices.DeleteFunc(listFiles(t, job.Root), func(name string) bool { return within(name, "work") })
+		if !slices.Equal(left, names) {
+			t.Errorf("the project now holds %q", left)
+		}
+	})
+}
+
+func TestCXXDriverCompilesCAsC(t *testing.T) {
+	t.Parallel()
+	job := newJob(t, files{"p.c": "int main(void) { int new = 0; return new; }\n"})
+	wantOutput(t, "", fromSources(t, job, Recipe{Sources: []string{"p.c"}, Compiler: testenv.Tool(t, "g++")}).Program.Binaries[0])
+}
+
+func TestCopiesOfAProjectGetEqualStampsAndFacts(t *testing.T) {
+	t.Parallel()
+	recipe := Recipe{Sources: []string{"p.c"}}
+	var stamps []string
+	var facts []map[string]string
+	for range 2 {
+		job := newJob(t, files{"p.c": emptyMain})
+		notes := fromSources(t, job, recipe).Program.Objects[0].Notes
+		stamps = append(stamps, relative(job.Dir, notes)+content(t, notes)[:12])
+		found, err := recipe.Facts(t.Context(), job.Root)
+		check(t, err)
+		facts = append(facts, found)
+	}
+	if stamps[0] != stamps[1] || !maps.Equal(facts[0], facts[1]) {
+		t.Errorf("the copies differ: %q, %q", stamps, facts)
+	}
+}
+
+func TestFactsFollowTheEnvironment(t *testing.T) {
+	testenv.Tool(t, "clang")
+	root := newJob(t, nil).Root
+	recipe := Recipe{Sources: []string{"p.c"}}
+	before, err := recipe.Facts(t.Context(), root)
+	check(t, err)
+	t.Setenv("CC", "clang")
+	t.Setenv("CPATH", root+"/include")
+	after, err := recipe.Facts(t.Context(), root)
+	check(t, err)
+	if before["compiler"] == after["compiler"] || after["$CPATH"] != "./include" {
+		t.Errorf("the facts went from %q to %q", before, after)
+	}
+}
+
+func TestThreadsCountExactly(t *testing.T) {
+	withEachFamily(t, func(t *testing.T, compiler string) {
+		// Only a header shows that there are threads, so the first guess is wrong.
+		job := newJob(t, files{"hidden.h": "#include <pthread.h>\n", "p.c": `#include "hidden.h"
+static void *work(void *p) {
+  for (long i = 0; i < 500000; i++)
+    p = (char *)p + 1;
+  return p;
+}
+int main(void) {
+  pthread_t t[4];
+  for (int i = 0; i < 4; i++) pthread_create(&t[i], 0, work, 0);
+  for (int i = 0; i < 4; i++) pthread_join(t[i], 0);
+}
+`})
+		p := fromSources(t, job, Recipe{Sources: []string{"p.c"}, Compiler: compiler, LinkFlags: []string{"-Wl,-lpthread"}}).Program
+		wantCount(t, annotate(t, p), "p + 1", "2000000")
+	})
+}
+
+func TestOneThreadKeepsFastCounters(t *testing.T) {
+	withEachFamily(t, func(t *testing.T, compiler string) {
+		job := newJob(t, files{"p.cc": emptyMain})
+		l, err := readLinkage(fromSources(t, job, Recipe{Sources: []string{"p.cc"}, Compiler: compiler}).Program.Binaries[0])
+		check(t, err)
+		if l.mayStartThreads() {
+			t.Errorf("a program that links %q is taken to start threads", l.libraries)
+		}
+	})
+}
+
+const forkingProgram = `#define _POSIX_C_SOURCE 200809L
+#include <sys/wait.h>
+#include <unistd.h>
+static void before(void) {}
+static void child(void) {}
+int main(void) {
+  before();
+  if (fork() == 0) {
+    child();
+    execl("/bin/sh", "sh", "-c", ":", (char *)0);
+  }
+  wait(0);
+  return 0;
+}
+`
+
+func TestForkUnderAStrictStandard(t *testing.T) {
+	t.Parallel()
+	for _, source := range []string{"p.c", "p.cc"} {
+		job := newJob(t, files{source: forkingProgram})
+		flags := []string{"-std=c++17", "-std=c99", "-pedantic", "-Wall", "-Werror"}
+		listing := annotate(t, fromSources(t, job, Recipe{Sources: []string{source}, Flags: flags}).Program)
+		wantCount(t, listing, "void before", "1")
+		wantCount(t, listing, "void child", "1")
+	}
+}
+
+func TestFuzzTargetGetsADriver(t *testing.T) {
+	const target = `#include <stdio.h>
+#ifdef __cplusplus
+extern "C" {
+#endif
+static const char *state = "cold";
+int LLVMFuzzerInitialize(int *argc, char ***argv) { state = "ready"; return 0; }
+int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
+  return printf("%s %d;", state, (int)size) < 0;
+}
+#ifdef __cplusplus
+}
+#endif
+`
+	withEachFamily(t, func(t *testing.T, compiler string) {
+		for _, source := range []string{"fuzz.c", "fuzz.cc"} {
+			job := newJob(t, files{source: target, "long": strings.Repeat("\x00", 4096), "empty": ""})
+			p := fromSources(t, job, Recipe{Sources: []string{source}, Compiler: compiler, Flags: []string{"-fsanitize=fuzzer"}}).Program
+			wantCount(t, annotate(t, p), "return printf", "1")
+			plain, err := Plain(t.Context(), p, t.TempDir(), nil)
+			check(t, err)
+			for _, binary := range []string{p.Binaries[0], plain} {
+				wantOutput(t, "ready 4096;ready 0;", binary, "-runs=1", job.Root+"/long", job.Root+"/empty")
+				if got := run(t, t.TempDir(), "abc", binary); got != "ready 3;" {
+					t.Errorf("standard input gave %q", got)
+				}
+			}
+		}
+	})
+}
+
+func TestLibrariesInFlagsAreLinkedAndRead(t *testing.T) {
+	t.Parallel()
+	job := newJob(t, files{
+		"p.c": "int a(void), b(void);\nint main(void) { return a() + b(); }\n",
+		"a.c": "int a(void) { return 1; }\n", "b.c": "int b(void) { return -1; }\n",
+	})
+	shell(t, job.Root, "gcc -c a.c b.c && mkdir lib && ar rc lib/liba.a a.o")
+	result := fromSources(t, job, Recipe{Sources: []string{"p.c"}, Flags: []string{"-L", "lib", "-la", "b.o"}})
+	wantOutput(t, "", result.Program.Binaries[0])
+	wantRead(t, result, "lib/liba.a", "b.o")
+}
+
+func shell(t *testing.T, dir, script string) {
+	t.Helper()
+	if output, err := (command{words: []string{"/bin/sh", "-c", script}, dir: dir}).run(t.Context()); err != nil {
+		t.Fatalf("%s: %v\n%s", script, err, output.tail())
+	}
+}
+
+func TestSourceErrors(t *testing.T) {
+	t.Parallel()
+	job := newJob(t, files{
+		"p.c": emptyMain, "p.h": "", "notes.txt": "",
+		"bad.c": "int main(void) {\n  return oops;\n}\n", "worse.c": "}", "lone.c": "int f(void);\nint main(void) { return f(); }\n",
+	})
+	for want, recipe := range map[string]Recipe{
+		"bad.c:2:10":               {Sources: []string{"bad.c", "worse.c"}},
+		"linking failed":           {Sources: []string{"lone.c"}},
+		`"gone.c" does not exist`:  {Sources: []string{"gone.c"}},
+		`"notes.txt" is not a C`:   {Sources: []string{"p.c", "notes.txt"}},
+		"no C or C++ file":         {Sources: []string{"p.h"}},
+		"no-such-cc":               {Sources: []string{"p.c"}, Compiler: "no-such-cc"},
+		"write [-O2, -g]":          {Sources: []string{"p.c"}, Flags: []string{"-O2 -g"}},
+		"made no usable object of": {Sources: []string{"p.c"}, Flags: []string{"-S"}},
+	} {
+		_, err := FromSources(t.Context(), next(t, job), recipe)
+		wantError(t, err, want)
+	}
+}
+
+func TestVariants(t *testing.T) {
+	withEachFamily(t, func(t *testing.T, compiler string) {
+		const main = `#include <stdio.h>
+#include "beside.h"
+#include "../shared/far.h"
+#include <searched.h>
+int other(void);
+int main(void) { return printf("%s %d%d%d%d%d", __FILE__, OWN, BESIDE, FAR, SEARCHED, other()) < 0; }
+`
+		job := newJob(t, files{
+			"src/p.c": "#define OWN 0\n" + main, "src/beside.h": "#define BESIDE 0\n", "real/far.h": "#define FAR 0\n",
+			"include/searched.h": "#define SEARCHED 0\n", "other.c": "int other(void) { return 0; }\n",
+			"v/p.c": "#include \"new.h\"\n" + main, "v/new.h": "#define OWN 1\n", "v/beside.h": "#define BESIDE 1\n",
+			"v/far.h": "#define FAR 1\n", "v/searched.h": "#define SEARCHED 1\n", "v/other.c": "}",
+		})
+		at := func(name string) string { return filepath.Join(job.Root, name) }
+		check(t, os.Symlink(at("real"), at("shared")))
+		p := fromSources(t, job, Recipe{Sources: []string{"src/p.c", at("other.c")}, Compiler: compiler, Flags: []string{"-I" + at("include")}}).Program
+
+		original := t.TempDir()
+		binary, err := Plain(t.Context(), p, original, nil)
+		check(t, err)
+		prefix := t.TempDir()
+		if got := run(t, prefix, "", binary); got != "src/p.c 00000" || len(listFiles(t, prefix)) > 0 {
+			t.Errorf("the plain build printed %q and wrote %q", got, listFiles(t, prefix))
+		}
+		for name, want := range (files{"src/p.c": "10000", "src/beside.h": "01000", "real/far.h": "00100", "include/searched.h": "00010"}) {
+			binary, err := Variant(t.Context(), p, original, t.TempDir(), files{at(name): at("v/" + filepath.Base(name))})
+			check(t, err)
+			wantOutput(t, "src/p.c "+want, binary)
+		}
+		_, err = Plain(t.Context(), p, t.TempDir(), files{at("other.c"): at("v/other.c")})
+		if refusal, ok := errors.AsType[*CompileError](err); !ok || !strings.Contains(refusal.Output, "other.c:1:1") {
+			t.Errorf("a broken variant gave %v", err)
+		}
+	})
+}
