@@ -4,6 +4,8 @@ package suite
 
 import (
 	"iter"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -28,6 +30,14 @@ const (
 
 // IsFramework reports whether tests of this form pass or fail by themselves.
 func (f Form) IsFramework() bool { return f == GoogleTest || f == Catch2 || f == CTest }
+
+// Environ returns env without the variables that make a framework's binary run
+// other cases than its arguments select, or run them more than once.
+func (f Form) Environ(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return f.IsFramework() && (strings.HasPrefix(entry, "GTEST_") || strings.HasPrefix(entry, "TESTBRIDGE_"))
+	})
+}
 
 // Suite is a list of tests that need not fit in memory.
 type Suite struct {
@@ -72,10 +82,20 @@ type Case struct {
 	Setup, Cleanup []Command
 	// WillFail says that a non-zero exit status is a pass.
 	WillFail bool
+	// SkipStatus, unless zero, is the exit status of a test that skipped itself.
+	SkipStatus int
+	// ByOutput says that the driver judges the test by what it prints.
+	ByOutput bool
 	// Locks name the resources that no two running tests may hold at once.
 	Locks []string
 	// Serial says that no other test may run beside it.
 	Serial bool
+}
+
+// Fails reports whether an exit status shows that the case did not pass.
+func (c *Case) Fails(status int) bool {
+	skipped := status != 0 && status == c.SkipStatus
+	return !c.ByOutput && !skipped && (status != 0) != c.WillFail
 }
 
 // Command is a whole command line, with absolute paths.

@@ -1,0 +1,232 @@
+package framework
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+)
+
+var catchVersion = regexp.MustCompile(`framework: +Catch.*\nversion: +(\d+)\.`)
+
+// catchBinary is a program that is linked with Catch2.
+type catchBinary struct {
+	lister
+	path string
+	isV2 bool
+}
+
+func (l lister) catchTests(ctx context.Context, path, filter string) ([]suite.Test, error) {
+	out, err := l.run(ctx, l.root, path, "--libidentify")
+	if err != nil {
+		return nil, err
+	}
+	version := catchVersion.FindStringSubmatch(out.stdout.String())
+	if version == nil {
+		return nil, out.fault(fmt.Sprintf("--libidentify gave no version (exit status %d); instrument.binary must name only programs of Catch2 2 or later", out.status))
+	}
+	b := catchBinary{lister: l, path: path, isV2: version[1] == "2"}
+
+	visible, err := b.names(ctx)
+	if err != nil {
+		return nil, err
+	}
+	hidden, err := b.names(ctx, catchHidden)
+	if err != nil {
+		return nil, err
+	}
+	wanted := visible
+	if filter != "" {
+		if wanted, err = b.names(ctx, filter); err != nil {
+			return nil, err
+		}
+	}
+	tests := b.tests(ctx, wanted, catchNames{visible: byCatchKey(visible), hidden: byCatchKey(hidden)})
+	return tests, b.checkSelectable(ctx, tests)
+}
+
+// tests makes one test of each set of cases that Catch2 can select.
+func (b catchBinary) tests(ctx context.Context, wanted []string, all catchNames) []suite.Test {
+	var tests []suite.Test
+	seen := map[string]bool{}
+	for _, name := range wanted {
+		key := catchKey(name)
+		twins := all.visible[key]
+		if seen[key] || len(twins) == 0 {
+			continue
+		}
+		seen[key] = true
+		if len(twins) > 1 {
+			zerolog.Ctx(ctx).Warn().Msgf("Catch2 cannot select the cases %q one by one, so they count as one test", twins)
+		}
+		test := suite.Test{Name: name, Args: []string{all.spec(name)}}
+		if !b.isV2 {
+			// Without this, a case that skips itself ends like a failure.
+			test.Args = append(test.Args, "--allow-running-no-tests")
+		}
+		tests = append(tests, test)
+	}
+	return tests
+}
+
+// checkSelectable asks Catch2 whether it finds every case again by its spec.
+func (b catchBinary) checkSelectable(ctx context.Context, tests []suite.Test) error {
+	if len(tests) == 0 {
+		return nil
+	}
+	file := filepath.Join(b.scratch, "specs.txt")
+	if err := os.WriteFile(file, []byte(catchInputFile(tests)), 0o600); err != nil {
+		return err
+	}
+	names, err := b.names(ctx, "--input-file", file)
+	if err != nil {
+		return err
+	}
+	found := byCatchKey(names)
+	for _, test := range tests {
+		if found[catchKey(test.Name)] == nil {
+			return fmt.Errorf("the case %q selects nothing: its name has a line break, or changes from run to run; rename it, or leave it out with discover-tests.filter", test.Name)
+		}
+	}
+	return nil
+}
+
+// names lists the cases that args select, in the order of their declaration.
+func (b catchBinary) names(ctx context.Context, args ...string) ([]string, error) {
+	list := b.listV3
+	if b.isV2 {
+		list = b.listV2
+	}
+	names, err := list(ctx, append([]string{"--order", "decl"}, args...))
+	for i, name := range names {
+		// Catch2 quotes a name that would be a comment in an input file.
+		if strings.HasPrefix(name, `"#`) && strings.HasSuffix(name, `"`) {
+			names[i] = name[1 : len(name)-1]
+		}
+	}
+	return names, err
+}
+
+// listV2 knows the list from the program's other output by the position that follows each name.
+func (b catchBinary) listV2(ctx context.Context, args []string) ([]string, error) {
+	out, err := b.run(ctx, b.root, b.path, append(args, "--list-test-names-only", "--verbosity", "high")...)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for line := range strings.Lines(out.stdout.String()) {
+		if end := strings.LastIndex(line, "\t@"); end >= 0 {
+			names = append(names, line[:end])
+		}
+	}
+	// The exit status is the number of cases, unless there are none.
+	if len(names) == 0 && out.status != 0 {
+		return nil, refusal(out, args)
+	}
+	return names, nil
+}
+
+func (b catchBinary) listV3(ctx context.Context, args []string) ([]string, error) {
+	file := filepath.Join(b.scratch, "list.txt")
+	out, err := b.run(ctx, b.root, b.path, append(args, "--list-tests", "--verbosity", "quiet", "--reporter", "console", "--out", file)...)
+	if err != nil {
+		return nil, err
+	}
+	data, err := take(file)
+	if err != nil || out.status != 0 {
+		return nil, refusal(out, args)
+	}
+	return strings.FieldsFunc(string(data), func(r rune) bool { return r == '\n' }), nil
+}
+
+func refusal(out *listing, args []string) error {
+	return out.fault(fmt.Sprintf("it refused to list them with %s (exit status %d)", text.ShellWords(args...), out.status))
+}
+
+const catchHidden = "[.]"
+
+// catchNames holds a binary's cases by their keys.
+type catchNames struct{ visible, hidden map[string][]string }
+
+func byCatchKey(names []string) map[string][]string {
+	groups := map[string][]string{}
+	for _, name := range names {
+		key := catchKey(name)
+		groups[key] = append(groups[key], name)
+	}
+	return groups
+}
+
+// catchKey is a name as Catch2 compares it: trimmed, with ASCII letters in lower case.
+func catchKey(name string) string {
+	key := []byte(strings.Trim(name, catchSpace))
+	for i, c := range key {
+		if 'A' <= c && c <= 'Z' {
+			key[i] += 'a' - 'A'
+		}
+	}
+	return string(key)
+}
+
+const catchSpace = " \t\r\n"
+
+// spec selects the visible cases that have this name, and no other.
+func (n catchNames) spec(name string) string {
+	own, key := newCatchPattern(name), catchKey(name)
+	var excluded []string
+	if n.hidden[key] != nil || own.isOpen() {
+		excluded = append(excluded, catchHidden)
+	}
+	if own.isOpen() {
+		// Any other name that holds this one is longer, so excluding it spares this one.
+		for other, names := range n.visible {
+			if other != key && strings.Contains(other, key) {
+				excluded = append(excluded, newCatchPattern(names[0]).String())
+			}
+		}
+		slices.Sort(excluded)
+	}
+	return strings.Join(append([]string{own.String()}, excluded...), "~")
+}
+
+// catchPattern matches a name as closely as Catch2 allows. No escape makes a
+// star at either end, or a leading "exclude:", plain text, but a wildcard
+// beside it does.
+type catchPattern struct{ before, name, after string }
+
+func newCatchPattern(name string) catchPattern {
+	p := catchPattern{name: strings.Trim(name, catchSpace)}
+	if strings.HasPrefix(p.name, "*") || strings.HasPrefix(p.name, "exclude:") {
+		p.before = "*"
+	}
+	if strings.HasSuffix(p.name, "*") {
+		p.after = "*"
+	}
+	return p
+}
+
+func (p catchPattern) isOpen() bool { return p.before != "" || p.after != "" }
+
+// catchEscapes covers what is special within quotes; "[@" would start a tag alias.
+var catchEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, ",", `\,`, "[@", `[\@`)
+
+func (p catchPattern) String() string {
+	return `"` + p.before + catchEscapes.Replace(p.name) + p.after + `"`
+}
+
+// catchInputFile is a file for --input-file.
+func catchInputFile(chosen []suite.Test) string {
+	var file strings.Builder
+	for _, test := range chosen {
+		file.WriteString(test.Args[0] + "\n")
+	}
+	return file.String()
+}

@@ -1,0 +1,105 @@
+package framework
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"covpipe/internal/suite"
+)
+
+const gtestFilter = "--gtest_filter="
+
+// gtestSyntax blurs the characters that a filter cannot escape. Only custom
+// name generators and RegisterTest put them in names.
+var gtestSyntax = strings.NewReplacer(":", "?", "-", "?", "*", "?", "\n", "?")
+
+func (l lister) googleTests(ctx context.Context, binary, filter string) ([]suite.Test, error) {
+	tests, err := l.listGoogleTests(ctx, binary, cmp.Or(filter, "*"))
+	if err != nil {
+		return nil, err
+	}
+	var all []suite.Test
+	for i, test := range tests {
+		pattern := gtestSyntax.Replace(test.Name)
+		tests[i].Args = []string{gtestFilter + pattern}
+		if !strings.Contains(pattern, "?") {
+			continue
+		}
+		if all == nil {
+			if all, err = l.listGoogleTests(ctx, binary, "*"); err != nil {
+				return nil, err
+			}
+		}
+		for _, other := range all {
+			if other.Name != test.Name && matchesBlurred(pattern, other.Name) {
+				return nil, fmt.Errorf("no --gtest_filter selects %q without %q; rename it, or leave it out with discover-tests.filter", test.Name, other.Name)
+			}
+		}
+	}
+	return tests, nil
+}
+
+func matchesBlurred(pattern, name string) bool {
+	if len(pattern) != len(name) {
+		return false
+	}
+	for i := range len(pattern) {
+		if pattern[i] != '?' && pattern[i] != name[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// listGoogleTests reads the list as JSON from a file, because programs print
+// what they like on standard output.
+func (l lister) listGoogleTests(ctx context.Context, binary, filter string) ([]suite.Test, error) {
+	file := filepath.Join(l.scratch, "list.json")
+	out, err := l.run(ctx, l.root, binary, "--gtest_list_tests", gtestFilter+filter, "--gtest_output=json:"+file)
+	if err != nil {
+		return nil, err
+	}
+	data, err := take(file)
+	if err != nil {
+		return nil, out.fault(fmt.Sprintf("--gtest_list_tests gave no list (exit status %d); instrument.binary must name only programs of GoogleTest 1.8.1 or later", out.status))
+	}
+	var list struct {
+		Suites []struct {
+			Name  string
+			Cases []struct {
+				Name, File string
+				Line       int
+			} `json:"testsuite"`
+		} `json:"testsuites"`
+	}
+	if err := json.Unmarshal(data, &list); err != nil {
+		return nil, fmt.Errorf("its list is damaged: %w", err)
+	}
+	var tests []suite.Test
+	seen := map[string]bool{}
+	for _, s := range list.Suites {
+		for _, c := range s.Cases {
+			name := s.Name + "." + c.Name
+			if !isDisabled(s.Name) && !isDisabled(c.Name) && !seen[name] {
+				seen[name] = true
+				tests = append(tests, suite.Test{Name: name, Source: fmt.Sprintf("%s:%d", fromRoot(l.root, c.File), c.Line)})
+			}
+		}
+	}
+	return tests, nil
+}
+
+func isDisabled(name string) bool { return strings.Contains("/"+name, "/DISABLED_") }
+
+// gtestFlagFile is a file for --gtest_flagfile.
+func gtestFlagFile(chosen []suite.Test) string {
+	patterns := make([]string, len(chosen))
+	for i, test := range chosen {
+		patterns[i] = strings.TrimPrefix(test.Args[0], gtestFilter)
+	}
+	return gtestFilter + strings.Join(patterns, ":") + "\n"
+}

@@ -1,0 +1,104 @@
+package framework
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+)
+
+// Limits on one listing, set well above real use.
+const (
+	listTimeout = 2 * time.Minute
+	maxListing  = 256 << 20
+)
+
+// lister runs the programs that list cases. They are instrumented, so their
+// counters are sent to a scratch folder.
+type lister struct {
+	form          suite.Form
+	root, scratch string
+	timeout       time.Duration
+}
+
+// listing is what a program printed, and the status that it ended with.
+type listing struct {
+	stdout, stderr capped
+	status         int
+}
+
+// run fails unless the program exits by itself, with any status.
+func (l lister) run(ctx context.Context, dir, program string, args ...string) (*listing, error) {
+	timed, cancel := context.WithTimeout(ctx, l.timeout)
+	defer cancel()
+	out := &listing{stdout: capped{full: cancel}, stderr: capped{full: cancel}}
+	cmd := exec.CommandContext(timed, program, args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out.stdout, &out.stderr
+	cmd.Env = append(l.form.Environ(cmd.Environ()), "GCOV_PREFIX="+filepath.Join(l.scratch, "counters"), "GCOV_PREFIX_STRIP=0")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = time.Second
+	err := cmd.Run()
+	if errors.Is(err, exec.ErrWaitDelay) {
+		_ = cmd.Cancel() // a child still holds the pipes; it may have left by now
+	}
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case errors.Is(timed.Err(), context.DeadlineExceeded):
+		return nil, out.fault(fmt.Sprintf("it did not answer within %s; is it a %s program?", l.timeout, l.form))
+	case timed.Err() != nil:
+		return nil, fmt.Errorf("it printed more than the limit of %d MiB; is it a %s program?", maxListing>>20, l.form)
+	case cmd.ProcessState == nil:
+		return nil, err
+	case !cmd.ProcessState.Exited():
+		return nil, out.fault("it died (" + cmd.ProcessState.String() + ")")
+	}
+	out.status = cmd.ProcessState.ExitCode()
+	return out, nil
+}
+
+// take reads and removes a file that a listing wrote, so that the next one cannot pass it off as its own.
+func take(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return data, os.Remove(path)
+}
+
+// fault is an error that shows the last lines that the program printed.
+func (l *listing) fault(problem string) error {
+	const mostBytes, mostLines = 2000, 8
+	for _, printed := range []string{l.stdout.String(), l.stderr.String()} {
+		lines := strings.FieldsFunc(printed[max(0, len(printed)-mostBytes):], func(r rune) bool { return r == '\n' })
+		for _, line := range lines[max(0, len(lines)-mostLines):] {
+			problem += "\n  " + text.Printable(line)
+		}
+	}
+	return errors.New(problem)
+}
+
+// capped collects output up to maxListing, and calls full past that.
+type capped struct {
+	kept strings.Builder
+	full func()
+}
+
+func (c *capped) Write(p []byte) (int, error) {
+	if c.kept.Len() > maxListing {
+		c.full()
+		return len(p), nil
+	}
+	return c.kept.Write(p)
+}
+
+func (c *capped) String() string { return c.kept.String() }

@@ -1,0 +1,67 @@
+package suite
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Of makes a suite of tests that are in memory.
+func Of(form Form, tests []Test) Suite {
+	return Suite{Form: form, Len: len(tests), Tests: func(yield func(Test, error) bool) {
+		for _, test := range tests {
+			if !yield(test, nil) {
+				return
+			}
+		}
+	}}
+}
+
+// Match finds the tests that the patterns name. A test's exact name stands for
+// its first test alone; anything else is a glob, whose * also spans a slash.
+func (s Suite) Match(patterns []string) ([]int, error) {
+	exact, globbed := map[string]int{}, map[string][]int{}
+	index := 0
+	for test, err := range s.Tests {
+		if err != nil {
+			return nil, err
+		}
+		for _, pattern := range patterns {
+			if _, seen := exact[pattern]; !seen && pattern == test.Name {
+				exact[pattern] = index
+			} else if matches(pattern, test.Name) {
+				globbed[pattern] = append(globbed[pattern], index)
+			}
+		}
+		index++
+	}
+	var found []int
+	for _, pattern := range patterns {
+		if first, isName := exact[pattern]; isName {
+			found = append(found, first)
+		} else if found = append(found, globbed[pattern]...); globbed[pattern] == nil {
+			return nil, fmt.Errorf("%q names no test; give a test's name as the reports show it, or a glob", pattern)
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found), nil
+}
+
+func matches(pattern, name string) bool {
+	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
+	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(flat(pattern), flat(name))
+}
+
+// Sizes gives each test's length in bytes.
+func (s Suite) Sizes() ([]int64, error) {
+	sizes := make([]int64, 0, s.Len)
+	for test, err := range s.Tests {
+		if err != nil {
+			return nil, err
+		}
+		sizes = append(sizes, test.Size)
+	}
+	return sizes, nil
+}
