@@ -1,0 +1,159 @@
+package gcov
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+)
+
+// Profile holds the arc counters of one run that are not zero. Equal counts
+// give equal bytes, whatever the stamps and paths.
+//
+// Each function that ran has a record of unsigned varints: its object, its
+// place in the notes, then for each counter the distance from the one before
+// and the count. A zero byte ends the record; no distance or count holds one.
+type Profile []byte
+
+// AppendProfile adds the contents of the object's .gcda file to p. Objects must
+// be added in ascending order. It is safe for concurrent use.
+func (n *Notes) AppendProfile(p Profile, object int, gcda []byte) (Profile, error) {
+	longer, err := n.appendProfile(p, object, reader{data: gcda})
+	if err != nil {
+		return p, fmt.Errorf("the counters file is %w", err)
+	}
+	return longer, nil
+}
+
+func (n *Notes) appendProfile(p Profile, object int, r reader) (Profile, error) {
+	if err := n.checkHeader(&r); err != nil {
+		return nil, err
+	}
+	current := -1
+	awaited := false // whether the current function's counters are still to come
+	for {
+		tag := r.word()
+		if tag == tagEnd {
+			return p, checkEnd(&r, awaited)
+		}
+		body, zeros := r.counterBody(tag)
+		var err error
+		switch {
+		case r.short:
+			err = fmt.Errorf("%w: it ends within a record", ErrTruncated)
+		case tag == tagFunction && awaited, tag == tagCounters && !awaited:
+			err = fmt.Errorf("%w: its functions and counters do not alternate", ErrDamaged)
+		case tag == tagFunction && len(body.data) > 0: // an empty one was dropped by the linker
+			current, err = n.findFunction(&body, current+1)
+			awaited = err == nil && n.functions[current].counters > 0
+		case tag == tagCounters:
+			if f := &n.functions[current]; uint64(len(body.data))+zeros != 8*uint64(f.counters) {
+				err = fmt.Errorf("%w: %q has not the %d counters that its notes give", ErrDamaged, f.name, f.counters)
+			} else {
+				p, awaited = appendRecord(p, object, current, body.data), false
+			}
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+func (n *Notes) checkHeader(r *reader) error {
+	v, stamp, err := r.header(countersMagic)
+	switch {
+	case err != nil:
+		return err
+	case v != n.version:
+		return fmt.Errorf("%w: its version is %q and that of the notes %q, so another compiler made it", ErrForeign, v, n.version)
+	case stamp != n.stamp:
+		return fmt.Errorf("%w: its stamp is not that of the notes, so it comes from another build", ErrForeign)
+	}
+	return nil
+}
+
+func checkEnd(r *reader, awaited bool) error {
+	switch {
+	case r.short:
+		return fmt.Errorf("%w: its end mark is missing", ErrTruncated)
+	case awaited || len(bytes.TrimLeft(r.data, "\x00")) > 0:
+		return fmt.Errorf("%w: its end mark is out of place", ErrDamaged)
+	}
+	return nil
+}
+
+// counterBody reads a record's length and body. A negative length stands for
+// counters that are all zero and were left out; zeros is their size in bytes.
+func (r *reader) counterBody(tag uint32) (body reader, zeros uint64) {
+	length := r.word()
+	if int32(length) < 0 && tagCounters <= tag && tag <= tagLastCounters {
+		return reader{}, uint64(-length) * uint64(r.unit)
+	}
+	return r.body(length), 0
+}
+
+// findFunction returns the place in the notes of a function's record. Both
+// files have the same order, so the guess is nearly always right.
+func (n *Notes) findFunction(r *reader, guess int) (int, error) {
+	ident, lineChecksum, graphChecksum := r.word(), r.word(), r.word()
+	if r.short {
+		return 0, fmt.Errorf("%w: a function's record is too short", ErrDamaged)
+	}
+	index := guess
+	if index >= len(n.functions) || n.functions[index].ident != ident {
+		var known bool
+		if index, known = n.byIdent[ident]; !known {
+			return 0, fmt.Errorf("%w: it counts a function that the notes lack", ErrForeign)
+		}
+	}
+	if f := &n.functions[index]; f.lineChecksum != lineChecksum || f.graphChecksum != graphChecksum {
+		return 0, fmt.Errorf("%w: the checksum of %q is not that of the notes, so it comes from another build", ErrForeign, f.name)
+	}
+	return index, nil
+}
+
+func appendRecord(p Profile, object, function int, counters []byte) Profile {
+	last := -1
+	for i := 0; len(counters) >= 8; i, counters = i+1, counters[8:] {
+		count := binary.LittleEndian.Uint64(counters)
+		if count == 0 {
+			continue
+		}
+		if last < 0 {
+			p = binary.AppendUvarint(binary.AppendUvarint(p, uint64(object)), uint64(function))
+		}
+		p = binary.AppendUvarint(binary.AppendUvarint(p, uint64(i-last)), count)
+		last = i
+	}
+	if last >= 0 {
+		p = append(p, 0)
+	}
+	return p
+}
+
+// Record is the part of a profile that belongs to one function.
+type Record struct {
+	Object, Function uint64
+	counters         []byte
+}
+
+// ErrProfile is the fault of a profile that AppendProfile did not make from the same notes.
+var ErrProfile = fmt.Errorf("the stored counters are %w, or come from another build", ErrDamaged)
+
+// Next splits off the first record of a profile that is not empty.
+func (p Profile) Next() (Record, Profile, error) {
+	object, size := binary.Uvarint(p)
+	if size <= 0 {
+		return Record{}, nil, ErrProfile
+	}
+	p = p[size:]
+	function, size := binary.Uvarint(p)
+	if size <= 0 {
+		return Record{}, nil, ErrProfile
+	}
+	p = p[size:]
+	end := bytes.IndexByte(p, 0)
+	if end < 0 {
+		return Record{}, nil, ErrProfile
+	}
+	return Record{object, function, p[:end]}, p[end+1:], nil
+}
