@@ -1,0 +1,193 @@
+package process
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// startTimeout bounds the loading of a program, up to its server's first word.
+const startTimeout = 30 * time.Second
+
+// Setup is what all requests to one server share.
+type Setup struct {
+	// Env is the whole environment of the programs that are run.
+	Env []string
+	// InputPath is where a request's Input is written.
+	InputPath string
+	// Harvest lists files that are handed over and removed after each run.
+	Harvest []string
+}
+
+// Server runs one program at a time. It is not safe for concurrent use.
+type Server struct {
+	ctx     context.Context
+	program string // the one that it forks, if any
+	env     []string
+
+	cmd               *exec.Cmd
+	requests, replies *os.File
+	unwatch           func() bool
+	message           message
+	reader            *replyReader
+}
+
+// Launch starts a server that runs each request as a fresh process.
+// Cancelling ctx kills whatever it is running.
+func (t *Toolkit) Launch(ctx context.Context, setup Setup) (*Server, error) {
+	launcher, err := t.build(ctx, launcherSource)
+	if err != nil {
+		return nil, err
+	}
+	s, err := start(ctx, &exec.Cmd{Path: launcher}, setup)
+	if errors.Is(err, os.ErrPermission) {
+		err = fmt.Errorf("%w; set TMPDIR to a folder that programs may run from", err)
+	}
+	return s, err
+}
+
+// Fork loads a program once, in dir, as a server that runs requests for that
+// program in copies of itself. The program must have passed Preloadable.
+func (t *Toolkit) Fork(ctx context.Context, program, argv0, dir string, setup Setup) (*Server, error) {
+	library, err := t.build(ctx, forkServerSource)
+	if err != nil {
+		return nil, err
+	}
+	// Symbols that are bound now are not bound again in every child.
+	env := MergeEnv(Preload(setup.Env, library), "LD_BIND_NOW=1")
+	s, err := start(ctx, &exec.Cmd{Path: program, Args: []string{argv0}, Dir: dir, Env: env}, setup)
+	if err != nil {
+		return nil, err
+	}
+	s.program = program
+	return s, nil
+}
+
+func start(ctx context.Context, cmd *exec.Cmd, setup Setup) (*Server, error) {
+	s := &Server{ctx: ctx, cmd: cmd, env: setup.Env}
+	if err := s.spawn(); err != nil {
+		return nil, err
+	}
+	s.unwatch = context.AfterFunc(ctx, s.hangUp)
+	if err := s.greet(setup); err != nil {
+		// It may be the program itself by now, which does not mind a closed pipe.
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		s.Close()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Server) spawn() error {
+	theirRequests, requests, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer theirRequests.Close()
+	replies, theirReplies, err := os.Pipe()
+	if err != nil {
+		requests.Close()
+		return err
+	}
+	defer theirReplies.Close()
+	widenPipe(theirReplies)
+	s.requests, s.replies, s.reader = requests, replies, newReplyReader(replies)
+
+	s.cmd.ExtraFiles = []*os.File{theirRequests, theirReplies}
+	// Off the terminal, Ctrl-C cannot reach a test and pass for its outcome.
+	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := s.cmd.Start(); err != nil {
+		s.hangUp()
+		return err
+	}
+	return nil
+}
+
+func (s *Server) greet(setup Setup) error {
+	defer time.AfterFunc(startTimeout, s.hangUp).Stop()
+	hello, err := s.reader.frame()
+	if err != nil || hello.kind != helloFrame {
+		return errors.New("the server did not come up")
+	}
+	switch version, threads := hello.numbers(); {
+	case version != protocolVersion:
+		return fmt.Errorf("the server speaks version %d, not %d", version, protocolVersion)
+	case threads > 1:
+		return errors.New("a library starts threads while it loads")
+	}
+	s.message.begin()
+	s.message.string(setup.InputPath)
+	s.message.list(setup.Env)
+	s.message.list(setup.Harvest)
+	return s.message.send(s.requests)
+}
+
+// Run runs the requests in order, and calls visit with each outcome, which is
+// valid only during the call. After an error the server can only be closed.
+func (s *Server) Run(requests []Request, visit func(index int, o *Outcome) error) error {
+	s.message.begin()
+	for _, r := range requests {
+		if r.Path == s.program && !needsLoading(r) {
+			r.Path = ""
+		}
+		if len(r.Env) > 0 {
+			r.Env = MergeEnv(s.env, r.Env...)
+		}
+		s.message.request(r)
+	}
+	if err := s.message.send(s.requests); err != nil {
+		return s.lost(requests[0], err)
+	}
+	for i := range requests {
+		outcome, err := s.reader.next()
+		if err != nil {
+			return s.lost(requests[i], err)
+		}
+		if err := visit(i, outcome); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// needsLoading reports whether only a real exec gives the request its due: the
+// loader reads some variables, and the kernel may refuse very long arguments.
+func needsLoading(r Request) bool {
+	const surelyFits = 100_000
+	size := 0
+	for _, arg := range r.Argv {
+		size += len(arg) + 9 // with its NUL and its pointer
+	}
+	return size > surelyFits || slices.ContainsFunc(r.Env, func(pair string) bool {
+		return strings.HasPrefix(pair, "LD_") || strings.HasPrefix(pair, "MALLOC_") || strings.HasPrefix(pair, "GLIBC_")
+	})
+}
+
+func (s *Server) lost(r Request, err error) error {
+	if s.ctx.Err() != nil {
+		return s.ctx.Err()
+	}
+	return fmt.Errorf("the process that runs %s for covpipe was killed: %w", r.Path, err)
+}
+
+func (s *Server) hangUp() {
+	s.requests.Close()
+	s.replies.Close()
+}
+
+// Close returns when the server and all that it started have ended.
+func (s *Server) Close() {
+	s.unwatch()
+	s.hangUp()
+	// Its status says nothing that Run has not reported.
+	_ = s.cmd.Wait()
+}

@@ -1,0 +1,152 @@
+package process
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"hash"
+	"io"
+	"slices"
+	"time"
+)
+
+// The protocol, in the machine's own byte order.
+//
+// To the server go messages: a 64-bit length, then 64-bit numbers, strings that
+// end in NUL, and lists of strings behind their count. The first is the setup;
+// each later one is a batch of requests, sent once the last is fully answered.
+//
+// From the server come frames: a 32-bit kind, index and size, then the payload.
+//
+//	hello     first of all          the version, the number of threads
+//	output                          a piece of the captured stream
+//	filePart  index into Harvest    a piece of that file
+//	end       index is the Kind     the ending's code, nanoseconds
+const protocolVersion = 1
+
+const (
+	helloFrame = iota
+	outputFrame
+	filePartFrame
+	endFrame
+)
+
+const (
+	frameHeaderSize = 12
+	readBufferSize  = 1 << 18 // holds any frame
+	headSize        = 1024
+)
+
+type message []byte
+
+func (m *message) begin()          { *m = append((*m)[:0], make([]byte, 8)...) }
+func (m *message) number(n int64)  { *m = binary.NativeEndian.AppendUint64(*m, uint64(n)) }
+func (m *message) string(s string) { *m = append(append(*m, s...), 0) }
+
+func (m *message) list(items []string) {
+	m.number(int64(len(items)))
+	for _, item := range items {
+		m.string(item)
+	}
+}
+
+func (m *message) request(r Request) {
+	var linger int64
+	if r.Linger {
+		linger = 1
+	}
+	for _, n := range [...]int64{int64(r.Timeout), r.Memory, int64(r.Capture), linger, int64(len(r.Input))} {
+		m.number(n)
+	}
+	*m = append(*m, r.Input...)
+	m.string(r.Path)
+	m.string(r.Dir)
+	m.string(r.Stdin)
+	m.list(r.Argv)
+	m.list(r.Env)
+}
+
+func (m *message) send(w io.Writer) error {
+	binary.NativeEndian.PutUint64(*m, uint64(len(*m)-8))
+	_, err := w.Write(*m)
+	return err
+}
+
+type frame struct {
+	kind, index uint32
+	payload     []byte // valid until the next frame is read
+}
+
+func (f frame) numbers() (first, second uint64) {
+	return binary.NativeEndian.Uint64(f.payload), binary.NativeEndian.Uint64(f.payload[8:])
+}
+
+// replyReader turns frames into outcomes, reusing its memory for each.
+type replyReader struct {
+	in      *bufio.Reader
+	output  hash.Hash
+	content []byte
+	outcome Outcome
+}
+
+func newReplyReader(r io.Reader) *replyReader {
+	return &replyReader{in: bufio.NewReaderSize(r, readBufferSize), output: sha256.New()}
+}
+
+func (r *replyReader) frame() (frame, error) {
+	header, err := r.in.Peek(frameHeaderSize)
+	if err != nil {
+		return frame{}, err
+	}
+	order := binary.NativeEndian
+	f, size := frame{kind: order.Uint32(header), index: order.Uint32(header[4:])}, int(order.Uint32(header[8:]))
+	if f.kind > endFrame || size > readBufferSize || (f.kind == helloFrame || f.kind == endFrame) && size != 16 {
+		return frame{}, fmt.Errorf("a reply of kind %d and %d bytes makes no sense", f.kind, size)
+	}
+	whole, err := r.in.Peek(frameHeaderSize + size)
+	if err != nil {
+		return frame{}, err
+	}
+	f.payload = whole[frameHeaderSize:]
+	_, err = r.in.Discard(len(whole))
+	return f, err
+}
+
+func (r *replyReader) next() (*Outcome, error) {
+	o := &r.outcome
+	*o = Outcome{Head: o.Head[:0], Files: o.Files[:0]}
+	r.content = r.content[:0]
+	for {
+		f, err := r.frame()
+		if err != nil {
+			return nil, err
+		}
+		switch f.kind {
+		case outputFrame:
+			r.output.Write(f.payload)
+			o.Head = append(o.Head, f.payload[:min(len(f.payload), headSize-len(o.Head))]...)
+		case filePartFrame:
+			r.addPart(int(f.index), f.payload)
+		case endFrame:
+			code, nanoseconds := f.numbers()
+			o.Ending, o.Time = Ending{Kind(f.index), int(code)}, time.Duration(nanoseconds)
+			if len(o.Head) > 0 {
+				copy(o.Digest[:], r.output.Sum(nil))
+				r.output.Reset()
+			}
+			return o, nil
+		}
+	}
+}
+
+func (r *replyReader) addPart(index int, part []byte) {
+	o := &r.outcome
+	if len(o.Files) == 0 || o.Files[len(o.Files)-1].Index != index {
+		o.Files = append(o.Files, File{Index: index})
+	}
+	file := &o.Files[len(o.Files)-1]
+	start := len(r.content) - len(file.Data)
+	r.content = append(r.content, part...)
+	file.Data = slices.Clip(r.content[start:])
+}
