@@ -1,0 +1,134 @@
+package coverage
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// Scope chooses what is measured. Its zero value takes everything but system headers.
+type Scope struct {
+	// Include and Exclude are globs, relative to the root or absolute. A folder
+	// stands for all below it. Only an absolute Include brings in a system header.
+	Include, Exclude []string
+	// DropThrows leaves out the arms by which a call throws.
+	DropThrows bool
+	// MergeInstances gives all instances of a template one set of branches.
+	MergeInstances bool
+	// IgnoreMarkers overrules LCOV_EXCL and GCOVR_EXCL comments.
+	IgnoreMarkers bool
+	// DropFrameworks leaves out the code of GoogleTest, GoogleMock and Catch2, unless an Include names them.
+	DropFrameworks bool
+}
+
+// pattern is one item of Include or Exclude.
+type pattern struct {
+	given, glob string
+	matched     bool
+}
+
+func newPatterns(option string, given []string) ([]*pattern, error) {
+	var patterns []*pattern
+	for _, g := range given {
+		if g == "" {
+			return nil, fmt.Errorf("%s has an empty pattern; remove it", option)
+		}
+		patterns = append(patterns, &pattern{given: g, glob: filepath.Clean(g)})
+	}
+	return patterns, nil
+}
+
+// matches reports whether the pattern fits one of a source's names, or a folder above it.
+func (p *pattern) matches(s *source) bool {
+	names := s.relative
+	if filepath.IsAbs(p.glob) {
+		names = s.absolute
+	}
+	for _, name := range names {
+		if p.fits(name) {
+			p.matched = true
+			return true
+		}
+	}
+	return false
+}
+
+func (p *pattern) fits(name string) bool {
+	if p.glob == "." {
+		return filepath.IsLocal(name)
+	}
+	return within(p.glob, name) || doublestar.MatchUnvalidated(p.glob, name) || doublestar.MatchUnvalidated(p.glob+"/**/*", name)
+}
+
+// within reports whether path is dir or lies below it. Both are clean.
+func within(dir, path string) bool {
+	rest, found := strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
+	return found && (rest == "" || rest[0] == '/')
+}
+
+var (
+	// frameworkFile goes by the frameworks' own file names, since projects keep them in folders of any name.
+	frameworkFile = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
+		`g(test|mock)/(internal/(custom/)?)?g(test|mock)[^/]*\.h`,
+		`src/g(test|mock)(-[^/]*|_main)?\.(cc|h)`,
+		`(gmock-)?g(test|mock)-all\.cc`,
+		`catch2?\.hpp`,
+		`catch_amalgamated\.[ch]pp`,
+		`catch2/(.*/)?catch_[^/]*\.[ch]pp`,
+		`_deps/(googletest|googlemock|gtest|catch2?)-(src|build)/.*`,
+	}, "|") + `)$`)
+	frameworkName = regexp.MustCompile(`(?i)g(oogle)?(test|mock)|catch`)
+)
+
+// verdict is why a source is in scope or out of it.
+type verdict int
+
+const (
+	kept verdict = iota
+	systemHeader
+	notIncluded
+	excluded
+	frameworkCode
+)
+
+// filter applies a Scope to sources.
+type filter struct {
+	Scope
+	include, exclude []*pattern
+}
+
+func newFilter(s Scope) (f filter, err error) {
+	f.Scope = s
+	if f.include, err = newPatterns("gcov-parse.include", s.Include); err != nil {
+		return f, err
+	}
+	f.exclude, err = newPatterns("gcov-parse.exclude", s.Exclude)
+	return f, err
+}
+
+// judge tries every pattern, so that each learns whether it matches anything.
+func (f filter) judge(s *source) verdict {
+	var isIncluded, isNamed, isExcluded bool
+	for _, p := range f.include {
+		if p.matches(s) {
+			isIncluded, isNamed = true, isNamed || frameworkName.MatchString(p.glob)
+		}
+	}
+	for _, p := range f.exclude {
+		isExcluded = p.matches(s) || isExcluded
+	}
+	switch {
+	case s.system && !isIncluded:
+		return systemHeader
+	case len(f.include) > 0 && !isIncluded:
+		return notIncluded
+	case isExcluded:
+		return excluded
+	case f.DropFrameworks && !isNamed && frameworkFile.MatchString(s.Path):
+		return frameworkCode
+	}
+	return kept
+}
