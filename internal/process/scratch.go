@@ -74,8 +74,8 @@ func claim(dir string) (*Scratch, error) {
 	return &Scratch{Dir: dir, lock: lock}, nil
 }
 
-// Full reports whether the folder's disk has next to no room left.
-func (s *Scratch) Full() bool { return room(s.Dir) < 64<<10 }
+// Room returns how many more bytes the folder's disk can take.
+func (s *Scratch) Room() uint64 { return room(s.Dir) }
 
 func room(dir string) uint64 {
 	var disk unix.Statfs_t

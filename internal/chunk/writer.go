@@ -1,0 +1,90 @@
+package chunk
+
+import (
+	"crypto/rand"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/google/renameio/v2"
+)
+
+// A chunk is closed when it reaches any of these. Its age limit grows with the
+// run, so that a long run makes few files and a kill loses a twentieth of it.
+const (
+	maxRecords = 1 << 13
+	maxBytes   = 16 << 20
+	minAge     = time.Second
+	maxAge     = time.Minute
+)
+
+// Writer adds records to a store. It is safe for concurrent use.
+type Writer struct {
+	store *Store
+	began time.Time
+
+	mu    sync.Mutex
+	draft draft
+	timer *time.Timer
+	err   error
+}
+
+// NewWriter returns a writer, which must be flushed at the end.
+func (s *Store) NewWriter() *Writer { return &Writer{store: s, began: time.Now()} }
+
+// Add copies a test's record into the next chunk. Once a chunk could not be
+// written, every call reports that.
+func (w *Writer) Add(test int, r Record) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if len(w.draft.keys) == 0 {
+		age := min(max(time.Since(w.began)/20, minAge), maxAge)
+		w.timer = time.AfterFunc(age, func() { _ = w.Flush() })
+	}
+	w.draft.add(w.store.keys[test], r)
+	if len(w.draft.keys) >= maxRecords || len(w.draft.values) >= maxBytes {
+		w.closeChunk()
+	}
+	return w.err
+}
+
+// Flush writes the records that are waiting.
+func (w *Writer) Flush() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.closeChunk()
+	return w.err
+}
+
+func (w *Writer) closeChunk() {
+	if len(w.draft.keys) == 0 {
+		return
+	}
+	w.timer.Stop()
+	if err := w.store.write(w.draft.encode()); err != nil && w.err == nil {
+		w.err = fmt.Errorf("cannot store the results of tests: %w", err)
+	}
+	w.draft = draft{}
+}
+
+func (s *Store) write(data []byte) error {
+	f, err := parse(data)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(s.dir, 0o777); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Another machine's clock may be ahead of ours.
+	stamp := max(uint64(time.Now().UnixNano()), s.latest+1)
+	name := fmt.Sprintf("%016x-%s%s", stamp, rand.Text()[:8], extension)
+	if err := renameio.WriteFile(filepath.Join(s.dir, name), data, 0o666, renameio.WithTempDir(s.dir)); err != nil {
+		return err
+	}
+	s.admit(name, f)
+	return nil
+}
