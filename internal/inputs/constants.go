@@ -4,35 +4,42 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
-	"strconv"
 
+	"github.com/dustin/go-humanize"
+
+	"covpipe/internal/inputs/csource"
 	"covpipe/internal/text"
 )
 
-// Constants are the literals of a program's sources.
-type Constants struct {
-	ints []int64
+// maxSourceBytes limits all the sources of constants together.
+const maxSourceBytes = 16 << 20
+
+// Constants are the literals of a program's sources, and the conditions that they stand in.
+type Constants struct{ hints csource.Hints }
+
+// ReadConstants reads C and C++ sources.
+func ReadConstants(paths []string) (Constants, error) {
+	sources := make([]string, len(paths))
+	room := maxSourceBytes
+	for i, path := range paths {
+		source, err := readAtMost(path, room+1)
+		if err != nil {
+			return Constants{}, fmt.Errorf("reading `constants`: %w", err)
+		}
+		if room -= len(source); room < 0 {
+			return Constants{}, fmt.Errorf("the `constants` files pass the limit of %s at %s; list only the sources that examine the input",
+				humanize.IBytes(maxSourceBytes), path)
+		}
+		sources[i] = string(source)
+	}
+	return Constants{csource.Skim(sources...)}, nil
 }
 
-// ReadConstants finds the literals of C and C++ sources.
-func ReadConstants(paths []string) (Constants, error) {
-	var c Constants
-	for _, path := range paths {
-		file, err := os.Open(path)
-		if err != nil {
-			return c, fmt.Errorf("reading `constants`: %w", err)
-		}
-		source, err := io.ReadAll(text.NewReader(file))
-		file.Close()
-		if err != nil {
-			return c, fmt.Errorf("reading `constants`: %w", err)
-		}
-		for _, digits := range regexp.MustCompile(`\b\d+\b`).FindAll(source, -1) {
-			if n, err := strconv.ParseInt(string(digits), 0, 64); err == nil {
-				c.ints = append(c.ints, n)
-			}
-		}
+func readAtMost(path string, size int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
 	}
-	return c, nil
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(text.NewReader(file), int64(size)))
 }

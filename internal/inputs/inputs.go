@@ -35,6 +35,7 @@ func Schemes() []Scheme {
 		uniformScheme,
 		split433Scheme,
 		boundaryScheme,
+		mixedScheme,
 	}
 }
 

@@ -52,3 +52,16 @@ func (r *random) real(low, high float64) float64 {
 }
 
 func pick[T any](r *random, from []T) T { return from[r.below(len(from))] }
+
+// widthOf is the number of bits in the largest magnitude of a range.
+func widthOf(low, high int64) int { return bits.Len64(uint64(max(low, ^low) | max(high, ^high))) }
+
+// ofAnyWidth draws a number of either sign that the range has, with each count
+// of bits as likely as any other. It may fall outside the range.
+func (r *random) ofAnyWidth(low, high int64) int64 {
+	n := int64((r.next() | 1<<63) >> (64 - r.below(widthOf(low, high)+1)))
+	if low < 0 && r.oneIn(2) {
+		return -n
+	}
+	return n
+}

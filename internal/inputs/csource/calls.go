@@ -1,0 +1,85 @@
+package csource
+
+import "slices"
+
+// call returns the result of a function of the program or of the standard library.
+func (w *walker) call(name string, arguments []operand) term {
+	if f, ok := w.functions[name]; ok {
+		return w.inline(f, arguments)
+	}
+	var first, second term
+	if len(arguments) > 0 {
+		first = arguments[0].value
+	}
+	if len(arguments) > 1 {
+		second = arguments[1].value
+	}
+	switch name {
+	case "scanf", "scanf_s":
+		return w.scan(arguments, 1)
+	case "fscanf":
+		return w.scan(arguments, 2)
+	case "sscanf":
+		if first != unknown && len(arguments) == 3 { // converts a word that is already read
+			w.assign(arguments[2].variable, first)
+			return always
+		}
+		return w.scan(arguments, 2)
+	case "exit", "_exit", "abort":
+		w.jump(outOfProgram)
+	case "atoi", "atol", "atoll", "strtol", "strtoll", "strtoul", "stoi", "stol", "stoll", "int", "long":
+		return w.convert(first, false)
+	case "atof", "strtod", "stod", "stof", "double", "float":
+		return w.convert(first, true)
+	case "string":
+		return first
+	case "strcmp":
+		return w.binary(opSubtract, first, second)
+	case "abs", "labs", "llabs", "fabs":
+		return w.unary(opAbs, first)
+	case "sqrt":
+		return w.unary(opSqrt, first)
+	case "min", "fmin":
+		return w.choose(w.binary(opLess, first, second), first, second)
+	case "max", "fmax":
+		return w.choose(w.binary(opLess, first, second), second, first)
+	case "swap":
+		if len(arguments) == 2 {
+			w.assign(arguments[0].variable, second)
+			w.assign(arguments[1].variable, first)
+		}
+	}
+	return unknown
+}
+
+// scan reads a word into each argument after the first few, and always succeeds.
+func (w *walker) scan(arguments []operand, skip int) term {
+	targets := arguments[min(skip, len(arguments)):]
+	for _, target := range targets {
+		w.read(target.variable)
+	}
+	return w.constant(float64(len(targets)), false)
+}
+
+func (w *walker) inline(f *function, arguments []operand) term {
+	if f.running || len(w.frames) >= maxCallDepth {
+		return unknown
+	}
+	callee := &frame{locals: scope{}}
+	w.frames, f.running = append(w.frames, callee), true
+	for i, parameter := range f.parameters {
+		name := declaredName(parameter)
+		if name < 0 || i >= len(arguments) {
+			continue
+		}
+		byReference := slices.ContainsFunc(parameter, func(t token) bool { return t.is("*", "&", "[") })
+		if byReference && arguments[i].variable != nil {
+			callee.locals[parameter[name].text] = arguments[i].variable
+		} else {
+			w.assign(w.declare(parameter[name].text, typeOf(parameter[:name])), arguments[i].value)
+		}
+	}
+	w.enclose(outOfFunction, func() { w.block(f.body) })
+	w.frames, f.running = w.frames[:len(w.frames)-1], false
+	return callee.result
+}
