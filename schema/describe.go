@@ -111,16 +111,16 @@ func kindOf(t reflect.Type, r rules) string {
 }
 
 func boundsOf(r rules) string {
-	var bounds string
+	var bounds strings.Builder
 	for _, rule := range []string{"min", "gt", "max"} {
 		if bound, found := r.find(rule); found {
 			if n, err := strconv.ParseInt(bound, 10, 64); err == nil {
 				bound = humanize.Comma(n)
 			}
-			bounds += ", " + comparisons[rule] + " " + bound
+			bounds.WriteString(", " + comparisons[rule] + " " + bound)
 		}
 	}
-	return bounds
+	return bounds.String()
 }
 
 // portsOf names what a stage with its default options reads and makes.

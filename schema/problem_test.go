@@ -109,6 +109,8 @@ func TestWrongEntries(t *testing.T) {
 		"run\n  ‸-report\n  - greedy-reduce":              "a space after the dash",
 		"‸run\n   - report":                               "line up the dashes",
 		"run: {args: a‸\x1b[2J}":                          "no control code",
+		"run: {args: [a,‸,]}":                             "stray comma",
+		"run\n‸\ufeffname: x":                             "byte-order mark",
 		"run # caf‸\xe9":                                  "save it as UTF-8",
 		"run\n‸---\nname: x":                              "a second YAML document",
 	} {
@@ -196,7 +198,7 @@ func TestAClashWithTheFileNamesTheOverride(t *testing.T) {
 }
 
 func TestAllProblemsAtOnceInOrder(t *testing.T) {
-	_, err := loadText("stages:\n  - gredy-reduce: {k:\t0}\n  - generate: {n: 2.5}\nnmae: x\n", "generate.seed=x")
+	_, err := loadText("stages:\n  - gredy-reduce: {k:\t0}\n  - generate: {n: 2.5}\nnaem: x\n", "generate.seed=x")
 	want := strings.ReplaceAll(`p.yaml:2:5: 'greedy-reduce' needs the suite, which 'generate' makes only later; move 'generate' above it
     2 |   - gredy-reduce: {k:\t0}
       |     ^
@@ -209,8 +211,8 @@ p.yaml:2:23: greedy-reduce.k: must be at least 1, not 0
 p.yaml:3:19: generate.n: '2.5' is not a whole number; round it
     3 |   - generate: {n: 2.5}
       |                   ^
-p.yaml:4:1: unknown key 'nmae'; did you mean 'name'?
-    4 | nmae: x
+p.yaml:4:1: unknown key 'naem'; did you mean 'name'?
+    4 | naem: x
       | ^
 --set generate.seed=x: generate.seed: 'x' is not a number; write it in digits, like 5 or 1000`, "'", "`")
 	if diff := cmp.Diff(want, fmt.Sprint(err)); diff != "" {

@@ -1,16 +1,11 @@
 package schema
 
 import (
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
-	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf8"
-
-	"gopkg.in/yaml.v3"
 )
 
 var (
@@ -24,73 +19,9 @@ var (
 	restOfWord    = regexp.MustCompile(`^[^\s,\]}]*`)
 )
 
-// parse returns the source's one document, or nil if it has a problem that hides the rest.
-func (l *loader) parse(s *source) *node {
-	if offset := firstInvalidByte(s.text); offset >= 0 {
-		l.add(s.placeOf(offset), "this is not UTF-8 text; save it as UTF-8")
-		return nil
-	}
-	documents, err := parseDocuments(s.text)
-	if err != nil {
-		at, message := explainSyntax(s)
-		l.add(at, "%s", message)
-		return nil
-	}
-	if len(documents) == 0 {
-		return &node{at: s.start()}
-	}
-	if len(documents) > 1 {
-		l.add(place{s, documents[1].Line, documents[1].Column}, "a second YAML document starts here; remove the `---`, or give each pipeline its own file")
-		return nil
-	}
-	e := expander{problems: &l.problems, source: s}
-	root := e.expand(documents[0].Content[0])
-	if e.refused {
-		return nil
-	}
-	return root
-}
-
-func firstInvalidByte(s string) int {
-	for offset, r := range s {
-		if r == utf8.RuneError && !strings.HasPrefix(s[offset:], string(utf8.RuneError)) {
-			return offset
-		}
-	}
-	return -1
-}
-
-// parseDocuments returns the first two documents that hold anything.
-func parseDocuments(content string) ([]*yaml.Node, error) {
-	var documents []*yaml.Node
-	for decoder := yaml.NewDecoder(strings.NewReader(content)); len(documents) < 2; {
-		document := new(yaml.Node)
-		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, err
-		}
-		if root := document.Content[0]; root.Tag != "!!null" || root.Value != "" {
-			documents = append(documents, document)
-		}
-	}
-	return documents, nil
-}
-
-// syntaxError is yaml.v3's complaint about content, or "". An empty line goes
-// first, because yaml.v3 takes a mark on the first line for no mark.
-func syntaxError(content string) string {
-	if _, err := parseDocuments("\n" + content); err != nil {
-		return err.Error()
-	}
-	return ""
-}
-
-// explainSyntax finds and explains the source's syntax error. yaml.v3 gives no
-// column, and often the line where the enclosing value began; the shortest
-// start of the text that draws the same complaint ends at the offending character.
+// explainSyntax returns the place of the source's syntax error, with its cause and its mend.
 func explainSyntax(s *source) (place, string) {
-	complaint := syntaxError(s.text)
+	complaint, read := syntaxError(s.text)
 	parts := yamlError.FindStringSubmatch(complaint)
 	reason := parts[2]
 	switch {
@@ -99,11 +30,7 @@ func explainSyntax(s *source) (place, string) {
 	case strings.Contains(reason, "',' or '}'"):
 		return unclosed(s, parts[1], '{', '}')
 	}
-	offset := sort.Search(len(s.text), func(i int) bool { return syntaxError(s.text[:i+1]) == complaint })
-	for offset > 0 && (offset == len(s.text) || !utf8.RuneStart(s.text[offset])) {
-		offset--
-	}
-	at := s.placeOf(offset)
+	at := s.placeOf(offendingOffset(s.text, complaint, read))
 	if at, hint := characterHint(at, reason); hint != "" {
 		return at, hint
 	}
@@ -185,6 +112,8 @@ func layoutHint(at place, reason string) (place, string) {
 		return above, "options follow, so this name needs a colon after it"
 	case strings.Contains(reason, "expected ':'"):
 		return at, "expected `name: value` here; add the colon and a space, or `- ` before an item of a list"
+	case strings.Contains(reason, "node content"):
+		return at, "expected a value here; remove a stray comma or bracket, or close the `[` or `{` before it"
 	case misplacedColon, strings.Trim(before, " ") == "" && strings.Contains(reason, "did not find expected"):
 		at.column = indentation(at) + 1
 		return at, "this line does not line up with those above it; indent the items of one list or mapping alike, and start each stage with `- `"
