@@ -25,19 +25,18 @@ import (
 
 // question is one way to run gcov.
 type question struct {
-	flags []string
-	read  func(io.Reader) (*gcov.Report, error)
-	// flat questions get answers without instances.
-	flat bool
+	flags  []string
+	read   func(io.Reader) (*gcov.Report, error)
+	starts gcov.Starts
 }
 
 var (
 	countQuestions = map[toolchain.Family]question{
 		toolchain.GCC:   {flags: []string{"--json-format"}, read: gcov.ReadJSON},
-		toolchain.Clang: {flags: []string{"-c"}, read: gcov.ReadText},
+		toolchain.Clang: {flags: []string{"-c"}, read: gcov.ReadText, starts: gcov.TopStarts},
 	}
 	percentQuestions = map[toolchain.Family]question{
-		toolchain.GCC:   {read: gcov.ReadText, flat: true},
+		toolchain.GCC:   {read: gcov.ReadText, starts: gcov.SpreadStarts},
 		toolchain.Clang: {read: gcov.ReadText},
 	}
 )
@@ -105,7 +104,7 @@ func (q *inquiry) askObject(ctx context.Context, i int) error {
 		return err
 	}
 	ask := func(what question, add func(*object, *gcov.Report) error) error {
-		if err := os.WriteFile(base+".gcno", notes.WithStandIns(data, o.files, what.flat), 0o666); err != nil {
+		if err := os.WriteFile(base+".gcno", notes.WithStandIns(data, o.files, what.starts), 0o666); err != nil {
 			return err
 		}
 		report, err := q.run(ctx, what, filepath.Base(base)+".gcda")

@@ -64,7 +64,6 @@ func (d *Decoder) layOut(sources *sources, scope Scope) {
 	}
 	for _, r := range routines {
 		l.addFunction(r)
-		d.lastLines[r.Start.File] = max(d.lastLines[r.Start.File], r.Start.Line)
 		for _, line := range r.Lines {
 			d.lastLines[line.File] = max(d.lastLines[line.File], line.Line)
 			if l.keepsLine(line.Place) {
@@ -72,12 +71,12 @@ func (d *Decoder) layOut(sources *sources, scope Scope) {
 			}
 		}
 	}
-	delete(d.lastLines, gcov.Unwanted)
 	d.table, d.lines = l.finish(routines), l.lines
 }
 
+// keepsLine refuses line 0, where Clang starts the functions that it makes up.
 func (l *layout) keepsLine(p gcov.Place) bool {
-	return p.File != gcov.Unwanted && l.sources.marked(p)&wholeLine == 0
+	return p.File != gcov.Unwanted && p.Line > 0 && l.sources.marked(p)&wholeLine == 0
 }
 
 func (l *layout) keepsBranch(b gcov.Branch) bool {

@@ -9,7 +9,6 @@ import (
 func (q *inquiry) addCounts(o *object, report *gcov.Report) error {
 	for _, r := range o.routines {
 		calls, listed := report.Calls[r.Name]
-		// llvm-cov's text has no line 0, where Clang puts the functions that it makes up.
 		if !listed && r.function != omitted {
 			return fmt.Errorf("it does not list the function %s", readableName(r.Name))
 		}

@@ -23,13 +23,32 @@ func standsFor(name string) (int, error) {
 	return file, nil
 }
 
+// Starts says on which lines functions start in rewritten notes.
+type Starts int
+
+const (
+	// SameStarts leaves them where they are.
+	SameStarts Starts = iota
+	// SpreadStarts gives each its own. GCC's gcov then sees no instances, and so omits none from its text.
+	SpreadStarts
+	// TopStarts puts all on line 1. llvm-cov omits a function that starts on line 0 or after the last line with code.
+	TopStarts
+)
+
+func (s Starts) line(original, ordinal uint32) uint32 {
+	switch s {
+	case SpreadStarts:
+		return ordinal
+	case TopStarts:
+		return 1
+	}
+	return original
+}
+
 // WithStandIns returns a copy of data, the file that n was read from, that
 // names stand-ins for its sources. Files are numbered as for List. Flow graphs
 // and the lines of blocks are not touched.
-//
-// With spread, every function starts on a line of its own. GCC's gcov then sees
-// no instances, and so omits none from its text.
-func (n *Notes) WithStandIns(data []byte, files []int, spread bool) []byte {
+func (n *Notes) WithStandIns(data []byte, files []int, starts Starts) []byte {
 	w := rewriter{version: n.version, names: map[string]string{}}
 	for i, name := range n.Files {
 		w.names[name] = StandIn(files[i])
@@ -52,10 +71,7 @@ func (n *Notes) WithStandIns(data []byte, files []int, spread bool) []byte {
 		case tagFunction:
 			functions++
 			w.function(&body)
-			if spread {
-				body.word()
-				w.word(functions)
-			}
+			w.word(starts.line(body.word(), functions))
 		case tagLines:
 			w.lines(&body)
 		}
