@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"covpipe/internal/gcov"
+	"covpipe/internal/text"
 )
 
 func (q *inquiry) addCounts(o *object, report *gcov.Report) error {
@@ -48,7 +49,7 @@ func (o *object) matchBranches(report *gcov.Report, flat bool, visit func(branch
 		}
 		branches := expected[at]
 		if len(branches) != len(line.Branches) {
-			return fmt.Errorf("it lists %d branches on line %d, where covpipe finds %d", len(line.Branches), line.Line, len(branches))
+			return fmt.Errorf("it lists %s on line %d, where covpipe finds %d", text.Count(len(line.Branches), "branch"), line.Line, len(branches))
 		}
 		for i, figure := range line.Branches {
 			visit(branches[i], figure)

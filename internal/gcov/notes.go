@@ -15,12 +15,15 @@ type Notes struct {
 	version   version
 	stamp     uint32
 	functions []function
-	byIdent   map[uint32]int
 }
 
-type function struct {
-	ident, lineChecksum, graphChecksum uint32
+// identity ties a function's counters to its notes.
+type identity struct{ number, lineChecksum, graphChecksum uint32 }
 
+func (r *reader) identity() identity { return identity{r.word(), r.word(), r.word()} }
+
+type function struct {
+	identity      identity
 	name          string
 	artificial    bool
 	file          int
@@ -74,7 +77,7 @@ func (n *Notes) Release() int { return n.version.major() }
 
 // ReadNotes decodes a .gcno file. A version newer than NewestGCC is read as that one.
 func ReadNotes(data []byte) (*Notes, error) {
-	p := notesParser{Notes: &Notes{byIdent: map[uint32]int{}}, fileIndex: map[string]int{}}
+	p := notesParser{Notes: &Notes{}, fileIndex: map[string]int{}}
 	if err := p.parse(data); err != nil {
 		return nil, fmt.Errorf("the notes file is %w", err)
 	}
@@ -171,7 +174,7 @@ func (p *notesParser) record(tag uint32, r *reader) bool {
 }
 
 func (p *notesParser) function(r *reader) {
-	f := function{ident: r.word(), lineChecksum: r.word(), graphChecksum: r.word(), name: string(r.text())}
+	f := function{identity: r.identity(), name: string(r.text())}
 	if !p.version.classic() {
 		f.artificial = r.word() != 0
 	}
@@ -180,7 +183,6 @@ func (p *notesParser) function(r *reader) {
 		r.word() // the column
 		f.endLine = int(r.word())
 	}
-	p.byIdent[f.ident] = len(p.functions)
 	p.functions = append(p.functions, f)
 }
 

@@ -75,7 +75,7 @@ func checkEnd(r *reader, awaited bool) error {
 	switch {
 	case r.short:
 		return fmt.Errorf("%w: its end mark is missing", ErrTruncated)
-	case awaited || len(bytes.TrimLeft(r.data, "\x00")) > 0:
+	case awaited || len(r.data) > 4 || len(bytes.TrimLeft(r.data, "\x00")) > 0: // Clang's has a second word
 		return fmt.Errorf("%w: its end mark is out of place", ErrDamaged)
 	}
 	return nil
@@ -92,23 +92,18 @@ func (r *reader) counterBody(tag uint32) (body reader, zeros uint64) {
 }
 
 // findFunction returns the place in the notes of a function's record. Both
-// files have the same order, so the guess is nearly always right.
-func (n *Notes) findFunction(r *reader, guess int) (int, error) {
-	ident, lineChecksum, graphChecksum := r.word(), r.word(), r.word()
+// files have the same order, but the counters may skip functions.
+func (n *Notes) findFunction(r *reader, next int) (int, error) {
+	found := r.identity()
 	if r.short {
 		return 0, fmt.Errorf("%w: a function's record is too short", ErrDamaged)
 	}
-	index := guess
-	if index >= len(n.functions) || n.functions[index].ident != ident {
-		var known bool
-		if index, known = n.byIdent[ident]; !known {
-			return 0, fmt.Errorf("%w: it counts a function that the notes lack", ErrForeign)
+	for index := next; index < len(n.functions); index++ {
+		if n.functions[index].identity == found {
+			return index, nil
 		}
 	}
-	if f := &n.functions[index]; f.lineChecksum != lineChecksum || f.graphChecksum != graphChecksum {
-		return 0, fmt.Errorf("%w: the checksum of %q is not that of the notes, so it comes from another build", ErrForeign, f.name)
-	}
-	return index, nil
+	return 0, fmt.Errorf("%w: it counts a function that the notes lack, or whose checksums differ, so it comes from another build", ErrForeign)
 }
 
 func appendRecord(p Profile, object, function int, counters []byte) Profile {

@@ -98,7 +98,7 @@ func (w *rewriter) text(text string) {
 
 // function copies a function's record up to its first line.
 func (w *rewriter) function(r *reader) {
-	w.out = append(w.out, r.take(12)...) // the ident and the checksums
+	w.out = append(w.out, r.take(12)...) // its identity
 	w.text(string(r.text()))
 	if !w.version.classic() {
 		w.word(r.word())

@@ -79,7 +79,7 @@ var searchVariables = []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}
 func (c Compiler) SystemDirs(ctx context.Context) ([]string, error) {
 	var dirs []string
 	for _, language := range []string{"c", "c++"} {
-		answer, err := ask(ctx, c.Command, "-x", language, "-E", "-v", os.DevNull)
+		answer, err := ask(ctx, withoutSearchFlags(c.Command), "-x", language, "-E", "-v", os.DevNull)
 		// A C compiler may be installed without its C++ half.
 		if err != nil && (language == "c" || ctx.Err() != nil) {
 			return nil, fmt.Errorf("asking %s for its header folders: %w", text.ShellWords(c.Command...), err)
@@ -95,4 +95,18 @@ func (c Compiler) SystemDirs(ctx context.Context) ([]string, error) {
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs), nil
+}
+
+// withoutSearchFlags drops the header folders that a command such as "gcc -Iinclude" adds.
+func withoutSearchFlags(command []string) []string {
+	var words []string
+	for i := 0; i < len(command); i++ {
+		switch word := command[i]; {
+		case word == "-I" || word == "-isystem":
+			i++
+		case !strings.HasPrefix(word, "-I") && !strings.HasPrefix(word, "-isystem"):
+			words = append(words, word)
+		}
+	}
+	return words
 }
