@@ -44,8 +44,12 @@ type builder struct {
 	env              []string
 }
 
-// oddCharacters stay out of objects' names, which compilers and gcov's runtime interpret.
 var oddCharacters = regexp.MustCompile(`[^\w-]+`)
+
+// tameName recalls a file in a name that no compiler or coverage runtime will interpret.
+func tameName(path string) string {
+	return fmt.Sprintf("%.60s", oddCharacters.ReplaceAllString(stem(path), "_"))
+}
 
 func newBuilder(job Job, compiler toolchain.Compiler, r Recipe) (*builder, error) {
 	b := &builder{Job: job, compiler: compiler, flags: parseOptions(r.Flags)}
@@ -60,7 +64,7 @@ func newBuilder(job Job, compiler toolchain.Compiler, r Recipe) (*builder, error
 		case linkerInput:
 			b.linkFlags = append(b.linkFlags, option{operand(source)})
 		default:
-			name := fmt.Sprintf("%d-%.60s.o", len(b.units)+1, oddCharacters.ReplaceAllString(stem(source), "_"))
+			name := fmt.Sprintf("%d-%s.o", len(b.units)+1, tameName(source))
 			b.units = append(b.units, unit{source, filepath.Join(job.Dir, "obj", name), l})
 		}
 	}

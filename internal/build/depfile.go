@@ -1,7 +1,6 @@
 package build
 
 import (
-	"os"
 	"regexp"
 	"strings"
 )
@@ -11,18 +10,19 @@ var (
 	makeEscapes = strings.NewReplacer(`\ `, " ", "\\\t", "\t", `\#`, "#", `\:`, ":", "$$", "$")
 )
 
-// readDepfile lists the files in the rule that a compiler's -MD wrote, the
-// source first. Relative names are taken from dir.
-func readDepfile(path, dir string) ([]string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
+// parseRules reads the rules that a compiler's -M writes, one for each source.
+// Each gives the source, then its headers. Relative names are taken from dir.
+func parseRules(rules, dir string) [][]string {
+	var lists [][]string
+	for rule := range strings.Lines(strings.ReplaceAll(rules, "\\\n", " ")) {
+		_, prerequisites, _ := strings.Cut(rule, ": ")
+		var files []string
+		for _, word := range makeWord.FindAllString(prerequisites, -1) {
+			files = append(files, absolute(dir, makeEscapes.Replace(word)))
+		}
+		if files != nil {
+			lists = append(lists, files)
+		}
 	}
-	rule, _, _ := strings.Cut(strings.ReplaceAll(string(data), "\\\n", " "), "\n")
-	_, prerequisites, _ := strings.Cut(rule, ": ")
-	var files []string
-	for _, word := range makeWord.FindAllString(prerequisites, -1) {
-		files = append(files, absolute(dir, makeEscapes.Replace(word)))
-	}
-	return files, nil
+	return lists
 }

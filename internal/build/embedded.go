@@ -12,6 +12,8 @@ var (
 	fuzzDriver string
 	//go:embed embedded/covpipe-fork.h
 	forkHeader string
+	//go:embed embedded/wrap.sh
+	wrapperBody string
 )
 
 // writeForkHeader puts the header into dir and returns the flags that bring it
@@ -23,8 +25,12 @@ func writeForkHeader(dir string) ([]string, error) {
 	if err := writeFile(path, forkHeader, 0o666); err != nil {
 		return nil, err
 	}
+	return []string{"-isystem", dir, "-include", name}, backdate(path)
+}
+
+func backdate(path string) error {
 	longAgo := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
-	return []string{"-isystem", dir, "-include", name}, os.Chtimes(path, longAgo, longAgo)
+	return os.Chtimes(path, longAgo, longAgo)
 }
 
 // writeFile also makes the folders above the file.

@@ -16,9 +16,10 @@ var (
 	// includeOptions name a header or a folder of them.
 	includeOptions = strings.Fields(`-I -iquote -isystem -idirafter -include -imacros`)
 	linkOnly       = strings.Fields(`-l -L -Wl, -Xlinker -T -z -framework -rdynamic -static -fuse-ld=`)
-	// overruled options would instrument a plain build, or write files in other places than ours.
+	// overruled options would instrument a plain build, write files in other places than ours,
+	// or misname the sources in the notes.
 	overruled = strings.Fields(`-o -M -save-temps --coverage -coverage -fprofile-arcs -ftest-coverage
-		-fprofile-dir -fprofile-note -fprofile-generate -flto`)
+		-fprofile-dir -fprofile-note -fprofile-generate -flto -frandom-seed -ffile-prefix-map`)
 	// GCC warns of these in the other language, which -Werror makes fatal.
 	cxxOnly = strings.Fields(`-std=c++ -std=gnu++ --std=c++ --std=gnu++ -stdlib= -nostdinc++ -fpermissive -frtti -fno-rtti
 		-fconcepts -fcoroutines -fmodules-ts -fconstexpr- -ftemplate- -fno-elide-constructors -fno-access-control

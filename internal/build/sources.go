@@ -92,17 +92,17 @@ func (b *builder) describe(p *Program) (*Result, error) {
 	for _, u := range b.units {
 		files := []string{absolute(b.Root, u.source)}
 		if u.language != assembler {
-			included, err := readDepfile(withExt(u.object, ".d"), b.Root)
+			rules, err := os.ReadFile(withExt(u.object, ".d"))
 			if err != nil {
 				return nil, fmt.Errorf("the compiler did not list the headers of %s: %w", u.source, err)
 			}
+			included := slices.Concat(parseRules(string(rules), b.Root)...)
 			files = append(files, slices.DeleteFunc(included, func(file string) bool { return within(file, b.Dir) || !isFile(file) })...)
 		}
 		read = append(read, files...)
 		p.Includes[u.source] = slices.DeleteFunc(sortedSet(files), func(file string) bool {
 			return within(file, p.SystemDirs...) && !within(file, b.Root)
 		})
-		// Clang writes no notes for a unit without code.
 		if notes := withExt(u.object, ".gcno"); u.language.measured() && isFile(notes) {
 			p.Objects = append(p.Objects, Object{Notes: notes, Counters: withExt(u.object, ".gcda"), Dir: b.Root})
 		}

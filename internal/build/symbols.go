@@ -11,6 +11,10 @@ type linkage struct {
 	symbols map[string]bool
 	// libraries are the shared ones that it names.
 	libraries []string
+	// searchPath is where it asks for them to be looked up.
+	searchPath []string
+	// sources are the base names of the units that went in, unless it is stripped.
+	sources []string
 }
 
 var (

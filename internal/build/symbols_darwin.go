@@ -2,6 +2,7 @@ package build
 
 import (
 	"debug/macho"
+	"os"
 	"path/filepath"
 	"strings"
 )
@@ -24,4 +25,16 @@ func readLinkage(path string) (linkage, error) {
 		l.libraries = append(l.libraries, filepath.Base(library))
 	}
 	return l, err
+}
+
+func readLoaded(path string) ([]byte, error) { return os.ReadFile(path) }
+
+// isLinked reports whether a file is a program or a shared library.
+func isLinked(path string) bool {
+	file, err := macho.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return file.Type != macho.TypeObj
 }
