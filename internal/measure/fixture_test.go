@@ -47,15 +47,13 @@ func wantError(t *testing.T, err error, part string) {
 	}
 }
 
-func shell(t testing.TB, dir, script string, env ...string) string {
+func shell(t testing.TB, dir, script string, env ...string) {
 	t.Helper()
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), env...)
-	output, err := cmd.CombinedOutput()
-	if err != nil {
+	if output, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", script, err, output)
 	}
-	return string(output)
 }
 
 // project builds "prog" by a script, in a new folder with an awkward name. The
