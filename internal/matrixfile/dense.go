@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"cmp"
 	"io"
-	"strconv"
 
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
@@ -34,12 +33,16 @@ func WriteDense(w io.Writer, m *setcover.Matrix) error {
 func readDense(in *lines) (*File, error) {
 	var (
 		builder            *setcover.Builder
-		row                denseRow
+		row                marks
+		separator          byte
 		tests, goals, from int
 	)
-	for in.next() {
-		if stray := row.parse(in.text); stray != nil {
-			return nil, faultAt(in.number, "value %d is %s, but a dense matrix holds only 0 and 1", row.width+1, quote(stray))
+	for in.nextFilled() {
+		if builder == nil {
+			separator, _ = denseSeparator(in.text)
+		}
+		if stray := row.parse(in.text, separator); stray != "" {
+			return nil, faultAt(in.number, "value %d is %s, but a dense matrix holds only 0 and 1", row.width+1, stray)
 		}
 		if row.width == 0 {
 			continue
@@ -63,76 +66,15 @@ func readDense(in *lines) (*File, error) {
 	return &File{Matrix: builder.Matrix()}, nil
 }
 
-// denseRow is one line of a dense file.
-type denseRow struct {
-	goals []uint32
-	width int
-}
-
-// parse reads a line up to the first value that is neither 0 nor 1, which it returns.
-func (r *denseRow) parse(line []byte) (stray []byte) {
-	r.goals, r.width = r.goals[:0], 0
-	for {
-		line = r.parsePlain(line, ' ')
-		var word []byte
-		if word, line = cutWord(line); len(word) == 0 {
-			return nil
-		}
-		covered, ok := parseMark(word)
-		if !ok {
-			return word
-		}
-		r.add(covered)
-	}
-}
-
-// parsePlain is the fast path: it reads bare digits that are each followed by
-// the separator, and returns the rest of the line.
-func (r *denseRow) parsePlain(line []byte, separator byte) []byte {
-	i := 0
-	for ; i+1 < len(line) && line[i]|1 == '1' && line[i+1] == separator; i += 2 {
-		if line[i] == '1' {
-			r.goals = append(r.goals, uint32(r.width+i/2))
+// denseSeparator finds what stands between the values of a line of nothing but
+// 0 and 1. If the line is not such a one, it returns a space and false.
+func denseSeparator(line []byte) (separator byte, ok bool) {
+	var row marks
+	// Commas come first, since "1,0" would also pass for one number.
+	for _, separator := range []byte(",; ") {
+		if row.parse(line, separator) == "" && (separator == ' ' || row.width > 1) {
+			return separator, true
 		}
 	}
-	r.width += i / 2
-	return line[i:]
-}
-
-func (r *denseRow) add(covered bool) {
-	if covered {
-		r.goals = append(r.goals, uint32(r.width))
-	}
-	r.width++
-}
-
-// parseMark reads 0 or 1 in any spelling that a spreadsheet or a numeric library gives them.
-func parseMark(value []byte) (covered, ok bool) {
-	switch {
-	case len(value) == 1:
-		return value[0] == '1', value[0]|1 == '1'
-	case bytes.EqualFold(value, []byte("true")):
-		return true, true
-	case bytes.EqualFold(value, []byte("false")):
-		return false, true
-	case len(value) < 3 || value[1] != '.' && value[1] != ',':
-		return false, false
-	}
-	number, err := strconv.ParseFloat(string(value[:1])+"."+string(value[2:]), 64)
-	return number == 1, err == nil && (number == 0 || number == 1)
-}
-
-func isBlank(c byte) bool { return c == ' ' || c == '\t' }
-
-// cutWord returns the first word of a line, and what follows the blank after it.
-func cutWord(line []byte) (word, rest []byte) {
-	start := 0
-	for start < len(line) && isBlank(line[start]) {
-		start++
-	}
-	end := start
-	for end < len(line) && !isBlank(line[end]) {
-		end++
-	}
-	return line[start:end], line[min(end+1, len(line)):]
+	return ' ', false
 }

@@ -16,13 +16,12 @@ var errAmbiguous = errors.New("this reads both as a dense and as a sparse matrix
 // for a faulty file, so that its reader can name the fault.
 func detect(in *lines) (Format, error) {
 	sample := slices.DeleteFunc(slices.Clone(in.peek(sampleLines)), func(line []byte) bool {
-		return len(bytes.TrimSpace(line)) == 0
+		return isVoid(line)
 	})
 	if len(sample) == 0 {
 		return "", cmp.Or(in.err(), errNoTests)
 	}
-	var row denseRow
-	dense := row.parse(sample[0]) == nil && !bytes.ContainsRune(sample[0], ',')
+	_, dense := denseSeparator(sample[0])
 	tests, goals, sparse := parseSparseHeader(sample[0])
 	switch {
 	case dense && sparse:
@@ -31,7 +30,7 @@ func detect(in *lines) (Format, error) {
 		return Sparse, nil
 	case dense:
 		return Dense, nil
-	case looksLikeTable(sample):
+	case looksLikeTable(sample) || separatorLine.Match(sample[0]):
 		return CSV, nil
 	}
 	return Dense, nil
@@ -44,13 +43,13 @@ func denseOrSparse(tests, goals int64, rest [][]byte) (Format, error) {
 		return Dense, nil
 	}
 	var (
-		dense  denseRow
+		dense  marks
 		sparse sparseRow
 	)
 	switch {
-	case sparse.parse(&lines{text: rest[0]}, goals) != nil:
+	case sparse.parse(rest[0], 0, goals) != nil:
 		return Dense, nil
-	case dense.parse(rest[0]) != nil || dense.width != 2:
+	case dense.parse(rest[0], ' ') != "" || dense.width != 2:
 		return Sparse, nil
 	}
 	return "", errAmbiguous

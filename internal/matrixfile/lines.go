@@ -41,15 +41,18 @@ func (l *lines) next() bool {
 	return true
 }
 
-// nextFilled moves to the next line that is not blank.
+// nextFilled moves to the next line with content.
 func (l *lines) nextFilled() bool {
 	for l.next() {
-		if len(bytes.TrimSpace(l.text)) > 0 {
+		if !isVoid(l.text) {
 			return true
 		}
 	}
 	return false
 }
+
+// isVoid reports whether a line is blank, or a spreadsheet's empty row.
+func isVoid(line []byte) bool { return len(bytes.TrimLeft(line, " \t,;")) == 0 }
 
 // peek returns the lines to come, without consuming them: enough to hold the
 // given number of lines with content, unless that takes too much memory.
@@ -64,11 +67,16 @@ func (l *lines) peek(filled int) [][]byte {
 			l.ahead = append(l.ahead, bytes.Clone(l.scanner.Bytes()))
 		}
 		size += len(l.ahead[i])
-		if len(bytes.Trim(l.ahead[i], " \t,;")) > 0 {
+		if !isVoid(l.ahead[i]) {
 			filled--
 		}
 	}
 	return l.ahead
+}
+
+// peeked reads only the lines that l has peeked at, and leaves l where it is.
+func (l *lines) peeked() *lines {
+	return &lines{ctx: l.ctx, scanner: bufio.NewScanner(&bytes.Buffer{}), ahead: l.ahead, number: l.number}
 }
 
 // scan never returns the broken last line of a read that failed.

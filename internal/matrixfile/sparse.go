@@ -30,7 +30,7 @@ func readSparse(in *lines) (*File, error) {
 		if int64(len(costs)) == tests {
 			return nil, faultAt(in.number, "one test too many: line %d announces %s", headerLine, text.Count(int(tests), "test"))
 		}
-		if err := row.parse(in, goals); err != nil {
+		if err := row.parse(in.text, in.number, goals); err != nil {
 			return nil, err
 		}
 		if total += row.cost; total > setcover.MaxTotalCost {
@@ -66,11 +66,11 @@ type sparseRow struct {
 	goals []uint32
 }
 
-func (r *sparseRow) parse(in *lines, goals int64) error {
-	cost, rest, ok := cutNumber(in.text)
+func (r *sparseRow) parse(record []byte, line int, goals int64) error {
+	cost, rest, ok := cutNumber(record)
 	if !ok {
 		word, _ := cutWord(rest)
-		return faultAt(in.number, "the cost %s is not a whole number from 0, of at most %d digits", quote(word), maxDigits)
+		return faultAt(line, "the cost %s is not a whole number from 0, of at most %d digits", quote(word), maxDigits)
 	}
 	r.cost, r.goals = cost, r.goals[:0]
 	ascending, last := true, int64(-1)
@@ -80,14 +80,14 @@ func (r *sparseRow) parse(in *lines, goals int64) error {
 			break
 		}
 		if goal >= goals {
-			return faultAt(in.number, "there is no goal %d: the header announces %s, and they count from 0", goal, text.Count(int(goals), "goal"))
+			return faultAt(line, "there is no goal %d: the header announces %s, and they count from 0", goal, text.Count(int(goals), "goal"))
 		}
 		ascending = ascending && goal > last
 		last = goal
 		r.goals = append(r.goals, uint32(goal))
 	}
 	if word, _ := cutWord(rest); len(word) > 0 {
-		return faultAt(in.number, "%s is not the number of a goal", quote(word))
+		return faultAt(line, "%s is not the number of a goal", quote(word))
 	}
 	if !ascending {
 		slices.Sort(r.goals)
