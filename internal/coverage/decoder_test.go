@@ -59,11 +59,10 @@ func TestDecodeIsSafeForConcurrentUse(t *testing.T) {
 }
 
 func TestOddNamesAndMissingSources(t *testing.T) {
-	kits, _ := allKits(t)
-	names := []string{"caf\xe9.c", "a \"b\" #1\\ %p.c", "line\nbreak.c", "north/util.c", "south/util.c", "gone.c"}
-	for _, k := range kits {
+	names := []string{"caf\xe9 \"b\" #1\\ %p\n/util.c", "south/util.c", "gone.c"}
+	for _, k := range someKits(t) {
 		t.Run(k.Compiler.Version, func(t *testing.T) {
-			files := map[string]string{"main.c": generateMain("u0", "u1", "u2", "u3", "u4", "u5")}
+			files := map[string]string{"main.c": generateMain("u0", "u1", "u2")}
 			for i, name := range names {
 				files[name] = fmt.Sprintf("unsigned u%d(unsigned x) {\n  if (x > %[1]d) x += 2;\n  return x;\n}\n", i)
 			}
@@ -84,8 +83,7 @@ func TestOddNamesAndMissingSources(t *testing.T) {
 }
 
 func TestEveryTruncationOfCountersIsNoticed(t *testing.T) {
-	kits, _ := allKits(t)
-	for _, k := range kits {
+	for _, k := range someKits(t) {
 		s := compileCounting(t, k)
 		whole := must(os.ReadFile(s.run(t, "3") + s.Objects[0].Counters))(t)
 		want := must(s.notes[0].AppendProfile(nil, 0, whole))(t)

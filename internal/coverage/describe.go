@@ -119,13 +119,18 @@ func (all *sources) warnings() []string {
 const newestClang = 19
 
 // toolchainWarnings takes the newest GCC release whose format any of the notes claim.
-func toolchainWarnings(p *build.Program, release int) []string {
-	const newer = "%s %d is newer than covpipe knows, so its data is read as that of %[1]s %[3]d; the rerun stage checks the result against its own gcov"
-	switch {
-	case p.Compiler.Family == toolchain.Clang && p.Compiler.Major > newestClang:
-		return []string{fmt.Sprintf(newer, toolchain.Clang, p.Compiler.Major, newestClang)}
-	case release > gcov.NewestGCC:
-		return []string{fmt.Sprintf(newer, toolchain.GCC, release, gcov.NewestGCC)}
+func toolchainWarnings(p *build.Program, s Scope, release int) (warnings []string) {
+	family, newest := p.Compiler.Family, gcov.NewestGCC
+	if family == toolchain.Clang {
+		release, newest = p.Compiler.Major, newestClang
+		if s.DropThrows {
+			warnings = append(warnings, "Clang does not mark throw branches, so gcov-parse.exceptions drops none")
+		}
 	}
-	return nil
+	if release > newest {
+		warnings = append(warnings, fmt.Sprintf(
+			"%s %d is newer than covpipe knows, so its data is read as that of %[1]s %[3]d; the rerun stage checks the result against its own gcov",
+			family, release, newest))
+	}
+	return warnings
 }

@@ -5,32 +5,67 @@ import (
 	"testing"
 
 	"covpipe/internal/testenv"
+	"covpipe/internal/toolchain"
 )
 
 // everything brings in the system headers, whose templates are the hardest test of all.
 var everything = Scope{Include: []string{"/"}, IgnoreMarkers: true}
 
-func TestEveryCompilerAgreesWithItsGcov(t *testing.T) {
-	kits, named := allKits(t)
-	seeds, inputs := uint64(1), []string{"199", "13"}
-	if named {
-		seeds, inputs = 3, []string{"199", "13", "4", "2006", "-3"}
-	}
-	for _, k := range kits {
-		for _, level := range []string{"-O0", "-O2"} {
-			name := fmt.Sprint(k.Compiler.Family, k.Compiler.Major, level)
-			t.Run(name+"/C++", func(t *testing.T) {
-				t.Parallel()
-				k.compile(t, fixture(t, "medley"), []string{"main.cc", "jumps.cc", "library.cc"}, level).assertAgrees(t, inputs)
-			})
-			t.Run(name+"/generated", func(t *testing.T) {
-				t.Parallel()
-				for seed := range seeds {
-					root := testenv.Files(t, map[string]string{"main.c": generateUnit(seed, "unit", 6) + generateMain("unit")})
-					k.compile(t, root, []string{"main.c"}, level).assertAgrees(t, inputs)
-				}
-			})
+// forEachBuild runs a test with every compiler at -O0 and -O2. Compilers that
+// were merely found take turns at the levels, which keeps a plain run short.
+func forEachBuild(t *testing.T, test func(t *testing.T, k kit, level string)) {
+	kits := allKits(t)
+	for i, k := range kits {
+		for j, level := range []string{"-O0", "-O2"} {
+			if named() || len(kits) == 1 || i%2 == j {
+				t.Run(fmt.Sprint(k.Compiler.Family, k.Compiler.Major, level), func(t *testing.T) {
+					t.Parallel()
+					test(t, k, level)
+				})
+			}
 		}
+	}
+}
+
+// some returns all items if the compilers were named, and else the first.
+func some[T any](items ...T) []T {
+	if named() {
+		return items
+	}
+	return items[:1]
+}
+
+func TestCxxAgreesWithGcov(t *testing.T) {
+	forEachBuild(t, func(t *testing.T, k kit, level string) {
+		s := k.compile(t, fixture(t, "medley"), []string{"main.cc", "jumps.cc", "library.cc"}, level)
+		s.assertAgrees(t, some("201", "199", "13", "4", "-3"))
+	})
+}
+
+func TestGeneratedCAgreesWithGcov(t *testing.T) {
+	forEachBuild(t, func(t *testing.T, k kit, level string) {
+		for _, seed := range some[uint64](1, 2, 3) {
+			root := testenv.Files(t, map[string]string{"main.c": generateUnit(seed, "unit", 3) + generateMain("unit")})
+			k.compile(t, root, []string{"main.c"}, level).assertAgrees(t, some("1", "20", "300", "4000"))
+		}
+	})
+}
+
+func TestUnusualFlowAgreesWithGcov(t *testing.T) {
+	for _, k := range someKits(t) {
+		t.Run(k.Compiler.Version, func(t *testing.T) {
+			t.Parallel()
+			flags := []string{"-fexceptions"}
+			if k.Compiler.Family == toolchain.GCC {
+				// These add records and counters that covpipe has to skip.
+				for since, flag := range map[int]string{9: "-fprofile-values", 14: "-fcondition-coverage", 15: "-fpath-coverage"} {
+					if k.Compiler.Major >= since {
+						flags = append(flags, flag)
+					}
+				}
+			}
+			k.compile(t, fixture(t, "unusual"), []string{"main.c"}, flags...).assertAgrees(t, some("199", "13", "7", "4"))
+		})
 	}
 }
 

@@ -63,35 +63,63 @@ func gcc(t testing.TB) kit {
 
 var compilerName = regexp.MustCompile(`^(gcc|clang)(-\d+)?$`)
 
-// allKits returns the compilers that COVPIPE_TEST_COMPILERS names, or else
-// those on PATH that covpipe supports and that have a gcov.
-func allKits(t *testing.T) (kits []kit, named bool) {
-	for command := range strings.FieldsSeq(os.Getenv("COVPIPE_TEST_COMPILERS")) {
-		kits = append(kits, findKit(t, command))
+// named reports whether the compilers were chosen, as they are in CI, which has time for more.
+func named() bool { return os.Getenv("COVPIPE_TEST_COMPILERS") != "" }
+
+var knownKits []kit
+
+// allKits returns the compilers that COVPIPE_TEST_COMPILERS names, or else those on PATH.
+func allKits(t *testing.T) []kit {
+	if knownKits == nil {
+		commands := strings.Fields(os.Getenv("COVPIPE_TEST_COMPILERS"))
+		if !named() {
+			commands = compilersOnPath(t)
+		}
+		var kits []kit
+		for _, command := range commands {
+			kits = append(kits, findKit(t, command))
+		}
+		knownKits = kits
 	}
-	if len(kits) > 0 {
-		return kits, true
+	if len(knownKits) == 0 {
+		testenv.Missing(t, "a compiler with its gcov")
 	}
-	oldest := map[toolchain.Family]int{toolchain.GCC: 9, toolchain.Clang: 14}
+	return knownKits
+}
+
+// compilersOnPath names each release once, if covpipe supports it and it has a gcov.
+func compilersOnPath(t *testing.T) (commands []string) {
+	var names []string
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if !compilerName.MatchString(entry.Name()) {
-				continue
-			}
-			c, err := toolchain.FindCompiler(t.Context(), entry.Name(), "")
-			if err != nil || c.Major < oldest[c.Family] || slices.ContainsFunc(kits, func(k kit) bool { return k.Compiler.Version == c.Version }) {
-				continue
-			}
-			if _, err := toolchain.FindGcov(t.Context(), c, "", ""); err == nil {
-				kits = append(kits, findKit(t, entry.Name()))
+			if compilerName.MatchString(entry.Name()) && !slices.Contains(names, entry.Name()) {
+				names = append(names, entry.Name())
 			}
 		}
 	}
-	if len(kits) == 0 {
-		testenv.Missing(t, "a compiler with its gcov")
+	oldest := map[toolchain.Family]int{toolchain.GCC: 9, toolchain.Clang: 14}
+	seen := map[string]bool{}
+	for _, name := range names {
+		c, err := toolchain.FindCompiler(t.Context(), name, "")
+		if err != nil || c.Major < oldest[c.Family] || seen[c.Version] {
+			continue
+		}
+		seen[c.Version] = true
+		if _, err := toolchain.FindGcov(t.Context(), c, "", ""); err == nil {
+			commands = append(commands, name)
+		}
 	}
-	return kits, false
+	return commands
+}
+
+// someKits is allKits, cut down to one of each family unless they were named.
+func someKits(t *testing.T) []kit {
+	kits := slices.Clone(allKits(t))
+	if named() {
+		return kits
+	}
+	return slices.CompactFunc(kits, func(a, b kit) bool { return a.Compiler.Family == b.Compiler.Family })
 }
 
 var cDriver = regexp.MustCompile(`(gcc|clang)(-\d+)?$`)

@@ -97,9 +97,13 @@ func (n *Notes) List(family toolchain.Family, files []int) []Listing {
 func (n *Notes) wanted(family toolchain.Family, files []int) []Listing {
 	var listings []Listing
 	starts := map[Place]int{}
+	listed := func(f *function) bool { return !f.artificial }
+	if family == toolchain.Clang {
+		listed = n.llvmLists()
+	}
 	for i := range n.functions {
 		f := &n.functions[i]
-		if f.artificial && family == toolchain.GCC {
+		if !listed(f) {
 			continue
 		}
 		if files[f.file] != Unwanted || slices.ContainsFunc(f.runs, func(r run) bool { return files[r.file] != Unwanted }) {
@@ -113,6 +117,20 @@ func (n *Notes) wanted(family toolchain.Family, files []int) []Listing {
 		l.Instance = family == toolchain.GCC && l.Start.File != Unwanted && starts[l.Start] > 1
 	}
 	return listings
+}
+
+// llvmLists tells which functions llvm-cov lists. Implicit members have no lines,
+// and it overlooks them after a file's last line with code.
+func (n *Notes) llvmLists() func(*function) bool {
+	lastLines := make([]int, len(n.Files))
+	for i := range n.functions {
+		for _, r := range n.functions[i].runs {
+			for _, line := range r.lines {
+				lastLines[r.file] = max(lastLines[r.file], int(line))
+			}
+		}
+	}
+	return func(f *function) bool { return f.line <= lastLines[f.file] || len(f.runs) > 0 }
 }
 
 // gccMentions gives a block to the highest line of each of its runs. The entry

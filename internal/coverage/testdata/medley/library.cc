@@ -1,12 +1,11 @@
-#include <algorithm>
 #include <vector>
 
 #include "shapes.h"
 
-int sorted(int n) {
+int stored(int n) {
   std::vector<int> values;
   for (int i = 0; i < n % 40; i++) values.push_back(i * 37 % 11);
-  std::sort(values.begin(), values.end(), [](int a, int b) { return a % 2 == b % 2 ? a < b : a % 2 < b % 2; });
+  if (n > 9) values.insert(values.begin(), repeat(3, [&](int i) { return i % 2 ? n : -n; }));
   try {
     return values.at(5);
   } catch (...) {

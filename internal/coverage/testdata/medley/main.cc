@@ -45,5 +45,5 @@ int main() {
            });
   for (int i = 0; i < n % 7; i++) for (int j = 0; j < i; j++) if (j & 1) total++; else total--;
   leave(n);
-  std::printf("%d\n", total + leap(n) + sorted(n));
+  std::printf("%d\n", total + leap(n) + stored(n));
 }

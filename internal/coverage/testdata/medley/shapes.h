@@ -41,4 +41,4 @@ template <class F> int repeat(int times, F f) {
 
 int risky(int n);
 int leap(int n);
-int sorted(int n);
+int stored(int n);
