@@ -94,11 +94,11 @@ func (id *identifier) key() chunk.Key {
 }
 
 func (id *identifier) addTest(t suite.Test) error {
-	program, err := id.binary(t)
-	if err != nil {
+	if _, err := id.binary(t); err != nil {
 		return err
 	}
-	id.addPaths(program, t.StdinFile)
+	// A binary goes by its number: each build of one fingerprint has another folder.
+	id.addPaths(strconv.Itoa(t.Binary), t.StdinFile)
 	id.addPaths(t.Args...)
 	id.add(t.Stdin, t.FileDigest)
 	id.addFiles(id.dir, t.Args)
@@ -112,12 +112,22 @@ func (id *identifier) addTest(t suite.Test) error {
 		id.add(fmt.Sprint(len(t.Case.Setup), t.Case.WillFail))
 		for _, step := range steps(t.Case) {
 			id.addPaths(step.Dir, step.Timeout.String())
-			id.addPaths(step.Argv...)
+			id.addPaths(id.numberBinaries(step.Argv)...)
 			id.addPaths(step.Env...)
 			id.addFiles(resolve(id.dir, step.Dir), step.Argv)
 		}
 	}
 	return nil
+}
+
+func (id *identifier) numberBinaries(argv []string) []string {
+	argv = slices.Clone(argv)
+	for i, word := range argv {
+		if number := slices.Index(id.program.Binaries, word); number >= 0 {
+			argv[i] = "\x00binary " + strconv.Itoa(number)
+		}
+	}
+	return argv
 }
 
 func (id *identifier) add(words ...string) {

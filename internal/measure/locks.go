@@ -1,52 +1,90 @@
 package measure
 
 import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
 
 	"covpipe/internal/suite"
 )
 
-// locks keeps apart the cases that must not run at the same time. A holder is
-// a running test, so cancellation frees every lock promptly.
+// everything is the lock that a serial case holds alone and all others share.
+// It is no name that a driver gives, and sorts before them.
+const everything = ""
+
+// locks keeps apart the cases that must not run at the same time.
 type locks struct {
-	all   sync.RWMutex
+	// dir, if set, holds lock files that extend this to other shards.
+	dir string
+
 	mu    sync.Mutex
-	named map[string]*sync.Mutex
+	named map[string]*sync.RWMutex
 }
 
 // hold waits until the case may run, and returns the function that ends its turn.
-func (l *locks) hold(c *suite.Case) (release func()) {
-	if c == nil {
-		return func() {}
-	}
-	if c.Serial {
-		l.all.Lock()
-		return l.all.Unlock
-	}
-	held := []sync.Locker{l.all.RLocker()}
-	// One order for all, or two cases could wait for each other.
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(c.Locks))) {
-		held = append(held, l.lock(name))
-	}
-	for _, lock := range held {
-		lock.Lock()
-	}
-	return func() {
-		for _, lock := range held {
-			lock.Unlock()
+func (l *locks) hold(ctx context.Context, c *suite.Case) (release func(), err error) {
+	var releases []func()
+	release = func() {
+		for _, release := range slices.Backward(releases) {
+			release()
 		}
 	}
+	if c == nil {
+		return release, nil
+	}
+	// One order for all, or two cases could wait for each other.
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(append([]string{everything}, c.Locks...)))) {
+		shared := name == everything && !c.Serial
+		releases = append(releases, l.holdHere(name, shared))
+		if l.dir == "" {
+			continue
+		}
+		file, err := l.holdFile(ctx, name, shared)
+		if err != nil {
+			release()
+			return nil, err
+		}
+		releases = append(releases, func() { file.Close() })
+	}
+	return release, nil
 }
 
-func (l *locks) lock(name string) *sync.Mutex {
+// holdHere need not watch for cancellation, which ends every holder's test.
+func (l *locks) holdHere(name string, shared bool) (release func()) {
 	l.mu.Lock()
-	defer l.mu.Unlock()
 	if l.named == nil {
-		l.named = map[string]*sync.Mutex{}
+		l.named = map[string]*sync.RWMutex{}
 	}
 	if l.named[name] == nil {
-		l.named[name] = new(sync.Mutex)
+		l.named[name] = new(sync.RWMutex)
 	}
-	return l.named[name]
+	var lock sync.Locker = l.named[name]
+	if shared {
+		lock = l.named[name].RLocker()
+	}
+	l.mu.Unlock()
+
+	lock.Lock()
+	return lock.Unlock
+}
+
+func (l *locks) holdFile(ctx context.Context, name string, shared bool) (*flock.Flock, error) {
+	if err := os.MkdirAll(l.dir, 0o777); err != nil {
+		return nil, err
+	}
+	digest := sha256.Sum256([]byte(name))
+	file := flock.New(filepath.Join(l.dir, fmt.Sprintf("%x", digest[:8])), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	take := file.TryLockContext
+	if shared {
+		take = file.TryRLockContext
+	}
+	_, err := take(ctx, 5*time.Millisecond)
+	return file, err
 }

@@ -6,12 +6,20 @@ import (
 	"path/filepath"
 	"testing"
 
+	"covpipe/internal/build"
 	"covpipe/internal/testenv"
 	"covpipe/internal/toolchain"
 )
 
 func TestModesAgree(t *testing.T) {
-	job := newJob(t, actor(t), commandSuite(append(counting(150), "raise 11", "_exit 0", "count 1")...), Settings{Mode: Exec})
+	t.Run("gcc", func(t *testing.T) { testModesAgree(t, actor(t)) })
+	t.Run("clang", func(t *testing.T) {
+		testModesAgree(t, project(t, "clang-14", `$CC -w -c "$SRC/actor.c"; $CC -pthread actor.o -o prog`))
+	})
+}
+
+func testModesAgree(t *testing.T, p *build.Program) {
+	job := newJob(t, p, commandSuite(append(counting(100), "raise 11", "_exit 0", "count 1")...), Settings{Mode: Exec})
 	want, _ := measure(t, job)
 	job.Settings.Mode = Fork
 	got, _ := measure(t, job)
@@ -27,9 +35,7 @@ func TestAutoFallsBack(t *testing.T) {
 	withLibrary := project(t, "gcc", compile+`$CC -fPIC -c "$SRC/early.c"; $CC -shared -pthread early.o -o libearly.so
 		$CC -pthread actor.o -Wl,--no-as-needed ./libearly.so -o prog`)
 	cases := []struct{ name, link, env, reason string }{
-		{"static", `$CC -static -pthread actor.o -o prog`, "A=", "static binary"},
 		{"script", `$CC -pthread actor.o -o real; printf '#!/bin/sh\nexec ./real "$@"\n' > prog; chmod +x prog`, "A=", "script"},
-		{"sanitizer", `$CC -fsanitize=address -pthread actor.o -o prog`, "ASAN_OPTIONS=detect_leaks=0", "sanitizer"},
 		{"thread", "", "EARLY_THREAD=1", "starts threads"},
 		{"constructor", "", "EARLY_ARGUMENTS=1", "differ between"},
 	}

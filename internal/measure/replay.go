@@ -3,6 +3,7 @@ package measure
 import (
 	"context"
 	"iter"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -32,6 +33,10 @@ func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Fo
 func Observe(ctx context.Context, p *build.Program, binary string, s Settings, form suite.Form,
 	tests iter.Seq2[suite.Test, error], jobs int, visit func(index int, b Behaviour),
 ) error {
+	binary, err := filepath.Abs(binary)
+	if err != nil {
+		return err
+	}
 	s.Repeat = 1
 	var mu sync.Mutex
 	h := &harness{commands: newCommands(p, s), form: form, jobs: jobs, standIn: binary}

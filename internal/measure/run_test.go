@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -224,6 +226,12 @@ func TestDriverCases(t *testing.T) {
 		}
 		job := newJob(t, p, suiteOf(suite.CTest, tests...), Settings{})
 		job.Jobs = 4
+		var shards errgroup.Group
+		for index := range 2 {
+			s := must(Open(t.Context(), job))(t)
+			shards.Go(func() error { return s.Run(t.Context(), Shard{Index: index + 1, Of: 2}) })
+		}
+		check(t, shards.Wait())
 		if runs, _ := measure(t, job); slices.ContainsFunc(runs, func(r Run) bool { return r.Failed }) {
 			t.Error("cases that share a lock ran at the same time")
 		}

@@ -22,6 +22,7 @@ import (
 const (
 	resultsFolder = "results" // a folder of chunks for each build and settings
 	toolsFolder   = "tools"
+	locksFolder   = "locks"
 )
 
 // Session is a suite together with the results that are stored for it.
@@ -109,7 +110,8 @@ func (s *Session) runMissing(ctx context.Context, shard Shard, total int) error 
 	h := &harness{
 		commands: s.commands, form: s.job.Suite.Form, jobs: min(s.job.Jobs, total),
 		cache: filepath.Join(s.job.Cache, toolsFolder), counters: s.counters,
-		skip: func(test int) bool { return !shard.holds(test) || s.store.Has(test) },
+		locks: locks{dir: filepath.Join(s.job.Cache, locksFolder)},
+		skip:  func(test int) bool { return !shard.holds(test) || s.store.Has(test) },
 	}
 	h.report = func(test int, v verdict) error {
 		if err := awaitShutdown(ctx, v.Unmeasured); err != nil {

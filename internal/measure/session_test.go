@@ -79,6 +79,9 @@ func TestShardsCombine(t *testing.T) {
 
 	waiting := must(Open(t.Context(), job))(t)
 	elsewhere := newJob(t, actor(t), job.Suite, Settings{})
+	moved := filepath.Join(t.TempDir(), "prog")
+	check(t, os.Rename(elsewhere.Program.Binaries[0], moved))
+	elsewhere.Program.Binaries[0] = moved
 	var group errgroup.Group
 	for i, j := range []Job{job, job, elsewhere} {
 		s, shard := must(Open(t.Context(), j))(t), Shard{Index: i + 1, Of: 3}

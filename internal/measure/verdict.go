@@ -77,7 +77,7 @@ func (w *worker) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (
 	switch e := o.Ending; {
 	case e.Kind == process.Exited:
 		return "", nil
-	case e.Is(syscall.SIGABRT) && w.MeasureAborts && len(o.Files) > 0:
+	case e.Is(syscall.SIGABRT) && w.MeasureAborts && (len(o.Files) > 0 || r.Linger):
 		return "", nil
 	case e.Kind == process.NoStdin && t.StdinFile != "" && e.Errno() == syscall.ENOENT:
 		return "missing input " + text.Printable(t.StdinFile), nil

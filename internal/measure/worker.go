@@ -141,7 +141,11 @@ type step struct {
 
 // execute runs tasks on one server, and reports each as it ends.
 func (w *worker) execute(ctx context.Context, server *process.Server, tasks []task, report func(int, verdict) error) error {
-	defer w.locks.hold(tasks[0].Case)()
+	release, err := w.locks.hold(ctx, tasks[0].Case)
+	if err != nil {
+		return err
+	}
+	defer release()
 	requests, steps := make([]process.Request, 0, len(tasks)), make([]step, 0, len(tasks))
 	for i := range tasks {
 		if hasNUL(tasks[i].Args) {

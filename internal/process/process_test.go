@@ -143,6 +143,21 @@ func TestKillingTheOwnerLeavesNothing(t *testing.T) {
 	})
 }
 
+func TestPreloadable(t *testing.T) {
+	dir := testenv.Files(t, map[string]string{"main.c": "int main(void) { return 0; }\n"})
+	for flag, want := range map[string]string{"-O0": "<nil>", "-static": "static binary", "-fsanitize=address": "sanitizer"} {
+		t.Run(flag, func(t *testing.T) {
+			program := filepath.Join(dir, "program")
+			if exec.Command(testenv.Tool(t, "gcc"), flag, filepath.Join(dir, "main.c"), "-o", program).Run() != nil {
+				testenv.Missing(t, "the library for "+flag)
+			}
+			if got := fmt.Sprint(Preloadable(program)); !strings.Contains(got, want) {
+				t.Errorf("got %q, want %q", got, want)
+			}
+		})
+	}
+}
+
 func TestScratchAvoidsAwkwardPaths(t *testing.T) {
 	for _, name := range []string{"100%p", "a b", "a:b"} {
 		awkward := testenv.Files(t, map[string]string{name + "/file": ""})
