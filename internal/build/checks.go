@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -110,6 +111,7 @@ func (in *inspection) adoptHollow(source string) bool {
 		}
 		known := in.units[counters] != nil
 		if u, err := in.loadUnit(counters); err == nil && u.hollow() {
+			u.traceless = u.traceless || !known
 			return true
 		}
 		if !known {
@@ -146,30 +148,45 @@ func (u *foundUnit) hasCopy(path string) bool {
 func (in *inspection) checkCurrent(systemDirs []string) error {
 	path := filepath.Join(in.Cache, "compiled-from-v1.json")
 	then, now := load[string](path), map[string]string{}
-	contents := map[string]string{}
+	current := contents{}
 	for _, u := range in.sortedUnits() {
 		compiled := modified(notesOf(u.counters))
 		for _, file := range u.files {
-			if within(file, systemDirs...) && !within(file, in.Root) {
+			// Make removes the sources that it generated on the way.
+			if within(file, systemDirs...) && !within(file, in.Root) || current.of(file) == "" {
 				continue
 			}
-			if contents[file] == "" {
-				data, err := os.ReadFile(file)
-				if err != nil { // make removes the sources that it generated on the way
-					continue
-				}
-				contents[file] = digest(string(data))
-			}
 			key := digest(u.counters, compiled.UTC().String(), file)
-			now[key] = contents[file]
-			// Times say nothing of an object that this very run compiled: the build may
-			// rewrite a version header after using it, and an archive may date files ahead.
-			newer := compiled.Before(in.wrappers.installed) && modified(file).After(compiled)
-			if known, ok := then[key]; ok && known != now[key] || !ok && newer {
+			now[key] = current.of(file)
+			known, ok := then[key]
+			if ok && known != now[key] || !ok && in.changedSince(compiled, file, now[key]) {
 				return in.leftover("%s changed, but the build did not compile %s again; its rule may not list that file",
 					in.spell(file), in.spell(u.files[0]))
 			}
 		}
 	}
 	return save(path, now)
+}
+
+// changedSince trusts times alone only for an object from before this run: a
+// build may rewrite a header after using it, and an archive may date files ahead.
+func (in *inspection) changedSince(compiled time.Time, file, content string) bool {
+	if !modified(file).After(compiled) {
+		return false
+	}
+	atStart, existed := in.atStart[file]
+	return compiled.Before(in.wrappers.installed) || existed && atStart != content
+}
+
+// contents holds the digests of files, each read once.
+type contents map[string]string
+
+// of is empty for a file that cannot be read.
+func (c contents) of(path string) string {
+	if _, ok := c[path]; !ok {
+		if data, err := os.ReadFile(path); err == nil {
+			c[path] = digest(string(data))
+		}
+	}
+	return c[path]
 }

@@ -177,17 +177,7 @@ func (b *builder) invoke(ctx context.Context, step, dir string, args []string) e
 		env:   append([]string{"CCACHE_DISABLE=1"}, b.env...),
 	}.run(ctx)
 	if _, refused := errors.AsType[*exec.ExitError](err); refused {
-		return &CompileError{Step: step, Output: cmp.Or(output.head(), err.Error()) + b.hint()}
+		return &CompileError{Step: step, Output: cmp.Or(output.head(), err.Error())}
 	}
 	return err
-}
-
-// hint points out several flags that were written as one.
-func (b *builder) hint() string {
-	for _, o := range slices.Concat(b.flags, b.linkFlags) {
-		if o.isAny("-") && (strings.Contains(o[0], " -") || strings.Index(o[0], " ") == len("-I")) {
-			return fmt.Sprintf("\n%q reached the compiler as one word; if it is several, write [%s]", o[0], strings.Join(strings.Fields(o[0]), ", "))
-		}
-	}
-	return ""
 }

@@ -106,7 +106,7 @@ func annotate(t *testing.T, p *Program) string {
 		cmd := exec.Command(p.Gcov.Command[0], slices.Concat(p.Gcov.Command[1:], []string{"-t", data})...)
 		cmd.Dir = object.Dir
 		output, err := cmd.CombinedOutput()
-		if err != nil || strings.Contains(string(output), "mismatch") || !strings.Contains(string(output), "    1:") {
+		if err != nil || strings.Contains(string(output), "mismatch") {
 			t.Fatalf("gcov: %v\n%s", err, output)
 		}
 		listing.Write(output)

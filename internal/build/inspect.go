@@ -30,9 +30,11 @@ type foundUnit struct {
 	dir    string
 	// files are its source and headers.
 	files []string
+	// traceless is set if no image holds its counters' path.
+	traceless bool
 }
 
-// hollow reports whether the unit holds only data, and so writes no counters.
+// hollow reports whether the unit holds only data.
 func (u *foundUnit) hollow() bool { return u.notes.Counters() == 0 }
 
 // An inspection works out what a build made.
@@ -203,7 +205,7 @@ func (in *inspection) guessCompiler(ctx context.Context, notes *gcov.Notes) (too
 func (in *inspection) keepNotes() ([]Object, error) {
 	var objects []Object
 	for _, u := range in.sortedUnits() {
-		if u.hollow() {
+		if u.traceless {
 			continue
 		}
 		path := filepath.Join(in.Dir, "notes", fmt.Sprintf("%d-%s.gcno", len(objects)+1, tameName(u.counters)))
@@ -220,6 +222,9 @@ func (in *inspection) result(p *Program) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A Makefile that runs covpipe mentions its output.
+	ignored := slices.DeleteFunc(slices.Clone(in.Ignore), func(folder string) bool { return within(in.Root, folder) })
+	read = slices.DeleteFunc(read, func(path string) bool { return within(path, ignored...) })
 	read = append(read, namedFiles(in.Root, parseOptions(slices.Concat(in.Flags, in.LinkFlags)))...)
 	// The facts know the default compiler, but not one that the Makefile chose.
 	read = append(read, resolved(p.Compiler.Command[0]))

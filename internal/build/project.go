@@ -36,6 +36,9 @@ func FromProject(ctx context.Context, job Job, p Project) (*Result, error) {
 	if !p.isCMake() && len(p.Binaries) == 0 {
 		return nil, errors.New("instrument.build needs instrument.binary, the program that the command makes")
 	}
+	if err := errors.Join(checkFlags(p.Flags, p.LinkFlags), checkWords("cmake.args", p.CMakeArgs, severalCMakeArgs)); err != nil {
+		return nil, err
+	}
 	c, err := p.findCompilers(ctx, job.Root)
 	if err != nil {
 		return nil, err
@@ -49,7 +52,10 @@ func FromProject(ctx context.Context, job Job, p Project) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &projectBuild{Job: job, Project: p, wrappers: w, before: before}
+	b := &projectBuild{Job: job, Project: p, wrappers: w, before: before, atStart: contents{}}
+	for _, input := range before.inputs {
+		b.atStart.of(input)
+	}
 	if p.isCMake() {
 		return b.withCMake(ctx)
 	}
@@ -61,7 +67,9 @@ type projectBuild struct {
 	Job
 	Project
 	wrappers *wrappers
-	before   survey
+	// before and atStart show the project as it was when the run began.
+	before  survey
+	atStart contents
 }
 
 // A product is what a build system left.

@@ -14,6 +14,9 @@ import (
 
 // FromSources compiles and links a recipe with counters, in job.Dir.
 func FromSources(ctx context.Context, job Job, r Recipe) (*Result, error) {
+	if err := checkFlags(r.Flags, r.LinkFlags); err != nil {
+		return nil, err
+	}
 	compiler, err := r.findCompiler(ctx, job.Root)
 	if err != nil {
 		return nil, err

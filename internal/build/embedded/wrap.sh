@@ -74,6 +74,11 @@ if [ -n "$sources" ]; then
   case $flags in *-std=c* | *-ansi*) strict=yes ;; esac
   flags="-O0 -U_FORTIFY_SOURCE -fprofile-update=atomic ${strict:+$fork_flags} $flags"
 fi
+# Up to GCC 10, programs that compile one source as they link share its notes,
+# so they must share its stamp too. That takes a seed, and no .gcda to lose.
+if [ $step = link ] && [ -n "$sources" ] && ! ls ./*.gcda >/dev/null 2>&1; then
+  case $(eval "$compiler -dumpversion"). in [4-9].* | 10.*) flags="$flags -frandom-seed=covpipe" ;; esac
+fi
 case $step:$sources in
   compile:) eval "exec $compiler \"\$@\"" ;; # assembly
   link:) eval "exec $compiler \"\$@\" $flags --coverage $link_flags" ;;

@@ -1,0 +1,105 @@
+package build
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"covpipe/internal/testenv"
+)
+
+const cmakeLists = `cmake_minimum_required(VERSION 3.14)
+project(demo C)
+set(CMAKE_BUILD_TYPE Release)
+include(../shared.cmake)
+configure_file(config.h.in config.h)
+include_directories(${CMAKE_BINARY_DIR})
+add_library(part SHARED part.c)
+add_executable(first main.c)
+target_link_libraries(first part)
+set_target_properties(first PROPERTIES RUNTIME_OUTPUT_DIRECTORY bin)
+add_custom_command(TARGET first POST_BUILD COMMAND first)
+add_executable(extra EXCLUDE_FROM_ALL second.c)
+`
+
+func TestCMake(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "cmake")
+	job := makeJob(t, files{
+		"my src/CMakeLists.txt": cmakeLists + "add_executable(second second.c)\n", "shared.cmake": "",
+		"my src/config.h.in": "#define VALUE 0@VALUE@\n", "my src/second.c": emptyMain,
+		"my src/part.c": "#ifdef __OPTIMIZE__\n#error optimised\n#endif\nint part(void) { return 1; }\n",
+		"my src/main.c": "#include <stdio.h>\n#include \"config.h\"\nint part(void);\nint main(void) { return printf(\"%d\", VALUE + part()) < 0; }\n",
+	})
+	var finished atomic.Bool
+	job.Progress = func(done, total int) { finished.Store(done == total) }
+	project := Project{CMakeSource: "my src", CMakeArgs: []string{"-DVALUE=5"}}
+	facts := factsOf(t, job, project)
+
+	result := fromProject(t, job, project)
+	p := result.Program
+	wantObjects(t, p, "CMakeFiles/first.dir/main.c", "CMakeFiles/part.dir/part.c", "CMakeFiles/second.dir/second.c")
+	wantRead(t, result, "my src/CMakeLists.txt", "my src/config.h.in", "shared.cmake")
+	wantOutput(t, "6", p.Binaries[0])
+	wantCount(t, annotate(t, p), "return 1", "1")
+	if !finished.Load() || !maps.Equal(facts, factsOf(t, job, project)) {
+		t.Error("progress did not reach the end, or the build changed the facts")
+	}
+	if slices.ContainsFunc(listFiles(t, job.Root), func(name string) bool { return strings.HasSuffix(name, ".gcda") }) {
+		t.Error("a program that the build ran left counters")
+	}
+	object := filepath.Join(p.Tree, "CMakeFiles/part.dir/part.c.o")
+	compiled := modified(object)
+
+	t.Log("a removed target stays out, and the rest is not compiled again")
+	edit(t, job, "my src/CMakeLists.txt", cmakeLists)
+	if got := fromProject(t, job, project).Program.Binaries; !slices.Equal(got, []string{p.Tree + "/bin/first"}) || !modified(object).Equal(compiled) {
+		t.Errorf("got the binaries %q", got)
+	}
+
+	t.Log("named programs are found and built")
+	project.Binaries = []string{"extra", "first"}
+	if got := fromRoot(p.Tree, fromProject(t, job, project).Program.Binaries); !slices.Equal(got, []string{"extra", "bin/first"}) {
+		t.Errorf("got the binaries %q", got)
+	}
+
+	t.Log("a change that make cannot see is mended")
+	shell(t, job.Root, "echo 'int part(void) { return 2; }' >'my src/part.c'; touch -t 200101010000 'my src/part.c'")
+	wantOutput(t, "7", fromProject(t, job, project).Program.Binaries[1])
+
+	t.Log("a tree that a kill left is not trusted")
+	check(t, os.Remove(cmakeTree{dir: p.Tree}.seal()))
+	testenv.Write(t, p.Tree+"/bin/first", "half written")
+	wantOutput(t, "7", fromProject(t, job, project).Program.Binaries[1])
+
+	t.Log("a dropped argument is forgotten")
+	project.CMakeArgs = nil
+	wantOutput(t, "2", fromProject(t, job, project).Program.Binaries[1])
+
+	project.Binaries = []string{"third"}
+	wantRefusal(t, job, project, `made no "third"; its programs are extra, bin/first`)
+}
+
+func TestCMakeErrors(t *testing.T) {
+	testenv.Tool(t, "cmake")
+	job := newJob(t, files{"CMakeLists.txt": "message(FATAL_ERROR \"needs a frobnicator\")\n"})
+	wantRefusal(t, job, Project{}, "configuring with CMake failed", "needs a frobnicator")
+	wantRefusal(t, job, Project{CMakeSource: "elsewhere"}, "no CMakeLists.txt in")
+	wantRefusal(t, job, Project{CMakeArgs: []string{"-DCMAKE_C_COMPILER:FILEPATH=no-such-cc"}}, `"no-such-cc" was not found`)
+	gcc := testenv.Tool(t, "gcc")
+	t.Setenv("PATH", t.TempDir())
+	wantRefusal(t, job, Project{Compiler: gcc}, "cmake was not found")
+}
+
+func TestTargetsOfOneNameMustBeToldApart(t *testing.T) {
+	targets := []target{{"a", "/tree/a/test", "a/test"}, {"b", "/tree/b/test", "b/test"}}
+	_, err := findBinaries([]string{"test"}, []string{"/tree"}, targets)
+	wantError(t, err, "any of a/test, b/test")
+	if got, err := findBinaries([]string{"b", "te*"}, []string{"/tree"}, targets); err != nil || !slices.Equal(got, []string{"/tree/b/test", "/tree/a/test"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}

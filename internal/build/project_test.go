@@ -1,0 +1,270 @@
+package build
+
+import (
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"covpipe/internal/testenv"
+)
+
+// stubborn ignores the environment, optimises, and lists no headers.
+var stubborn = files{
+	"Makefile": `CC = gcc
+CFLAGS = -O2 -flto -Wall -Werror -frandom-seed=1
+prog: main.o lib/libpart.a
+	$(CC) -s -o $@ $^
+lib/libpart.a: lib/part.o lib/table.o lib/unused.o
+	ar rcs $@ $^
+`,
+	"main.c": `#include <stdio.h>
+#include "value.h"
+int part(void);
+int main(void) { return printf("%d", VALUE + part()) < 0; }
+`,
+	"value.h":      "#define VALUE 1\n",
+	"lib/part.c":   "extern int table[];\nint part(void) { return table[0]; }\n",
+	"lib/table.c":  "#include \"entry.h\"\nint table[] = {ENTRY};\n",
+	"lib/entry.h":  "#define ENTRY 10\n",
+	"lib/unused.c": "int unused(void) { return 0; }\n",
+}
+
+// Clang writes a counters file even for a unit that holds only data.
+var stubbornObjects = map[string][]string{"gcc": {"lib/part", "main"}, "clang": {"lib/part", "lib/table", "main"}}
+
+var makeProg = Project{Command: "make", Binaries: []string{"prog"}}
+
+func makeJob(t *testing.T, project files) Job {
+	t.Helper()
+	testenv.Tool(t, "make")
+	return newJob(t, project)
+}
+
+func fromProject(t *testing.T, job Job, p Project) *Result {
+	t.Helper()
+	result, err := FromProject(t.Context(), next(t, job), p)
+	check(t, err)
+	return result
+}
+
+func wantRefusal(t *testing.T, job Job, p Project, parts ...string) {
+	t.Helper()
+	_, err := FromProject(t.Context(), next(t, job), p)
+	wantError(t, err, parts...)
+}
+
+func wantObjects(t *testing.T, p *Program, want ...string) {
+	t.Helper()
+	var got []string
+	for _, object := range p.Objects {
+		got = append(got, withExt(relative(p.Tree, object.Counters), ""))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got the objects %q, want %q", got, want)
+	}
+}
+
+func factsOf(t *testing.T, job Job, p Project) map[string]string {
+	t.Helper()
+	facts, err := p.Facts(t.Context(), job.Root, job.Ignore)
+	check(t, err)
+	return facts
+}
+
+// edit waits for the file system's clock to tick, so that the change comes after all before it.
+func edit(t *testing.T, job Job, name, text string) {
+	t.Helper()
+	path := filepath.Join(job.Root, name)
+	testenv.Write(t, path, text)
+	for first := modified(path); !modified(path).After(first); time.Sleep(time.Millisecond) {
+		testenv.Write(t, path, text)
+	}
+}
+
+func TestMakeIsInstrumentedAndIncremental(t *testing.T) {
+	withEachFamily(t, func(t *testing.T, compiler string) {
+		job := makeJob(t, stubborn)
+		edit(t, job, "main.gcda", "the user's")
+		edit(t, job, "value.h", "#ifdef __OPTIMIZE__\n#error optimised\n#endif\n#define VALUE 1\n")
+		project := Project{Command: "make CC=" + compiler + " && ./prog", Binaries: []string{"pro*"}}
+
+		first := fromProject(t, job, project)
+		wantObjects(t, first.Program, stubbornObjects[compiler]...)
+		wantRead(t, first, "Makefile", "value.h", "lib/entry.h", "lib/unused.c")
+		wantCount(t, annotate(t, first.Program), "return table", "1")
+		if family := string(first.Program.Compiler.Family); !strings.EqualFold(family, compiler) {
+			t.Errorf("the compiler is taken for %s", family)
+		}
+
+		edit(t, job, "value.h", content(t, job.Root+"/value.h"))
+		if again := fromProject(t, job, project); !slices.Equal(again.Read, first.Read) || !slices.Equal(again.Made, []string{job.Root + "/prog"}) {
+			t.Errorf("a build with nothing to do read %q and made %q", again.Read, again.Made)
+		}
+
+		edit(t, job, "lib/part.c", "int part(void) { return 20; }\n")
+		edited := fromProject(t, job, project).Program
+		wantObjects(t, edited, "lib/part", "main")
+		wantOutput(t, "21", edited.Binaries[0])
+		wantCount(t, annotate(t, edited), "return 20", "1")
+		if content(t, job.Root+"/main.gcda") != "the user's" || isFile(job.Root+"/lib/part.gcda") {
+			t.Error("the build touched counters in the project")
+		}
+	})
+}
+
+func TestUnsoundBuildsAreRefused(t *testing.T) {
+	t.Parallel()
+	const byHand = "make CFLAGS=-O0 "
+	for name, c := range map[string]struct {
+		// built has covpipe build once, before the script runs.
+		built         bool
+		script, edit  string
+		command, want string
+	}{
+		"old objects":         {script: byHand, want: "prog has no coverage counters: either old objects"},
+		"some old objects":    {script: byHand + "lib/part.o", want: "no coverage counters for lib/part.c"},
+		"absolute compiler":   {command: byHand + "CC=" + testenv.Tool(t, "gcc"), want: "by a full path"},
+		"unlisted header":     {built: true, edit: "value.h", want: "value.h changed, but the build did not compile main.c"},
+		"header of a table":   {built: true, edit: "lib/entry.h", want: "did not compile lib/table.c"},
+		"backdated source":    {built: true, script: "echo >>main.c; touch -t 200101010000 main.c", want: "main.c changed"},
+		"forgotten records":   {built: true, script: "rm -r work", edit: "value.h", want: "value.h changed"},
+		"edit while building": {command: "make; echo >>value.h; touch -t 206001010000 value.h", want: "value.h changed"},
+		"missing notes":       {built: true, script: "rm main.gcno", want: "main.gcno is missing"},
+		"truncated notes":     {built: true, script: "head -c 14 main.gcno >x; mv x main.gcno", want: "main.gcno: the notes file is truncated"},
+		"notes of another":    {built: true, script: "gcc --coverage -c main.c", command: "true", want: "main.gcno does not belong to prog"},
+		"failure":             {command: "seq 100; exit 3", want: "(exit status 3):\n...\n61\n"},
+		"nothing made":        {command: "true", want: `made no "prog"`},
+		"script for program":  {command: "echo true >prog; chmod +x prog", want: "prog is not a compiled program"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			job := makeJob(t, stubborn)
+			if c.built {
+				fromProject(t, job, makeProg)
+			}
+			shell(t, job.Root, c.script)
+			if c.edit != "" {
+				edit(t, job, c.edit, stubborn[c.edit]+"\n")
+			}
+			project := makeProg
+			if c.command != "" {
+				project.Command = c.command
+			}
+			wantRefusal(t, job, project, c.want)
+		})
+	}
+}
+
+func TestNewFlagsAndCopiesNeedARebuild(t *testing.T) {
+	t.Parallel()
+	job := makeJob(t, stubborn)
+	fromProject(t, job, makeProg)
+
+	copied := makeJob(t, nil)
+	shell(t, job.Root, "cp -pR . '"+copied.Root+"'")
+	wantRefusal(t, copied, makeProg, "copied here", "make clean")
+
+	edit(t, job, "extra/answer.h", "#define part() 41\n")
+	edit(t, job, "value.h", "#include <answer.h>\n#undef part\n#define VALUE TWO\n")
+	project := Project{Command: "make", Binaries: []string{"prog"}, Flags: []string{"-DTWO=2", "-Iextra", "-std=c++17"}}
+	wantRefusal(t, job, project, "other flags")
+	project.Command = "make -B"
+	wantOutput(t, "12", fromProject(t, job, project).Program.Binaries[0])
+}
+
+func TestBuildThatTheUserInstrumented(t *testing.T) {
+	withEachFamily(t, func(t *testing.T, compiler string) {
+		job := makeJob(t, stubborn)
+		shell(t, job.Root, "make CFLAGS= CC='"+compiler+" --coverage'")
+		result := fromProject(t, job, makeProg)
+		wantObjects(t, result.Program, stubbornObjects[compiler]...)
+		wantCount(t, annotate(t, result.Program), "return table", "1")
+	})
+}
+
+func TestSharedLibrariesAndSeveralPrograms(t *testing.T) {
+	withEachFamily(t, func(t *testing.T, compiler string) {
+		job := newJob(t, files{
+			"linked.c": "int linked(void) { return 0; }\n", "plugin.c": "int plugin(void) { return 0; }\n", "other.c": emptyMain,
+			"test_a.c": "int linked(void);\nint main(void) { return linked(); }\n", "helper.c": "int helper(void) { return 0; }\n",
+			"test_b.c": `#include <dlfcn.h>
+int helper(void);
+int main(void) { return helper() + ((int (*)(void))dlsym(dlopen("plugin.so", RTLD_NOW), "plugin"))(); }
+`,
+			"build.sh": `set -e
+mkdir -p lib
+gcc -shared -fPIC linked.c -o lib/liblinked.so
+cc -fPIC -c plugin.c && cc -shared plugin.o -o lib/plugin.so
+$CC test_a.c -Llib -llinked -Wl,-rpath,'$ORIGIN/lib' -o test_a
+$CC test_b.c helper.c -ldl -Wl,-rpath,'$ORIGIN/lib' -otest_b
+$CC other.c -o other
+`,
+		})
+		both := fromProject(t, job, Project{Command: "sh build.sh", Binaries: []string{"test_*"}, Compiler: compiler})
+		listing := annotate(t, both.Program)
+		for _, function := range []string{"linked", "plugin", "helper"} {
+			wantCount(t, listing, "int "+function+"(void) {", "1")
+		}
+		wantRead(t, both, "build.sh")
+		if got := fromRoot(job.Root, both.Made); !slices.Equal(got, []string{"lib/liblinked.so", "lib/plugin.so", "test_a", "test_b"}) {
+			t.Errorf("the build made %q", got)
+		}
+		if one := fromProject(t, job, Project{Command: "true", Binaries: []string{"test_a"}, Compiler: compiler}); len(one.Program.Objects) != 2 {
+			t.Errorf("one program has the objects %v", one.Program.Objects)
+		}
+	})
+}
+
+func TestWrappersLeaveOtherUsesAlone(t *testing.T) {
+	t.Parallel()
+	const script = `set -e
+gcc --version; gcc -dumpversion; gcc -print-file-name=libc.so
+gcc -O2 -E p.c; gcc -MM p.c; echo 'int x;' | gcc -x c -c - -o /dev/null
+cp p.c conftest.c; gcc conftest.c -o conftest; ls conftest*; rm conftest*
+gcc -std=c99 -MMD -MP -c p.c; cat p.d
+gcc -std=c99 -Wp,-MMD,kernel.d -c p.c -o 'odd name.o'; cat kernel.d
+gcc -std=c99 -MMD -MF own.d -MT own p.c -o prog; cat own.d
+`
+	project := files{"p.c": "#include \"p.h\"\n" + forkingProgram, "p.h": "", "script": script}
+	job, plain := newJob(t, project), testenv.Files(t, project)
+	shell(t, plain, "sh script >log 2>&1")
+	result := fromProject(t, job, Project{Command: "sh script >log 2>&1", Binaries: []string{"prog"}})
+	if got, want := content(t, job.Root+"/log"), content(t, plain+"/log"); got != want {
+		t.Errorf("with the wrappers:\n%s\nwithout:\n%s", got, want)
+	}
+	wantCount(t, annotate(t, result.Program), "void before", "1")
+}
+
+func TestLauncherThatSearchesPathDoesNotLoop(t *testing.T) {
+	job := newJob(t, files{"p.c": emptyMain, "bin/gcc": "#!/bin/sh\nPATH=$(echo \"$PATH\" | sed \"s|${0%/*}:||\") exec gcc \"$@\"\n"})
+	check(t, os.Chmod(job.Root+"/bin/gcc", 0o755))
+	t.Setenv("PATH", job.Root+"/bin:"+os.Getenv("PATH"))
+	wantObjects(t, fromProject(t, job, Project{Command: "gcc -c p.c && gcc p.o -o prog", Binaries: []string{"prog"}}).Program, "p")
+}
+
+func TestGeneratedSourcesKeepTheFactsStable(t *testing.T) {
+	t.Parallel()
+	job := makeJob(t, files{
+		"Makefile":  "prog: made.o\n\t$(CC) -o $@ $^\nmade.c: gen table.txt\n\t./gen <table.txt >$@\nwork/results.txt: prog\n",
+		"table.txt": emptyMain, "work/results.txt": "",
+		"gen.c": "#include <stdio.h>\nint main(void) { for (int c; (c = getchar()) != EOF;) putchar(c); }\n",
+	})
+	before := factsOf(t, job, makeProg)
+	result := fromProject(t, job, makeProg)
+	wantObjects(t, result.Program, "made")
+	wantRead(t, result, "gen.c", "table.txt")
+	if slices.Contains(result.Read, job.Root+"/work/results.txt") {
+		t.Error("covpipe's own output is among the files read")
+	}
+	if after := factsOf(t, job, makeProg); !maps.Equal(before, after) {
+		t.Errorf("the build changed the facts from %q to %q", before, after)
+	}
+	edit(t, job, "src/new.c", "")
+	if maps.Equal(before, factsOf(t, job, makeProg)) {
+		t.Error("a new source left the facts as they were")
+	}
+}
