@@ -181,13 +181,14 @@ func (c commandLine) unquote(parts []syntax.WordPart, escape *regexp.Regexp) (st
 }
 
 // opensDollarQuote reports whether parts[i] is the $ of $'...', which POSIX
-// has had since 2024 and which alone can spell a line end.
+// has had since 2024 and which alone can spell a line end. Older lists, such as
+// the Siemens suite's, mean a plain $ there, so the quotes must hold an escape.
 func opensDollarQuote(parts []syntax.WordPart, i int) bool {
 	if lit, ok := parts[i].(*syntax.Lit); !ok || lit.Value != "$" || i+1 == len(parts) {
 		return false
 	}
-	_, quoted := parts[i+1].(*syntax.SglQuoted)
-	return quoted
+	quoted, ok := parts[i+1].(*syntax.SglQuoted)
+	return ok && strings.Contains(quoted.Value, `\`)
 }
 
 func unescape(literal string, escape *regexp.Regexp) (string, error) {

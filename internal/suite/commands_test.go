@@ -26,7 +26,7 @@ func TestCommands(t *testing.T) {
 		{`a=b c`, "", []string{"a=b", "c"}},
 		{`if ! { then`, "", []string{"if", "!", "{", "then"}},
 		{`'$(x); |' "\$(x) \a\\"`, "", []string{"$(x); |", `$(x) \a\`}},
-		{`a$'\t%s'b \$'\t'`, "", []string{"a\t%sb", `$\t`}},
+		{`a$'\t%s'b \$'\t' c$'&'`, "", []string{"a\t%sb", `$\t`, "c$&"}},
 		{"é\u00a0à \xe9 \\\xff", "", []string{"é\u00a0à", "\xe9", "\xff"}},
 	} {
 		got, err := load(t, suite.ReadCommands, "# a comment\r\n  \r\n"+c.line+"\r\n")

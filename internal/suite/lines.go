@@ -150,30 +150,39 @@ func eachLine(ctx context.Context, r io.Reader, name string, visit func(number i
 
 // lineSplitter ends lines at LF or CRLF. A lone CR is part of a test, except in
 // a file that has no LF.
-type lineSplitter struct{ end byte }
+type lineSplitter struct {
+	endsAtCR, sawLF bool
+	// searched is how much of the next line is known to hold no end. Without it
+	// a long line would be searched again after every read.
+	searched int
+}
 
 func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	overlong := len(data) > MaxLineBytes+len("\r")
-	if s.end == 0 {
-		switch {
-		case bytes.IndexByte(data, '\n') >= 0:
-			s.end = '\n'
-		case atEOF || overlong:
-			s.end = '\r'
-		default:
-			return 0, nil, nil
-		}
+	last := atEOF || len(data) > MaxLineBytes+len("\r")
+	end := byte('\n')
+	if s.endsAtCR {
+		end = '\r'
 	}
-	line, rest, ended := bytes.Cut(data, []byte{s.end})
-	if len(data) == 0 || !ended && !atEOF && !overlong {
+	switch at := bytes.IndexByte(data[s.searched:], end); {
+	case at >= 0:
+		line, advance = data[:s.searched+at], s.searched+at+1
+		s.sawLF = !s.endsAtCR
+	case !last || len(data) == 0:
+		s.searched = len(data)
 		return 0, nil, nil
+	case !s.sawLF && !s.endsAtCR:
+		s.endsAtCR, s.searched = true, 0
+		return s.split(data, atEOF)
+	default:
+		line, advance = data, len(data)
 	}
+	s.searched = 0
 	line = bytes.TrimSuffix(line, []byte{'\r'})
 	// An LF that comes this late ends a first line that was too long after all.
-	if len(line) > MaxLineBytes || s.end == '\r' && bytes.IndexByte(line, '\n') >= 0 {
+	if len(line) > MaxLineBytes || s.endsAtCR && bytes.IndexByte(line, '\n') >= 0 {
 		return 0, nil, errLongLine
 	}
-	return len(data) - len(rest), line, nil
+	return advance, line, nil
 }
 
 func resolve(root, path string) string {
