@@ -32,9 +32,14 @@ func (v *verdict) finish(repeats int) verdict {
 	if v.Unmeasured != "" {
 		v.Profiles = nil
 	}
-	slices.SortFunc(v.Profiles, func(a, b gcov.Profile) int { return bytes.Compare(a, b) })
-	v.Profiles = slices.CompactFunc(v.Profiles, sameProfile)
 	return *v
+}
+
+func (v *verdict) add(profile gcov.Profile) {
+	at, known := slices.BinarySearchFunc(v.Profiles, profile, func(a, b gcov.Profile) int { return bytes.Compare(a, b) })
+	if !known {
+		v.Profiles = slices.Insert(v.Profiles, at, profile)
+	}
 }
 
 func sameProfile(a, b gcov.Profile) bool { return bytes.Equal(a, b) }
@@ -113,7 +118,7 @@ func (w *worker) addProfile(ctx context.Context, v *verdict, t *task, o *process
 	case len(o.Files) == 0:
 		v.Unmeasured = "no counters"
 	default:
-		v.Profiles = append(v.Profiles, profile)
+		v.add(profile)
 	}
 	return nil
 }

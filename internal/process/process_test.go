@@ -61,12 +61,15 @@ func TestRequests(t *testing.T) {
 
 		withInput, withEnv, lingering := script(dir, "cat"), script(dir, "echo $A $B"), script(dir, ": > empty")
 		withInput.Input, withInput.Stdin = "a\x00b", "input"
+		wholeBatch := script(dir, "wc -c < input")
+		wholeBatch.Input = strings.Repeat("x", 2_000_000)
 		withEnv.Env, lingering.Linger = []string{"B=request"}, true
 		cases := []struct {
 			request Request
 			want    string
 		}{
 			{script(dir, "pwd; exit 3"), "exit 3: " + dir + "\n"},
+			{wholeBatch, "exit 0: 2000000\n"},
 			{withInput, "exit 0: a\x00b"},
 			{withEnv, "exit 0: server request\n"},
 			{script(dir, "echo $A $B; cat; echo lost >&2"), "exit 0: server\n"},

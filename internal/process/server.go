@@ -134,20 +134,14 @@ func (s *Server) greet(setup Setup) error {
 // Run runs the requests in order, and calls visit with each outcome, which is
 // valid only during the call. After an error the server can only be closed.
 func (s *Server) Run(requests []Request, visit func(index int, o *Outcome) error) error {
-	s.message.begin()
-	for _, r := range requests {
-		if r.Path == s.program && !needsLoading(r) {
-			r.Path = ""
+	for i, sent := 0, 0; i < len(requests); i++ {
+		if i == sent {
+			n, err := s.sendBatch(requests[i:])
+			if err != nil {
+				return s.lost(requests[i], err)
+			}
+			sent += n
 		}
-		if len(r.Env) > 0 {
-			r.Env = MergeEnv(s.env, r.Env...)
-		}
-		s.message.request(r)
-	}
-	if err := s.message.send(s.requests); err != nil {
-		return s.lost(requests[0], err)
-	}
-	for i := range requests {
 		outcome, err := s.reader.next()
 		if err != nil {
 			return s.lost(requests[i], err)
@@ -157,6 +151,23 @@ func (s *Server) Run(requests []Request, visit func(index int, o *Outcome) error
 		}
 	}
 	return nil
+}
+
+// sendBatch sends the first n requests. The server holds a batch in memory,
+// which every test that it forks then carries too.
+func (s *Server) sendBatch(requests []Request) (n int, err error) {
+	const enough = 1 << 20
+	for s.message.begin(); n < len(requests) && len(s.message) < enough; n++ {
+		r := requests[n]
+		if r.Path == s.program && !needsLoading(r) {
+			r.Path = ""
+		}
+		if len(r.Env) > 0 {
+			r.Env = MergeEnv(s.env, r.Env...)
+		}
+		s.message.request(r)
+	}
+	return n, s.message.send(s.requests)
 }
 
 // needsLoading reports whether only a real exec gives the request its due: the
