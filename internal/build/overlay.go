@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // An overlay shows the file system with some files replaced. The folders that
@@ -118,4 +119,21 @@ func (o overlay) redirect(flags []option) []option {
 		flags = append(flags, option{"-idirafter", folder})
 	}
 	return flags
+}
+
+// environment does for the include variables what redirect does for the options.
+func (o overlay) environment() []string {
+	var env []string
+	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"} {
+		folders := filepath.SplitList(os.Getenv(name))
+		for i, folder := range folders {
+			if isDir(o.path(folder)) {
+				folders[i] = o.spell(folder)
+			}
+		}
+		if len(folders) > 0 {
+			env = append(env, name+"="+strings.Join(folders, string(filepath.ListSeparator)))
+		}
+	}
+	return env
 }

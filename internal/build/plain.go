@@ -25,14 +25,13 @@ func Variant(ctx context.Context, p *Program, original, dir string, replace map[
 	if err != nil {
 		return "", err
 	}
-	// A program that prints __TIME__ must not differ from its variants by that.
-	b.env = []string{"SOURCE_DATE_EPOCH=0"}
-
 	view := newOverlay(filepath.Join(dir, "overlay"), p, replace)
 	defer os.RemoveAll(view.top)
 	if err := view.create(); err != nil {
 		return "", err
 	}
+	// A program that prints __TIME__ must not differ from its variants by that.
+	b.env = append(view.environment(), "SOURCE_DATE_EPOCH=0")
 	flags := view.redirect(b.flags)
 	err = b.compileAll(ctx, func(u unit) error {
 		if original != "" && !slices.ContainsFunc(p.Includes[u.source], view.replaces) {

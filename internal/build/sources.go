@@ -38,7 +38,7 @@ func FromSources(ctx context.Context, job Job, r Recipe) (*Result, error) {
 }
 
 // instrumentExactly uses atomic counters only for a program that may start
-// threads: plain ones race, but atomic ones slow a tight loop tenfold. The
+// threads: plain ones race, but atomic ones make a tight loop far slower. The
 // sources give a good guess, and the linked program the answer.
 func (b *builder) instrumentExactly(ctx context.Context) (string, error) {
 	if b.mentionsThreads() {
