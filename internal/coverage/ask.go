@@ -51,10 +51,8 @@ func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool) (Co
 	}
 	defer os.RemoveAll(dir)
 	q := &inquiry{Decoder: d, dir: dir, prefix: prefix, taken100: taken100, tally: newTally(d.table)}
-	for file, last := range d.lastLines {
-		if err := os.WriteFile(filepath.Join(dir, gcov.StandIn(file)), bytes.Repeat([]byte(" \n"), last), 0o666); err != nil {
-			return Counts{}, err
-		}
+	if err := q.writeStandIns(); err != nil {
+		return Counts{}, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
@@ -77,6 +75,21 @@ type inquiry struct {
 
 	mutex sync.Mutex
 	tally *tally
+}
+
+// highestLine bounds line numbers, since gcov takes memory for every line up to a file's last.
+const highestLine = 10_000_000
+
+func (q *inquiry) writeStandIns() error {
+	for file, last := range q.lastLines {
+		if last > highestLine {
+			return fmt.Errorf("gcov cannot be asked about line %d, as the limit is %d; lower the number in its #line directive", last, highestLine)
+		}
+		if err := os.WriteFile(filepath.Join(q.dir, gcov.StandIn(file)), bytes.Repeat([]byte(" \n"), last), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // askObject gives gcov one object at a time, since it would merge several in ways of its own.

@@ -3,6 +3,7 @@ package coverage
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"covpipe/internal/gcov"
@@ -18,15 +19,15 @@ func benchmarkProgram(b *testing.B, objects, functions int) {
 	var units []string
 	for i := range objects {
 		unit := fmt.Sprint("unit", i)
-		files[unit+".c"] = generateUnit(uint64(i), unit, functions)
+		files[unit+".c"] = strings.ReplaceAll(generateUnit(uint64(i), unit, functions), "exit(1)", "y++") // so that every unit runs
 		units, sources = append(units, unit), append(sources, unit+".c")
 	}
 	files["main.c"] = generateMain(units...)
-	s := gcc(b).compile(b, testenv.Files(b, files), sources, "-Dexit=abs") // so that every unit runs
+	s := gcc(b).compile(b, testenv.Files(b, files), sources)
 	d := must(NewDecoder(s.Program, Scope{}))(b)
 	prefix := s.run(b, "7")
 	profile := s.profile(b, prefix)
-	b.Logf("%d branches, %d taken; a profile of %d bytes", len(d.Table().Branches), len(s.checked(b, d, prefix).Branches), len(profile))
+	taken := len(s.checked(b, d, prefix).Branches)
 
 	b.Run("NewDecoder", func(b *testing.B) {
 		for b.Loop() {
@@ -55,6 +56,8 @@ func benchmarkProgram(b *testing.B, objects, functions int) {
 				b.Fatal(err)
 			}
 		}
+		b.ReportMetric(float64(len(d.Table().Branches)), "branches")
+		b.ReportMetric(float64(taken), "taken")
 	})
 	b.Run("AskGcov", func(b *testing.B) {
 		for b.Loop() {

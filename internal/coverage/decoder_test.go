@@ -145,6 +145,14 @@ func TestAskGcovFailsWithGcov(t *testing.T) {
 	}
 }
 
+func TestFarLinesAreDecodedButNotPutToGcov(t *testing.T) {
+	s := gcc(t).compile(t, testenv.Files(t, map[string]string{"main.c": "#line 2000000000\n" + counting}), []string{"main.c"})
+	d, prefix := must(NewDecoder(s.Program, Scope{}))(t), s.run(t, "3")
+	assertEqual(t, "counts", []uint64{3, 1}, countsOn(d.Table(), must(d.Decode(s.profile(t, prefix)))(t), 2000000004))
+	_, err := d.AskGcov(t.Context(), prefix, false)
+	assertMentions(t, fmt.Sprint(err), "#line")
+}
+
 func TestNewerVersionIsReadWithAWarning(t *testing.T) {
 	k := gcc(t)
 	if k.Compiler.Major < 12 {

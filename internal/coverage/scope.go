@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -47,13 +48,9 @@ func (p *pattern) matches(s *source) bool {
 	if filepath.IsAbs(p.glob) {
 		names = s.absolute
 	}
-	for _, name := range names {
-		if p.fits(name) {
-			p.matched = true
-			return true
-		}
-	}
-	return false
+	fits := slices.ContainsFunc(names, p.fits)
+	p.matched = p.matched || fits
+	return fits
 }
 
 func (p *pattern) fits(name string) bool {

@@ -118,6 +118,7 @@ func TestBadCountersAreRefused(t *testing.T) {
 func TestBadNotesAreRefused(t *testing.T) {
 	s := newSample("B22*")
 	classic := newSample("408*").notes()
+	graphOnly, _, _ := bytes.Cut(s.notes(), words(tagLines))
 	for name, c := range map[string]struct {
 		data []byte
 		want error
@@ -126,7 +127,7 @@ func TestBadNotesAreRefused(t *testing.T) {
 		"counters":        {s.run(1, 1), ErrForeign},
 		"GCC 8":           {newSample("A85*").notes(), ErrForeign},
 		"within a record": {s.notes()[:90], ErrTruncated},
-		"before lines":    {s.notes()[:bytes.Index(s.notes(), words(tagLines))], ErrTruncated},
+		"before lines":    {graphOnly, ErrTruncated},
 		"no end mark":     {classic[:len(classic)-8], ErrTruncated},
 		"zeroed tail":     {append(s.notes(), make([]byte, 64)...), ErrDamaged},
 		"arc from afar":   {s.notes(s.record(tagArcs, words(6, 1, 0))), ErrDamaged},

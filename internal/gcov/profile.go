@@ -145,10 +145,9 @@ func (p Profile) Next() (Record, Profile, error) {
 	if size <= 0 {
 		return Record{}, nil, ErrProfile
 	}
-	p = p[size:]
-	end := bytes.IndexByte(p, 0)
-	if end < 0 {
+	counters, rest, ended := bytes.Cut(p[size:], []byte{0})
+	if !ended {
 		return Record{}, nil, ErrProfile
 	}
-	return Record{object, function, p[:end]}, p[end+1:], nil
+	return Record{object, function, counters}, rest, nil
 }
