@@ -78,7 +78,7 @@ func project(t testing.TB, compiler, script string) *build.Program {
 
 // actor builds testdata/actor.c, which does what its arguments or input say.
 func actor(t testing.TB) *build.Program {
-	return project(t, "gcc", `$CC -pthread -c "$SRC/actor.c"; $CC -pthread actor.o -o prog`)
+	return project(t, "gcc", `$CC -pthread -c "$SRC/actor.c"; $CC -pthread actor.o -ldl -o prog`)
 }
 
 func each(tests []suite.Test) iter.Seq2[suite.Test, error] {

@@ -14,7 +14,7 @@ import (
 func TestModesAgree(t *testing.T) {
 	t.Run("gcc", func(t *testing.T) { testModesAgree(t, actor(t)) })
 	t.Run("clang", func(t *testing.T) {
-		testModesAgree(t, project(t, "clang-14", `$CC -w -c "$SRC/actor.c"; $CC -pthread actor.o -o prog`))
+		testModesAgree(t, project(t, "clang-14", `$CC -w -c "$SRC/actor.c"; $CC -pthread actor.o -ldl -o prog`))
 	})
 }
 
@@ -30,12 +30,19 @@ func testModesAgree(t *testing.T, p *build.Program) {
 	log.want(t, "using the fork server")
 }
 
+func TestALibraryThatATestOpensIsCounted(t *testing.T) {
+	p := project(t, "gcc", `$CC -c "$SRC/actor.c"; $CC -pthread actor.o -ldl -o prog
+		$CC -fPIC -c "$SRC/early.c"; $CC -shared -pthread early.o -o plugin.so`)
+	runs, _ := measure(t, newJob(t, p, commandSuite("open ./plugin.so"), Settings{Mode: Fork}))
+	wantRuns(t, runs, byHand(t, p, "./prog open ./plugin.so"))
+}
+
 func TestAutoFallsBack(t *testing.T) {
 	const compile = `$CC -pthread -c "$SRC/actor.c"; `
 	withLibrary := project(t, "gcc", compile+`$CC -fPIC -c "$SRC/early.c"; $CC -shared -pthread early.o -o libearly.so
-		$CC -pthread actor.o -Wl,--no-as-needed ./libearly.so -o prog`)
+		$CC -pthread actor.o -Wl,--no-as-needed ./libearly.so -ldl -o prog`)
 	cases := []struct{ name, link, env, reason string }{
-		{"script", `$CC -pthread actor.o -o real; printf '#!/bin/sh\nexec ./real "$@"\n' > prog; chmod +x prog`, "A=", "script"},
+		{"script", `$CC -pthread actor.o -ldl -o real; printf '#!/bin/sh\nexec ./real "$@"\n' > prog; chmod +x prog`, "A=", "script"},
 		{"thread", "", "EARLY_THREAD=1", "starts threads"},
 		{"constructor", "", "EARLY_ARGUMENTS=1", "differ between"},
 	}

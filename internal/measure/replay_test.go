@@ -26,7 +26,7 @@ func TestAccumulate(t *testing.T) {
 
 func TestObserve(t *testing.T) {
 	p := actor(t)
-	shell(t, p.Root, `gcc -pthread "$SRC/actor.c" -o plain; rm prog`, "SRC="+must(filepath.Abs("testdata"))(t))
+	shell(t, p.Root, `gcc -pthread "$SRC/actor.c" -ldl -o plain; rm prog`, "SRC="+must(filepath.Abs("testdata"))(t))
 	digest := func(output []byte) [16]byte {
 		sum := sha256.Sum256(output)
 		return [16]byte(sum[:])

@@ -1,7 +1,8 @@
 /* Acts out its arguments, a verb and a noun at a time. What it reads or is told
  * to count becomes a loop's count, so that tests can tell it from the counters. */
-#include <fcntl.h>
 #include <dirent.h>
+#include <dlfcn.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -14,6 +15,8 @@ static volatile long total;
 static void count(long n) {
   while (n-- > 0) total++;
 }
+
+__attribute__((destructor)) static void farewell(void) { count(2); }
 
 static void consume(FILE *in) {
   for (int c; in && (c = getc(in)) != EOF;) count(c);
@@ -62,6 +65,7 @@ static void act(const char *verb, const char *noun) {
   ON("env") count(getenv(noun) ? 1 + strlen(getenv(noun)) : 0);
   ON("list") for (DIR *dir = opendir(noun); readdir(dir);) count(1);
   ON("files") for (int fd = 3; fd < 64; fd++) count(fcntl(fd, F_GETFD) >= 0);
+  ON("open") dlopen(noun, RTLD_NOW);
   ON("say") puts(noun);
   ON("note") note_pid(noun);
   ON("claim") if (open(noun, O_CREAT | O_EXCL, 0600) < 0) exit(1);

@@ -27,6 +27,7 @@ static char *input_path, **default_env, **harvest;
 static sigset_t inherited_mask, waiting_mask;
 static struct sigaction inherited_action;
 static struct outcome *start_failure; /* shared with the child */
+static pid_t (*fork_child)(void) = fork;
 static pid_t child;
 static int output = -1;
 
@@ -171,7 +172,7 @@ static struct outcome start_child(const struct request *r) {
     fcntl(output = ends[0], F_SETFL, O_NONBLOCK);
   }
   start_failure->ending = EXITED;
-  child = fork();
+  child = fork_child();
   struct outcome failure = {NO_RESOURCES, errno};
   if (child == 0) become_test(r, ends[1]);
   else if (r->capture) close(ends[1]);
