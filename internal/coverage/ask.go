@@ -45,7 +45,8 @@ var (
 // figure comes from gcov; the decoder only says where in the table it belongs.
 // Taken100 is filled only if asked for.
 func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool) (Counts, error) {
-	dir, err := os.MkdirTemp("", "covpipe-gcov-")
+	// Whatever a killed run leaves here is swept away with the counters.
+	dir, err := os.MkdirTemp(prefix, "gcov-")
 	if err != nil {
 		return Counts{}, err
 	}

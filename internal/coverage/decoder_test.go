@@ -11,6 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"covpipe/internal/gcov"
 	"covpipe/internal/testenv"
 )
@@ -74,10 +76,13 @@ func TestOddNamesAndMissingSources(t *testing.T) {
 			assertEqual(t, "files", slices.Sorted(slices.Values(names)), paths(d.Table()))
 			assertMentions(t, d.Table().Warnings[0], "gone.c")
 
-			prefix, scratch := s.run(t, "1"), t.TempDir()
-			t.Setenv("TMPDIR", scratch)
+			prefix := s.run(t, "1")
+			everyFile := func() []string {
+				return slices.Concat(must(doublestar.FilepathGlob(prefix+"/**"))(t), must(doublestar.FilepathGlob(s.Root+"/**"))(t))
+			}
+			before := everyFile()
 			assertEqual(t, "branches taken", len(names), len(s.checked(t, d, prefix).Branches))
-			assertEqual(t, "files left behind", 0, len(must(os.ReadDir(scratch))(t)))
+			assertEqual(t, "files afterwards", before, everyFile())
 		})
 	}
 }
