@@ -10,7 +10,8 @@ type Matrix struct {
 	goals   int
 	classOf []uint32 // by test
 	rows    []row    // by class
-	covered int
+	reached goalSet  // by some test
+	covered int      // the size of reached
 }
 
 // Tests is the number of rows.
@@ -37,16 +38,14 @@ func (m *Matrix) row(test int) *row { return &m.rows[m.classOf[test]] }
 type Builder struct {
 	matrix  Matrix
 	byHash  map[uint64]uint32 // a row whose hash is taken gets the next free one
-	covered goalSet
 	scratch goalSet
 }
 
 // NewBuilder starts a matrix with the given number of columns.
 func NewBuilder(goals int) *Builder {
 	return &Builder{
-		matrix:  Matrix{goals: goals},
+		matrix:  Matrix{goals: goals, reached: newGoalSet(goals)},
 		byHash:  map[uint64]uint32{},
-		covered: newGoalSet(goals),
 		scratch: newGoalSet(goals),
 	}
 }
@@ -61,7 +60,7 @@ func (b *Builder) Add(goals []uint32) {
 			class = uint32(len(m.rows))
 			b.byHash[hash] = class
 			m.rows = append(m.rows, row{size: r.size, list: slices.Clone(r.list), bits: slices.Clone(r.bits)})
-			m.covered += r.addTo(b.covered)
+			m.covered += r.addTo(m.reached)
 		} else if !r.equal(&m.rows[class]) {
 			continue
 		}
@@ -78,5 +77,6 @@ func (b *Builder) Repeat(test int) {
 // Matrix returns the tests added so far.
 func (b *Builder) Matrix() *Matrix {
 	m := b.matrix
+	m.reached = slices.Clone(m.reached)
 	return &m
 }

@@ -1,8 +1,173 @@
 package setcover
 
-import "context"
+import (
+	"context"
+	"math"
+	"time"
 
-// Optimal returns the best pick that it finds, with a true bound.
+	"covpipe/internal/setcover/model"
+	"covpipe/internal/setcover/search"
+)
+
+// Optimal searches for the best pick until it has a proof or TimeLimit (0:
+// none) has passed. Greedy's pick comes first whatever the limit, so the result
+// is never worse. If ctx ends, the best pick so far comes with ctx's error.
 func Optimal(ctx context.Context, p Problem) (Pick, error) {
-	return WeightedGreedy(ctx, p)
+	return optimal(ctx, p, maxEntries)
+}
+
+func optimal(ctx context.Context, p Problem, entries int) (Pick, error) {
+	if err := p.prepare(); err != nil {
+		return Pick{}, err
+	}
+	timed := ctx
+	if p.TimeLimit > 0 {
+		var cancel context.CancelFunc
+		timed, cancel = context.WithTimeout(ctx, p.TimeLimit)
+		defer cancel()
+	}
+	greedy, err := p.greedy(ctx)
+	if err != nil {
+		return Pick{}, err
+	}
+	s := &solver{Problem: &p, ctx: timed, best: p.tidy(greedy.Tests), bound: greedy.Bound}
+	s.report()
+	if !s.settled() {
+		s.solve(entries)
+		s.best.TimedOut = timed.Err() != nil && ctx.Err() == nil
+	}
+	s.best.prove(s.bound)
+	return s.best.Pick, ctx.Err()
+}
+
+// solver improves a pick and its bound from searches of one or more models.
+type solver struct {
+	*Problem
+	ctx   context.Context
+	rest  *remainder
+	best  *draft
+	bound int64
+}
+
+// settled reports whether there is nothing to search for.
+func (s *solver) settled() bool {
+	return s.best.value() == s.bound && (s.objective() == MinCost || !s.best.complete())
+}
+
+func (s *solver) solve(entries int) {
+	var err error
+	if s.rest, err = s.remainder(s.ctx, s.best.Tests, entries); err != nil {
+		return
+	}
+	if s.objective() == MinCost {
+		s.minimiseCost()
+		return
+	}
+	if !s.best.complete() {
+		s.maximiseCoverage()
+	}
+	if s.best.complete() {
+		s.economise()
+	}
+}
+
+func (s *solver) minimiseCost() {
+	cover := s.start(s.rest.lightestCover, s.best.Cost)
+	for cover.advance() {
+		if s.rest.whole {
+			s.bound = max(s.bound, cover.Bound())
+		}
+		if s.report(); s.settled() {
+			return
+		}
+	}
+}
+
+// maximiseCoverage also searches for a full cover as long as one might fit:
+// that search is far better at finding one, and at showing that there is none.
+func (s *solver) maximiseCoverage() {
+	all := int64(s.Matrix.covered)
+	most := s.start(s.rest.mostGoals, all-int64(s.best.Covered))
+	cover := &attempt{}
+	if s.bound == all {
+		cover = s.start(s.rest.lightestCover, MaxTotalCost)
+	}
+	for s.best.value() < s.bound && most.advance() {
+		bound := all - most.Bound()
+		if bound == all && cover.advance() && cover.Bound() > s.limit() {
+			bound, cover = all-1, &attempt{}
+		}
+		if s.rest.whole {
+			s.bound = min(s.bound, bound)
+		}
+		s.report()
+	}
+}
+
+// economise looks for a cheaper way to keep every goal within the limit. The
+// pick is optimal already, and so must be the same on every run: the search
+// gets a fixed amount of work, which takes a small part of the time limit.
+func (s *solver) economise() {
+	const workPerSecond = 100_000_000
+	allowed := math.Inf(1)
+	if s.TimeLimit > 0 {
+		allowed = workPerSecond * float64(s.TimeLimit) / float64(time.Second)
+	}
+	build := s.rest.lightestCover
+	if s.K > 0 && s.Costs != nil {
+		build = s.rest.cheapestCover
+	}
+	cover := s.start(build, s.best.Cost)
+	for cover.advance() {
+		if cover.Bound() >= s.best.Cost || float64(cover.Work()) > allowed {
+			return
+		}
+	}
+}
+
+func (s *solver) report() {
+	if s.Progress != nil {
+		s.Progress(s.best.value(), s.bound)
+	}
+}
+
+// attempt is a search that hands its solutions to the solver. Its zero value has ended.
+type attempt struct {
+	*search.Search
+	solver *solver
+	seen   int64 // the value of the last solution handed over
+	ended  bool
+}
+
+func (s *solver) start(build func() *model.Model, upper int64) *attempt {
+	if s.ctx.Err() != nil {
+		return &attempt{}
+	}
+	return &attempt{Search: search.New(s.ctx, build(), upper), solver: s, seen: math.MaxInt64}
+}
+
+// advance gives the search a turn, unless it has ended.
+func (a *attempt) advance() bool {
+	if a.Search == nil || a.ended {
+		return false
+	}
+	a.Advance()
+	a.ended = a.Solved() || a.solver.ctx.Err() != nil
+	if solution, found := a.Best(); found && solution.Value < a.seen {
+		a.seen = solution.Value
+		a.solver.consider(solution.IDs)
+	}
+	return true
+}
+
+// consider adopts the tests if they fit and cover more, or as much for less.
+func (s *solver) consider(ids []int32) {
+	tests := make([]int, len(ids))
+	for i, id := range ids {
+		tests[i] = int(id)
+	}
+	d := s.tidy(tests)
+	if d.room() >= 0 && (d.Covered > s.best.Covered || d.Covered == s.best.Covered && d.Cost < s.best.Cost) {
+		s.best = d
+	}
 }

@@ -1,0 +1,94 @@
+// Package search solves a model: exactly if it is given long enough, and
+// before that with a good solution and a true bound.
+package search
+
+import (
+	"context"
+	"slices"
+
+	"covpipe/internal/setcover/model"
+)
+
+// A turn is short at first, so that easy models end soon, and then long enough
+// that the lanes seldom wait for each other.
+const (
+	firstTurn   = 100_000
+	longestTurn = 100_000_000
+)
+
+// kernelWork is granted to the first kernel, which every later step gains from.
+const kernelWork = 500_000_000
+
+// Search is a search in progress. Its course depends on the model alone.
+type Search struct {
+	ctx    context.Context
+	kernel *model.Model
+	parts  []*part
+	turn   int64
+	meter  *model.Meter
+}
+
+// New prepares a search for solutions of at most the value upper. It returns
+// nil if it finds that the model has no solution, or if ctx ends first.
+func New(ctx context.Context, m *model.Model, upper int64) *Search {
+	meter := model.NewMeter(ctx)
+	s := &Search{ctx: ctx, meter: meter, turn: firstTurn}
+	if s.kernel = model.Kernel(m.Edit(), kernelWork, meter); s.kernel == nil || meter.Stopped() {
+		return nil
+	}
+	for _, component := range model.Components(s.kernel, meter) {
+		if meter.Stopped() {
+			return nil
+		}
+		s.parts = append(s.parts, newPart(component, upper-s.kernel.Base+1, meter))
+	}
+	return s
+}
+
+// Advance gives the search one turn.
+func (s *Search) Advance() {
+	open := slices.DeleteFunc(slices.Clone(s.parts), (*part).solved)
+	for _, p := range open {
+		if s.ctx.Err() != nil {
+			return
+		}
+		if p.tree == nil {
+			p.start(s.ctx, s.meter)
+			continue
+		}
+		work := max(firstTurn, s.turn/int64(len(open)))
+		p.advance(work)
+		s.meter.Spend(int(work))
+	}
+	s.turn = min(longestTurn, s.turn+s.turn/4)
+}
+
+// Work is the work so far, with lanes that ran side by side counted once.
+func (s *Search) Work() int64 { return s.meter.Work() }
+
+// Bound is a value that no solution is below.
+func (s *Search) Bound() int64 {
+	bound := s.kernel.Base
+	for _, p := range s.parts {
+		bound += p.bound
+	}
+	return bound
+}
+
+// Best returns the best solution so far, if there is one.
+func (s *Search) Best() (model.Solution, bool) {
+	best := s.kernel.Solution(nil, 0)
+	for _, p := range s.parts {
+		if p.best.IDs == nil {
+			return model.Solution{}, false
+		}
+		best.IDs = append(best.IDs, p.best.IDs...)
+		best.Value += p.best.Value
+	}
+	return best, true
+}
+
+// Solved reports whether the best solution is proven to be optimal.
+func (s *Search) Solved() bool {
+	return !slices.ContainsFunc(s.parts, func(p *part) bool { return !p.solved() })
+}
