@@ -9,6 +9,7 @@ import (
 
 	"covpipe/internal/coverage"
 	"covpipe/internal/report/lcov"
+	"covpipe/internal/report/page"
 )
 
 const (
@@ -27,14 +28,9 @@ type codeCensus struct {
 	// examples holds each branch's first few tests that differ from one another.
 	examples [][]int
 	// traces follow the first chosen tests, in the order of the pick.
-	traces []trace
+	traces []page.Trace
 	// outcomes is indexed by the coverage's classes.
 	outcomes []outcome
-}
-
-// trace is where one test went, by the table's indexes.
-type trace struct {
-	lines, branches *bitset.BitSet
 }
 
 type outcome struct {
@@ -53,7 +49,7 @@ func countCode(ctx context.Context, s coverage.Suite, chosen []int) (*codeCensus
 	c := &codeCensus{
 		full: newCounts(t), reduced: newCounts(t),
 		takers: make([]int, len(t.Branches)), keepers: make([]int, len(t.Branches)), examples: make([][]int, len(t.Branches)),
-		traces:   make([]trace, min(len(chosen), pageTests, traceBits/(len(t.Lines)+len(t.Branches)+1))),
+		traces:   make([]page.Trace, min(len(chosen), pageTests, traceBits/(len(t.Lines)+len(t.Branches)+1))),
 		outcomes: make([]outcome, 0, len(classes)),
 	}
 	ranks := map[int][]int{} // by class, the places of its tests in the pick
@@ -105,7 +101,7 @@ func (c *codeCensus) addChosen(counts coverage.Counts, rank int) {
 		c.keepers[hit.Index]++
 	}
 	if rank < len(c.traces) {
-		c.traces[rank] = trace{lines: setOf(counts.Lines), branches: setOf(counts.Branches)}
+		c.traces[rank] = page.Trace{Lines: setOf(counts.Lines), Branches: setOf(counts.Branches)}
 	}
 }
 

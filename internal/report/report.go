@@ -87,7 +87,8 @@ func New(ctx context.Context, in Input) (*Report, error) {
 
 // testsToName lists the tests that a format may cite, beyond the unmeasured and the failing.
 func (r *Report) testsToName() [][]int {
-	lists := [][]int{r.in.Selection.Tests, r.code.exampleTests()}
+	sample, _ := r.heatSample()
+	lists := [][]int{r.in.Selection.Tests, r.code.exampleTests(), sample}
 	if r.in.Faults != nil {
 		lists = append(lists, r.in.Faults.Unsteady)
 	}

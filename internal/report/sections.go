@@ -24,7 +24,7 @@ func (r *Report) title() string {
 	if r.in.Name == "" {
 		return "Test suite reduction"
 	}
-	return "Test suite reduction: " + clip(r.in.Name, nameWidth)
+	return "Test suite reduction: " + doc.Clip(r.in.Name, nameWidth)
 }
 
 // document is the whole report, with at most the given number of rows to a list.
@@ -65,7 +65,7 @@ func testTable(tests []testRef, most int) doc.Table {
 		return list(tests, most, columns, func(t testRef) []string { return []string{t.number(), t.label()} })
 	}
 	columns = slices.Insert(columns, 1, doc.Column{Title: "Source", Kind: doc.Code})
-	return list(tests, most, columns, func(t testRef) []string { return []string{t.number(), clip(t.source, nameWidth), t.label()} })
+	return list(tests, most, columns, func(t testRef) []string { return []string{t.number(), doc.Clip(t.source, nameWidth), t.label()} })
 }
 
 func (r *Report) goalTable(goals []uint32, most int) doc.Table {
@@ -136,12 +136,12 @@ func (r *Report) faultSections(most int) []doc.Section {
 	}
 	var unfound []string
 	for _, fault := range f.Faults {
-		if fault.FoundBy.None() {
+		if fault.FoundBy == nil || fault.FoundBy.None() {
 			unfound = append(unfound, fault.Name)
 		}
 	}
 	names := func(names []string) doc.Table {
-		return list(names, most, []doc.Column{{Kind: doc.Code}}, func(name string) []string { return []string{clip(name, nameWidth)} })
+		return list(names, most, []doc.Column{{Kind: doc.Code}}, func(name string) []string { return []string{doc.Clip(name, nameWidth)} })
 	}
 	return slices.Concat(
 		ifAny(len(r.score.Lost), doc.Section{
@@ -158,7 +158,7 @@ func (r *Report) faultSections(most int) []doc.Section {
 func brokenTable(versions []faults.Broken, most int) doc.Table {
 	columns := []doc.Column{{Title: "Version", Kind: doc.Code}, {Title: "Message", Kind: doc.Code}}
 	return list(versions, most, columns, func(b faults.Broken) []string {
-		return []string{clip(b.Name, nameWidth), clip(firstError(b.Message), 2*nameWidth)}
+		return []string{doc.Clip(b.Name, nameWidth), doc.Clip(firstError(b.Message), 2*nameWidth)}
 	})
 }
 
@@ -176,7 +176,7 @@ func firstError(message string) string {
 func (r *Report) troubleSections(most int) []doc.Section {
 	var sections []doc.Section
 	for _, group := range r.tests.unmeasured {
-		s := doc.Section{Title: "Unmeasured tests: " + clip(group.reason, nameWidth), Table: testTable(group.tests, min(most, pageRows))}
+		s := doc.Section{Title: "Unmeasured tests: " + doc.Clip(group.reason, nameWidth), Table: testTable(group.tests, min(most, pageRows))}
 		if s.Table.LeftOut != "" {
 			s.Table.LeftOut += " results.json has them all."
 		}
@@ -206,7 +206,7 @@ func (r *Report) scopeSection(most int) []doc.Section {
 	return []doc.Section{{
 		Title: "Compiler and scope",
 		Table: list(facts, most, []doc.Column{{Kind: doc.Prose}, {Kind: doc.Prose}}, func(fact []string) []string {
-			return []string{fact[0], clip(fact[1], proseWidth)}
+			return []string{fact[0], doc.Clip(fact[1], proseWidth)}
 		}),
 	}}
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -47,18 +46,18 @@ func (r *Report) untakenSections(most int) []doc.Section {
 }
 
 func (r *Report) gapTable(branches []coverage.Branch, most int) doc.Table {
-	sources := map[int][][]byte{}
+	sources := map[int][]string{}
 	columns := []doc.Column{
 		{Title: "Where", Kind: doc.Code}, {Title: "Branch", Kind: doc.Prose}, {Title: "Function", Kind: doc.Code}, {Title: "Code", Kind: doc.Code},
 	}
 	return list(gapsOf(branches), most, columns, func(g gap) []string {
 		first, file := g[0], r.table.Files[g[0].File]
 		if sources[first.File] == nil {
-			sources[first.File] = bytes.Split(file.Text, []byte("\n"))
+			sources[first.File] = doc.SourceLines(file.Text)
 		}
 		return []string{
-			fmt.Sprintf("%s:%d", clip(file.Path, nameWidth), first.Line), g.numbers(),
-			clip(r.table.Functions[first.Function].Name, snippetWidth), snippet(sources[first.File], first.Line),
+			fmt.Sprintf("%s:%d", doc.Clip(file.Path, nameWidth), first.Line), g.numbers(),
+			doc.Clip(r.table.Functions[first.Function].Name, snippetWidth), snippet(sources[first.File], first.Line),
 		}
 	})
 }
@@ -85,9 +84,9 @@ func (g gap) numbers() string {
 }
 
 // snippet quotes a line, if the file has it: a #line directive can point anywhere.
-func snippet(lines [][]byte, number int) string {
+func snippet(lines []string, number int) string {
 	if number < 1 || number > len(lines) {
 		return ""
 	}
-	return clip(strings.Join(strings.Fields(string(lines[number-1])), " "), snippetWidth)
+	return doc.Clip(strings.Join(strings.Fields(lines[number-1]), " "), snippetWidth)
 }

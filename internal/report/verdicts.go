@@ -34,7 +34,7 @@ func (r *Report) verification() doc.Verdict {
 	if v == nil {
 		return doc.Verdict{Mood: doc.Neutral, Title: "Not verified", Detail: "the chosen tests were not run again; the rerun stage does that."}
 	}
-	counted := clip(v.Gcov, nameWidth) + " counted " + gcovCounts(v.Reduced) + " for the reduced suite"
+	counted := doc.Clip(v.Gcov, nameWidth) + " counted " + gcovCounts(v.Reduced) + " for the reduced suite"
 	if v.Full != nil {
 		counted += ", and " + gcovCounts(*v.Full) + " for the full suite"
 	}
@@ -104,7 +104,7 @@ func (r *Report) faultVerdict() doc.Verdict {
 	}
 	var names []string
 	for _, name := range head(s.Lost, verdictNames) {
-		names = append(names, clip(name, nameWidth))
+		names = append(names, doc.Clip(name, nameWidth))
 	}
 	return doc.Verdict{Mood: doc.Caution, Title: text.Count(len(s.Lost), "fault") + " lost", Detail: some(names, len(s.Lost)) + ". " + apfd}
 }
@@ -119,7 +119,7 @@ func (r *Report) cautions() []doc.Verdict {
 	}
 	var reasons []string
 	for _, group := range r.tests.unmeasured {
-		reasons = append(reasons, fmt.Sprintf("%s (%s)", clip(group.reason, nameWidth), comma(len(group.tests))))
+		reasons = append(reasons, fmt.Sprintf("%s (%s)", doc.Clip(group.reason, nameWidth), comma(len(group.tests))))
 	}
 	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". An unmeasured test covers nothing.")
 	add(len(r.tests.failing), "failing case", r.failingNames()+".")
@@ -130,7 +130,7 @@ func (r *Report) cautions() []doc.Verdict {
 	}
 	warnings := r.warnings()
 	for _, warning := range head(warnings, maxWarnings) {
-		cautions = append(cautions, doc.Verdict{Mood: doc.Caution, Title: "Warning", Detail: clip(warning, proseWidth)})
+		cautions = append(cautions, doc.Verdict{Mood: doc.Caution, Title: "Warning", Detail: doc.Clip(warning, proseWidth)})
 	}
 	add(len(warnings)-maxWarnings, "more warning", "see results.json.")
 	return cautions

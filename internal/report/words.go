@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"strconv"
 	"time"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
 	"covpipe/internal/matrix"
+	"covpipe/internal/report/doc"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
@@ -72,7 +72,7 @@ func (r *Report) goalMeaning() string {
 }
 
 func (r *Report) describeGoal(goal uint32) string {
-	return clip(r.in.Matrix.Goals.Describe(r.table, goal), 2*nameWidth)
+	return doc.Clip(r.in.Matrix.Goals.Describe(r.table, goal), 2*nameWidth)
 }
 
 func (r *Report) describeGoals(goals []uint32, most int) []string {
@@ -85,22 +85,12 @@ func (r *Report) describeGoals(goals []uint32, most int) []string {
 
 func head[T any](items []T, most int) []T { return items[:min(most, len(items))] }
 
-// clip makes users' text printable and cuts it to about most characters.
-func clip(s string, most int) string {
-	// No character is longer than UTFMax, so a huge input costs no more than a short one.
-	shown := []rune(text.Printable(s[:min(len(s), (most+1)*utf8.UTFMax)]))
-	if len(shown) <= most {
-		return string(shown)
-	}
-	return string(shown[:most]) + "…"
-}
-
 // label shows a test's name, which may be empty: a command without arguments.
 func (t testRef) label() string {
 	if t.name == "" {
 		return "(empty)"
 	}
-	return clip(t.name, nameWidth)
+	return doc.Clip(t.name, nameWidth)
 }
 
 func (t testRef) number() string { return strconv.Itoa(t.index + 1) }
@@ -124,7 +114,7 @@ func (s share) counts() string { return comma(s.part) + "/" + comma(s.whole) }
 
 // keptPercent rounds down, so that 100% means all and a missed threshold never looks met.
 func keptPercent(part, whole int) string {
-	hundredths := 10000 * part / whole
+	hundredths := 10000 * part / max(whole, 1)
 	return fmt.Sprintf("%d.%02d%%", hundredths/100, hundredths%100)
 }
 

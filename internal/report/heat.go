@@ -1,0 +1,79 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"covpipe/internal/report/doc"
+	"covpipe/internal/report/page"
+	"covpipe/internal/text"
+)
+
+const (
+	heatColumns = 160
+	heatRows    = 40 // to a band
+)
+
+// heatMap shrinks the matrix to a picture: neighbouring goals share a column, and the rows are a sample.
+func (r *Report) heatMap() page.HeatMap {
+	m := r.in.Matrix.Rows
+	width := max(1, (m.Goals()+heatColumns-1)/heatColumns)
+	heat := page.HeatMap{Note: "A row is a test and a column is a goal, in the order of the source; a filled cell is a goal that the test covers."}
+	if width > 1 {
+		heat.Note = fmt.Sprintf("A row is a test and a column is %s, in the order of the source; the stronger a cell, the more of them the test covers.", text.Count(width, "goal"))
+	}
+	for first := 0; first < m.Goals(); first += width {
+		heat.Columns = append(heat.Columns, r.heatColumn(first, min(first+width, m.Goals())))
+	}
+	band := func(title, unit string, tests []int, total int) page.Band {
+		b := page.Band{Title: title}
+		if len(tests) < total {
+			b.Title += fmt.Sprintf(" (%s of %s shown)", comma(len(tests)), text.Count(total, unit))
+		}
+		for _, test := range tests {
+			b.Rows = append(b.Rows, r.heatRow(test, width, len(heat.Columns)))
+		}
+		return b
+	}
+	chosen := r.in.Selection.Tests
+	others, total := r.heatSample()
+	heat.Chosen = band("Chosen tests", "test", head(chosen, heatRows), len(chosen))
+	heat.Others = band("Other tests, equal rows drawn once", "row", others, total)
+	return heat
+}
+
+func (r *Report) heatColumn(first, end int) page.HeatColumn {
+	column := page.HeatColumn{Label: r.describeGoal(uint32(first))}
+	if end-first > 1 {
+		column.Label = text.Count(end-first, "goal") + " from " + column.Label
+	}
+	for goal := first; goal < end; goal++ {
+		column.Lost = column.Lost || r.goals.takers[goal] > 0 && r.goals.keepers[goal] == 0
+	}
+	return column
+}
+
+func (r *Report) heatRow(test, width, columns int) page.HeatRow {
+	m, ref := r.in.Matrix.Rows, r.tests.named[test]
+	row := page.HeatRow{Label: "Test " + ref.number() + ": " + doc.Clip(ref.label(), snippetWidth), Shares: make([]float64, columns)}
+	for _, goal := range m.Row(test, nil) {
+		column := int(goal) / width
+		row.Shares[column] += 1 / float64(min(width, m.Goals()-column*width))
+	}
+	return row
+}
+
+// heatSample spreads over the distinct rows that the pick does not have.
+func (r *Report) heatSample() (tests []int, total int) {
+	m := r.in.Matrix.Rows
+	picked := map[int]bool{}
+	for _, test := range r.in.Selection.Tests {
+		picked[m.Class(test)] = true
+	}
+	others := slices.DeleteFunc(slices.Clone(r.goals.kinds), func(test int) bool { return picked[m.Class(test)] })
+	shown := min(len(others), heatRows)
+	for i := range shown {
+		tests = append(tests, others[i*len(others)/shown])
+	}
+	return tests, len(others)
+}

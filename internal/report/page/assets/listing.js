@@ -1,0 +1,96 @@
+// Draws a page of the source, and what is known of one branch. Neither changes the view that it is given.
+
+const PAGE_ROWS = 1000;
+const ROW_MARKS = 24;
+const GUTTER_MARKS = 8;
+const LISTED_TESTS = 12;
+const FATE_WORDS = { kept: "Kept", lost: "Lost by the reduction", never: "Never taken" };
+
+// A throw branch that some test takes matters like any other, and always shows.
+const shows = (view, branch) => view.throws || !branch.throws || branch.fate !== "never";
+const markClass = (branch) => `mark ${branch.fate}${branch.throws ? " throw" : ""}`;
+const branchName = (branch) => `${branch.throws ? "Throw branch" : "Branch"} ${branch.number} on line ${branch.line}`;
+const pageOf = (view) => view.file.rows.slice(view.page * PAGE_ROWS, (view.page + 1) * PAGE_ROWS);
+
+function drawListing(view) {
+  const rows = pageOf(view);
+  const listing = element("div", "", ...rows.map((row) => drawRow(view, row)));
+  const marks = Math.max(0, ...rows.map((row) => row.branches.filter((branch) => shows(view, branch)).length));
+  listing.style.setProperty("--marks", Math.min(marks, GUTTER_MARKS));
+  listing.style.setProperty("--digits", String(rows.at(-1)?.number).length);
+  // The marks are one stop for the Tab key.
+  const stop = listing.querySelector(".mark[aria-current]") ?? listing.querySelector(".mark");
+  if (stop) stop.tabIndex = 0;
+  return listing;
+}
+
+function drawRow(view, row) {
+  const code = (row.tokens ?? []).map(([kind, text]) => (kind ? element("span", kind, text) : text));
+  const drawn = element("div", `row ${row.fate ?? ""}`,
+    element("span", "number", row.number), drawMarks(view, row), element("code", "", ...code));
+  drawn.dataset.line = row.number;
+  drawn.classList.toggle("lit", row.id !== undefined && view.trace?.lines.has(row.id) === true);
+  drawn.classList.toggle("current", row.number === view.line);
+  return drawn;
+}
+
+// A line of a template can have thousands of branches; it shows those around the current one.
+function drawMarks(view, row) {
+  const branches = row.branches.filter((branch) => shows(view, branch));
+  const start = Math.floor(Math.max(branches.indexOf(view.branch), 0) / ROW_MARKS) * ROW_MARKS;
+  const marks = element("span", "marks", ...branches.slice(start, start + ROW_MARKS).map((branch) => drawMark(view, branch)));
+  if (branches.length > ROW_MARKS) {
+    const more = element("button", "more", `${comma(branches.length)} in all…`);
+    more.dataset.branch = (branches[start + ROW_MARKS] ?? branches[0]).id;
+    more.tabIndex = -1;
+    marks.append(more);
+  }
+  return marks;
+}
+
+function drawMark(view, branch) {
+  const mark = element("button", markClass(branch));
+  mark.dataset.branch = branch.id;
+  mark.tabIndex = -1;
+  mark.title = mark.ariaLabel = `${branchName(branch)}: ${FATE_WORDS[branch.fate].toLowerCase()}`;
+  mark.classList.toggle("lit", view.trace?.branches.has(branch.id) === true);
+  if (branch === view.branch) mark.ariaCurrent = "true";
+  return mark;
+}
+
+function drawDetail(source, view) {
+  const { branch } = view;
+  if (!branch) {
+    return [
+      element("p", "aside", "Choose a mark to see which tests take its branch. The arrow keys move from mark to mark."),
+      element("p", "aside", "A sign beside a line's number means that the whole line is lost (▲) or never runs (✕)."),
+    ];
+  }
+  const keepers = source.traces.filter((trace) => trace.branches.has(branch.id)).slice(0, LISTED_TESTS);
+  const examples = branch.examples.filter((test) => !keepers.some((trace) => trace.test === test));
+  const name = (test) => [element("b", "", `Test ${test + 1} `), element("code", "", source.names[test] ?? "")];
+  const parts = [
+    element("h3", "", element("i", markClass(branch)), FATE_WORDS[branch.fate]),
+    element("p", "", `${branchName(branch)}, in `, element("code", "", branch.function)),
+  ];
+  if (branch.keepers) {
+    parts.push(...drawTests("the reduced suite", branch.keepers, keepers.map((trace) => {
+      const button = element("button", "", ...name(trace.test));
+      button.dataset.trace = source.traces.indexOf(trace);
+      button.ariaPressed = trace === view.trace;
+      return [button];
+    })));
+  }
+  if (branch.takers) parts.push(...drawTests("the full suite", branch.takers, examples.map(name), keepers.length));
+  else parts.push(element("p", "aside", "No measured test takes this branch."));
+  return parts;
+}
+
+function drawTests(suite, total, items, listedAbove = 0) {
+  const rest = total - items.length - listedAbove;
+  return [
+    element("h4", "", `${count(total, "test")} in ${suite}`),
+    element("ul", "", ...items.map((item) => element("li", "", ...item)),
+      rest > 0 ? element("li", "aside", `… and ${comma(rest)} more, left out here.`) : ""),
+  ];
+}

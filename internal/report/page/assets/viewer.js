@@ -1,0 +1,142 @@
+// The source viewer: its state, and the controls that change it.
+
+const source = readSource();
+const view = { file: source.first, page: 0, line: null, branch: null, trace: null, throws: false };
+
+function show(changes) {
+  Object.assign(view, changes);
+  const { file } = view;
+  const rows = pageOf(view);
+  const hadFocus = byId("listing").contains(document.activeElement);
+  byId("file").value = file.index;
+  byId("test").value = view.trace ? source.traces.indexOf(view.trace) : "";
+  for (const fate of FATES) byId(`count-${fate}`).textContent = comma(file.counts[fate]);
+  const hidden = file.branches.filter((branch) => !shows({ throws: false }, branch)).length;
+  byId("throws-switch").hidden = hidden === 0;
+  byId("count-throws").textContent = comma(hidden);
+  byId("source-note").textContent = notes(file).join(" ");
+  byId("source-note").hidden = !byId("source-note").textContent;
+  byId("pager").hidden = file.rows.length <= PAGE_ROWS;
+  byId("page-range").textContent = rows.length ? `Lines ${comma(rows[0].number)} to ${comma(rows.at(-1).number)} of ${comma(file.rows.at(-1).number)}` : "";
+  byId("page-before").disabled = view.page === 0;
+  byId("page-after").disabled = rows.at(-1) === file.rows.at(-1);
+  byId("listing").replaceChildren(drawListing(view));
+  byId("detail").replaceChildren(...drawDetail(source, view));
+  if (hadFocus) byId("listing").querySelector(".mark[aria-current]")?.focus({ preventScroll: true });
+}
+
+// notes say what the viewer cannot show.
+function notes(file) {
+  const untraced = source.chosen - source.traces.length;
+  return [
+    file.missing && "This file could not be read, so its lines are shown without their text.",
+    !file.missing && file.rows.some((row) => !row.tokens) && "The coverage cites lines that this file does not have.",
+    file.cutAfter && `To keep the page small, this file is left out after line ${comma(file.cutAfter)}.`,
+    source.filesLeftOut && `The page has no room for ${count(source.filesLeftOut, "further file")}; the lcov format covers all of the source.`,
+    untraced && `Only the first ${count(source.traces.length, "chosen test")} can be lit; ${comma(untraced)} are left out.`,
+  ].filter(Boolean);
+}
+
+// visit shows a line, and scrolls the listing only if the line is out of sight.
+function visit(file, line, branch = null) {
+  const page = Math.floor(Math.max(file.rows.findIndex((row) => row.number === line), 0) / PAGE_ROWS);
+  show({ file, page, line, branch });
+  const listing = byId("listing");
+  const row = listing.querySelector(".current");
+  const top = row?.offsetTop ?? 0;
+  if (top < listing.scrollTop || top + (row?.offsetHeight ?? 0) > listing.scrollTop + listing.clientHeight) {
+    listing.scrollTop = top - listing.clientHeight / 3;
+  }
+}
+
+function turnPage(step) {
+  show({ page: view.page + step });
+  byId("listing").scrollTop = 0;
+}
+
+// light marks a test's lines, and goes to the first of them unless some are in sight.
+function light(trace) {
+  show({ trace });
+  if (!trace) return;
+  const { scrollTop, clientHeight } = byId("listing");
+  const inSight = (row) => row.offsetTop >= scrollTop && row.offsetTop < scrollTop + clientHeight;
+  const file = [view.file, ...source.files].find((f) => f.reachedBy(trace));
+  if (!file || [...document.querySelectorAll(".row.lit")].some(inSight)) return;
+  visit(file, file.rows.find((row) => row.id !== undefined && trace.lines.has(row.id)).number);
+}
+
+// visitNext goes round all files, from the current branch to the next that has this fate.
+function visitNext(fate) {
+  const at = source.files.indexOf(view.file);
+  let after = view.file.branches.indexOf(view.branch);
+  for (const file of [...source.files.slice(at), ...source.files.slice(0, at + 1)]) {
+    const branch = file.counts[fate] && file.branches.find((b, i) => i > after && b.fate === fate && shows(view, b));
+    if (branch) return visit(file, branch.line, branch);
+    after = -1;
+  }
+  byId("detail").replaceChildren(element("p", "aside", "No such branch is shown."));
+}
+
+function moveByKey(event) {
+  const focused = event.target.dataset.branch;
+  if (!focused) return;
+  const branches = view.file.branches.filter((branch) => shows(view, branch));
+  const at = branches.findIndex((branch) => branch.id === +focused);
+  const { line } = branches[at];
+  const next = {
+    ArrowRight: branches[at + 1],
+    ArrowLeft: branches[at - 1],
+    ArrowDown: branches.find((branch) => branch.line > line),
+    ArrowUp: branches.findLast((branch) => branch.line < line),
+  }[event.key];
+  if (!next) return;
+  event.preventDefault();
+  visit(view.file, next.line, next);
+}
+
+function followClick(event) {
+  const target = event.target.closest("[data-branch], [data-trace], [data-file]");
+  if (!target) return;
+  const { branch, trace, file, line } = target.dataset;
+  if (branch) {
+    const found = view.file.branches.find((b) => b.id === +branch);
+    visit(view.file, found.line, found);
+  } else if (file) {
+    const found = source.files.find((f) => f.index === +file);
+    if (found) visit(found, +line);
+  } else if (byId("detail").contains(target)) {
+    show({ trace: source.traces[trace] === view.trace ? null : source.traces[trace] });
+    byId("detail").querySelector(`[data-trace="${trace}"]`).focus();
+  } else {
+    light(source.traces[trace]);
+    byId("viewer").scrollIntoView();
+    byId("test").focus({ preventScroll: true });
+  }
+}
+
+function fileOption({ path, index, counts }) {
+  const gaps = [counts.lost && `${comma(counts.lost)} lost`, counts.never && `${comma(counts.never)} never taken`].filter(Boolean);
+  return new Option(source.files.length > 1 && gaps.length ? `${path} (${gaps.join(", ")})` : path, index);
+}
+
+function startViewer() {
+  const on = (id, type, listener) => byId(id).addEventListener(type, listener);
+  for (const file of source.files) byId("file").add(fileOption(file));
+  source.traces.forEach(({ test }, rank) => byId("test").add(new Option(`test ${test + 1}: ${source.names[test]}`, rank)));
+  on("file", "change", (event) => visit(source.files.find((file) => file.index === +event.target.value), null));
+  on("test", "change", (event) => light(source.traces[event.target.value] ?? null));
+  on("throws", "change", (event) => show({ throws: event.target.checked }));
+  on("page-before", "click", () => turnPage(-1));
+  on("page-after", "click", () => turnPage(1));
+  on("listing", "keydown", moveByKey);
+  document.addEventListener("click", followClick);
+  for (const fate of ["lost", "never"]) {
+    on(`next-${fate}`, "click", () => visitNext(fate));
+    byId(`next-${fate}`).disabled = !source.files.some((file) => file.counts[fate]);
+  }
+  const gap = ["lost", "never"].map((fate) => view.file.branches.find((b) => b.fate === fate && shows(view, b))).find(Boolean);
+  visit(view.file, gap?.line ?? null, gap);
+}
+
+if (view.file) startViewer();
+else byId("viewer").replaceChildren(element("p", "toolbar", "The page has no room for the source; the lcov format covers all of it."));

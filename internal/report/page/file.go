@@ -1,0 +1,130 @@
+package page
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"covpipe/internal/report/doc"
+)
+
+// How many characters are shown.
+const (
+	lineWidth = 500
+	nameWidth = 200
+)
+
+// fileData is one file for the viewer. It is stored by columns, some as steps
+// from the value before, which brings a branch down to about 20 bytes.
+type fileData struct {
+	Index int    `json:"index"`
+	Path  string `json:"path"`
+	// Text is nil for a file that could not be read.
+	Text *string `json:"text"`
+	// CutAfter is the last line shown of a file that did not fit.
+	CutAfter int           `json:"cutAfter"`
+	Fates    [kept + 1]int `json:"fates"`
+
+	Lines struct {
+		IDs     steps `json:"ids"`
+		Numbers steps `json:"numbers"`
+		Fates   []int `json:"fates"`
+	} `json:"lines"`
+	Branches struct {
+		IDs       steps `json:"ids"`
+		Lines     steps `json:"lines"`
+		Numbers   []int `json:"numbers"`
+		Throws    []int `json:"throws"`
+		Takers    []int `json:"takers"`
+		Keepers   []int `json:"keepers"`
+		Functions []int `json:"functions"` // places in the file's Functions
+		Examples  []int `json:"examples"`  // places in the file's Examples
+	} `json:"branches"`
+	Functions []string `json:"functions"`
+	Examples  [][]int  `json:"examples"`
+}
+
+// steps is a list that is written as the differences between its neighbours.
+type steps []int
+
+func (s steps) MarshalJSON() ([]byte, error) {
+	differences, previous := make([]int, len(s)), 0
+	for i, value := range s {
+		differences[i], previous = value-previous, value
+	}
+	return json.Marshal(differences)
+}
+
+// fit encodes as much of a file's start as has room, or returns nil.
+func (s Source) fit(f file, room int) (encoded []byte, whole bool, err error) {
+	lines := printableLines(s.Table.Files[f.index].Text)
+	end := max(f.lastLine, len(lines), 1)
+	for upTo := end; upTo > 0; upTo = min(upTo*9/10, upTo*room/len(encoded)) {
+		data := s.fileData(f, lines, upTo)
+		if upTo < end {
+			data.CutAfter = upTo
+		}
+		if encoded, err = json.Marshal(data); err != nil || len(encoded) <= room {
+			return encoded, upTo == end, err
+		}
+	}
+	return nil, false, nil
+}
+
+func (s Source) fileData(f file, lines []string, upTo int) *fileData {
+	source := s.Table.Files[f.index]
+	data := &fileData{Index: f.index, Path: doc.Clip(source.Path, nameWidth), Fates: f.fates}
+	if source.Text != nil {
+		data.Text = new(strings.Join(lines[:min(upTo, len(lines))], "\n"))
+	}
+	for _, id := range f.lines {
+		if number := s.Table.Lines[id].Number; number <= upTo {
+			column := &data.Lines
+			column.IDs, column.Numbers = append(column.IDs, id), append(column.Numbers, number)
+			column.Fates = append(column.Fates, fate(s.FullLines[id], s.ReducedLines[id]))
+		}
+	}
+	s.addBranches(data, f.branches, upTo)
+	return data
+}
+
+func (s Source) addBranches(data *fileData, ids []int, upTo int) {
+	functions, examples := map[int]int{}, map[string]int{}
+	column := &data.Branches
+	for _, id := range ids {
+		b := s.Table.Branches[id]
+		if b.Line > upTo {
+			continue
+		}
+		if _, known := functions[b.Function]; !known {
+			functions[b.Function] = len(data.Functions)
+			data.Functions = append(data.Functions, doc.Clip(s.Table.Functions[b.Function].Name, nameWidth))
+		}
+		key := fmt.Sprint(s.Examples[id])
+		if _, known := examples[key]; !known {
+			examples[key] = len(data.Examples)
+			data.Examples = append(data.Examples, append([]int{}, s.Examples[id]...))
+		}
+		throw := 0
+		if b.Throw {
+			throw = 1
+		}
+		column.IDs, column.Lines = append(column.IDs, id), append(column.Lines, b.Line)
+		column.Numbers, column.Throws = append(column.Numbers, b.Number), append(column.Throws, throw)
+		column.Takers, column.Keepers = append(column.Takers, s.Takers[id]), append(column.Keepers, s.Keepers[id])
+		column.Functions, column.Examples = append(column.Functions, functions[b.Function]), append(column.Examples, examples[key])
+	}
+}
+
+// printableLines keeps tabs, and spells out all else that a page would hide or act on.
+func printableLines(source []byte) []string {
+	lines := doc.SourceLines(source)
+	for i, line := range lines {
+		cells := strings.Split(line, "\t")
+		for j, cell := range cells {
+			cells[j] = doc.Clip(cell, lineWidth)
+		}
+		lines[i] = strings.Join(cells, "\t")
+	}
+	return lines
+}
