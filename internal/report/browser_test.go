@@ -1,0 +1,185 @@
+package report
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	cdplog "github.com/chromedp/cdproto/log"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"covpipe/internal/testenv"
+)
+
+// tab is a headless browser, which fails its test if a page complains or asks for anything but itself.
+type tab struct {
+	*testing.T
+	ctx context.Context
+}
+
+func openBrowser(t *testing.T) context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.DisableGPU,
+		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), 5*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+
+	var mu sync.Mutex
+	var complaints []string
+	check(t, chromedp.Listen(ctx, func(event any) {
+		mu.Lock()
+		defer mu.Unlock()
+		switch e := event.(type) {
+		case *network.EventRequestWillBeSent:
+			if !strings.HasSuffix(e.Request.URL, "/report.html") {
+				complaints = append(complaints, "loads "+e.Request.URL)
+			}
+		case *runtime.EventExceptionThrown:
+			complaints = append(complaints, e.ExceptionDetails.Exception.Description)
+		case *cdplog.EventEntryAdded:
+			complaints = append(complaints, e.Entry.Text)
+		}
+	}))
+	t.Cleanup(func() {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, complaint := range complaints {
+			t.Error(complaint)
+		}
+	})
+	return ctx
+}
+
+func (b tab) open(in Input, width int64) {
+	page := written(b, build(b, in).HTML)
+	if len(page) >= 10_000_000 {
+		b.Errorf("the page has %d bytes", len(page))
+	}
+	path := filepath.Join(b.TempDir(), "report.html")
+	testenv.Write(b, path, page)
+	b.do(chromedp.EmulateViewport(width, 900), chromedp.Navigate("file://"+path))
+}
+
+func (b tab) do(steps ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	check(b, chromedp.Do(b.ctx, steps...))
+}
+
+func (b tab) click(selector string) {
+	b.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+func (b tab) eval(expression string) string {
+	b.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")"))
+	check(b, err)
+	return value
+}
+
+func (b tab) want(expression, value string) {
+	b.Helper()
+	if got := b.eval(expression); got != value {
+		b.Errorf("%s is %q, want %q", expression, got, value)
+	}
+}
+
+func (b tab) reads(selector string, phrases ...string) {
+	b.Helper()
+	wantPhrases(b, b.eval("document.querySelector('"+selector+"').innerText"), phrases...)
+}
+
+func all(selector, property string) string {
+	return "[...document.querySelectorAll('" + selector + "')].map(e => e." + property + ")"
+}
+
+func TestPage(t *testing.T) {
+	ctx := openBrowser(t)
+	for name, test := range map[string]func(tab){
+		"parts": testParts, "viewer": testViewer, "narrow and dark": testNarrowAndDark, "sources": testOddSources, "large": testLargePage,
+	} {
+		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
+	}
+}
+
+func testParts(b tab) {
+	b.open(troubled(b), 1280)
+	b.want(all("section", "id"), "result,choosing,tests,source,run")
+	b.want(all("#injected, img", "id")+".length", "0")
+	b.reads("#result", "75.00%", "Verification failed", "Proven optimal", "1 fault lost")
+	b.reads("#tests", `</script><b id=injected>`, "3 goals")
+	b.reads("#listing", `puts("</script><img src=x.png>");`)
+	b.reads("#run", "Unmeasured tests: SIGFPE (2)", "g++ 12", "load-tests.lines")
+	b.want(all(".comment", "textContent"), "/* a comment,   of two lines */")
+
+	b.reads("#curve-reading", "1 test: 3 of 4 goals (75.00%); at random, 1.6")
+	b.do(chromedp.Focus(chromedp.CSS("#curve-slider")), chromedp.KeyEvent(kb.ArrowRight))
+	b.reads("#curve-reading", "2 tests: 4 of 4 goals")
+}
+
+func testViewer(b tab) {
+	b.open(small(b), 1280)
+	b.want(all("#listing .mark", "className"), "mark kept,mark lost,mark kept,mark never,mark kept,mark never")
+	b.click("#throws")
+	b.want(all("#listing .throw", "title"), "Throw branch 1 on line 5: never taken")
+	b.click("#listing .mark.lost")
+	b.reads("#detail", "Lost by the reduction", "sign<int>", "1 test in the full suite", "Test 2 -4 2")
+	b.do(chromedp.KeyEvent(kb.ArrowDown))
+	b.reads("#detail", "Kept", "Branch 0 on line 5", "1 test in the reduced suite", "3 tests in the full suite")
+	b.click("#next-never")
+	b.reads("#detail", "Never taken", "Branch 2 on line 5")
+	b.click("#tests [data-trace]")
+	b.want(all(".row.lit", "dataset.line"), "2,3,5,6")
+	b.want(all(".mark.lit", "dataset.branch"), "0,2,4")
+}
+
+func testNarrowAndDark(b tab) {
+	b.open(troubled(b), 340)
+	b.eval(all("details", "open = true"))
+	b.want("document.documentElement.scrollWidth <= 340", "true")
+	backgrounds := map[string]bool{}
+	for _, scheme := range []string{"dark", "light"} {
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+		})
+		check(b, err)
+		backgrounds[b.eval("getComputedStyle(document.body).backgroundColor")] = true
+	}
+	if len(backgrounds) != 2 {
+		b.Errorf("light and dark are both %v", backgrounds)
+	}
+}
+
+func testOddSources(b tab) {
+	for note, source := range map[string][]byte{"could not be read": nil, "lines that this file does not have": []byte("one\r\n\xfftwo\r\n")} {
+		in := small(b)
+		in.Coverage.Table.Files[0].Text = source
+		b.open(in, 1280)
+		b.reads("#source-note", note)
+		b.want(all("#listing .mark", "id")+".length", "6")
+	}
+}
+
+func testLargePage(b tab) {
+	in := generated(b, 30, 30, 10, 100_000, 10)
+	for i, file := range in.Coverage.Table.Files {
+		in.Coverage.Table.Files[i].Text = bytes.ReplaceAll(file.Text, []byte("limit"), bytes.Repeat([]byte("<"), 20))
+	}
+	b.open(in, 1280)
+	b.reads("#source-note", "no room for")
+	b.click("#page-after")
+	b.reads("#page-range", "Lines 1,001 to 2,000 of 5,000")
+	b.want("document.querySelectorAll('*').length < 30000", "true")
+}

@@ -1,0 +1,209 @@
+package report
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"math"
+	"math/bits"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/bits-and-blooms/bitset"
+	"github.com/google/go-cmp/cmp"
+
+	"covpipe/internal/faults"
+	"covpipe/internal/matrix"
+	"covpipe/internal/setcover"
+	"covpipe/internal/testenv"
+	"covpipe/internal/verify"
+)
+
+// troubled adds all that can go wrong to the small run.
+func troubled(t testing.TB) Input {
+	in := small(t)
+	in.Name, in.Warnings, in.FailUnder = awkward, []string{awkward}, 80
+	in.Commands = []string{"./tests --gtest_flagfile=out/reduced.txt"}
+	in.Settings = []Setting{{"load-tests", "lines", awkward}}
+	in.Matrix.Unstable = []uint32{3}
+	in.Verification = &verify.Result{Gcov: "gcov 12", Reduced: verify.Check{Missing: []uint32{4}, Lines: 4, Branches: 2}}
+	in.Faults = &faults.Findings{
+		Faults: []faults.Fault{
+			{Name: "v1", FoundBy: bitset.New(5).Set(0)}, {Name: "v2", FoundBy: bitset.New(5).Set(1)}, {Name: "v3", FoundBy: bitset.New(5)},
+		},
+		Broken: []faults.Broken{{Name: "v4", Message: "In function main:\np.cpp:1: error: no\n"}}, Unsteady: []int{3},
+	}
+	return in
+}
+
+func TestTextTellsEverything(t *testing.T) {
+	wantPhrases(t, written(t, build(t, troubled(t)).Text),
+		"1 of 5 tests keeps 75.00% of the full suite's coverage: 3 of its 4 branches.",
+		"Lines executed 4/5 80.00% 4/5 80.00%", "aken at least once 4/7 57.14% 3/7 42.86%", "without throws 4/6 66.67% 3/6 50.00%",
+		"Faults found 2/3 66.67% 1/3 33.33%", "Run time 10.0 ms 2.0 ms",
+		"Verification failed: a fresh run of the reduced suite missed 1 predicted goal: p.cpp:5 branch 0 in main.",
+		"counted 4 lines executed and 2 branches taken", "run-per-test.repeat", "Below fail-under",
+		"1 +3 t.txt:3 </script>", "1 p.cpp:2 branch 1 in sign<int>",
+		"Branches that no test took (2)", "p.cpp:5 2 main if (sign(read()) > 0)", "Throw branches that no test took (1)",
+		"Unmeasured tests: SIGFPE (2)", "To reproduce test 5, in the pipeline file's folder: ./p 1 0", "3 t.txt:5 100 0",
+		"1 failing case: -4 2.", "Unstable goals (1)", "1 fault lost: v2. APFD of the chosen order: 0.2500", "v4 p.cpp:1: error: no",
+		"4 t.txt:6 7 7", "./tests --gtest_flagfile=out/reduced.txt", "g++ 12", "every file but system headers", "never kept fault detection")
+}
+
+func TestGcovFiguresShowUnderTheOtherRule(t *testing.T) {
+	r := build(t, reduced(t, small(t), matrix.Taken100, 1))
+	wantPhrases(t, written(t, r.Summary), "Goals (taken-100) 3/7 42.86% 2/7 28.57%", "aken at least once 4/7 57.14% 3/7 42.86%", "Not verified")
+}
+
+func TestSummaryFitsATerminal(t *testing.T) {
+	for _, in := range []Input{troubled(t), generated(t, 20_000, 4, 1, 120_000, 2)} {
+		for line := range strings.Lines(written(t, build(t, in).Summary)) {
+			if utf8.RuneCountInString(line) > len("\n")+80 {
+				t.Errorf("too wide: %s", line)
+			}
+		}
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	r := build(t, troubled(t))
+	for _, write := range []func(io.Writer) error{r.Summary, r.Text, r.Markdown, r.JSON, r.HTML} {
+		if got := written(t, write); !utf8.ValidString(got) || strings.Contains(got, "\x1b") || !strings.Contains(got, `\x1b[31m\xff`) && !strings.Contains(got, `\\x1b[31m\\xff`) {
+			t.Errorf("control codes and stray bytes are not spelled out:\n%.2000s", got)
+		}
+	}
+	wantPhrases(t, written(t, r.Markdown),
+		"| 1 | +3 | `t.txt:3` | ``</script><b id=injected>\\|`a`\\x1b[31m\\xff`` |", `reduction: \</script\>\<b id=injected\>\|`)
+}
+
+func TestLongListsSayWhatIsLeftOut(t *testing.T) {
+	r := build(t, generated(t, 40, 40, 1, 2000, 20))
+	wantPhrases(t, written(t, r.Markdown), "Chosen tests (20)", "… and 5 more, left out here.")
+}
+
+func wantJSON(t *testing.T, got, want string) {
+	t.Helper()
+	var have, wanted map[string]any
+	check(t, json.Unmarshal([]byte(got), &have))
+	check(t, json.Unmarshal([]byte(want), &wanted))
+	for key, value := range wanted {
+		if found, ok := have[key]; !ok || !cmp.Equal(found, value) {
+			t.Errorf("%s is %v, want %v", key, found, value)
+		}
+	}
+}
+
+func TestJSON(t *testing.T) {
+	in := small(t)
+	got := written(t, build(t, in).JSON)
+	wantJSON(t, got, `{"version": 1, "criterion": "branch", "rule": "taken", "goals": 7, "objective": "max-coverage", "cost_unit": "tests",
+		"full": {"tests": 5, "covered": 4, "lines": {"covered": 4, "total": 5}, "branches": {"covered": 4, "total": 7},
+			"branches_without_throws": {"covered": 4, "total": 6}, "functions": {"covered": 3, "total": 3}},
+		"optimal": true, "bound": 3, "verified": null, "warnings": [], "lost": ["p.cpp:2 branch 1 in sign<int>"],
+		"unmeasured": [{"number": 3, "name": "100 0", "source": "t.txt:5", "reason": "SIGFPE"}, {"number": 5, "name": "1 0", "source": "t.txt:7", "reason": "SIGFPE"}]}`)
+	in.Times[0] = time.Hour
+	if strings.Contains(got, `"faults"`) || got != written(t, build(t, in).JSON) {
+		t.Errorf("it has faults without findings, or depends on run times:\n%s", got)
+	}
+	wantJSON(t, written(t, build(t, troubled(t)).JSON), `{"verified": false, "faults": {"total": 3, "full": 2, "reduced": 1,
+		"lost": ["v2"], "apfd": 0.25, "broken": ["v4"], "unsteady": [{"number": 4, "name": "7 7", "source": "t.txt:6"}]}}`)
+}
+
+func TestCostsAreInTheirUnit(t *testing.T) {
+	s := setcover.Selection{Unit: setcover.UnitSeconds, Pick: setcover.Pick{
+		Tests: []int{0, 1}, Gains: []int{3, 1}, Covered: 4, Cost: 1_500_000, Objective: setcover.MinCost, Bound: 1_250_000,
+	}}
+	write := func(w io.Writer) error { return MatrixJSON(w, small(t).Matrix.Rows, nil, s) }
+	wantJSON(t, written(t, write), `{"reduced": {"tests": 2, "covered": 4, "cost": 1.5}, "bound": 1.25, "verified": null, "unmeasured": [],
+		"selected": [{"number": 1, "name": "1", "gain": 3}, {"number": 2, "name": "2", "gain": 1}]}`)
+	wantPhrases(t, Proof(s), "at most 250ms from the best")
+	s.Objective, s.Bound = setcover.MaxCoverage, 6
+	wantJSON(t, written(t, write), `{"bound": 6}`)
+	wantPhrases(t, Proof(s), "at most 2 goals from the best")
+}
+
+func TestShortfall(t *testing.T) {
+	for limit, missed := range map[float64]bool{0: false, 75: false, 75.001: true, 100: true} {
+		in := small(t)
+		in.FailUnder = limit
+		if got := build(t, in).Shortfall(); (got != "") != missed {
+			t.Errorf("75%% against fail-under %v: %q", limit, got)
+		}
+	}
+	wantPhrases(t, keptPercent(99_999, 100_000), "99.99%")
+}
+
+func TestNewRefuses(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	in := small(t)
+	if _, err := New(ctx, in); !errors.Is(err, context.Canceled) {
+		t.Errorf("after cancelling: %v", err)
+	}
+	in.Suite.Len++
+	if _, err := New(t.Context(), in); err == nil {
+		t.Error("a suite from another run was accepted")
+	}
+}
+
+func TestRandomMeanEqualsBruteForce(t *testing.T) {
+	const tests = 10
+	r := build(t, generated(t, tests, 7, 1, 40, 2))
+	var sums, picks [tests + 1]float64
+	for subset := range uint(1 << tests) {
+		covered := r.in.Matrix.Union(func(yield func(int) bool) {
+			for test := range tests {
+				if subset>>test&1 == 1 && !yield(test) {
+					return
+				}
+			}
+		})
+		sums[bits.OnesCount(subset)] += float64(len(covered))
+		picks[bits.OnesCount(subset)]++
+	}
+	curve := r.curve()
+	for _, p := range curve.Points {
+		if want := sums[p.Tests] / picks[p.Tests]; math.Abs(p.Random-want) > 1e-9 {
+			t.Errorf("%d random tests cover %v, want %v", p.Tests, p.Random, want)
+		}
+	}
+	if last := curve.Last(); last.Tests <= 2 || last.Covered != r.in.Matrix.Rows.Covered() {
+		t.Errorf("the curve ends at %+v, short of full coverage", last)
+	}
+}
+
+func TestGenhtmlAgrees(t *testing.T) {
+	genhtml, in := testenv.Tool(t, "genhtml"), small(t)
+	in.Root = testenv.Files(t, map[string]string{"p.cpp": smallSource})
+	r := build(t, in)
+	wantPhrases(t, written(t, r.LcovFull), "DA:5,9", "BRDA:2,1,0,6", "FNDA:9,main")
+	for branches, write := range map[string]func(io.Writer) error{"4 of 7 branches": r.LcovFull, "3 of 7 branches": r.LcovReduced} {
+		info := filepath.Join(in.Root, "suite.info")
+		testenv.Write(t, info, written(t, write))
+		out, err := exec.CommandContext(t.Context(), genhtml, "--branch-coverage", "-o", t.TempDir(), info).CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
+		wantPhrases(t, string(out), "4 of 5 lines", "3 of 3 functions", branches)
+	}
+}
+
+func BenchmarkReport(b *testing.B) {
+	for name, size := range map[string][4]int{
+		"100k-tests": {100_000, 100_000, 1, 60}, "1M-tests": {1_000_000, 20_000, 1, 60}, "100k-branches": {1000, 1000, 50, 100_000},
+	} {
+		b.Run(name, func(b *testing.B) {
+			in := generated(b, size[0], size[1], size[2], size[3], 5)
+			b.ReportAllocs()
+			for b.Loop() {
+				r := build(b, in)
+				check(b, errors.Join(r.Summary(io.Discard), r.Text(io.Discard), r.JSON(io.Discard), r.HTML(io.Discard)))
+			}
+		})
+	}
+}
