@@ -49,9 +49,9 @@ func (r *Report) measures() []measure {
 	}
 	measures = append(measures,
 		measure{"Lines executed", full.lines, reduced.lines},
-		measure{"Taken at least once", full.branches, reduced.branches})
+		measure{"Branches taken at least once", full.branches, reduced.branches})
 	if full.plainBranches != full.branches {
-		measures = append(measures, measure{"Taken, without throws", full.plainBranches, reduced.plainBranches})
+		measures = append(measures, measure{"Without throw branches", full.plainBranches, reduced.plainBranches})
 	}
 	measures = append(measures, measure{"Functions called", full.functions, reduced.functions})
 	if s := r.score; s != nil {

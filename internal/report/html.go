@@ -12,7 +12,7 @@ import (
 
 const (
 	pageTests   = 500
-	soleGoals   = 6 // shown for each chosen test
+	soleGoals   = 8 // shown for each chosen test
 	inputWidth  = 400
 	maxSettings = 500
 )

@@ -1,8 +1,12 @@
 package report
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -16,26 +20,25 @@ import (
 
 const resultsVersion = 1
 
-// results is results.json. It holds no run times unless they are the cost, so
-// that equal runs give equal bytes.
+// results is results.json, but for the unmeasured tests. It holds no run times
+// unless they are the cost, so that equal runs give equal bytes.
 type results struct {
-	Version    int                `json:"version"`
-	Name       string             `json:"name,omitempty"`
-	Criterion  matrix.Criterion   `json:"criterion,omitempty"`
-	Rule       matrix.Rule        `json:"rule,omitempty"`
-	Goals      int                `json:"goals"`
-	Algorithm  string             `json:"algorithm"`
-	Objective  setcover.Objective `json:"objective"`
-	CostUnit   setcover.Unit      `json:"cost_unit"`
-	Full       suiteResult        `json:"full"`
-	Reduced    suiteResult        `json:"reduced"`
-	Selected   []selectedTest     `json:"selected"`
-	Optimal    bool               `json:"optimal"`
-	Bound      json.Number        `json:"bound"`
-	TimedOut   bool               `json:"timed_out"`
-	Verified   *bool              `json:"verified"`
-	Unmeasured []unmeasuredTest   `json:"unmeasured"`
-	Faults     *faultResult       `json:"faults,omitempty"`
+	Version   int                `json:"version"`
+	Name      string             `json:"name,omitempty"`
+	Criterion matrix.Criterion   `json:"criterion,omitempty"`
+	Rule      matrix.Rule        `json:"rule,omitempty"`
+	Goals     int                `json:"goals"`
+	Algorithm string             `json:"algorithm"`
+	Objective setcover.Objective `json:"objective"`
+	CostUnit  setcover.Unit      `json:"cost_unit"`
+	Full      suiteResult        `json:"full"`
+	Reduced   suiteResult        `json:"reduced"`
+	Selected  []selectedTest     `json:"selected"`
+	Optimal   bool               `json:"optimal"`
+	Bound     json.Number        `json:"bound"`
+	TimedOut  bool               `json:"timed_out"`
+	Verified  *bool              `json:"verified"`
+	Faults    *faultResult       `json:"faults,omitempty"`
 	*runResult
 }
 
@@ -100,7 +103,7 @@ func MatrixJSON(w io.Writer, m *setcover.Matrix, names []string, s setcover.Sele
 			return testRef{index: test, name: strconv.Itoa(test + 1)}
 		}
 		return testRef{index: test, name: names[test]}
-	}).write(w)
+	}).write(w, slices.Values([]unmeasuredTest(nil)))
 }
 
 // JSON writes results.json.
@@ -116,7 +119,6 @@ func (r *Report) JSON(w io.Writer) error {
 			out.Full.Missed = r.goalNames(v.Full.Missing)
 		}
 	}
-	out.Unmeasured = r.unmeasuredTests()
 	if s := r.score; s != nil {
 		out.Faults = &faultResult{
 			Total: s.Total, Full: s.Full, Reduced: s.Reduced, Lost: each(s.Lost, lossless), APFD: s.APFD,
@@ -128,7 +130,7 @@ func (r *Report) JSON(w io.Writer) error {
 		Failing: each(r.tests.failing, testRef.listed), Lost: r.goalNames(r.goals.lost()), Unstable: r.goalNames(in.Matrix.Unstable),
 		Compiler: in.Compiler, Scope: each(r.table.Scope, lossless), Warnings: each(r.warnings(), lossless), Commands: each(in.Commands, lossless),
 	}
-	return out.write(w)
+	return out.write(w, r.unmeasuredTests)
 }
 
 func pickResults(m *setcover.Matrix, s setcover.Selection, ref func(test int) testRef) results {
@@ -136,8 +138,8 @@ func pickResults(m *setcover.Matrix, s setcover.Selection, ref func(test int) te
 		Version: resultsVersion, Goals: m.Goals(), Algorithm: s.Algorithm, Objective: s.Objective, CostUnit: s.Unit,
 		Full:     suiteResult{Tests: m.Tests(), Covered: m.Covered()},
 		Reduced:  suiteResult{Tests: len(s.Tests), Covered: s.Covered, Cost: inUnit(s.Cost, s.Unit)},
-		Selected: make([]selectedTest, len(s.Tests)), Unmeasured: []unmeasuredTest{},
-		Optimal: s.Optimal, Bound: inUnit(s.Bound, s.Unit), TimedOut: s.TimedOut,
+		Selected: make([]selectedTest, len(s.Tests)),
+		Optimal:  s.Optimal, Bound: inUnit(s.Bound, s.Unit), TimedOut: s.TimedOut,
 	}
 	if s.Objective == setcover.MaxCoverage {
 		out.Bound = json.Number(strconv.FormatInt(s.Bound, 10))
@@ -163,15 +165,22 @@ func (r *Report) addFigures(to *suiteResult, sums lcov.Counts) {
 
 func (s share) tally() *tally { return &tally{Covered: s.part, Total: s.whole} }
 
-func (r *Report) unmeasuredTests() []unmeasuredTest {
-	tests := make([]unmeasuredTest, 0, r.tests.unmeasuredCount())
+// unmeasuredTests merges the groups back into the suite's order.
+func (r *Report) unmeasuredTests(yield func(unmeasuredTest) bool) {
+	rest := map[string][]testRef{}
 	for _, group := range r.tests.unmeasured {
-		for _, test := range group.tests {
-			tests = append(tests, unmeasuredTest{test.listed(), group.reason})
-		}
+		rest[group.reason] = group.tests
 	}
-	slices.SortFunc(tests, func(a, b unmeasuredTest) int { return a.Number - b.Number })
-	return tests
+	for _, class := range r.in.Coverage.Class {
+		reason := r.code.outcomes[class].unmeasured
+		if reason == "" {
+			continue
+		}
+		if !yield(unmeasuredTest{rest[reason][0].listed(), reason}) {
+			return
+		}
+		rest[reason] = rest[reason][1:]
+	}
 }
 
 func (r *Report) goalNames(goals []uint32) []string {
@@ -199,9 +208,27 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-func (out results) write(w io.Writer) error {
-	encoder := json.NewEncoder(w)
+// write ends the object with the unmeasured tests, one at a time: a whole suite can crash.
+func (out results) write(w io.Writer, unmeasured iter.Seq[unmeasuredTest]) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(out)
+	if err := encoder.Encode(out); err != nil {
+		return err
+	}
+	stream := bufio.NewWriter(w)
+	fmt.Fprintf(stream, "%s,\n  \"unmeasured\": [", bytes.TrimSuffix(encoded.Bytes(), []byte("\n}\n")))
+	encoder.SetIndent("", "")
+	separator, end := "", "]"
+	for test := range unmeasured {
+		encoded.Reset()
+		if err := encoder.Encode(test); err != nil {
+			return err
+		}
+		fmt.Fprintf(stream, "%s\n    %s", separator, bytes.TrimSpace(encoded.Bytes()))
+		separator, end = ",", "\n  ]"
+	}
+	fmt.Fprintf(stream, "%s\n}\n", end)
+	return stream.Flush()
 }

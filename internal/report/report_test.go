@@ -44,7 +44,7 @@ func troubled(t testing.TB) Input {
 func TestTextTellsEverything(t *testing.T) {
 	wantPhrases(t, written(t, build(t, troubled(t)).Text),
 		"1 of 5 tests keeps 75.00% of the full suite's coverage: 3 of its 4 branches.",
-		"Lines executed 4/5 80.00% 4/5 80.00%", "aken at least once 4/7 57.14% 3/7 42.86%", "without throws 4/6 66.67% 3/6 50.00%",
+		"Lines executed 4/5 80.00% 4/5 80.00%", "Branches taken at least once 4/7 57.14% 3/7 42.86%", "Without throw branches 4/6 66.67% 3/6 50.00%",
 		"Faults found 2/3 66.67% 1/3 33.33%", "Run time 10.0 ms 2.0 ms",
 		"Verification failed: a fresh run of the reduced suite missed 1 predicted goal: p.cpp:5 branch 0 in main.",
 		"counted 4 lines executed and 2 branches taken", "run-per-test.repeat", "Below fail-under",
@@ -57,7 +57,7 @@ func TestTextTellsEverything(t *testing.T) {
 
 func TestGcovFiguresShowUnderTheOtherRule(t *testing.T) {
 	r := build(t, reduced(t, small(t), matrix.Taken100, 1))
-	wantPhrases(t, written(t, r.Summary), "Goals (taken-100) 3/7 42.86% 2/7 28.57%", "aken at least once 4/7 57.14% 3/7 42.86%", "Not verified")
+	wantPhrases(t, written(t, r.Summary), "Goals (taken-100) 3/7 42.86% 2/7 28.57%", "Branches taken at least once 4/7 57.14% 3/7 42.86%", "Not verified")
 }
 
 func TestSummaryFitsATerminal(t *testing.T) {

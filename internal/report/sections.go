@@ -98,7 +98,11 @@ func withCommands(s doc.Section, commands ...string) doc.Section {
 			s.Note = strings.TrimSpace(fmt.Sprintf("%s (A command of %s is left out.)", s.Note, text.Count(len(command), "byte")))
 			continue
 		}
-		s.Commands = append(s.Commands, text.Printable(command))
+		shown := text.Printable(command)
+		if shown != command {
+			s.Note = strings.TrimSpace(s.Note + " (Control codes and stray bytes are spelled out here; the shell needs them as they were.)")
+		}
+		s.Commands = append(s.Commands, shown)
 	}
 	return s
 }
@@ -201,7 +205,11 @@ func (r *Report) scopeSection(most int) []doc.Section {
 		{"Picked by", r.in.Selection.Algorithm},
 	}
 	for _, fact := range r.table.Scope {
-		facts = append(facts, []string{"Scope", fact})
+		if topic, detail, ok := strings.Cut(fact, ": "); ok {
+			facts = append(facts, []string{doc.Clip(topic, nameWidth), detail})
+		} else {
+			facts = append(facts, []string{"Scope", fact})
+		}
 	}
 	return []doc.Section{{
 		Title: "Compiler and scope",

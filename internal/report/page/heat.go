@@ -7,7 +7,7 @@ import (
 )
 
 // shades is how many strengths a cell can have beyond empty.
-const shades = 4
+const shades = 8
 
 // HeatMap is a picture of the matrix.
 type HeatMap struct {

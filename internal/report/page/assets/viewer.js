@@ -10,8 +10,8 @@ function show(changes) {
   const hadFocus = byId("listing").contains(document.activeElement);
   byId("file").value = file.index;
   byId("test").value = view.trace ? source.traces.indexOf(view.trace) : "";
-  for (const fate of FATES) byId(`count-${fate}`).textContent = comma(file.counts[fate]);
   const hidden = file.branches.filter((branch) => !shows({ throws: false }, branch)).length;
+  for (const fate of FATES) byId(`count-${fate}`).textContent = comma(file.counts[fate] - (fate === "never" ? hidden : 0));
   byId("throws-switch").hidden = hidden === 0;
   byId("count-throws").textContent = comma(hidden);
   byId("source-note").textContent = notes(file).join(" ");
