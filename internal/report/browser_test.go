@@ -38,12 +38,13 @@ func openBrowser(t *testing.T) context.Context {
 
 	var mu sync.Mutex
 	var complaints []string
+	requests := 0
 	check(t, chromedp.Listen(ctx, func(event any) {
 		mu.Lock()
 		defer mu.Unlock()
 		switch e := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if !strings.HasSuffix(e.Request.URL, "/report.html") {
+			if requests++; !strings.HasSuffix(e.Request.URL, "/report.html") {
 				complaints = append(complaints, "loads "+e.Request.URL)
 			}
 		case *runtime.EventExceptionThrown:
@@ -55,6 +56,9 @@ func openBrowser(t *testing.T) context.Context {
 	t.Cleanup(func() {
 		mu.Lock()
 		defer mu.Unlock()
+		if requests == 0 {
+			t.Error("no request was seen, not even for the page")
+		}
 		for _, complaint := range complaints {
 			t.Error(complaint)
 		}
