@@ -1,0 +1,175 @@
+package faults
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/build"
+	"covpipe/internal/measure"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+)
+
+// Job is a suite to be run on a program's faulty versions.
+type Job struct {
+	Program  *build.Program
+	Versions []Version
+	Suite    suite.Suite
+	Settings measure.Settings
+	// OutputOnly ignores how a test ended.
+	OutputOnly bool
+	// Scratch is a folder for the builds, which are removed afterwards.
+	Scratch string
+	// Jobs is how many compilers or tests run at once; zero means one for each core.
+	Jobs     int
+	Progress func(done, total int)
+}
+
+func (j Job) workers() int { return cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)) }
+
+// Detect runs the suite on the original and on each version. A test finds a
+// fault if it shows another behaviour on that version.
+func Detect(ctx context.Context, job Job) (*Findings, error) {
+	findings, err := detect(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	if len(findings.Unsteady) == job.Suite.Len {
+		return nil, errors.New("every test behaves differently on two runs of the original, so none can find a fault; " +
+			"keep times, addresses and random numbers out of its output, or set `compare: output` if its exit status is noise")
+	}
+	log := zerolog.Ctx(ctx)
+	for _, broken := range findings.Broken {
+		log.Warn().Msgf("version %s is left out: %s", broken.Name, broken.Message)
+	}
+	if n := len(findings.Unsteady); n > 0 {
+		log.Warn().Msgf("left out %s whose behaviour varies on the original", text.Count(n, "test"))
+	}
+	return findings, nil
+}
+
+// Recheck builds the versions afresh, and names those that the tests find.
+func Recheck(ctx context.Context, job Job, tests []suite.Test) (found []string, err error) {
+	job.Suite.Len = len(tests)
+	job.Suite.Tests = func(yield func(suite.Test, error) bool) {
+		for _, test := range tests {
+			if !yield(test, nil) {
+				return
+			}
+		}
+	}
+	findings, err := detect(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	for _, fault := range findings.Faults {
+		if fault.FoundBy.Any() {
+			found = append(found, fault.Name)
+		}
+	}
+	return found, nil
+}
+
+func detect(ctx context.Context, job Job) (*Findings, error) {
+	scratch, err := os.MkdirTemp(job.Scratch, "versions-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	built, err := compile(ctx, job, scratch)
+	if err != nil {
+		return nil, err
+	}
+
+	c := newComparison(job, len(built.versions))
+	if err := c.learn(ctx, built.original); err != nil {
+		return nil, fmt.Errorf("running the original: %w", err)
+	}
+	findings := &Findings{Broken: built.broken}
+	for _, version := range built.versions {
+		foundBy, err := c.differences(ctx, version)
+		if err != nil {
+			return nil, fmt.Errorf("running version %s: %w", version.name, err)
+		}
+		findings.Faults = append(findings.Faults, Fault{version.name, foundBy})
+	}
+
+	// The original's second run comes last, so that output which follows the
+	// clock has changed for it if it changed for any version.
+	unsteady := c.noTests()
+	if err := c.run(ctx, built.original, c.noTests().Complement(), c.Settings.Timeout, c.noting(unsteady)); err != nil {
+		return nil, fmt.Errorf("running the original: %w", err)
+	}
+	for test := range unsteady.EachSet() {
+		findings.Unsteady = append(findings.Unsteady, int(test))
+	}
+	for _, fault := range findings.Faults {
+		fault.FoundBy.InPlaceDifference(unsteady)
+	}
+	return findings, nil
+}
+
+// A comparison holds what the original did on each test.
+type comparison struct {
+	Job
+	expected []measure.Behaviour
+	// quick are the tests that the original finished within quickLimit.
+	quick *bitset.BitSet
+
+	done, total int
+}
+
+func newComparison(job Job, versions int) *comparison {
+	const runsOfOriginal = 2
+	return &comparison{Job: job, expected: make([]measure.Behaviour, job.Suite.Len), total: (versions + runsOfOriginal) * job.Suite.Len}
+}
+
+func (c *comparison) noTests() *bitset.BitSet { return bitset.New(uint(c.Suite.Len)) }
+
+// A visitor takes a test's final behaviour.
+type visitor func(test uint, b measure.Behaviour)
+
+// noting adds to differing the tests that behave otherwise than on the original.
+func (c *comparison) noting(differing *bitset.BitSet) visitor {
+	return func(test uint, b measure.Behaviour) {
+		want := c.expected[test]
+		differing.SetTo(test, b.Output != want.Output || !c.OutputOnly && b.Ending != want.Ending)
+		c.advance()
+	}
+}
+
+func (c *comparison) advance() {
+	if c.done++; c.Progress != nil {
+		c.Progress(c.done, c.total)
+	}
+}
+
+// run runs some of the suite's tests on a binary.
+func (c *comparison) run(ctx context.Context, binary string, some *bitset.BitSet, timeout time.Duration, visit visitor) error {
+	if some.None() {
+		return nil
+	}
+	numbers := some.AsSlice(make([]uint, some.Count()))
+	tests := func(yield func(suite.Test, error) bool) {
+		number := uint(0)
+		for test, err := range c.Suite.Tests {
+			if (err != nil || some.Test(number)) && !yield(test, err) {
+				return
+			}
+			number++
+		}
+	}
+	settings := c.Settings
+	settings.Timeout = timeout
+	return measure.Observe(ctx, c.Program, binary, settings, c.Suite.Form, tests, c.workers(), func(i int, b measure.Behaviour) {
+		visit(numbers[i], b)
+	})
+}

@@ -1,0 +1,81 @@
+package faults
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"covpipe/internal/build"
+	"covpipe/internal/text"
+)
+
+// originals are the sources and headers of a program, by base name.
+type originals struct {
+	root   string
+	byName map[string][]string
+}
+
+func originalsOf(p *build.Program) originals {
+	o := originals{p.Root, map[string][]string{}}
+	files := slices.Concat(slices.Collect(maps.Values(p.Includes))...)
+	slices.Sort(files)
+	for _, file := range slices.Compact(files) {
+		name := filepath.Base(file)
+		o.byName[name] = append(o.byName[name], file)
+	}
+	return o
+}
+
+// replacements maps each original that a version replaces to its stand-in.
+func (o originals) replacements(v Version) (map[string]string, error) {
+	replace := map[string]string{}
+	for _, file := range v.Files {
+		name := relative(v.Dir, file)
+		switch matches := o.match(name); {
+		case len(matches) == 0:
+		case len(matches) > 1:
+			return nil, fmt.Errorf("version %s: %s could replace %s; put it under the same path as the one that you mean, such as %s",
+				v.Name, name, strings.Join(o.shorten(matches), " or "), filepath.Join(v.Name, o.pathInVersion(matches[0])))
+		case replace[matches[0]] != "":
+			return nil, fmt.Errorf("version %s: both %s and %s would replace %s; remove one of them",
+				v.Name, relative(v.Dir, replace[matches[0]]), name, relative(o.root, matches[0]))
+		default:
+			replace[matches[0]] = file
+		}
+	}
+	if len(replace) == 0 {
+		return nil, fmt.Errorf("version %s replaces nothing: name its faulty file like the program's own (%s), or leave %s out of `versions`",
+			v.Name, text.Some(slices.Sorted(maps.Keys(o.byName)), 5), relative(o.root, v.Dir))
+	}
+	return replace, nil
+}
+
+// match prefers the original at the same relative path, then those whose
+// paths end like it, then all that have its base name.
+func (o originals) match(name string) []string {
+	namesakes := o.byName[filepath.Base(name)]
+	if exact := filepath.Join(o.root, name); slices.Contains(namesakes, exact) {
+		return []string{exact}
+	}
+	alike := slices.DeleteFunc(slices.Clone(namesakes), func(path string) bool {
+		return !strings.HasSuffix(path, string(filepath.Separator)+name)
+	})
+	if len(alike) > 0 {
+		return alike
+	}
+	return namesakes
+}
+
+func (o originals) shorten(paths []string) (short []string) {
+	for _, path := range paths {
+		short = append(short, relative(o.root, path))
+	}
+	return short
+}
+
+// pathInVersion is a path that matches the original, even one outside the root.
+func (o originals) pathInVersion(original string) string {
+	return strings.ReplaceAll(relative(o.root, original), ".."+string(filepath.Separator), "")
+}
