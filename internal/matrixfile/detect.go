@@ -15,9 +15,7 @@ var errAmbiguous = errors.New("this reads both as a dense and as a sparse matrix
 // detect works out the format from the first lines. It settles on one even
 // for a faulty file, so that its reader can name the fault.
 func detect(in *lines) (Format, error) {
-	sample := slices.DeleteFunc(slices.Clone(in.peek(sampleLines)), func(line []byte) bool {
-		return isVoid(line)
-	})
+	sample := slices.DeleteFunc(slices.Clone(in.peek(sampleLines)), isVoid)
 	if len(sample) == 0 {
 		return "", cmp.Or(in.err(), errNoTests)
 	}
@@ -46,8 +44,8 @@ func denseOrSparse(tests, goals int64, rest [][]byte) (Format, error) {
 		dense  marks
 		sparse sparseRow
 	)
-	switch {
-	case sparse.parse(rest[0], 0, goals) != nil:
+	switch isSparse := sparse.parse(rest[0], 0, goals) == nil; {
+	case !isSparse:
 		return Dense, nil
 	case dense.parse(rest[0], ' ') != "" || dense.width != 2:
 		return Sparse, nil

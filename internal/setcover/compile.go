@@ -10,62 +10,74 @@ import (
 
 // A model takes 8 bytes an entry, and a pass over it cannot be interrupted.
 // From a matrix with more than maxEntries, only a shortlist of tests is searched.
-const (
-	maxEntries       = 16 << 20
-	shortlistEntries = 2 << 20
-)
+const maxEntries = 16 << 20
 
 // remainder is what a problem leaves to be decided: the goals that Keep does
 // not cover, equal ones as one, and the cheapest test of each class.
 type remainder struct {
-	problem *Problem
-	kept    *draft
+	problem  *Problem
+	kept     *draft
+	goals    []model.Goal
+	renumber []int32 // each of the matrix's goals as one of goals, or -1
+	skipped  goalSet // the goals that renumber has no number for
+	offers   []offer // all tests that could matter
+
+	// The tests that models hold.
+	listed  []bool
 	tests   []int
-	goals   []model.Goal
 	goalsOf model.Lists
-	whole   bool // no test that could matter is left out, so its bounds hold for the problem
+	whole   bool // all offers are listed, so a model's bounds hold for the problem
+	room    int  // the entries of a first shortlist
 }
 
-// remainder lists the tests of start whatever else it leaves out. It fails only when ctx ends.
+// remainder lists all tests if they have at most so many entries, and otherwise
+// start and a shortlist. It fails only when ctx ends.
 func (p *Problem) remainder(ctx context.Context, start []int, most int) (*remainder, error) {
 	m := p.Matrix
-	r := &remainder{problem: p, kept: p.draftOf(p.Keep), whole: true}
-	r.tests = slices.DeleteFunc(m.representatives(p.cost), func(test int) bool { return p.weight(test) > r.kept.room() })
-	groups, err := m.groupGoals(ctx, r.tests)
+	r := &remainder{problem: p, kept: p.draftOf(p.Keep), listed: make([]bool, m.Tests()), room: most / 8}
+	tests := slices.DeleteFunc(m.representatives(p.cost), func(test int) bool { return p.weight(test) > r.kept.room() })
+	groups, err := m.groupGoals(ctx, tests)
 	if err != nil {
 		return nil, err
 	}
-	renumber, skipped := r.numberGoals(groups)
-	offers, entries := make([]offer, 0, len(r.tests)), 0
-	for _, test := range r.tests {
-		if gain := m.row(test).gain(skipped); gain > 0 {
-			offers = append(offers, offer{test: uint32(test), gain: uint32(gain), weight: p.weight(test)})
+	r.numberGoals(groups)
+	entries := 0
+	for _, test := range tests {
+		if gain := m.row(test).gain(r.skipped); gain > 0 {
+			r.offers = append(r.offers, offer{test: uint32(test), gain: uint32(gain), weight: p.weight(test)})
 			entries += gain
 		}
 	}
-	r.tests = r.tests[:0]
-	if entries > most && ctx.Err() == nil {
-		r.tests, r.whole = append(r.tests, start...), false
-		offers = m.shortlist(ctx, offers, skipped, min(most, shortlistEntries))
+	if r.whole = entries <= most; r.whole {
+		return r, r.extend(ctx, r.offers, most)
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	for _, test := range start {
+		r.listed[test] = true
 	}
-	entries = 0
-	for _, o := range offers {
-		r.tests = append(r.tests, int(o.test))
-		entries += int(o.gain)
-	}
-	slices.Sort(r.tests)
-	r.tests = slices.Compact(r.tests)
+	return r, r.extend(ctx, r.shortlist(ctx), r.room)
+}
 
+// extend lists the first of the offers, of about so many entries in all.
+func (r *remainder) extend(ctx context.Context, offers []offer, entries int) error {
+	for i := 0; i < len(offers) && entries > 0; i++ {
+		r.listed[offers[i].test] = true
+		entries -= int(offers[i].gain)
+	}
+	m := r.problem.Matrix
+	r.tests, entries = nil, 0
+	for test, listed := range r.listed {
+		if listed {
+			r.tests = append(r.tests, test)
+			entries += m.row(test).gain(r.skipped)
+		}
+	}
 	r.goalsOf = model.NewLists(len(r.tests), entries)
 	var row []uint32
 	for i := 0; i < len(r.tests) && ctx.Err() == nil; i++ {
 		row = m.Row(r.tests[i], row)
-		model.Append(&r.goalsOf, row, renumber)
+		model.Append(&r.goalsOf, row, r.renumber)
 	}
-	return r, ctx.Err()
+	return ctx.Err()
 }
 
 // groupGoals gives the same number, below the number of goals, to goals that
@@ -93,75 +105,86 @@ func (m *Matrix) groupGoals(ctx context.Context, tests []int) ([]int32, error) {
 	return groupOf, ctx.Err()
 }
 
-// numberGoals lets the first goal of each open group stand for it. It returns
-// the numbers of those in the model, and the set of all other goals.
-func (r *remainder) numberGoals(groupOf []int32) (renumber []int32, skipped goalSet) {
+// numberGoals lets the first goal of each open group stand for it.
+func (r *remainder) numberGoals(groupOf []int32) {
 	m := r.problem.Matrix
-	renumber, skipped = make([]int32, m.goals), newGoalSet(m.goals)
-	numbers := slices.Repeat([]int32{-1}, m.goals) // by group
+	r.renumber, r.skipped = slices.Repeat([]int32{-1}, m.goals), newGoalSet(m.goals)
+	numbers := slices.Clone(r.renumber) // by group
 	for goal, group := range groupOf {
-		renumber[goal] = -1
 		if m.reached.has(uint32(goal)) && !r.kept.goals.has(uint32(goal)) {
 			if numbers[group] < 0 {
 				numbers[group] = int32(len(r.goals))
-				renumber[goal] = numbers[group]
+				r.renumber[goal] = numbers[group]
 				r.goals = append(r.goals, model.Goal{})
 			}
 			r.goals[numbers[group]].Penalty++
 		}
-		if renumber[goal] < 0 {
-			skipped.add(uint32(goal))
+		if r.renumber[goal] < 0 {
+			r.skipped.add(uint32(goal))
 		}
 	}
-	return renumber, skipped
 }
 
-// shortlist takes the best offers, of about so many entries in all, and skips
-// those whose goals have their share already, so that rare goals get theirs.
-func (m *Matrix) shortlist(ctx context.Context, offers []offer, skipped goalSet, entries int) []offer {
+// shortlist returns the offers by their gain per weight, and skips those whose
+// goals have their share of the room already, so that rare goals get theirs.
+func (r *remainder) shortlist(ctx context.Context) []offer {
+	if ctx.Err() != nil {
+		return nil
+	}
+	m := r.problem.Matrix
 	rate := func(o offer) float64 { return float64(o.gain) / float64(o.weight) }
+	offers := slices.Clone(r.offers)
 	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(rate(b), rate(a)), int(a.test)-int(b.test)) })
-	served, count := slices.Clone(skipped), make([]int, m.goals)
-	share := max(1, entries/(2*m.goals))
-	listed := offers[:0]
+	served, count := slices.Clone(r.skipped), make([]int, m.goals)
+	share := max(1, r.room/(8*len(r.goals)))
 	var row []uint32
-	for i := 0; i < len(offers) && entries > 0 && ctx.Err() == nil; i++ {
-		o := offers[i]
-		if m.row(int(o.test)).gain(served) == 0 {
-			continue
+	return slices.DeleteFunc(offers, func(o offer) bool {
+		if ctx.Err() != nil || m.row(int(o.test)).gain(served) == 0 {
+			return true
 		}
-		listed, entries = append(listed, o), entries-int(o.gain)
 		row = m.Row(int(o.test), row)
 		for _, goal := range row {
 			if count[goal]++; count[goal] == share {
 				served.add(goal)
 			}
 		}
-	}
-	return listed
+		return false
+	})
 }
 
-// mostGoals is the model whose value is the number of the suite's goals that are lost within the limit.
-func (r *remainder) mostGoals() *model.Model {
-	return r.model(model.Model{Partial: true, Limit: r.kept.room()}, free, r.problem.weight)
+// form is a way to state the remainder as a model.
+type form struct {
+	frame        model.Model
+	cost, weight func(test int) int64
 }
 
-// lightestCover is the model whose value is the weight of a pick that keeps every goal.
-func (r *remainder) lightestCover() *model.Model {
-	return r.model(model.Model{Base: r.kept.weight, Limit: model.NoLimit}, r.problem.weight, free)
+func (f form) test(test int) model.Test {
+	return model.Test{ID: int32(test), Cost: f.cost(test), Weight: f.weight(test)}
 }
 
-// cheapestCover is the model whose value is the cost of a pick that keeps every goal within the limit.
-func (r *remainder) cheapestCover() *model.Model {
-	return r.model(model.Model{Base: r.kept.Cost, Limit: r.kept.room()}, r.problem.cost, r.problem.weight)
+// mostGoals has as its value the number of the suite's goals that are lost within the limit.
+func (r *remainder) mostGoals() form {
+	return form{model.Model{Partial: true, Limit: r.kept.room()}, free, r.problem.weight}
+}
+
+// lightestCover has as its value the weight of a pick that keeps every goal.
+func (r *remainder) lightestCover() form {
+	return form{model.Model{Base: r.kept.weight, Limit: model.NoLimit}, r.problem.weight, free}
+}
+
+// cheapestCover has as its value the cost of a pick that keeps every goal within the limit.
+func (r *remainder) cheapestCover() form {
+	return form{model.Model{Base: r.kept.Cost, Limit: r.kept.room()}, r.problem.cost, r.problem.weight}
 }
 
 func free(int) int64 { return 0 }
 
-func (r *remainder) model(m model.Model, cost, weight func(test int) int64) *model.Model {
+// model holds the listed tests. It shares the remainder's goals, and so their prices.
+func (r *remainder) model(f form) *model.Model {
+	m := f.frame
 	m.Goals, m.Tests = r.goals, make([]model.Test, len(r.tests))
 	for i, test := range r.tests {
-		m.Tests[i] = model.Test{ID: int32(test), Cost: cost(test), Weight: weight(test)}
+		m.Tests[i] = f.test(test)
 	}
 	return m.Link(r.goalsOf)
 }

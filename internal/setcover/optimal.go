@@ -5,7 +5,6 @@ import (
 	"math"
 	"time"
 
-	"covpipe/internal/setcover/model"
 	"covpipe/internal/setcover/search"
 )
 
@@ -71,34 +70,55 @@ func (s *solver) solve(entries int) {
 	}
 }
 
+// translate turns a pick's value into that of the objective's model, or back.
+func (s *solver) translate(value int64) int64 {
+	if s.objective() == MaxCoverage {
+		return int64(s.Matrix.covered) - value
+	}
+	return value
+}
+
+// tighten adopts a proven bound if it is a better one.
+func (s *solver) tighten(bound int64) {
+	if s.objective() == MaxCoverage {
+		s.bound = min(s.bound, bound)
+	} else {
+		s.bound = max(s.bound, bound)
+	}
+}
+
 func (s *solver) minimiseCost() {
-	cover := s.start(s.rest.lightestCover, s.best.Cost)
-	for cover.advance() {
+	if !s.rest.whole {
+		s.widen(s.rest.lightestCover())
+	}
+	cover := s.start(s.rest.lightestCover(), s.best.Cost)
+	for !s.settled() && cover.advance() {
 		if s.rest.whole {
-			s.bound = max(s.bound, cover.Bound())
+			s.tighten(cover.Bound())
 		}
-		if s.report(); s.settled() {
-			return
-		}
+		s.report()
 	}
 }
 
 // maximiseCoverage also searches for a full cover as long as one might fit:
 // that search is far better at finding one, and at showing that there is none.
 func (s *solver) maximiseCoverage() {
+	if !s.rest.whole {
+		s.widen(s.rest.mostGoals())
+	}
 	all := int64(s.Matrix.covered)
-	most := s.start(s.rest.mostGoals, all-int64(s.best.Covered))
+	most := s.start(s.rest.mostGoals(), s.translate(s.best.value()))
 	cover := &attempt{}
 	if s.bound == all {
-		cover = s.start(s.rest.lightestCover, MaxTotalCost)
+		cover = s.start(s.rest.lightestCover(), MaxTotalCost)
 	}
 	for s.best.value() < s.bound && most.advance() {
-		bound := all - most.Bound()
+		bound := s.translate(most.Bound())
 		if bound == all && cover.advance() && cover.Bound() > s.limit() {
 			bound, cover = all-1, &attempt{}
 		}
 		if s.rest.whole {
-			s.bound = min(s.bound, bound)
+			s.tighten(bound)
 		}
 		s.report()
 	}
@@ -113,11 +133,11 @@ func (s *solver) economise() {
 	if s.TimeLimit > 0 {
 		allowed = workPerSecond * float64(s.TimeLimit) / float64(time.Second)
 	}
-	build := s.rest.lightestCover
+	form := s.rest.lightestCover()
 	if s.K > 0 && s.Costs != nil {
-		build = s.rest.cheapestCover
+		form = s.rest.cheapestCover()
 	}
-	cover := s.start(build, s.best.Cost)
+	cover := s.start(form, s.best.Cost)
 	for cover.advance() {
 		if cover.Bound() >= s.best.Cost || float64(cover.Work()) > allowed {
 			return
@@ -139,11 +159,11 @@ type attempt struct {
 	ended  bool
 }
 
-func (s *solver) start(build func() *model.Model, upper int64) *attempt {
+func (s *solver) start(form form, upper int64) *attempt {
 	if s.ctx.Err() != nil {
 		return &attempt{}
 	}
-	return &attempt{Search: search.New(s.ctx, build(), upper), solver: s, seen: math.MaxInt64}
+	return &attempt{Search: search.New(s.ctx, s.rest.model(form), upper), solver: s, seen: math.MaxInt64}
 }
 
 // advance gives the search a turn, unless it has ended.

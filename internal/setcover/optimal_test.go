@@ -51,8 +51,8 @@ func checkTidy(t *testing.T, p Problem, pick Pick) {
 }
 
 func TestAShortlistProvesNothingFalse(t *testing.T) {
-	eachProblem(t, 1000, func(p Problem) {
-		pick, err := optimal(t.Context(), p, 8)
+	eachProblem(t, 1500, func(p Problem) {
+		pick, err := optimal(t.Context(), p, 8*(p.Matrix.Goals()%5))
 		if err != nil {
 			t.Fatal(err)
 		}

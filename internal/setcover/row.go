@@ -76,6 +76,20 @@ func (r *row) gain(covered goalSet) int {
 	return gain
 }
 
+// worth adds up the prices of the row's goals.
+func (r *row) worth(prices []float64) float64 {
+	sum := 0.0
+	for _, goal := range r.list {
+		sum += prices[goal]
+	}
+	for i, word := range r.bits {
+		for ; word != 0; word &= word - 1 {
+			sum += prices[i*64+bits.TrailingZeros64(word)]
+		}
+	}
+	return sum
+}
+
 // addTo adds the row's goals to covered, and returns how many were new.
 func (r *row) addTo(covered goalSet) int {
 	gain := r.gain(covered)

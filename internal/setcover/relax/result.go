@@ -15,6 +15,9 @@ type Result struct {
 	Reduced []float64
 
 	value       float64
+	outside     float64 // what admitted tests take from value
+	unused      float64 // the worth of the part of the limit that no pick can use
+	rate, slack float64
 	base, grain int64
 }
 
@@ -26,26 +29,39 @@ func (v *volume) certify() *Result {
 	m := v.model
 	v.evaluate(v.prices)
 	v.meter.Spend(m.Size())
-	slack := float64(len(m.Tests)+len(m.Goals)+16) * 0x1p-51
-	r := &Result{Shares: v.shares, Reduced: make([]float64, len(m.Tests)), base: m.Base, grain: v.grain}
+	r := &Result{Shares: v.shares, Reduced: make([]float64, len(m.Tests)), rate: v.rate, base: m.Base, grain: v.grain}
+	r.slack = float64(len(m.Tests)+len(m.Goals)+16) * 0x1p-51
+	r.unused = v.rate * float64(m.Limit-v.limit)
 	plus, minus := 0.0, v.rate*float64(v.limit)
 	for _, price := range v.prices {
 		plus += price
 	}
 	for test, t := range m.Tests {
-		cost := float64(t.Cost) + v.rate*float64(t.Weight)
-		r.Reduced[test] = cost*(1-slack) - worth(m.GoalsOf(int32(test)), v.prices)*(1+slack)
+		r.Reduced[test] = r.reduce(t, worth(m.GoalsOf(int32(test)), v.prices))
 		minus += max(0, -r.Reduced[test])
 	}
-	r.value = plus*(1-slack) - minus*(1+slack)
+	r.value = plus*(1-r.slack) - minus*(1+r.slack)
 	return r
 }
 
-// Bound is a value that no solution is below.
-func (r *Result) Bound() int64 { return r.round(r.value) }
+func (r *Result) reduce(t model.Test, worth float64) float64 {
+	return (float64(t.Cost)+r.rate*float64(t.Weight))*(1-r.slack) - worth*(1+r.slack)
+}
 
-// Estimate is the bound before it is rounded.
-func (r *Result) Estimate() float64 { return float64(r.base) + r.value }
+// Admit makes Bound hold for a model with one more test, whose goals' prices
+// add up to worth. It returns the test's reduced cost.
+func (r *Result) Admit(t model.Test, worth float64) float64 {
+	const slack = 0x1p-18 // outweighs the rounding in a sum of 2^32 terms
+	reduced := r.reduce(t, worth)
+	r.outside += max(0, -reduced) * (1 + slack)
+	r.grain = gcd(r.grain, t.Cost)
+	// The limit was rounded down to what the tests could weigh, which may now be more.
+	r.outside, r.unused = r.outside+r.unused*(1+slack), 0
+	return reduced
+}
+
+// Bound is a value that no solution is below.
+func (r *Result) Bound() int64 { return r.round(r.value - r.outside) }
 
 func (r *Result) round(value float64) int64 {
 	const most = 1 << 61
