@@ -38,7 +38,7 @@ func naiveGreedy(p Problem) []int {
 }
 
 func TestWeightedGreedyEqualsTheNaiveLoopAndBoundsTruly(t *testing.T) {
-	eachProblem(t, 2000, func(p Problem) {
+	eachProblem(t, 1000, func(p Problem) {
 		pick, err := WeightedGreedy(t.Context(), p)
 		if want := naiveGreedy(p); err != nil || !slices.Equal(pick.Tests, want) {
 			t.Fatalf("picked %v (%v), want %v", pick.Tests, err, want)

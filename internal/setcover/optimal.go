@@ -88,10 +88,11 @@ func (s *solver) tighten(bound int64) {
 }
 
 func (s *solver) minimiseCost() {
-	if !s.rest.whole {
-		s.widen(s.rest.lightestCover())
+	form := s.rest.lightestCover()
+	if s.widen(form); s.settled() {
+		return
 	}
-	cover := s.start(s.rest.lightestCover(), s.best.Cost)
+	cover := s.start(form, s.best.Cost)
 	for !s.settled() && cover.advance() {
 		if s.rest.whole {
 			s.tighten(cover.Bound())
@@ -103,11 +104,12 @@ func (s *solver) minimiseCost() {
 // maximiseCoverage also searches for a full cover as long as one might fit:
 // that search is far better at finding one, and at showing that there is none.
 func (s *solver) maximiseCoverage() {
-	if !s.rest.whole {
-		s.widen(s.rest.mostGoals())
+	form := s.rest.mostGoals()
+	if s.widen(form); s.best.value() == s.bound {
+		return
 	}
 	all := int64(s.Matrix.covered)
-	most := s.start(s.rest.mostGoals(), s.translate(s.best.value()))
+	most := s.start(form, s.translate(s.best.value()))
 	cover := &attempt{}
 	if s.bound == all {
 		cover = s.start(s.rest.lightestCover(), MaxTotalCost)
@@ -137,6 +139,7 @@ func (s *solver) economise() {
 	if s.K > 0 && s.Costs != nil {
 		form = s.rest.cheapestCover()
 	}
+	s.rest.listAll(s.ctx)
 	cover := s.start(form, s.best.Cost)
 	for cover.advance() {
 		if cover.Bound() >= s.best.Cost || float64(cover.Work()) > allowed {

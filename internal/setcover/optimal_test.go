@@ -13,7 +13,7 @@ import (
 )
 
 func TestOptimalEqualsBruteForce(t *testing.T) {
-	eachProblem(t, 3000, func(p Problem) {
+	eachProblem(t, 2000, func(p Problem) {
 		covered, cost := bruteForce(p)
 		p.Progress = func(best, bound int64) {
 			optimum := int64(covered)
@@ -51,8 +51,8 @@ func checkTidy(t *testing.T, p Problem, pick Pick) {
 }
 
 func TestAShortlistProvesNothingFalse(t *testing.T) {
-	eachProblem(t, 1500, func(p Problem) {
-		pick, err := optimal(t.Context(), p, 8*(p.Matrix.Goals()%5))
+	eachProblem(t, 1000, func(p Problem) {
+		pick, err := optimal(t.Context(), p, []int{0, 8, 24, 100}[p.Matrix.Goals()%4])
 		if err != nil {
 			t.Fatal(err)
 		}

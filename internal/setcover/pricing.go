@@ -13,16 +13,21 @@ const pricingRounds = 8
 
 var pricingEffort = relax.Effort{Steps: 250, Patience: 5, Stride: 0.1}
 
-// widen is column generation for a matrix too large to search whole. The prices
-// that suit the shortlist show which other tests belong on it, and give a bound
-// that holds for all tests.
+// widen lists more tests, if some are left out: at best all of them.
 func (s *solver) widen(form form) {
+	if !s.rest.whole {
+		s.generateColumns(form)
+		s.rest.listAll(s.ctx)
+	}
+}
+
+// generateColumns finds the prices that suit the shortlist. They show which
+// other tests belong on it, and give a bound that holds for all tests.
+func (s *solver) generateColumns(form form) {
 	r, meter := s.rest, model.NewMeter(s.ctx)
 	for round := 0; round < pricingRounds && s.best.value() != s.bound && !meter.Stopped(); round++ {
 		m := r.model(form)
-		if round == 0 {
-			relax.Guess(m)
-		}
+		relax.Guess(m)
 		found := model.Solution{Value: s.translate(s.best.value())}
 		result := relax.Solve(m, found.Value, pricingEffort, meter)
 		if local.Round(m, result.Shares, &found, meter); found.IDs != nil {
@@ -51,7 +56,7 @@ func (r *remainder) price(form form, result *relax.Result, meter *model.Meter) [
 	prices := make([]float64, len(r.renumber))
 	for goal, number := range r.renumber {
 		if number >= 0 {
-			prices[goal] = r.goals[number].Price
+			prices[goal] = form.frame.Goals[number].Price
 		}
 	}
 	var bargains []bargain

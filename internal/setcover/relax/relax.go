@@ -6,6 +6,7 @@ package relax
 
 import (
 	"math"
+	"slices"
 
 	"covpipe/internal/setcover/model"
 )
@@ -17,8 +18,11 @@ type Effort struct {
 	Stride   float64 // the first step, as a part of the way to the target
 }
 
-// Guess gives a model's goals their first prices.
+// Guess gives a model's goals their first prices, unless they have some.
 func Guess(m *model.Model) {
+	if slices.ContainsFunc(m.Goals, func(g model.Goal) bool { return g.Price > 0 }) {
+		return
+	}
 	for goal := range m.Goals {
 		m.Goals[goal].Price = math.Inf(1)
 	}

@@ -3,13 +3,15 @@ package setcover
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"covpipe/internal/setcover/model"
 )
 
 // A model takes 8 bytes an entry, and a pass over it cannot be interrupted.
-// From a matrix with more than maxEntries, only a shortlist of tests is searched.
+// A matrix with more than a quarter of maxEntries starts from a shortlist of its
+// tests, and one with more than maxEntries never gets beyond a shortlist.
 const maxEntries = 16 << 20
 
 // remainder is what a problem leaves to be decided: the goals that Keep does
@@ -27,10 +29,11 @@ type remainder struct {
 	tests   []int
 	goalsOf model.Lists
 	whole   bool // all offers are listed, so a model's bounds hold for the problem
+	fits    bool // all offers may be listed
 	room    int  // the entries of a first shortlist
 }
 
-// remainder lists all tests if they have at most so many entries, and otherwise
+// remainder lists all tests if they have far fewer than the most entries, and otherwise
 // start and a shortlist. It fails only when ctx ends.
 func (p *Problem) remainder(ctx context.Context, start []int, most int) (*remainder, error) {
 	m := p.Matrix
@@ -48,13 +51,20 @@ func (p *Problem) remainder(ctx context.Context, start []int, most int) (*remain
 			entries += gain
 		}
 	}
-	if r.whole = entries <= most; r.whole {
+	if r.fits, r.whole = entries <= most, entries <= most/4; r.whole {
 		return r, r.extend(ctx, r.offers, most)
 	}
 	for _, test := range start {
 		r.listed[test] = true
 	}
 	return r, r.extend(ctx, r.shortlist(ctx), r.room)
+}
+
+// listAll lists every test, if they fit into a model.
+func (r *remainder) listAll(ctx context.Context) {
+	if r.fits && !r.whole && ctx.Err() == nil {
+		r.whole = r.extend(ctx, r.offers, math.MaxInt) == nil
+	}
 }
 
 // extend lists the first of the offers, of about so many entries in all.
@@ -150,41 +160,4 @@ func (r *remainder) shortlist(ctx context.Context) []offer {
 		}
 		return false
 	})
-}
-
-// form is a way to state the remainder as a model.
-type form struct {
-	frame        model.Model
-	cost, weight func(test int) int64
-}
-
-func (f form) test(test int) model.Test {
-	return model.Test{ID: int32(test), Cost: f.cost(test), Weight: f.weight(test)}
-}
-
-// mostGoals has as its value the number of the suite's goals that are lost within the limit.
-func (r *remainder) mostGoals() form {
-	return form{model.Model{Partial: true, Limit: r.kept.room()}, free, r.problem.weight}
-}
-
-// lightestCover has as its value the weight of a pick that keeps every goal.
-func (r *remainder) lightestCover() form {
-	return form{model.Model{Base: r.kept.weight, Limit: model.NoLimit}, r.problem.weight, free}
-}
-
-// cheapestCover has as its value the cost of a pick that keeps every goal within the limit.
-func (r *remainder) cheapestCover() form {
-	return form{model.Model{Base: r.kept.Cost, Limit: r.kept.room()}, r.problem.cost, r.problem.weight}
-}
-
-func free(int) int64 { return 0 }
-
-// model holds the listed tests. It shares the remainder's goals, and so their prices.
-func (r *remainder) model(f form) *model.Model {
-	m := f.frame
-	m.Goals, m.Tests = r.goals, make([]model.Test, len(r.tests))
-	for i, test := range r.tests {
-		m.Tests[i] = f.test(test)
-	}
-	return m.Link(r.goalsOf)
 }
