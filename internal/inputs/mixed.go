@@ -19,7 +19,7 @@ func prepareMixed(s Spec) maker {
 	aims, pairs := aimAtConditions(s.Constants.hints.Conditions), pairLiterals(d)
 	turns := []*plan{
 		aims, pairs, sweepLiterals(d), pairEdges(d), relateByLiterals(d),
-		aims, pairs, sweepNotables(d), pairNeighbours(d), sweepKeywords(d),
+		aims, pairs, sweepNotables(d), pairNeighbours(d), sweepKeywords(d), pairNotables(d),
 	}
 	turn := 0
 	return func(test int, r *random) []string {

@@ -157,3 +157,12 @@ func sweepKeywords(d *draft) *plan {
 		}
 	}}
 }
+
+// pairNotables tries the numbers that are notable together: amicable ones and twin primes.
+func pairNotables(d *draft) *plan {
+	pairs := [][2]int64{{220, 284}, {1184, 1210}, {11, 13}, {101, 103}}
+	return inEachTwoSlots(d, len(pairs), func(i int, _ *random, a, b *cell) {
+		a.setInt(pairs[i][0])
+		b.setInt(pairs[i][1])
+	})
+}
