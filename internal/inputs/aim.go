@@ -80,7 +80,7 @@ func (s *search) climb() bool {
 func (s *search) move() bool {
 	i, j := pick(s.r, s.free), pick(s.r, s.free)
 	a, b := &s.draft.cells[i], &s.draft.cells[j]
-	switch kind := s.r.below(8); {
+	switch kind := s.r.below(9); {
 	case a.Type == String && kind < 4 && len(a.keywords) > 0:
 		return s.try(i, i, func() { a.setText(s.r, []rune(pick(s.r, a.keywords))) })
 	case a.Type == String || a.Type == Choice || kind == 0:
@@ -91,6 +91,8 @@ func (s *search) move() bool {
 		return s.try(i, j, func() { a.setReal(b.value()) })
 	case kind == 3:
 		return s.try(i, j, func() { a.setReal(s.someConstant()); b.setReal(s.someConstant()) })
+	case kind == 4:
+		return s.try(i, i, func() { a.setReal(float64(b.value()*s.someConstant()) + s.someConstant()) })
 	}
 	// Two words in step keep a sum, a difference or a ratio that is already right.
 	ratio := 0.0

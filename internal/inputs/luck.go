@@ -214,7 +214,21 @@ func arrange(r *random, cells []cell) {
 		mirror(cells)
 	case 5:
 		progress(r, cells)
+	case 6:
+		balance(r, cells)
 	}
+}
+
+// balance makes the cells add up to a literal.
+func balance(r *random, cells []cell) {
+	if len(cells[0].suited) == 0 {
+		return
+	}
+	rest := pick(r, cells[0].suited)
+	for _, c := range cells[1:] {
+		rest -= c.n
+	}
+	cells[0].setInt(rest)
 }
 
 func sortCells(cells []cell) {

@@ -15,6 +15,10 @@ func (d *draft) relate(r *random) {
 		return
 	}
 	i := r.below(count)
+	if count > 3 && r.oneIn(3) { // a key that is in the list before it
+		d.number(count-1).setNear(d.number(i).asLiteral(), 0)
+		return
+	}
 	j := (i + 1 + r.below(count-1)) % count
 	if count > 2 && r.oneIn(2) {
 		k := r.below(count)

@@ -31,7 +31,7 @@ func (w *walker) evaluate(tokens []token) operand {
 }
 
 func (w *walker) arguments(tokens []token) (values []operand) {
-	for _, argument := range split(tokens, ",") {
+	for _, argument := range splitAtCommas(tokens) {
 		values = append(values, w.evaluate(argument))
 	}
 	return values

@@ -199,10 +199,10 @@ func cut(tokens []token, separator string) (before, after []token) {
 	return tokens[:i], tokens[i+1:]
 }
 
-func split(tokens []token, separator string) (parts [][]token) {
+func splitAtCommas(tokens []token) (parts [][]token) {
 	for len(tokens) > 0 {
 		var part []token
-		part, tokens = cut(tokens, separator)
+		part, tokens = cut(tokens, ",")
 		parts = append(parts, part)
 	}
 	return parts

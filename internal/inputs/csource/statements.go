@@ -141,7 +141,7 @@ func (w *walker) simpleStatement(tokens []token) (rest []token) {
 		w.returnValue(w.evaluate(tokens[1:]).value)
 	case isDeclaration(tokens):
 		declared := typeOf(tokens[:declaredName(tokens)])
-		for _, declarator := range split(tokens, ",") {
+		for _, declarator := range splitAtCommas(tokens) {
 			w.declarator(declarator, declared)
 		}
 	default:

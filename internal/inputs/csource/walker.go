@@ -114,7 +114,7 @@ func (w *walker) declarations(tokens []token) {
 		head, body := tokens[:end], tokens[end].inner
 		tokens = tokens[end+1:]
 		if open := slices.IndexFunc(head, func(t token) bool { return t.is("(") }); open > 0 {
-			w.functions[head[open-1].text] = &function{parameters: split(head[open].inner, ","), body: body}
+			w.functions[head[open-1].text] = &function{parameters: splitAtCommas(head[open].inner), body: body}
 		} else if slices.ContainsFunc(head, func(t token) bool { return t.is("enum") }) {
 			w.enumerate(body)
 		} else {
@@ -125,7 +125,7 @@ func (w *walker) declarations(tokens []token) {
 
 func (w *walker) enumerate(body []token) {
 	next := never
-	for _, member := range split(body, ",") {
+	for _, member := range splitAtCommas(body) {
 		if _, value := cut(member, "="); value != nil {
 			next = w.evaluate(value).value
 		}
