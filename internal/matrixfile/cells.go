@@ -72,7 +72,10 @@ func (r *records) next() bool {
 }
 
 func (r *records) endsInQuotes(record []byte) bool {
-	for bytes.IndexByte(record, '"') >= 0 {
+	if bytes.IndexByte(record, '"') < 0 {
+		return false
+	}
+	for unquoted := len(record) - 1 - bytes.LastIndexByte(record, '"'); len(record) > unquoted; {
 		var closed bool
 		if _, record, closed = cutCell(record, r.separator); !closed {
 			return true

@@ -51,7 +51,9 @@ func (p *Problem) remainder(ctx context.Context, start []int, most int) (*remain
 			entries += gain
 		}
 	}
-	if r.fits, r.whole = entries <= most, entries <= most/4; r.whole {
+	// A shortlist is short only where tests far outnumber goals.
+	r.fits = entries <= most
+	if r.whole = entries <= most/4 || r.fits && len(r.offers) < 4*len(r.goals); r.whole {
 		return r, r.extend(ctx, r.offers, most)
 	}
 	for _, test := range start {

@@ -10,6 +10,9 @@ import (
 // Round builds a solution that leans towards the tests with large shares, and
 // stores it in best if it is better.
 func Round(m *model.Model, shares []float64, best *model.Solution, meter *model.Meter) {
+	if meter.Stopped() {
+		return
+	}
 	s := newState(m, 1, meter)
 	var favourites []int32
 	for test, share := range shares {

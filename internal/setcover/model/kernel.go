@@ -15,11 +15,16 @@ func Kernel(edit *Edit, extra int64, meter *Meter) *Model {
 	}
 	until := meter.Work() + 30*int64(m.Size()) + extra
 	rules := []func(*Edit, *Meter, int64){(*Edit).takeEssentials, (*Edit).mergeGoals, (*Edit).dropDominated}
+	spent := make([]bool, len(rules))
 	for i, idle := 0, 0; m != nil && idle < len(rules) && meter.Below(until); i++ {
 		e := m.Edit()
 		meter.Spend(len(m.Tests) + len(m.Goals))
-		// No rule may use up the work that the others need.
-		rules[i%len(rules)](e, meter, (meter.Work()+until)/2)
+		// No rule may use up the work that the others need, and one that tries is not asked again.
+		rule, share := i%len(rules), (meter.Work()+until)/2
+		if !spent[rule] {
+			rules[rule](e, meter, share)
+			spent[rule] = meter.Work() >= share
+		}
 		if idle++; e.changes > 0 {
 			m, idle = e.Apply(meter), 0
 		}
@@ -127,7 +132,7 @@ func (f *family) supersets(set int32, gone []bool) iter.Seq[int32] {
 				rarest = holders
 			}
 		}
-		f.meter.Spend(2 * len(rarest))
+		f.meter.Spend(4 * len(rarest))
 		for _, other := range rarest {
 			if sketch&^f.sketches[other] == 0 && other != set && !gone[other] && f.contains(other, items) && !yield(other) {
 				return

@@ -17,7 +17,7 @@ const (
 )
 
 // kernelWork is granted to the first kernel, which every later step gains from.
-const kernelWork = 500_000_000
+const kernelWork = 300_000_000
 
 // Search is a search in progress. Its course depends on the model alone.
 type Search struct {
