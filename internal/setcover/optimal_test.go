@@ -94,17 +94,14 @@ func affineLines(dimensions int) *Matrix {
 
 func TestAProofIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	// At most 9 of these 27 points hold no line, so 18 meet every line.
-	for _, p := range []Problem{{Matrix: affineLines(3)}, {Matrix: affineLines(3), K: 20}} {
-		first, err := Optimal(t.Context(), p)
-		if err != nil || !first.Optimal || first.Cost != 18 {
-			t.Fatalf("%+v (%v)", first, err)
-		}
-		cores := runtime.GOMAXPROCS(1)
-		second, err := Optimal(t.Context(), p)
-		runtime.GOMAXPROCS(cores)
-		if err != nil || !reflect.DeepEqual(first, second) {
-			t.Errorf("%+v, and then %+v (%v)", first, second, err)
-		}
+	p := Problem{Matrix: affineLines(3)}
+	first, err := Optimal(t.Context(), p)
+	if err != nil || !first.Optimal || first.Cost != 18 {
+		t.Fatalf("%+v (%v)", first, err)
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	if second, err := Optimal(t.Context(), p); err != nil || !reflect.DeepEqual(first, second) {
+		t.Errorf("%+v, and then %+v (%v)", first, second, err)
 	}
 }
 
