@@ -72,11 +72,11 @@ func (s series[T, S]) read(dir string, count int, unpack func(S) (T, error)) ite
 }
 
 // countClasses checks that classes are numbered in the order of their first tests.
-func countClasses(class []uint32) (int, error) {
+func countClasses(dir string, class []uint32) (int, error) {
 	count := 0
 	for test, c := range class {
 		if int(c) > count {
-			return 0, fmt.Errorf("test %d cites an unknown result", test+1)
+			return 0, damaged(dir, fmt.Errorf("test %d cites an unknown result", test+1))
 		}
 		if int(c) == count {
 			count++

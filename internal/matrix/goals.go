@@ -89,6 +89,14 @@ func (g Goals) Reached(row []uint32, c coverage.Counts) []uint32 {
 	return row
 }
 
+// BranchOf gives the branch of a goal that depends on counts.
+func (g Goals) BranchOf(goal uint32) uint32 {
+	if g.Criterion == BranchCount {
+		return goal / uint32(len(buckets))
+	}
+	return goal
+}
+
 // Goal is a column as people know it.
 type Goal struct {
 	// File indexes the table's files. It is -1 for a fault.

@@ -24,6 +24,9 @@ type Work struct {
 	Pinned bool
 	// Opaque marks results whose bytes differ between equal runs. Their fingerprint stands for them.
 	Opaque bool
+	// Generates marks work that writes some of the files that it watches. For any
+	// other, a file that changes while it runs leaves the result stale.
+	Generates bool
 }
 
 // Env is where a pipeline runs. Its paths are absolute.

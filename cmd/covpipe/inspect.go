@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"covpipe/internal/engine"
+	"covpipe/internal/text"
+)
+
+func statusCommand() *cobra.Command {
+	var f pipelineFlags
+	cmd := &cobra.Command{
+		Use:   "status [FILE]",
+		Short: "Say which stages are stale, and why",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			pipeline, err := f.load(args)
+			if err != nil {
+				return err
+			}
+			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			for _, state := range engine.Status(cmd.Context(), pipeline) {
+				switch {
+				case state.Always:
+					fmt.Fprintf(table, "%s\talways runs\n", state.Stage)
+				case len(state.Stale) == 0:
+					fmt.Fprintf(table, "%s\tfresh\n", state.Stage)
+				default:
+					fmt.Fprintf(table, "%s\tstale: %s\n", state.Stage, text.Printable(strings.Join(state.Stale, "; ")))
+				}
+			}
+			return failed(table.Flush())
+		},
+	}
+	f.register(cmd)
+	return cmd
+}
+
+func validateCommand() *cobra.Command {
+	var f pipelineFlags
+	cmd := &cobra.Command{
+		Use:   "validate [FILE]",
+		Short: "Check a pipeline file without running it",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			pipeline, err := f.load(args)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid: %s\n", text.Printable(fileOf(args)), text.Count(len(pipeline.Steps), "stage"))
+			return failed(err)
+		},
+	}
+	f.register(cmd)
+	return cmd
+}

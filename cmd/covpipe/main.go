@@ -1,0 +1,102 @@
+// Command covpipe shrinks a C or C++ test suite while keeping its coverage.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"covpipe/internal/console"
+	"covpipe/internal/engine"
+)
+
+// The exit codes.
+const (
+	exitFailed      = 1
+	exitUsage       = 2
+	exitRejected    = 3
+	exitInterrupted = 130
+)
+
+func main() { os.Exit(execute()) }
+
+// failure is an error in carrying out a call. Any other error is in the call itself.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+func execute() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A second Ctrl-C then ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	a := &app{console: console.New(os.Stderr, console.Options{})}
+	err := a.rootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		a.console.Fail(errors.New("interrupted"))
+		return exitInterrupted
+	}
+	a.console.Fail(err)
+	switch {
+	case errors.As(err, new(engine.RejectedError)):
+		return exitRejected
+	case errors.As(err, new(failure)) && !errors.As(err, new(engine.UsageError)):
+		return exitFailed
+	}
+	return exitUsage
+}
+
+// app is what all commands share.
+type app struct {
+	console *console.Console
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	var options console.Options
+	logFormat := newChoice("text", "json")
+	root := &cobra.Command{
+		Use:   "covpipe",
+		Short: "Shrink a C or C++ test suite while keeping its coverage",
+		Long: "covpipe measures which branches each test takes, picks the few tests that keep\n" +
+			"the most coverage, and checks the pick by running it again.",
+		Example:       "  covpipe init p.cpp && covpipe run",
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			options.JSON = logFormat.value == "json"
+			a.console = console.New(os.Stderr, options)
+			cmd.SetContext(a.console.Log.WithContext(cmd.Context()))
+		},
+	}
+	flags := root.PersistentFlags()
+	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "log only warnings and errors")
+	flags.BoolVarP(&options.Verbose, "verbose", "v", false, "log details")
+	flags.Var(logFormat, "log-format", "how to write logs")
+	logFormat.complete(root, "log-format")
+	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		a.runCommand(), initCommand(), statusCommand(), validateCommand(), a.reduceCommand(),
+		stagesCommand(), schemaCommand(), versionCommand(),
+	)
+	return root
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"covpipe/schema"
+	"covpipe/stages"
+)
+
+func stagesCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "stages [NAME]",
+		Short:     "List the stages, or describe one with its options",
+		Args:      cobra.MaximumNArgs(1),
+		ValidArgs: stageNames(),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 1 {
+				i := slices.Index(stageNames(), args[0])
+				if i < 0 {
+					return fmt.Errorf("there is no stage %q; the stages are %s", args[0], strings.Join(stageNames(), ", "))
+				}
+				return failed(schema.Describe(cmd.OutOrStdout(), stages.All()[i]))
+			}
+			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			for _, s := range stages.All() {
+				fmt.Fprintf(table, "%s\t%s\n", s.Name, s.Summary)
+			}
+			return failed(table.Flush())
+		},
+	}
+}
+
+func schemaCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "schema",
+		Short: "Print the JSON Schema of a pipeline file",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			document, err := schema.JSONSchema(stages.All())
+			if err == nil {
+				_, err = cmd.OutOrStdout().Write(document)
+			}
+			return failed(err)
+		},
+	}
+}
+
+// release is set by the linker for `make dist`.
+var release string
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); release == "" && ok {
+		return info.Main.Version
+	}
+	return release
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "version",
+		Short: "Print covpipe's version",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintln(cmd.OutOrStdout(), "covpipe version", version())
+			return failed(err)
+		},
+	}
+}

@@ -1,0 +1,44 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// hold takes the workdir for this run alone, or for this shard and its like.
+// The system lets go of the lock if the process is killed.
+func (s store) hold(shared bool) (*flock.Flock, error) {
+	if err := os.MkdirAll(string(s), 0o777); err != nil {
+		return nil, fmt.Errorf("cannot use the workdir: %w; point `workdir` at a folder that you may write to", err)
+	}
+	lock := flock.New(s.path("run.lock"), flock.SetPermissions(0o666))
+	try := lock.TryLock
+	if shared {
+		try = lock.TryRLock
+	}
+	switch held, err := try(); {
+	case err != nil:
+		return nil, fmt.Errorf("cannot lock the workdir: %w", err)
+	case !held:
+		holder := "another covpipe"
+		if pid, _ := os.ReadFile(lock.Path()); len(pid) > 0 {
+			holder += fmt.Sprintf(" (process %s)", pid)
+		}
+		return nil, fmt.Errorf("%s holds the workdir %s; wait for it to end, or set another `workdir`", holder, s.path(".."))
+	}
+	// The number only adds to the message above, so a full disk must not stop a run that would free it.
+	_ = os.WriteFile(lock.Path(), []byte(strconv.Itoa(os.Getpid())), 0o666)
+	return lock, nil
+}
+
+// awaitTurn lets one shard at a time make the results that all of them need.
+func (s store) awaitTurn(ctx context.Context) (*flock.Flock, error) {
+	lock := flock.New(s.path("turn.lock"), flock.SetPermissions(0o666))
+	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
+	return lock, err
+}

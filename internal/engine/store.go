@@ -1,0 +1,124 @@
+package engine
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/renameio/v2"
+)
+
+// store is the one folder of the workdir that covpipe writes and removes in.
+// The rest of the workdir may be anybody's.
+//
+//	results/STAGE.result   the manifest, written last
+//	results/STAGE-N/       the files that it lists
+//	cache/STAGE/           what a stage keeps between results
+//	scratch/               what lasts for one step
+type store string
+
+func newStore(workdir string) store { return store(filepath.Join(workdir, "covpipe-data")) }
+
+func (s store) path(parts ...string) string {
+	return filepath.Join(append([]string{string(s)}, parts...)...)
+}
+
+func (s store) manifest(stage string) string { return s.path("results", stage+".result") }
+func (s store) dir(r *result) string         { return s.path("results", r.Dir) }
+
+func (s store) exists() bool {
+	_, err := os.Stat(string(s))
+	return err == nil
+}
+
+func (s store) create() error {
+	for _, dir := range []string{"results", "scratch"} {
+		if err := os.MkdirAll(s.path(dir), 0o777); err != nil {
+			return err
+		}
+	}
+	return os.WriteFile(s.path(".gitignore"), []byte("*\n"), 0o666)
+}
+
+// load returns nil and no error for a stage that has no result.
+func (s store) load(stage string) (*result, error) {
+	r, err := resultFormat.Read(s.manifest(stage))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &r, nil
+}
+
+func (s store) commit(stage string, r *result) error {
+	err := replaceFile(s.manifest(stage), s.path("scratch"), 0o666, func(w io.Writer) error { return resultFormat.Encode(w, *r) })
+	if err != nil {
+		return err
+	}
+	return removeEntries(s.path("results"), func(name string) bool { return stageOf(name) == stage && name != r.Dir })
+}
+
+// sweep removes what killed runs left behind.
+func (s store) sweep() error {
+	abandoned := func(name string) bool {
+		if stageOf(name) == "" {
+			return false
+		}
+		r, err := s.load(stageOf(name))
+		return err == nil && (r == nil || r.Dir != name)
+	}
+	return errors.Join(removeEntries(s.path("results"), abandoned), removeEntries(s.path("scratch"), everything))
+}
+
+// stageOf names the stage that a folder of results belongs to, or nothing for a manifest.
+func stageOf(name string) string {
+	if stem := strings.TrimRight(name, "0123456789"); stem != name {
+		return strings.TrimSuffix(stem, "-")
+	}
+	return ""
+}
+
+// removeCounters removes the .gcda files that running an instrumented program by hand leaves.
+func (s store) removeCounters() error {
+	return filepath.WalkDir(string(s), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && isCounters(path) {
+			return os.Remove(path)
+		}
+		return err
+	})
+}
+
+func isCounters(path string) bool { return filepath.Ext(path) == ".gcda" }
+
+func (s store) wipe() error {
+	return errors.Join(removeEntries(s.path("results"), everything), os.RemoveAll(s.path("cache")))
+}
+
+func everything(string) bool { return true }
+
+func removeEntries(dir string, doomed func(name string) bool) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !doomed(e.Name()) }) {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
+	}
+	return err
+}
+
+// replaceFile leaves either the old file or the whole new one.
+func replaceFile(path, tempDir string, mode fs.FileMode, write func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(tempDir), renameio.WithPermissions(mode))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Cleanup() }()
+	if err := write(file); err != nil {
+		return err
+	}
+	return file.CloseAtomicallyReplace()
+}

@@ -1,0 +1,65 @@
+package stages
+
+import (
+	"context"
+	"strings"
+
+	"covpipe/internal/artifact"
+	"covpipe/internal/build"
+	"covpipe/internal/faults"
+	"covpipe/internal/measure"
+	"covpipe/internal/stage"
+	"covpipe/internal/suite"
+)
+
+var detectFaultsStage = &stage.Stage{
+	Name: "detect-faults", Version: 1,
+	Summary: "Find which tests tell faulty versions of the program from the original.",
+	Details: "Each version is built without coverage, and run as `run-per-test` runs the original. It needs `instrument.sources`. " +
+		"Versions that do not compile, and tests whose output varies on the original, are left out and listed.",
+	Defaults: func() stage.Options { return &faultOptions{Compare: "all"} },
+}
+
+type faultOptions struct {
+	Versions []string `json:"versions" validate:"required,min=1" doc:"Folders (globs), each with faulty replacements for the sources of the same name."`
+	Compare  string   `json:"compare" validate:"oneof=all output" doc:"all compares standard output and the way a test ended; output ignores the ending."`
+}
+
+func (o *faultOptions) Bind(p *stage.Ports) stage.Work {
+	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
+	save := stage.Make(p, artifact.Faults)
+	return stage.Work{Pinned: true, Facts: o.facts, Run: func(c *stage.Context) error {
+		versions, err := faults.FindVersions(c.Root, o.Versions)
+		if err != nil {
+			return err
+		}
+		for _, version := range versions {
+			c.Watch(version.Files...)
+		}
+		detection := &artifact.Detection{Versions: versions, OutputOnly: o.Compare == "output"}
+		job := faultJob(c, detection, program(), tests(), runs().Settings)
+		if detection.Findings, err = faults.Detect(c, job); err != nil {
+			return err
+		}
+		return save(c, detection)
+	}}
+}
+
+func (o *faultOptions) facts(_ context.Context, env stage.Env) (map[string]string, error) {
+	versions, err := faults.FindVersions(env.Root, o.Versions)
+	var listed []string
+	for _, version := range versions {
+		listed = append(listed, version.Name)
+		for _, path := range version.Files {
+			listed = append(listed, env.Rel(path))
+		}
+	}
+	return map[string]string{"the versions": strings.Join(listed, ", ")}, err
+}
+
+func faultJob(c *stage.Context, d *artifact.Detection, program *build.Program, tests suite.Suite, settings measure.Settings) faults.Job {
+	return faults.Job{
+		Program: program, Versions: d.Versions, Suite: tests, Settings: settings, OutputOnly: d.OutputOnly,
+		Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
+	}
+}

@@ -1,0 +1,59 @@
+package stages
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/artifact"
+	"covpipe/internal/coverage"
+	"covpipe/internal/decode"
+	"covpipe/internal/stage"
+)
+
+var gcovParseStage = &stage.Stage{
+	Name: "gcov-parse", Version: 1,
+	Summary: "Turn counters into branches, lines and functions, as gcov does.",
+	Details: "No gcov process runs. By default everything is in scope but system headers and the test framework's own code.",
+	Defaults: func() stage.Options {
+		return &gcovParseOptions{Exceptions: "keep", Instances: "separate", Markers: true}
+	},
+}
+
+type gcovParseOptions struct {
+	Include    []string `json:"include" doc:"Only these files (globs or folders)."`
+	Exclude    []string `json:"exclude" doc:"Not these files (globs or folders)."`
+	Exceptions string   `json:"exceptions" validate:"oneof=keep drop" doc:"drop removes the arms that only a thrown exception takes."`
+	Instances  string   `json:"instances" validate:"oneof=separate merge" doc:"merge counts the instances of a template as one."`
+	Markers    bool     `json:"markers" doc:"Honour LCOV_EXCL_* and GCOVR_EXCL_* comments."`
+}
+
+func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
+	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
+	save := stage.Make(p, artifact.Coverage)
+	return stage.Work{Run: func(c *stage.Context) error {
+		scope := coverage.Scope{
+			Include: o.Include, Exclude: o.Exclude, IgnoreMarkers: !o.Markers, DropFrameworks: tests().Form.IsFramework(),
+			DropThrows: o.Exceptions == "drop", MergeInstances: o.Instances == "merge",
+		}
+		decoder, err := coverage.NewDecoder(program(), scope)
+		if err != nil {
+			return err
+		}
+		for _, warning := range decoder.Table().Warnings {
+			zerolog.Ctx(c).Warn().Msg(warning)
+		}
+		c.Status("decoding")
+		measured := coverage.Suite{Table: decoder.Table(), Class: runs().Class, Measurements: decode.Runs(c, decoder, runs().Runs, c.Jobs)}
+		err = save(c, artifact.ScopedCoverage{Suite: measured, Scope: scope})
+		if errors.Is(err, decode.ErrNoneMeasured) {
+			first, pickErr := tests().Pick([]int{0})
+			if pickErr != nil {
+				return pickErr
+			}
+			return fmt.Errorf("%w; see why with: %s", err, reproducer(c.Env, program(), runs().Settings)(first[0]))
+		}
+		return err
+	}}
+}

@@ -1,0 +1,108 @@
+package stages
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/artifact"
+	"covpipe/internal/build"
+	"covpipe/internal/inputs"
+	"covpipe/internal/stage"
+	"covpipe/internal/suite"
+)
+
+var generateInputsStage = &stage.Stage{
+	Name: "generate-inputs", Version: 1,
+	Summary: "Generate n seeded, random tests.",
+	Details: "The same seed gives the same tests on every machine, and a larger `n` extends a smaller one.",
+	Defaults: func() stage.Options {
+		return &generateOptions{N: 100, Seed: 1, RNG: "uniform", As: "stdin", Values: []field{{Type: inputs.Int, Repeat: new(2)}}}
+	},
+}
+
+type generateOptions struct {
+	N         int      `json:"n" validate:"min=1,max=10000000" doc:"How many tests."`
+	Seed      uint64   `json:"seed" doc:"Another seed gives other tests."`
+	RNG       string   `json:"rng" validate:"oneof=uniform split-433 boundary mixed" doc:"How values are drawn."`
+	Values    []field  `json:"values" validate:"min=1,dive" doc:"The fields of a test, written in order with spaces between them."`
+	As        string   `json:"as" validate:"oneof=stdin args" doc:"Give a test to the program as a line of standard input, or as arguments."`
+	Constants []string `json:"constants" doc:"Sources (globs) whose literals the mixed scheme tries."`
+}
+
+func (o *generateOptions) spec() (inputs.Spec, problems) {
+	spec := inputs.Spec{Scheme: o.RNG, Seed: o.Seed}
+	var p problems
+	for i, f := range o.Values {
+		path, before := fmt.Sprintf("values[%d]", i), len(p)
+		spec.Fields = append(spec.Fields, f.convert(path, &p))
+		if err := spec.CheckField(i); err != nil && len(p) == before {
+			p.addIf(true, path, "%v", err)
+		}
+	}
+	return spec, p
+}
+
+func (o *generateOptions) Check() []stage.Problem {
+	spec, p := o.spec()
+	if p == nil {
+		err := spec.Check()
+		p.addIf(err != nil, "values", "%v", err)
+	}
+	return p
+}
+
+func (o *generateOptions) Bind(p *stage.Ports) stage.Work {
+	save := stage.Make(p, artifact.Suite)
+	facts := func(_ context.Context, env stage.Env) (map[string]string, error) {
+		return globFact("constants files", env, o.Constants)
+	}
+	return stage.Work{Facts: facts, Run: func(c *stage.Context) (err error) {
+		spec, _ := o.spec()
+		if spec.Constants, err = o.readConstants(c); err != nil {
+			return err
+		}
+		form, test := suite.Commands, suite.ArgsTest
+		if o.As == "stdin" {
+			form, test = suite.Lines, func(words []string) suite.Test { return suite.LineTest(strings.Join(words, " ")) }
+		}
+		return save(c, suite.Suite{Form: form, Tests: func(yield func(suite.Test, error) bool) {
+			done := 0
+			for words := range inputs.Generate(spec, o.N) {
+				if done++; !yield(test(words), c.Err()) {
+					return
+				}
+				c.Progress(done, o.N)
+			}
+		}})
+	}}
+}
+
+func (o *generateOptions) readConstants(c *stage.Context) (inputs.Constants, error) {
+	if len(o.Constants) == 0 {
+		if o.RNG == "mixed" {
+			zerolog.Ctx(c).Info().Msg("name the program's sources in `constants`, and `mixed` tries their literals too")
+		}
+		return inputs.Constants{}, nil
+	}
+	paths, err := build.Glob(c.Root, o.Constants)
+	if err != nil {
+		return inputs.Constants{}, err
+	}
+	for i, path := range paths {
+		paths[i] = c.Abs(path)
+	}
+	c.Watch(paths...)
+	return inputs.ReadConstants(paths)
+}
+
+// globFact makes a step stale when its globs match other files.
+func globFact(name string, env stage.Env, patterns []string) (map[string]string, error) {
+	if len(patterns) == 0 {
+		return nil, nil
+	}
+	paths, err := build.Glob(env.Root, patterns)
+	return map[string]string{name: strings.Join(paths, ", ")}, err
+}

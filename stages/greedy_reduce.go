@@ -1,0 +1,36 @@
+package stages
+
+import (
+	"covpipe/internal/artifact"
+	"covpipe/internal/setcover"
+	"covpipe/internal/stage"
+)
+
+var greedyReduceStage = &stage.Stage{
+	Name: "greedy-reduce", Version: 1,
+	Summary:  "Pick the test with the most new goals, again and again.",
+	Details:  "Ties go to the lowest test number. It stops at `k` tests, or when nothing is gained.",
+	Defaults: func() stage.Options { return &greedyOptions{} },
+}
+
+type greedyOptions struct {
+	K    *int `json:"k" validate:"omitempty,min=1" doc:"The most tests to keep; no limit if left out."`
+	Fill bool `json:"fill" doc:"Go on to k tests even when nothing more is gained."`
+}
+
+func (o *greedyOptions) Check() []stage.Problem {
+	var p problems
+	p.addIf(o.Fill && o.K == nil, "fill", "`fill` needs a `k` to fill up to; set one, or remove `fill`")
+	return p
+}
+
+func (o *greedyOptions) Bind(p *stage.Ports) stage.Work {
+	m, save := stage.Need(p, artifact.Matrix), makeSelection(p)
+	return stage.Work{Run: func(c *stage.Context) error {
+		pick, err := setcover.Greedy(c, m().Rows, orZero(o.K), o.Fill)
+		if err != nil {
+			return err
+		}
+		return save(c, setcover.Selection{Pick: pick, Algorithm: "greedy-reduce", Unit: setcover.UnitTests, K: orZero(o.K)})
+	}}
+}

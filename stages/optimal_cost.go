@@ -1,0 +1,82 @@
+package stages
+
+import (
+	"fmt"
+	"strconv"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"covpipe/internal/artifact"
+	"covpipe/internal/setcover"
+	"covpipe/internal/stage"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+)
+
+// cost is what optimal-reduce charges for a test. Times are in microseconds.
+type cost string
+
+const (
+	byTime cost = "time"
+	bySize cost = "size"
+)
+
+func (c cost) unit() setcover.Unit {
+	switch c {
+	case byTime:
+		return setcover.UnitSeconds
+	case bySize:
+		return setcover.UnitBytes
+	}
+	return setcover.UnitTests
+}
+
+func (c cost) spell(amount int64) string {
+	switch c {
+	case byTime:
+		return (time.Duration(amount) * time.Microsecond).String()
+	case bySize:
+		return humanize.Comma(amount) + " B"
+	}
+	return text.Count(int(amount), "test")
+}
+
+// parseBudget gives zero for no budget.
+func (c cost) parseBudget(budget string) (int64, error) {
+	switch {
+	case budget == "":
+		return 0, nil
+	case c == byTime:
+		var d stage.Duration
+		err := d.UnmarshalText([]byte(budget))
+		return max(time.Duration(d).Microseconds(), 1), err
+	case c == bySize:
+		var s stage.Size
+		err := s.UnmarshalText([]byte(budget))
+		return int64(s), err
+	}
+	count, err := strconv.ParseInt(budget, 10, 64)
+	if err != nil || count < 1 {
+		return 0, fmt.Errorf("%q is not a number of tests; for a time set `cost: time`, and for a size `cost: size`", budget)
+	}
+	return count, nil
+}
+
+// bind declares the timings only where they are the cost, since they differ on every run.
+func (c cost) bind(p *stage.Ports, tests func() suite.Suite) func() ([]int64, error) {
+	switch c {
+	case byTime:
+		timings := stage.Need(p, artifact.Timings)
+		return func() ([]int64, error) {
+			costs := make([]int64, len(timings()))
+			for i, t := range timings() {
+				costs[i] = max(t.Microseconds(), 1)
+			}
+			return costs, nil
+		}
+	case bySize:
+		return func() ([]int64, error) { return tests().Sizes() }
+	}
+	return func() ([]int64, error) { return nil, nil }
+}

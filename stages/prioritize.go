@@ -1,0 +1,31 @@
+package stages
+
+import (
+	"covpipe/internal/artifact"
+	"covpipe/internal/setcover"
+	"covpipe/internal/stage"
+)
+
+var prioritizeStage = &stage.Stage{
+	Name: "prioritize", Version: 1,
+	Summary:  "Order the tests in one of the three classic ways.",
+	Details:  "Tests that add nothing are skipped. It stops at the full suite's coverage, or at `k` tests.",
+	Defaults: func() stage.Options { return &prioritizeOptions{Method: "additional", Seed: 1} },
+}
+
+type prioritizeOptions struct {
+	Method setcover.Method `json:"method" validate:"oneof=additional total random" doc:"additional: most new goals first; total: most goals first; random: by the seed."`
+	Seed   uint64          `json:"seed" doc:"The seed of the random order."`
+	K      *int            `json:"k" validate:"omitempty,min=1" doc:"The most tests to keep; no limit if left out."`
+}
+
+func (o *prioritizeOptions) Bind(p *stage.Ports) stage.Work {
+	m, save := stage.Need(p, artifact.Matrix), makeSelection(p)
+	return stage.Work{Run: func(c *stage.Context) error {
+		pick, err := setcover.Prioritize(c, m().Rows, o.Method, o.Seed, orZero(o.K))
+		if err != nil {
+			return err
+		}
+		return save(c, setcover.Selection{Pick: pick, Algorithm: "prioritize", Unit: setcover.UnitTests, K: orZero(o.K)})
+	}}
+}

@@ -1,0 +1,44 @@
+package stages
+
+import (
+	"covpipe/internal/artifact"
+	"covpipe/internal/faults"
+	"covpipe/internal/stage"
+	"covpipe/internal/suite"
+	"covpipe/internal/verify"
+)
+
+var rerunStage = &stage.Stage{
+	Name: "rerun", Version: 1,
+	Summary: "Run the chosen tests again, and let the real gcov judge them.",
+	Details: "Each test is a fresh process, and the counters add up. Goals that depend on counts are checked test by test, " +
+		"and faults by running the versions again. A missed goal is named, and covpipe exits 3 once the reports are written.",
+	Defaults: func() stage.Options { return &rerunOptions{} },
+}
+
+type rerunOptions struct {
+	Full bool `json:"full" doc:"Also run the whole suite once more, with its counters adding up."`
+}
+
+func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
+	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
+	cov, m, selection := stage.Need(p, artifact.Coverage), stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Selection)
+	detection := stage.Want(p, artifact.Faults)
+	save := stage.Make(p, artifact.Verification)
+	return stage.Work{Run: func(c *stage.Context) error {
+		result, err := verify.Run(c, verify.Job{
+			Program: program(), Settings: runs().Settings, Suite: tests(), Coverage: cov().Suite, Scope: cov().Scope,
+			Matrix: m(), Chosen: selection().Tests, Full: o.Full, Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
+			FindFaults: func(chosen []suite.Test) ([]string, error) {
+				return faults.Recheck(c, faultJob(c, detection(), program(), tests(), runs().Settings), chosen)
+			},
+		})
+		if err != nil {
+			return err
+		}
+		if !result.Passed() {
+			c.Reject(result.Explain(m().Goals, cov().Table))
+		}
+		return save(c, result)
+	}}
+}

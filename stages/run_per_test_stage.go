@@ -1,0 +1,100 @@
+package stages
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"covpipe/internal/artifact"
+	"covpipe/internal/measure"
+	"covpipe/internal/stage"
+)
+
+var runPerTestStage = &stage.Stage{
+	Name: "run-per-test", Version: 1,
+	Summary: "Run every test with counters of its own.",
+	Details: "A test that dies of a signal, times out or writes no counters is unmeasured, and the run goes on. " +
+		"Results are stored as they come: an interrupted run resumes, and of a longer suite only the new tests run.",
+	Defaults: func() stage.Options {
+		return &runOptions{Dir: ".", Timeout: stage.Duration(10 * time.Second), Repeat: 1, Mode: measure.Auto, Executor: "local", Shards: 8}
+	},
+}
+
+type runOptions struct {
+	Args          []string          `json:"args" doc:"Arguments before each test's own. \"@@\" stands for the test's file."`
+	Dir           string            `json:"dir" doc:"The folder that tests run in."`
+	Isolate       bool              `json:"isolate" doc:"Run each test in an empty folder of its own."`
+	Env           map[string]string `json:"env" doc:"Variables to add to each test's environment."`
+	Timeout       stage.Duration    `json:"timeout" doc:"The most time that one test may take."`
+	Memory        stage.Size        `json:"memory" doc:"The most memory that one test may use, such as 512MB."`
+	Repeat        int               `json:"repeat" validate:"min=1,max=1000" doc:"Run each test this often, and count only the goals that it hits every time."`
+	MeasureAborts bool              `json:"measure-aborts" doc:"Keep the coverage of a test that ends in abort, a failed assert or an uncaught exception (GCC only)."`
+	Mode          measure.Mode      `json:"mode" validate:"oneof=auto fork exec" doc:"fork loads the program once and copies it for each test; exec starts it anew; auto forks where that gives the same counters."`
+	Executor      string            `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run the tests here, or as a Slurm job array on a shared file system."`
+	Shards        int               `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the tasks of the job array."`
+	Sbatch        []string          `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`
+}
+
+func (o *runOptions) Check() []stage.Problem {
+	var p problems
+	for _, name := range slices.Sorted(maps.Keys(o.Env)) {
+		p.addIf(name == "" || strings.ContainsAny(name+o.Env[name], "\x00") || strings.Contains(name, "="),
+			"env", "%q is no variable; write `NAME: value`", name)
+	}
+	return p
+}
+
+func (o *runOptions) settings() measure.Settings {
+	s := measure.Settings{
+		Args: o.Args, Dir: o.Dir, Isolate: o.Isolate, Timeout: time.Duration(o.Timeout), Memory: int64(o.Memory),
+		Repeat: o.Repeat, MeasureAborts: o.MeasureAborts, Mode: o.Mode,
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.Env)) {
+		s.Env = append(s.Env, name+"="+o.Env[name])
+	}
+	return s
+}
+
+func (o *runOptions) Bind(p *stage.Ports) stage.Work {
+	tests, program := stage.Need(p, artifact.Suite), stage.Need(p, artifact.Build)
+	saveRuns, saveTimings := stage.Make(p, artifact.Runs), stage.Make(p, artifact.Timings)
+	return stage.Work{Sharded: true, Run: func(c *stage.Context) error {
+		session, err := measure.Open(c, measure.Job{
+			Program: program(), BuildID: c.Digest(artifact.Build.Name), Suite: tests(), Settings: o.settings(),
+			Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
+		})
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		if err := o.runMissing(c, session, tests().Len); err != nil || c.Shard != (stage.Shard{}) {
+			return err
+		}
+		c.Watch(session.Inputs()...)
+		var timings []time.Duration
+		runs := func(yield func(measure.Run, error) bool) {
+			for result, err := range session.Results() {
+				if timings = append(timings, result.Time); !yield(result.Run, err) {
+					return
+				}
+			}
+		}
+		if err := saveRuns(c, artifact.RunSet{Settings: o.settings(), Runs: runs}); err != nil {
+			return err
+		}
+		return errors.Join(saveTimings(c, timings), session.Prune())
+	}}
+}
+
+func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, total int) error {
+	shard := measure.Shard(c.Shard)
+	if c.Force {
+		session.Forget(shard)
+	}
+	if o.Executor == "slurm" && c.Shard == (stage.Shard{}) {
+		return o.runOnSlurm(c, session, total)
+	}
+	return session.Run(c, shard)
+}
