@@ -41,7 +41,7 @@ type cmakeOptions struct {
 
 func (o *instrumentOptions) Check() []stage.Problem {
 	var p problems
-	p.exactlyOne("instrument", "sources: [p.cpp]",
+	p.exactlyOne("sources: [p.cpp]",
 		alternative{"sources", len(o.Sources) > 0}, alternative{"build", o.Build != ""}, alternative{"cmake", o.CMake != nil})
 	if p == nil {
 		p.addIf(o.Build != "" && len(o.Binary) == 0, "build", "`build` needs `binary`, the program that it makes")

@@ -28,7 +28,7 @@ type loadOptions struct {
 
 func (o *loadOptions) Check() []stage.Problem {
 	var p problems
-	p.exactlyOne("load-tests", "lines: tests.txt",
+	p.exactlyOne("lines: tests.txt",
 		alternative{"lines", o.Lines != ""}, alternative{"files", o.Files != ""}, alternative{"commands", o.Commands != ""})
 	return p
 }

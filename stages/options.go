@@ -22,14 +22,14 @@ type alternative struct {
 	given bool
 }
 
-func (p *problems) exactlyOne(stageName, example string, alternatives ...alternative) {
+func (p *problems) exactlyOne(example string, alternatives ...alternative) {
 	var all, given []string
 	for _, a := range alternatives {
 		if all = append(all, a.name); a.given {
 			given = append(given, a.name)
 		}
 	}
-	p.addIf(len(given) == 0, "", "`%s` needs one of `%s`, such as `%s`", stageName, strings.Join(all, "`, `"), example)
+	p.addIf(len(given) == 0, "", "give one of `%s`, such as `%s`", strings.Join(all, "`, `"), example)
 	if len(given) > 1 {
 		p.addIf(true, given[1], "`%s` exclude each other; keep one", strings.Join(given, "` and `"))
 	}

@@ -71,14 +71,14 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	options.ShardCommand = func(stage string) []string {
 		// Only the file's folder is resolved: the file itself may be a link to another.
 		file := filepath.Join(pipeline.Root, filepath.Base(pipeline.File))
-		return slices.Concat([]string{self, "run", file, "--only", stage, "--delegated"}, f.shardWords(), []string{"--shard"})
+		return slices.Concat([]string{self, "run", file, "--only", stage, "--delegated"}, f.shardWords(pipeline.Output), []string{"--shard"})
 	}
 	return failed(engine.Run(cmd.Context(), pipeline, options))
 }
 
-// shardWords are the flags that a delegated shard inherits.
-func (f *runFlags) shardWords() []string {
-	words := f.words()
+// shardWords are the flags that a delegated shard inherits. It starts in another folder.
+func (f *runFlags) shardWords(output string) []string {
+	words := (&pipelineFlags{overrides: f.overrides, output: output}).words()
 	if f.Force {
 		words = append(words, "--force")
 	}

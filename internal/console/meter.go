@@ -69,7 +69,7 @@ func (m *Meter) animate() {
 		line := fmt.Sprintf("%s %s(%.0fs)", m.label, m.words(), time.Since(began).Seconds())
 		if done, total := m.done.Load(), m.total.Load(); total > 0 && done < total {
 			if bar == nil || bar.GetMax64() != total || done < bar.State().CurrentNum {
-				bar = m.newBar(done, total)
+				bar = m.newBar(total)
 			}
 			if bar.Set64(done) == nil {
 				line = bar.String()
@@ -89,11 +89,11 @@ func (m *Meter) words() string {
 }
 
 // newBar only renders: the console does the writing, under its lock.
-func (m *Meter) newBar(done, total int64) *progressbar.ProgressBar {
+func (m *Meter) newBar(total int64) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(io.Discard), progressbar.OptionSetDescription(m.label), progressbar.OptionSetWidth(12),
 		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString(""),
-		progressbar.OptionSetPredictTime(true), progressbar.OptionSetStartingBytes(done),
+		progressbar.OptionSetPredictTime(true),
 	)
 }
 

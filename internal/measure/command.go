@@ -145,8 +145,8 @@ func (c commands) caseRequests(tc *suite.Case) []process.Request {
 }
 
 // environment is what tests inherit, but for where their counters go.
-func (c commands) environment() []string {
-	return withoutGcov(process.MergeEnv(os.Environ(), append([]string{"PWD=" + c.dir}, c.Env...)...))
+func (c commands) environment(form suite.Form) []string {
+	return withoutGcov(process.MergeEnv(form.Environ(os.Environ()), append([]string{"PWD=" + c.dir}, c.Env...)...))
 }
 
 // withoutGcov drops the variables that would send counters astray.

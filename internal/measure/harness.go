@@ -90,7 +90,7 @@ func (h *harness) run(ctx context.Context, tests iter.Seq2[suite.Test, error]) (
 
 func (h *harness) prepare(ctx context.Context) (err error) {
 	h.tools = process.NewToolkit(h.program.Compiler.Command, h.disk.Dir, h.cache)
-	h.env, h.trials = h.environment(), map[string]*trial{}
+	h.env, h.trials = h.environment(h.form), map[string]*trial{}
 	if h.prefix != "" {
 		// The runtime expands %p in a prefix, and takes no relative one.
 		if h.prefix, err = linkTo(h.prefix, h.disk.Dir); err != nil {

@@ -109,7 +109,7 @@ func (id *identifier) addTest(t suite.Test) error {
 		id.add(id.stdinDigest(t))
 	}
 	if t.Case != nil {
-		id.add(fmt.Sprint(len(t.Case.Setup), t.Case.WillFail))
+		id.add(fmt.Sprint(len(t.Case.Setup), t.Case.WillFail, t.Case.SkipStatus, t.Case.ByOutput))
 		for _, step := range steps(t.Case) {
 			id.addPaths(step.Dir, step.Timeout.String())
 			id.addPaths(id.numberBinaries(step.Argv)...)

@@ -65,10 +65,7 @@ func (s *Session) Inputs() []string { return s.inputs }
 
 func (s *Session) testsOf(shard Shard) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for test := range s.tests {
-			if shard.holds(test) && !yield(test) {
-				return
-			}
+		for test := max(shard.Index-1, 0); test < s.tests && yield(test); test += max(shard.Of, 1) {
 		}
 	}
 }
@@ -88,6 +85,20 @@ func (s *Session) count(shard Shard) (stored, missing int) {
 func (s *Session) Missing(shard Shard) int {
 	_, missing := s.count(shard)
 	return missing
+}
+
+// Unfinished lists, from 1, which of so many shards lack a result after a Refresh.
+func (s *Session) Unfinished(shards int) ([]int, error) {
+	if err := s.Refresh(); err != nil {
+		return nil, err
+	}
+	var unfinished []int
+	for index := 1; index <= shards; index++ {
+		if s.Missing(Shard{Index: index, Of: shards}) > 0 {
+			unfinished = append(unfinished, index)
+		}
+	}
+	return unfinished, nil
 }
 
 // Run runs the tests of a shard that have no result. Whatever ends it, the

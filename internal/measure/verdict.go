@@ -58,8 +58,7 @@ func (w *worker) judge(ctx context.Context, v *verdict, s step, r process.Reques
 	v.Time += o.Time
 	v.Unmeasured = cmp.Or(v.Unmeasured, reason)
 	if w.form.IsFramework() {
-		willFail := s.main && s.task.Case != nil && s.task.Case.WillFail
-		v.Failed = v.Failed || o.Ending.Kind != process.Exited || (o.Ending.Code != 0) != willFail
+		v.Failed = v.Failed || s.failedBy(o.Ending)
 	}
 	if s.main && w.standIn != "" {
 		v.Ending = cmp.Or(reason, o.Ending.String())
@@ -76,6 +75,13 @@ func (w *worker) judge(ctx context.Context, v *verdict, s step, r process.Reques
 		return nil
 	}
 	return w.addProfile(ctx, v, s.task, o)
+}
+
+func (s step) failedBy(e process.Ending) bool {
+	if e.Kind == process.Exited && s.main && s.task.Case != nil {
+		return s.task.Case.Fails(e.Code)
+	}
+	return e.Kind != process.Exited || e.Code != 0
 }
 
 func (w *worker) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (string, error) {
