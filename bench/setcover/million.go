@@ -10,11 +10,10 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"runtime"
 	"strconv"
-	"syscall"
 	"time"
 
+	"covpipe/bench/internal/score"
 	"covpipe/internal/matrixfile"
 	"covpipe/internal/setcover"
 )
@@ -32,7 +31,7 @@ type childReport struct {
 	Cost, Bound      int64
 }
 
-func runMillion(ctx context.Context, _ folder, out *table) error {
+func runMillion(ctx context.Context, _ folder, out *score.Table) error {
 	file, err := os.CreateTemp("", "setcover-")
 	if err != nil {
 		return err
@@ -47,14 +46,14 @@ func runMillion(ctx context.Context, _ folder, out *table) error {
 		return err
 	}
 	result := fmt.Sprintf("%d tests, %d MiB, read in %.1f s", greedy.Cost, memory>>20, greedy.Reading.Seconds())
-	out.add(millionName, "greedy in under 1 GiB", result, greedy.Reading+greedy.Solving, memory < 1<<30)
+	out.Add(millionName, "greedy in under 1 GiB", result, greedy.Reading+greedy.Solving, memory < 1<<30)
 
 	optimal, memory, err := spawn(ctx, "optimal", file)
 	if err != nil {
 		return err
 	}
 	result = fmt.Sprintf("%d tests, bound %d, %d MiB, read in %.1f s", optimal.Cost, optimal.Bound, memory>>20, optimal.Reading.Seconds())
-	out.add(millionName, "optimal ends at 10 s plus reading", result, optimal.Reading+optimal.Solving,
+	out.Add(millionName, "optimal ends at 10 s plus reading", result, optimal.Reading+optimal.Solving,
 		optimal.Solving < defaultLimit+grace && optimal.Cost <= greedy.Cost)
 	return nil
 }
@@ -94,12 +93,8 @@ func spawn(ctx context.Context, algorithm string, matrix *os.File) (report child
 	if err != nil {
 		return report, 0, fmt.Errorf("%s on a million tests: %w", algorithm, err)
 	}
-	memory = child.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
-	if runtime.GOOS != "darwin" { // which alone counts in bytes
-		memory <<= 10
-	}
 	err = json.Unmarshal(output, &report)
-	return report, memory, err
+	return report, score.PeakMemory(child.ProcessState), err
 }
 
 func runChild(ctx context.Context, algorithm string) error {

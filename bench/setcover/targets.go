@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"covpipe/bench/internal/score"
 	"covpipe/internal/matrixfile"
 	"covpipe/internal/setcover"
 )
@@ -102,7 +103,7 @@ func judge(ctx context.Context, data folder, instances []instance, limit time.Du
 	return nil
 }
 
-func runCover(ctx context.Context, data folder, out *table) error {
+func runCover(ctx context.Context, data folder, out *score.Table) error {
 	instances, err := data.covers(isReal)
 	if err != nil {
 		return err
@@ -113,23 +114,23 @@ func runCover(ctx context.Context, data folder, out *table) error {
 			return fmt.Errorf("%s: %w", i.name, err)
 		}
 		target := fmt.Sprintf("%d, proven, faster than CBC (%d in %.3f s)", i.best, value, took.Seconds())
-		out.add(i.name, target, o.String(), o.took, o.Optimal && o.value == i.best && value == i.best && o.took < took)
+		out.Add(i.name, target, o.String(), o.took, o.Optimal && o.value == i.best && value == i.best && o.took < took)
 		return nil
 	})
 }
 
-func runBudget(ctx context.Context, data folder, out *table) error {
+func runBudget(ctx context.Context, data folder, out *score.Table) error {
 	instances, err := data.budgets()
 	if err != nil {
 		return err
 	}
 	return judge(ctx, data, instances, defaultLimit, func(i instance, o outcome) error {
-		out.add(fmt.Sprintf("%s, k = %d", i.name, i.k), fmt.Sprintf("%d, proven in 10 s", i.best), o.String(), o.took, o.Optimal && o.value == i.best)
+		out.Add(fmt.Sprintf("%s, k = %d", i.name, i.k), fmt.Sprintf("%d, proven in 10 s", i.best), o.String(), o.took, o.Optimal && o.value == i.best)
 		return nil
 	})
 }
 
-func runEasy(ctx context.Context, data folder, out *table) error {
+func runEasy(ctx context.Context, data folder, out *score.Table) error {
 	instances, err := data.covers(isEasy)
 	if err != nil {
 		return err
@@ -139,18 +140,18 @@ func runEasy(ctx context.Context, data folder, out *table) error {
 		if hasPrefix(i.name, "scp4") {
 			target, met = target+", proven", met && o.Optimal
 		}
-		out.add(i.name, target, o.String(), o.took, met)
+		out.Add(i.name, target, o.String(), o.took, met)
 		return nil
 	})
 }
 
-func runHard(ctx context.Context, data folder, out *table) error {
+func runHard(ctx context.Context, data folder, out *score.Table) error {
 	instances, err := data.covers(isHard)
 	if err != nil {
 		return err
 	}
 	return judge(ctx, data, instances, longLimit, func(i instance, o outcome) error {
-		out.add(i.name, fmt.Sprintf("within 1%% of %d in 30 s", i.best), o.String(), o.took, 100*o.value <= 101*i.best && o.took < longLimit+grace)
+		out.Add(i.name, fmt.Sprintf("within 1%% of %d in 30 s", i.best), o.String(), o.took, 100*o.value <= 101*i.best && o.took < longLimit+grace)
 		return nil
 	})
 }
