@@ -7,7 +7,7 @@ stages:
   - generate-inputs: {n: 1000, rng: uniform, seed: 1}
   - instrument:
       sources: [examples/course/p.cpp]
-  - run-per-test
+  - run-per-test: {timeout: 1s}
   - gcov-parse
   - matrix: {export: true}
   - greedy-reduce: {k: 5}

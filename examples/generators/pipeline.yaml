@@ -6,7 +6,7 @@ stages:
   # rng is uniform, split-433, boundary or mixed. Only mixed reads `constants`.
   - generate-inputs: {n: 2000, seed: 1, rng: mixed, constants: [p.c]}
   - instrument: {sources: [p.c]}
-  - run-per-test
+  - run-per-test: {timeout: 1s}
   - gcov-parse
   - matrix
   # Without k, the pick keeps all the coverage.

@@ -13,7 +13,7 @@ stages:
         - {type: int, min: 1, max: 500} # kilometres
         - {type: int, min: 0, max: 23}  # hour
   - instrument: {sources: [fare.c]}
-  - run-per-test
+  - run-per-test: {timeout: 1s}
   - gcov-parse
   # Each folder holds fare.c with one fault.
   - detect-faults: {versions: "versions/*"}
