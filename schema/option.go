@@ -28,7 +28,7 @@ func optionsOf(t reflect.Type) (options optionList) {
 			options = append(options, option{
 				name:      name,
 				doc:       field.Tag.Get("doc"),
-				rules:     strings.Split(field.Tag.Get("validate"), ","),
+				rules:     rulesOf(field),
 				shorthand: field.Tag.Get("shorthand") == "true",
 				typ:       field.Type,
 				index:     field.Index,
@@ -73,6 +73,14 @@ func (list optionList) first(matches func(option) bool) (option, bool) {
 
 // rules are the parts of a validate tag. Those after "dive" are for a list's items.
 type rules []string
+
+func rulesOf(field reflect.StructField) rules {
+	r := strings.Split(field.Tag.Get("validate"), ",")
+	if chooser, ok := reflect.TypeAssert[stage.Chooser](reflect.New(field.Type)); ok {
+		r = append(r, "oneof="+strings.Join(chooser.Choices(), " "))
+	}
+	return r
+}
 
 func (r rules) find(name string) (parameter string, found bool) {
 	for _, rule := range r {

@@ -2,11 +2,13 @@ package schema
 
 import (
 	"encoding"
+	"errors"
 	"fmt"
 	"math"
 	"math/big"
 	"reflect"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -35,10 +37,12 @@ func setScalar(v reflect.Value, text string, r rules) error {
 	case numberShape:
 		return setNumber(v, text)
 	}
-	for _, choice := range r.choices() {
-		if strings.EqualFold(choice, strings.TrimSpace(text)) {
-			text = choice
+	if choices := r.choices(); len(choices) > 0 {
+		i := slices.IndexFunc(choices, func(choice string) bool { return strings.EqualFold(choice, strings.TrimSpace(text)) })
+		if i < 0 {
+			return errors.New(unknownChoice(text, choices))
 		}
+		text = choices[i]
 	}
 	v.SetString(text)
 	return nil

@@ -78,8 +78,6 @@ func ruleMessage(rule validator.FieldError, given bool) string {
 		return "cannot be empty; give it a value"
 	case tag == "required":
 		return fmt.Sprintf("is missing; add %s", code(rule.Field()+": …"))
-	case tag == "oneof":
-		return unknownChoice(value, strings.Fields(rule.Param()))
 	case comparisons[tag] != "":
 		return boundMessage(rule, value)
 	default:

@@ -17,7 +17,8 @@ import (
 var generateInputsStage = &stage.Stage{
 	Name: "generate-inputs", Version: 1,
 	Summary: "Generate n seeded, random tests.",
-	Details: "The same seed gives the same tests on every machine, and a larger `n` extends a smaller one.",
+	Details: "The same seed gives the same tests on every machine, and a larger `n` extends a smaller one. " +
+		"The schemes of `rng` are:\n\n" + describeSchemes(),
 	Defaults: func() stage.Options {
 		return &generateOptions{N: 100, Seed: 1, RNG: "uniform", As: "stdin", Values: []field{{Type: inputs.Int, Repeat: new(2)}}}
 	},
@@ -26,14 +27,32 @@ var generateInputsStage = &stage.Stage{
 type generateOptions struct {
 	N         int      `json:"n" validate:"min=1,max=10000000" doc:"How many tests."`
 	Seed      uint64   `json:"seed" doc:"Another seed gives other tests."`
-	RNG       string   `json:"rng" validate:"oneof=uniform split-433 boundary mixed" doc:"How values are drawn."`
+	RNG       scheme   `json:"rng" doc:"How values are drawn."`
 	Values    []field  `json:"values" validate:"min=1,dive" doc:"The fields of a test, written in order with spaces between them."`
 	As        string   `json:"as" validate:"oneof=stdin args" doc:"Give a test to the program as a line of standard input, or as arguments."`
 	Constants []string `json:"constants" doc:"Sources (globs) whose literals the mixed scheme tries."`
 }
 
+// scheme names one of inputs.Schemes.
+type scheme string
+
+func (scheme) Choices() (names []string) {
+	for _, s := range inputs.Schemes() {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+func describeSchemes() string {
+	var list strings.Builder
+	for _, s := range inputs.Schemes() {
+		fmt.Fprintf(&list, "- `%s`: %s.\n", s.Name, s.Summary)
+	}
+	return list.String()
+}
+
 func (o *generateOptions) spec() (inputs.Spec, problems) {
-	spec := inputs.Spec{Scheme: o.RNG, Seed: o.Seed}
+	spec := inputs.Spec{Scheme: string(o.RNG), Seed: o.Seed}
 	var p problems
 	for i, f := range o.Values {
 		path, before := fmt.Sprintf("values[%d]", i), len(p)

@@ -44,7 +44,7 @@ func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 	if o.Commands != "" {
 		form, path, read = suite.Commands, o.Commands, suite.ReadCommands
 	}
-	return stage.Work{Run: func(c *stage.Context) error {
+	return stage.Work{Reads: []string{path}, Run: func(c *stage.Context) error {
 		c.Watch(c.Abs(path))
 		return save(c, suite.Suite{Form: form, Tests: read(c, c.Root, path)})
 	}}

@@ -17,7 +17,7 @@ import (
 )
 
 var reportStage = &stage.Stage{
-	Name: "report", Version: 1,
+	Name: "report", Version: 2,
 	Summary: "Compare the reduced suite with the full one, and write it out for use.",
 	Details: "It always prints a summary and publishes `reduced.txt`. The formats add `results.txt`, `results.json`, " +
 		"`report.html`, `full.info` with `reduced.info`, and `summary.md`.",
@@ -41,6 +41,7 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		for _, setting := range c.Settings() {
 			in.Settings = append(in.Settings, report.Setting(setting))
+			in.Forced = in.Forced || setting.Stage == optimalReduceStage.Name && setting.Option == "keep"
 		}
 		if in.Commands, err = publishReduced(c, program(), tests(), selection().Tests); err != nil {
 			return err
@@ -59,22 +60,34 @@ func (o *reportOptions) publish(c *stage.Context, in report.Input) error {
 	if err != nil {
 		return err
 	}
-	files := map[string][]file{
-		"text":     {{"results.txt", r.Text}},
-		"json":     {{"results.json", r.JSON}},
-		"html":     {{"report.html", r.HTML}},
-		"lcov":     {{"full.info", r.LcovFull}, {"reduced.info", r.LcovReduced}},
-		"markdown": {{"summary.md", r.Markdown}},
+	listed := []report.Published{{Name: suite.ReducedList, Holds: "the chosen tests"}}
+	if in.Suite.Form == suite.Files {
+		listed = []report.Published{{Name: suite.ReducedFolder + "/", Holds: "the chosen files"}, {Name: suite.ReducedList, Holds: "their names"}}
 	}
-	for _, format := range slices.Compact(slices.Sorted(slices.Values(o.Formats))) {
-		if err := publish(c, files[format]...); err != nil {
+	for _, f := range []struct {
+		format string
+		file
+		holds string
+	}{
+		{"html", file{"report.html", r.HTML}, "charts and the marked source, for a browser"},
+		{"text", file{"results.txt", r.Text}, "this summary, and what is not covered, by file and line"},
+		{"json", file{"results.json", r.JSON}, "the results, for programs"},
+		{"markdown", file{"summary.md", r.Markdown}, "the results, for a pull request"},
+		{"lcov", file{"full.info", r.LcovFull}, "the full suite's counts, for genhtml"},
+		{"lcov", file{"reduced.info", r.LcovReduced}, "the reduced suite's counts, for genhtml"},
+	} {
+		if !slices.Contains(o.Formats, f.format) {
+			continue
+		}
+		if err := publish(c, f.file); err != nil {
 			return err
 		}
+		listed = append(listed, report.Published{Name: f.name, Holds: f.holds})
 	}
 	if shortfall := r.Shortfall(); shortfall != "" {
 		c.Reject(shortfall)
 	}
-	return r.Summary(c.Stdout())
+	return r.Summary(c.Stdout(), c.Output, listed)
 }
 
 // publishReduced returns the commands that run the pick, where a framework runs it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"covpipe/internal/stage"
 	"covpipe/schema"
@@ -48,6 +49,16 @@ func (f *pipelineFlags) words() []string {
 		words = append(words, "--output", f.output)
 	}
 	return words
+}
+
+// refuseEmpty keeps a script's unset variable from passing for a flag that was left out.
+func refuseEmpty(flags *pflag.FlagSet) (err error) {
+	flags.Visit(func(flag *pflag.Flag) {
+		if value := flag.Value.String(); value == "" || value == "[]" {
+			err = fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.Name)
+		}
+	})
+	return err
 }
 
 func fileOf(args []string) string {

@@ -43,11 +43,13 @@ func execute() int {
 	// A second Ctrl-C then ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	a := &app{console: console.New(os.Stderr, console.Options{})}
+	a := &app{logFormat: newChoice("text", "json")}
 	err := a.rootCommand().ExecuteContext(ctx)
 	if err == nil {
 		return 0
 	}
+	// A wrong call ends before any command has opened it.
+	a.openConsole()
 	if ctx.Err() != nil {
 		a.console.Fail(errors.New("interrupted"))
 		return exitInterrupted
@@ -64,12 +66,17 @@ func execute() int {
 
 // app is what all commands share.
 type app struct {
-	console *console.Console
+	logging   console.Options
+	logFormat *choice
+	console   *console.Console
+}
+
+func (a *app) openConsole() {
+	a.logging.JSON = a.logFormat.value == "json"
+	a.console = console.New(os.Stderr, a.logging)
 }
 
 func (a *app) rootCommand() *cobra.Command {
-	var options console.Options
-	logFormat := newChoice("text", "json")
 	root := &cobra.Command{
 		Use:   "covpipe",
 		Short: "Shrink a C or C++ test suite while keeping its coverage",
@@ -79,17 +86,17 @@ func (a *app) rootCommand() *cobra.Command {
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
-			options.JSON = logFormat.value == "json"
-			a.console = console.New(os.Stderr, options)
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			a.openConsole()
 			cmd.SetContext(a.console.Log.WithContext(cmd.Context()))
+			return refuseEmpty(cmd.Flags())
 		},
 	}
 	flags := root.PersistentFlags()
-	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "log only warnings and errors")
-	flags.BoolVarP(&options.Verbose, "verbose", "v", false, "log details")
-	flags.Var(logFormat, "log-format", "how to write logs")
-	logFormat.complete(root, "log-format")
+	flags.BoolVarP(&a.logging.Quiet, "quiet", "q", false, "log only warnings and errors")
+	flags.BoolVarP(&a.logging.Verbose, "verbose", "v", false, "log details")
+	flags.Var(a.logFormat, "log-format", "how to write logs")
+	a.logFormat.complete(root, "log-format")
 	root.MarkFlagsMutuallyExclusive("quiet", "verbose")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
@@ -98,5 +105,6 @@ func (a *app) rootCommand() *cobra.Command {
 		a.runCommand(), initCommand(), statusCommand(), validateCommand(), a.reduceCommand(),
 		stagesCommand(), schemaCommand(), versionCommand(),
 	)
+	requireShell(root)
 	return root
 }

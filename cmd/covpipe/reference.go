@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"runtime/debug"
 	"slices"
@@ -48,6 +49,16 @@ func schemaCommand() *cobra.Command {
 			}
 			return failed(err)
 		},
+	}
+}
+
+// requireShell keeps cobra's help, with exit 0, out of a file meant for completions.
+func requireShell(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	completion, _, err := root.Find([]string{"completion"})
+	cobra.CheckErr(err)
+	completion.RunE = func(*cobra.Command, []string) error {
+		return errors.New("name a shell: bash, zsh, fish or powershell")
 	}
 }
 

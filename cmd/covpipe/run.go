@@ -52,9 +52,6 @@ func (a *app) runCommand() *cobra.Command {
 }
 
 func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
-	if cmd.Flags().Changed("only") && len(f.Only) == 0 {
-		f.Only = []string{""}
-	}
 	pipeline, err := f.load(args)
 	if err != nil {
 		return err

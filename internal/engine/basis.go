@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"covpipe/internal/stage"
 	"covpipe/internal/text"
 )
@@ -93,8 +95,8 @@ func (p *plan) staleness(s *step, now basis) []string {
 	var reasons []string
 	if s.result != nil {
 		reasons = p.outsideChanges(s.result.Basis, now)
-		for _, kind := range differing(s.result.Basis.Inputs, now.Inputs) {
-			reasons = append(reasons, "the "+kind+" changed")
+		if kinds := differing(s.result.Basis.Inputs, now.Inputs); len(kinds) > 0 {
+			reasons = append(reasons, "the "+english.WordSeries(kinds, "and")+" changed")
 		}
 	}
 	if len(reasons) == 0 && p.verify(s) != nil {

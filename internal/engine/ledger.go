@@ -3,11 +3,13 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/rs/zerolog"
 
@@ -27,7 +29,7 @@ var ledgerFormat = artifact.Format[map[string][]string]{Name: "ledger", Version:
 func openLedger(ctx context.Context, dir string) *ledger {
 	l := &ledger{dir: dir, digests: map[string][]string{}}
 	stored, err := ledgerFormat.Read(l.path())
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		zerolog.Ctx(ctx).Warn().Msgf("%v; the files beside it now count as yours", err)
 		_ = os.Remove(l.path()) // so that this is said once
 	}
@@ -46,8 +48,10 @@ func (l *ledger) owns(name, digest string) bool { return slices.Contains(l.diges
 
 // write replaces a file through a folder of our own, so that a kill leaves no stray among the user's files.
 func (l *ledger) write(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	if err := errors.Join(os.MkdirAll(l.tempDir(), 0o777), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
-		return err
+	for _, dir := range []string{filepath.Dir(path), l.tempDir()} {
+		if err := os.MkdirAll(dir, 0o777); err != nil {
+			return fmt.Errorf("cannot publish: %w; point `output` or --output at a folder that you may write to", err)
+		}
 	}
 	return errors.Join(replaceFile(path, l.tempDir(), mode, write), os.RemoveAll(l.tempDir()))
 }

@@ -65,6 +65,17 @@ func (p *plan) makeRoom(ctx context.Context, l *ledger, name string) error {
 	return os.Rename(path, kept)
 }
 
+// checkReads refuses a step that would be fed a file which the run then withdraws.
+func (p *plan) checkReads(ctx context.Context, s *step) error {
+	for _, path := range s.work.Reads {
+		name, err := filepath.Rel(p.env.Output, p.env.Abs(path))
+		if err == nil && filepath.IsLocal(name) && openLedger(ctx, p.env.Output).owns(name, digestFile(p.env.Abs(path))) {
+			return usagef("`%s` reads %s, which covpipe published and would now replace; copy it to another name, and read that", s.name(), path)
+		}
+	}
+	return nil
+}
+
 func unpackFile(w io.Writer, path string) error {
 	file, err := os.Open(path)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -43,19 +44,15 @@ type Meter interface {
 type run struct {
 	*plan
 	Options
-	chosen     []*step
-	rejections []string
+	chosen []*step
 }
 
 // Run runs the chosen steps that are not fresh.
 func Run(ctx context.Context, pipeline *stage.Pipeline, options Options) error {
 	r := &run{plan: newPlan(pipeline), Options: options}
 	err := r.start(ctx)
-	switch {
-	case errors.Is(err, syscall.ENOSPC):
+	if errors.Is(err, syscall.ENOSPC) {
 		return fmt.Errorf("%w\nThe disk is full. Free some space and run again: finished work is kept", err)
-	case err == nil && r.rejections != nil:
-		return RejectedError{r.rejections}
 	}
 	return err
 }
@@ -93,11 +90,45 @@ func (r *run) start(ctx context.Context) (err error) {
 	if err := errors.Join(r.store.sweep(), r.advance(ctx, r.chosen, r.Force)); err != nil {
 		return err
 	}
-	return r.withdraw(ctx)
+	if err := r.withdraw(ctx); err != nil {
+		return err
+	}
+	return r.conclude()
+}
+
+// conclude gives the user what the results hold for them, the same whether they
+// are new or cached. A rejection also counts against the steps that stand on it.
+func (r *run) conclude() error {
+	var rejections []string
+	ancestors := r.ancestors(r.chosen...)
+	for _, s := range r.steps {
+		chosen := slices.Contains(r.chosen, s)
+		if s.result == nil || !chosen && !slices.Contains(ancestors, s) {
+			continue
+		}
+		if s.result.Rejection != "" {
+			rejections = append(rejections, s.result.Rejection)
+		}
+		if !chosen {
+			continue
+		}
+		if _, err := io.WriteString(r.Stdout, s.result.Stdout); err != nil {
+			return err
+		}
+	}
+	if rejections != nil {
+		return RejectedError{rejections}
+	}
+	return nil
 }
 
 func (r *run) prepare(ctx context.Context) error {
 	r.loadResults()
+	for _, s := range r.chosen {
+		if err := r.checkReads(ctx, s); err != nil {
+			return err
+		}
+	}
 	if err := r.checkSelection(ctx); err != nil {
 		return err
 	}
@@ -166,7 +197,7 @@ func (r *run) update(ctx context.Context, s *step, force bool) (string, error) {
 		reasons = r.staleness(s, now)
 	}
 	if len(reasons) == 0 {
-		return "fresh", r.deliver(ctx, s)
+		return "fresh", r.publish(ctx, s)
 	}
 	level := zerolog.InfoLevel
 	if s.damage != nil {
@@ -181,17 +212,5 @@ func (r *run) update(ctx context.Context, s *step, force bool) (string, error) {
 	if err := r.withdraw(ctx); err != nil {
 		return "", err
 	}
-	return "done", r.deliver(ctx, s)
-}
-
-// deliver gives the user what a result holds for them, the same whether it is new or cached.
-func (r *run) deliver(ctx context.Context, s *step) error {
-	if err := r.publish(ctx, s); err != nil {
-		return err
-	}
-	if s.result.Rejection != "" {
-		r.rejections = append(r.rejections, s.result.Rejection)
-	}
-	_, err := io.WriteString(r.Stdout, s.result.Stdout)
-	return err
+	return "done", r.publish(ctx, s)
 }

@@ -29,6 +29,12 @@ type Checker interface {
 	Check() []Problem
 }
 
+// Chooser is implemented by the type of an option whose words are listed
+// elsewhere. It stands for a `oneof` rule.
+type Chooser interface {
+	Choices() []string
+}
+
 // Problem is a fault in a step's options.
 type Problem struct {
 	// Option is a path such as "values[1].min", or empty for the step as a whole.

@@ -13,6 +13,8 @@ type Work struct {
 	// Facts, if set, names what else the result depends on, such as the compiler.
 	// It is called to tell whether the step is fresh, so it must be quick.
 	Facts func(context.Context, Env) (map[string]string, error)
+	// Reads names the user's files that the step needs, which thus must not be published ones.
+	Reads []string
 
 	// Tidies marks work that makes no result, and so is done on every run.
 	Tidies bool
