@@ -80,7 +80,9 @@ func (t *Table) Add(work, target, result string, took time.Duration, met bool) {
 }
 
 // Note prints a row that has no target.
-func (t *Table) Note(work, result string, took time.Duration) { printRow(work, "–", result, took, "–") }
+func (t *Table) Note(work, result string, took time.Duration) {
+	printRow(work, "–", result, took, "–")
+}
 
 func printRow(work, target, result string, took time.Duration, verdict string) {
 	fmt.Printf("| %s | %s | %s | %.3f | %s |\n", work, target, result, took.Seconds(), verdict)
