@@ -67,6 +67,19 @@ func TestRecordsComeBackInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestAReleasedChunkOpens(t *testing.T) {
+	ids := []int{5, 7, 300}
+	for got, err := range open(t, "testdata/release-1", ids, zerolog.Nop()).Records() {
+		if want := recordOf(ids[0], 2); err != nil || got.Time != want.Time || !bytes.Equal(got.Value, want.Value) {
+			t.Fatalf("got %v (error %v), want %v", got, err, want)
+		}
+		ids = ids[1:]
+	}
+	if len(ids) > 0 {
+		t.Errorf("the records %v are missing", ids)
+	}
+}
+
 func TestAMissingRecordIsAnError(t *testing.T) {
 	dir := t.TempDir()
 	fill(t, dir, []int{1}, 1)
