@@ -123,14 +123,14 @@ func testParts(b tab) {
 	b.want(all("section", "id"), "result,choosing,tests,source,run")
 	b.want(all("#injected, img", "id")+".length", "0")
 	b.reads("#result", "75.00%", "Verification failed", "Proven optimal", "1 fault lost")
-	b.reads("#tests", `</script><b id=injected>`, "3 goals")
+	b.reads("#tests", `</script><b id=injected>`, "p.cpp:5 branch 0 in main")
 	b.reads("#listing", `puts("</script><img src=x.png>");`)
-	b.reads("#run", "Unmeasured tests: SIGFPE (2)", "g++ 12", "load-tests.lines")
+	b.reads("#run", "Unmeasured tests: SIGFPE (2)", "g++ 12", "load-tests lines: </script>")
 	b.want(all(".comment", "textContent"), "/* a comment,   of two lines */")
 
-	b.reads("#curve-reading", "1 test: 3 of 4 goals (75.00%); at random, 1.6")
+	b.reads("#curve-reading", "1 test: 3 of 4 branches (75.00%). Random picks average 1.6")
 	b.do(chromedp.Focus(chromedp.CSS("#curve-slider")), chromedp.KeyEvent(kb.ArrowRight))
-	b.reads("#curve-reading", "2 tests: 4 of 4 goals")
+	b.reads("#curve-reading", "2 tests: 4 of 4 branches")
 }
 
 func testViewer(b tab) {
@@ -147,6 +147,9 @@ func testViewer(b tab) {
 	b.click("#tests [data-trace]")
 	b.want(all(".row.lit", "dataset.line"), "2,3,5,6")
 	b.want(all(".mark.lit", "dataset.branch"), "0,2,4")
+	b.click("#tests a.place")
+	b.want(all(".row.current", "dataset.line"), "2")
+	b.reads("#viewer .legend", "Kept 3", "Lost by the reduction 1", "Never taken 2", "throw branches 1")
 }
 
 func testNarrowAndDark(b tab) {

@@ -8,10 +8,11 @@ import (
 	"covpipe/internal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/lcov"
+	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
 
-const promise = "covpipe promises kept coverage, never kept fault detection: a test that adds no coverage can still be the only one to find a fault."
+const promise = "covpipe promises to keep coverage, not fault detection: a test that adds no coverage can still be the only one to find a fault."
 
 // figures are one suite's coverage as gcov counts it, whatever the criterion.
 type figures struct {
@@ -87,10 +88,11 @@ func (r *Report) comparison() doc.Table {
 	for _, m := range r.measures() {
 		rows = append(rows, []string{m.label, cell(m.full), cell(m.reduced)})
 	}
-	if len(r.in.Times) > 0 {
-		full, reduced := r.runTimes()
-		rows = append(rows, []string{"Run time", duration(full), duration(reduced)})
+	if s := r.in.Selection; s.Unit == setcover.UnitBytes {
+		rows = append(rows, []string{"Input size", amount(r.tests.bytes, s.Unit), amount(s.Cost, s.Unit)})
 	}
+	full, reduced := r.runTimes()
+	rows = append(rows, []string{"Run time", duration(full), duration(reduced)})
 	return doc.Table{
 		Columns: []doc.Column{{Kind: doc.Prose}, {Title: "Full suite T", Kind: doc.Number}, {Title: "Reduced suite S", Kind: doc.Number}},
 		Rows:    rows,
@@ -109,6 +111,6 @@ func (r *Report) headline() string {
 	case r.goals.kept == r.goals.covered:
 		return fmt.Sprintf("%s all of the full suite's coverage: %s.", keep, covered)
 	}
-	return fmt.Sprintf("%s %s of the full suite's coverage: %s of its %s.",
+	return fmt.Sprintf("%s %s of the full suite's coverage: %s of %s.",
 		keep, keptPercent(r.goals.kept, r.goals.covered), comma(r.goals.kept), covered)
 }

@@ -40,7 +40,7 @@ func small(t testing.TB) Input {
 			{Line: 2}, {Line: 2, Number: 1}, {Line: 2, Function: 1}, {Line: 2, Function: 1, Number: 1},
 			{Line: 5, Function: 2}, {Line: 5, Function: 2, Number: 1, Throw: true}, {Line: 5, Function: 2, Number: 2},
 		},
-		Scope: []string{"every file but system headers"},
+		Scope: []string{"Files: every file but system headers"},
 	}
 	measurements := []coverage.Measurement{
 		{Runs: []coverage.Counts{{Branches: hits(0, 2, 4), Lines: hits(0, 1, 2, 3), Functions: hits(0, 1, 2), Taken100: []uint32{0, 4}}}},
@@ -110,12 +110,12 @@ func inputOf(t testing.TB, table *coverage.Table, measurements []coverage.Measur
 	for i := range in.Times {
 		in.Times[i] = 2 * time.Millisecond
 	}
-	return reduced(t, in, matrix.Taken, k)
+	return reduced(t, in, matrix.Branch, matrix.Taken, k)
 }
 
-func reduced(t testing.TB, in Input, rule matrix.Rule, k int) Input {
+func reduced(t testing.TB, in Input, criterion matrix.Criterion, rule matrix.Rule, k int) Input {
 	var err error
-	in.Matrix, err = matrix.New(t.Context(), in.Coverage, matrix.Branch, rule, nil)
+	in.Matrix, err = matrix.New(t.Context(), in.Coverage, criterion, rule, nil)
 	check(t, err)
 	pick, err := setcover.Greedy(t.Context(), in.Matrix.Rows, k, false)
 	check(t, err)
@@ -128,6 +128,10 @@ func build(t testing.TB, in Input) *Report {
 	r, err := New(t.Context(), in)
 	check(t, err)
 	return r
+}
+
+func (r *Report) summary(w io.Writer) error {
+	return r.Summary(w, "/project/out", []Published{{"results.txt", "the results"}})
 }
 
 func written(t testing.TB, write func(io.Writer) error) string {

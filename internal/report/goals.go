@@ -83,6 +83,17 @@ func (c *goalCensus) lost() []uint32 {
 	return goals
 }
 
+// zeros lists the places that have a count of zero.
+func zeros(counts []int) []uint32 {
+	var places []uint32
+	for i, count := range counts {
+		if count == 0 {
+			places = append(places, uint32(i))
+		}
+	}
+	return places
+}
+
 func nonZero[N int | uint64](counts []N) int {
 	n := 0
 	for _, count := range counts {

@@ -12,15 +12,17 @@ import (
 const (
 	heatColumns = 160
 	heatRows    = 40 // to a band
+	// heatReach keeps the sample to a large suite's start, so that naming its tests is quick.
+	heatReach = 10_000
 )
 
 // heatMap shrinks the matrix to a picture: neighbouring goals share a column, and the rows are a sample.
 func (r *Report) heatMap() page.HeatMap {
-	m := r.in.Matrix.Rows
+	m, noun := r.in.Matrix.Rows, r.goalNoun()
 	width := max(1, (m.Goals()+heatColumns-1)/heatColumns)
-	heat := page.HeatMap{Note: "A row is a test and a column is a goal, in the order of the source; a filled cell is a goal that the test covers."}
+	heat := page.HeatMap{Note: fmt.Sprintf("In the matrix, a row is a test and a column is a %s, in the order of the source. A cell is filled where the test covers it.", noun)}
 	if width > 1 {
-		heat.Note = fmt.Sprintf("A row is a test and a column is %s, in the order of the source; the stronger a cell, the more of them the test covers.", text.Count(width, "goal"))
+		heat.Note = fmt.Sprintf("In the matrix, a row is a test and a column is %s, in the order of the source. The stronger a cell, the more of them the test covers.", text.Count(width, noun))
 	}
 	for first := 0; first < m.Goals(); first += width {
 		heat.Columns = append(heat.Columns, r.heatColumn(first, min(first+width, m.Goals())))
@@ -45,7 +47,7 @@ func (r *Report) heatMap() page.HeatMap {
 func (r *Report) heatColumn(first, end int) page.HeatColumn {
 	column := page.HeatColumn{Label: r.describeGoal(uint32(first))}
 	if end-first > 1 {
-		column.Label = text.Count(end-first, "goal") + " from " + column.Label
+		column.Label = text.Count(end-first, r.goalNoun()) + " from " + column.Label
 	}
 	for goal := first; goal < end; goal++ {
 		column.Lost = column.Lost || r.goals.takers[goal] > 0 && r.goals.keepers[goal] == 0
@@ -72,8 +74,9 @@ func (r *Report) heatSample() (tests []int, total int) {
 	}
 	others := slices.DeleteFunc(slices.Clone(r.goals.kinds), func(test int) bool { return picked[m.Class(test)] })
 	shown := min(len(others), heatRows)
+	early, _ := slices.BinarySearch(others, heatReach)
 	for i := range shown {
-		tests = append(tests, others[i*len(others)/shown])
+		tests = append(tests, others[i*max(early, shown)/shown])
 	}
 	return tests, len(others)
 }

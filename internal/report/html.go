@@ -1,20 +1,23 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
 
+	"covpipe/internal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/page"
+	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
 
 const (
-	pageTests   = 500
-	soleGoals   = 8 // shown for each chosen test
-	inputWidth  = 400
-	maxSettings = 500
+	pageTests = 500
+	// The goals that only one test covers are shown up to these numbers, for one test and for all.
+	soleGoals, allSoleGoals = 200, 4000
+	inputWidth              = 400
 )
 
 // HTML writes report.html.
@@ -22,14 +25,15 @@ func (r *Report) HTML(w io.Writer) error {
 	chosen := r.in.Selection.Tests
 	p := page.Page{
 		Title: r.title(), Headline: r.headline(), Footnote: promise,
+		Noun: r.goalNoun(), Nouns: r.goalPlural(), NameTitle: r.nameTitle(),
 		Tiles: r.tiles(), Measures: r.pageMeasures(), Verdicts: r.verdicts(),
 		Notices: slices.Concat(r.missedSections(pageRows), r.commandSection()),
 		Curve:   r.curve(),
 		Chosen:  r.pageTests(), ChosenLeftOut: max(0, len(chosen)-pageTests),
-		Source: r.source(),
-		Gaps:   slices.Concat(r.lostSection(pageRows), r.untakenSections(pageRows), r.faultSections(pageRows)),
-		Heat:   r.heatMap(), Trouble: r.troubleSections(pageRows),
-		Setup: slices.Concat(r.scopeSection(pageRows), r.settingsSection()),
+		Source: r.source(), SourceNote: r.sourceNote(),
+		Gaps: slices.Concat(r.lostSection(pageRows), r.untakenSections(pageRows), r.faultSections(pageRows)),
+		Heat: r.heatMap(), Trouble: r.troubleSections(pageRows),
+		Setup: slices.Concat(r.scopeSection(), r.settingsSection()),
 	}
 	return p.Write(w)
 }
@@ -42,10 +46,11 @@ func (r *Report) tiles() []page.Tile {
 			Note: comma(r.goals.kept) + " of " + text.Count(r.goals.covered, r.goalNoun()),
 		},
 	}
-	if len(r.in.Times) > 0 {
-		full, reduced := r.runTimes()
-		tiles = append(tiles, page.Tile{Label: "Run time", Value: duration(reduced), Note: "of " + duration(full)})
+	if s := r.in.Selection; s.Unit == setcover.UnitBytes {
+		tiles = append(tiles, page.Tile{Label: "Bytes kept", Value: comma(int(s.Cost)), Note: "of " + comma(int(r.tests.bytes))})
 	}
+	full, reduced := r.runTimes()
+	tiles = append(tiles, page.Tile{Label: "Run time", Value: duration(reduced), Note: "of " + duration(full)})
 	if s := r.score; s != nil {
 		tiles = append(tiles, page.Tile{Label: "Faults kept", Value: comma(s.Reduced), Note: fmt.Sprintf("of %s found", comma(s.Full))})
 	}
@@ -68,7 +73,7 @@ func (r *Report) pageTests() []page.Test {
 		ref := r.tests.named[index]
 		row := r.in.Matrix.Rows.Row(index, nil)
 		test := page.Test{
-			Number: index + 1, Input: doc.Clip(ref.name, inputWidth), Source: doc.Clip(ref.source, nameWidth),
+			Number: index + 1, Input: doc.Clip(ref.name, inputWidth), Source: doc.Path(ref.source),
 			Gain: s.Gains[rank], Covers: len(row), Traced: rank < len(r.code.traces),
 			Failed: r.code.outcomes[r.in.Coverage.Class[index]].failed,
 		}
@@ -76,14 +81,22 @@ func (r *Report) pageTests() []page.Test {
 			if r.goals.keepers[goal] > 1 {
 				continue
 			}
-			if test.SoleCount++; test.SoleCount <= soleGoals {
-				at := r.in.Matrix.Goals.Locate(r.table, goal)
-				test.Sole = append(test.Sole, page.Goal{Label: r.describeGoal(goal), File: at.File, Line: at.Line})
+			if test.SoleCount++; test.SoleCount <= min(soleGoals, allSoleGoals/min(len(s.Tests), pageTests)) {
+				at := r.spotOf(goal)
+				test.Sole = append(test.Sole, page.Goal{Where: at.where, What: cmp.Or(at.what, at.code)})
 			}
 		}
 		tests = append(tests, test)
 	}
 	return tests
+}
+
+// sourceNote warns where the marks are not the goals that the pick was made for.
+func (r *Report) sourceNote() string {
+	if g := r.in.Matrix.Goals; g.Criterion == matrix.Branch && g.Rule == matrix.Taken {
+		return ""
+	}
+	return "A mark says whether its branch is taken at least once; the lists below have the " + r.goalPlural() + " that the pick aimed for."
 }
 
 func (r *Report) source() page.Source {
@@ -96,14 +109,4 @@ func (r *Report) source() page.Source {
 		Takers: r.code.takers, Keepers: r.code.keepers, Examples: r.code.examples,
 		Chosen: r.in.Selection.Tests, Traces: r.code.traces, Names: names,
 	}
-}
-
-func (r *Report) settingsSection() []doc.Section {
-	if len(r.in.Settings) == 0 {
-		return nil
-	}
-	columns := []doc.Column{{Title: "Option", Kind: doc.Code}, {Title: "Value", Kind: doc.Code}}
-	return []doc.Section{{Title: "Settings", Table: list(r.in.Settings, maxSettings, columns, func(s Setting) []string {
-		return []string{s.Stage + "." + s.Option, doc.Clip(s.Value, proseWidth)}
-	})}}
 }

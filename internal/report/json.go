@@ -46,6 +46,7 @@ type results struct {
 type runResult struct {
 	Failing  []listedTest `json:"failing"`
 	Lost     []string     `json:"lost"`
+	Untaken  []string     `json:"untaken"`
 	Unstable []string     `json:"unstable"`
 	Compiler string       `json:"compiler"`
 	Scope    []string     `json:"scope"`
@@ -128,6 +129,7 @@ func (r *Report) JSON(w io.Writer) error {
 	}
 	out.runResult = &runResult{
 		Failing: each(r.tests.failing, testRef.listed), Lost: r.goalNames(r.goals.lost()), Unstable: r.goalNames(in.Matrix.Unstable),
+		Untaken:  r.names(matrix.NewGoals(r.table, matrix.Branch, matrix.Taken, nil), zeros(r.code.takers)),
 		Compiler: in.Compiler, Scope: each(r.table.Scope, lossless), Warnings: each(r.warnings(), lossless), Commands: each(in.Commands, lossless),
 	}
 	return out.write(w, r.unmeasuredTests)
@@ -183,8 +185,10 @@ func (r *Report) unmeasuredTests(yield func(unmeasuredTest) bool) {
 	}
 }
 
-func (r *Report) goalNames(goals []uint32) []string {
-	return each(goals, func(goal uint32) string { return lossless(r.in.Matrix.Goals.Describe(r.table, goal)) })
+func (r *Report) goalNames(goals []uint32) []string { return r.names(r.in.Matrix.Goals, goals) }
+
+func (r *Report) names(of matrix.Goals, goals []uint32) []string {
+	return each(goals, func(goal uint32) string { return lossless(of.Describe(r.table, goal)) })
 }
 
 func (t testRef) listed() listedTest {

@@ -11,7 +11,6 @@ import (
 	"covpipe/internal/coverage"
 	"covpipe/internal/faults"
 	"covpipe/internal/matrix"
-	"covpipe/internal/report/doc"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
@@ -26,7 +25,9 @@ type Input struct {
 	Coverage  coverage.Suite
 	Matrix    *matrix.Matrix
 	Selection setcover.Selection
-	// Times holds each test's run time, or is nil.
+	// Forced says that the pick had to hold certain tests, so its bound is for such picks only.
+	Forced bool
+	// Times holds each test's run time.
 	Times []time.Duration
 	// Verification is nil if nothing was run again.
 	Verification *verify.Result
@@ -60,6 +61,8 @@ type Report struct {
 	tests *roster
 	// score is nil without findings.
 	score *faults.Score
+	// sources holds the lines of the files that have been quoted.
+	sources map[int][]string
 }
 
 // New reads the coverage and the suite once each, and keeps what the formats need.
@@ -68,7 +71,7 @@ func New(ctx context.Context, in Input) (*Report, error) {
 		return nil, fmt.Errorf("the suite has %s, its coverage %d and the matrix %d: they come from different runs",
 			text.Count(n, "test"), len(in.Coverage.Class), in.Matrix.Rows.Tests())
 	}
-	r := &Report{in: in, table: in.Coverage.Table}
+	r := &Report{in: in, table: in.Coverage.Table, sources: map[int][]string{}}
 	var err error
 	if r.goals, err = countGoals(ctx, in.Matrix.Rows, in.Selection.Tests); err != nil {
 		return nil, err
@@ -95,13 +98,6 @@ func (r *Report) testsToName() [][]int {
 	return lists
 }
 
-// Summary writes the result in a few lines for a terminal.
-func (r *Report) Summary(w io.Writer) error {
-	return doc.Document{
-		Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Sections: r.commandSection(), Footnote: promise,
-	}.WriteText(w)
-}
-
 // Text writes results.txt.
 func (r *Report) Text(w io.Writer) error { return r.document(textRows).WriteText(w) }
 
@@ -124,6 +120,6 @@ func (r *Report) Shortfall() string {
 	if full == 0 || 100*float64(kept)/float64(full) >= r.in.FailUnder {
 		return ""
 	}
-	return fmt.Sprintf("the reduced suite keeps %s of the full suite's coverage (%s of %s), and report.fail-under asks for %v%%; let the pick have more tests",
+	return fmt.Sprintf("the reduced suite keeps %s of the full suite's coverage (%s of %s), but report.fail-under asks for %v%%; raise k or budget",
 		keptPercent(kept, full), comma(kept), text.Count(full, r.goalNoun()), r.in.FailUnder)
 }

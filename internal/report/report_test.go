@@ -9,6 +9,7 @@ import (
 	"math/bits"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +18,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 	"github.com/google/go-cmp/cmp"
 
+	"covpipe/internal/coverage"
 	"covpipe/internal/faults"
 	"covpipe/internal/matrix"
 	"covpipe/internal/setcover"
@@ -43,26 +45,75 @@ func troubled(t testing.TB) Input {
 
 func TestTextTellsEverything(t *testing.T) {
 	wantPhrases(t, written(t, build(t, troubled(t)).Text),
-		"1 of 5 tests keeps 75.00% of the full suite's coverage: 3 of its 4 branches.",
+		"1 of 5 tests keeps 75.00% of the full suite's coverage: 3 of 4 branches.",
 		"Lines executed 4/5 80.00% 4/5 80.00%", "Branches taken at least once 4/7 57.14% 3/7 42.86%", "Without throw branches 4/6 66.67% 3/6 50.00%",
 		"Faults found 2/3 66.67% 1/3 33.33%", "Run time 10.0 ms 2.0 ms",
-		"Verification failed: a fresh run of the reduced suite missed 1 predicted goal: p.cpp:5 branch 0 in main.",
-		"counted 4 lines executed and 2 branches taken", "run-per-test.repeat", "Below fail-under",
-		"1 +3 t.txt:3 </script>", "1 p.cpp:2 branch 1 in sign<int>",
-		"Branches that no test took (2)", "p.cpp:5 2 main if (sign(read()) > 0)", "Throw branches that no test took (1)",
+		"Verification failed: run again, the reduced suite missed 1 predicted branch: p.cpp:5 branch 0 in main.",
+		"run-per-test.repeat", "Below fail-under",
+		"1 +3 t.txt:3 </script>", "Branches lost by the reduction (1)", "p.cpp:2 1 branch 1 in sign<int> template",
+		"Branches that no test took (2)", "p.cpp:5 2 if (sign(read()) > 0) main", "Throw branches that no test took (1)",
 		"Unmeasured tests: SIGFPE (2)", "To reproduce test 5, in the pipeline file's folder: ./p 1 0", "3 t.txt:5 100 0",
-		"1 failing case: -4 2.", "Unstable goals (1)", "1 fault lost: v2. APFD of the chosen order: 0.2500", "v4 p.cpp:1: error: no",
-		"4 t.txt:6 7 7", "./tests --gtest_flagfile=out/reduced.txt", "g++ 12", "every file but system headers", "never kept fault detection")
+		"1 failing case: -4 2.", "Unstable branches (1)", "1 fault lost: only the full suite finds v2. The chosen order has an APFD of 0.2500", "v4 p.cpp:1: error: no",
+		"4 t.txt:6 7 7", "./tests --gtest_flagfile=out/reduced.txt", "g++ 12", "every file but system headers", "not fault detection")
 }
 
 func TestGcovFiguresShowUnderTheOtherRule(t *testing.T) {
-	r := build(t, reduced(t, small(t), matrix.Taken100, 1))
-	wantPhrases(t, written(t, r.Summary), "Goals (taken-100) 3/7 42.86% 2/7 28.57%", "Branches taken at least once 4/7 57.14% 3/7 42.86%", "Not verified")
+	r := build(t, reduced(t, small(t), matrix.Branch, matrix.Taken100, 1))
+	wantPhrases(t, written(t, r.summary), "Goals (taken-100) 3/7 42.86% 2/7 28.57%", "Branches taken at least once 4/7 57.14% 3/7 42.86%", "Not verified")
+}
+
+func TestSummaryShowsThePickAndItsFiles(t *testing.T) {
+	in := small(t)
+	in.Verification = &verify.Result{Gcov: "gcov 12", Reduced: verify.Check{Lines: 4, Branches: 3}, Full: &verify.Check{Lines: 5, Branches: 4}}
+	wantPhrases(t, written(t, build(t, in).summary), "Test Gain Source Input 1 +3 t.txt:3", "Written to /project/out", "results.txt the results",
+		"gcov 12 counted 4 lines executed and 3 branches taken; for the full suite, 5 lines executed and 4 branches taken.")
+}
+
+func TestWordsFollowTheCriterion(t *testing.T) {
+	for criterion, phrases := range map[matrix.Criterion][]string{
+		matrix.Line:        {"coverage: 4 lines.", "Lines that no test executed (1)", "Where Code p.cpp:8 never();"},
+		matrix.Function:    {"coverage: 3 functions.", "number of functions that it adds"},
+		matrix.BranchCount: {"3 of 4 goals.", "Goals (branch-count) 4/56", "branch 1 in sign<int>, count 3"},
+	} {
+		wantPhrases(t, written(t, build(t, reduced(t, small(t), criterion, matrix.Taken, 1)).Text), phrases...)
+	}
+}
+
+func TestOptimalOnlyWithAProof(t *testing.T) {
+	for want, change := range map[string]func(*Input){
+		"Proven optimal: no pick of 1 test covers more than 3 branches.": func(*Input) {},
+		"Proven optimal: with the tests that keep forces in, no pick":    func(in *Input) { in.Forced = true },
+		"At most 1 branch from the best: no pick of 1 test covers more than 4 branches. Use optimal-reduce": func(in *Input) {
+			in.Selection.Optimal, in.Selection.Bound = false, 4
+		},
+		"At most 2 bytes from the best: keeping all coverage takes at least 7 bytes; this pick takes 9 bytes. The search stopped": func(in *Input) {
+			s := &in.Selection
+			s.Objective, s.Unit, s.Optimal, s.TimedOut, s.Bound, s.Cost = setcover.MinCost, setcover.UnitBytes, false, true, 7, 9
+		},
+	} {
+		in := small(t)
+		change(&in)
+		wantPhrases(t, written(t, build(t, in).summary), want)
+	}
+}
+
+func TestTheRollReachesEveryTestThatMatters(t *testing.T) {
+	in := generated(t, 1000, 2, 1, 40, 1)
+	in.Selection.Unit = setcover.UnitBytes
+	size := 0
+	for test := range in.Suite.Tests {
+		size += len(test.Name)
+	}
+	wantPhrases(t, written(t, build(t, in).summary), "Input size "+comma(size)+" bytes")
+
+	last := inputOf(t, in.Coverage.Table, []coverage.Measurement{{Runs: []coverage.Counts{{Branches: hits(0)}}}, {Unmeasured: "timeout"}},
+		[]uint32{0, 1, 0, 0, 1}, strconv.Itoa, 1)
+	wantPhrases(t, written(t, build(t, last).Text), "Unmeasured tests: timeout (2)", "5 t.txt:7 4", "raise run-per-test.timeout")
 }
 
 func TestSummaryFitsATerminal(t *testing.T) {
 	for _, in := range []Input{troubled(t), generated(t, 20_000, 4, 1, 120_000, 2)} {
-		for line := range strings.Lines(written(t, build(t, in).Summary)) {
+		for line := range strings.Lines(written(t, build(t, in).summary)) {
 			if utf8.RuneCountInString(line) > len("\n")+80 {
 				t.Errorf("too wide: %s", line)
 			}
@@ -72,7 +123,7 @@ func TestSummaryFitsATerminal(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	r := build(t, troubled(t))
-	for _, write := range []func(io.Writer) error{r.Summary, r.Text, r.Markdown, r.JSON, r.HTML} {
+	for _, write := range []func(io.Writer) error{r.summary, r.Text, r.Markdown, r.JSON, r.HTML} {
 		if got := written(t, write); !utf8.ValidString(got) || strings.Contains(got, "\x1b") || !strings.Contains(got, `\x1b[31m\xff`) && !strings.Contains(got, `\\x1b[31m\\xff`) {
 			t.Errorf("control codes and stray bytes are not spelled out:\n%.2000s", got)
 		}
@@ -105,6 +156,7 @@ func TestJSON(t *testing.T) {
 		"full": {"tests": 5, "covered": 4, "lines": {"covered": 4, "total": 5}, "branches": {"covered": 4, "total": 7},
 			"branches_without_throws": {"covered": 4, "total": 6}, "functions": {"covered": 3, "total": 3}},
 		"optimal": true, "bound": 3, "verified": null, "warnings": [], "lost": ["p.cpp:2 branch 1 in sign<int>"],
+		"untaken": ["p.cpp:2 branch 1 in sign<long>", "p.cpp:5 branch 1 (throw) in main", "p.cpp:5 branch 2 in main"],
 		"unmeasured": [{"number": 3, "name": "100 0", "source": "t.txt:5", "reason": "SIGFPE"}, {"number": 5, "name": "1 0", "source": "t.txt:7", "reason": "SIGFPE"}]}`)
 	in.Times[0] = time.Hour
 	if strings.Contains(got, `"faults"`) || got != written(t, build(t, in).JSON) {
@@ -202,7 +254,7 @@ func BenchmarkReport(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				r := build(b, in)
-				check(b, errors.Join(r.Summary(io.Discard), r.Text(io.Discard), r.JSON(io.Discard), r.HTML(io.Discard)))
+				check(b, errors.Join(r.summary(io.Discard), r.Text(io.Discard), r.JSON(io.Discard), r.HTML(io.Discard)))
 			}
 		})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 )
 
@@ -16,6 +17,8 @@ type roster struct {
 	// unmeasured has a group for each reason, the largest first.
 	unmeasured []*reasonGroup
 	failing    []testRef
+	// bytes is the size of all inputs together, where size is the cost.
+	bytes int64
 }
 
 // testRef is a test as its user knows it.
@@ -33,10 +36,17 @@ type reasonGroup struct {
 	sampleIndex int
 }
 
+// callRoll reads the suite only as far as the last test that matters.
 func callRoll(ctx context.Context, in Input, outcomes []outcome, toName [][]int) (*roster, error) {
-	wanted := bitset.New(uint(in.Suite.Len))
+	wanted, last := bitset.New(uint(in.Suite.Len)), 0
 	for _, test := range slices.Concat(toName...) {
 		wanted.Set(uint(test))
+		last = max(last, test)
+	}
+	for test, class := range in.Coverage.Class {
+		if outcomes[class] != (outcome{}) || in.Selection.Unit == setcover.UnitBytes {
+			last = max(last, test)
+		}
 	}
 	r := &roster{named: map[int]testRef{}}
 	index := 0
@@ -48,6 +58,7 @@ func callRoll(ctx context.Context, in Input, outcomes []outcome, toName [][]int)
 		if wanted.Test(uint(index)) {
 			r.named[index] = ref
 		}
+		r.bytes += test.Size
 		outcome := outcomes[in.Coverage.Class[index]]
 		if outcome.failed {
 			r.failing = append(r.failing, ref)
@@ -55,7 +66,9 @@ func callRoll(ctx context.Context, in Input, outcomes []outcome, toName [][]int)
 		if outcome.unmeasured != "" {
 			r.group(outcome.unmeasured).add(ref, test)
 		}
-		index++
+		if index++; index > last {
+			break
+		}
 	}
 	slices.SortStableFunc(r.unmeasured, func(a, b *reasonGroup) int { return len(b.tests) - len(a.tests) })
 	return r, nil

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/faults"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/text"
 )
@@ -14,6 +13,7 @@ import (
 const (
 	textRows     = 1000
 	markdownRows = 15
+	terminalRows = 10
 	pageRows     = 100
 )
 
@@ -33,62 +33,31 @@ func (r *Report) document(rows int) doc.Document {
 		Title: r.title(), Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: promise,
 		Sections: slices.Concat(
 			r.missedSections(rows), r.chosenSection(rows), r.commandSection(), r.lostSection(rows), r.untakenSections(rows),
-			r.faultSections(rows), r.troubleSections(rows), r.scopeSection(rows)),
+			r.faultSections(rows), r.troubleSections(rows), r.scopeSection()),
 	}
-}
-
-// list makes a table of the first items, and says how many it left out.
-func list[T any](items []T, most int, columns []doc.Column, row func(T) []string) doc.Table {
-	table := doc.Table{Columns: columns}
-	for _, item := range head(items, most) {
-		table.Rows = append(table.Rows, row(item))
-	}
-	if len(items) > most {
-		table.LeftOut = "… and " + comma(len(items)-most) + " more, left out here."
-	}
-	return table
-}
-
-// ifAny titles a section with its count, and drops it where that is zero.
-func ifAny(count int, s doc.Section) []doc.Section {
-	if count == 0 {
-		return nil
-	}
-	s.Title += " (" + comma(count) + ")"
-	return []doc.Section{s}
-}
-
-// testTable lists tests, with their sources if they were loaded from a file.
-func testTable(tests []testRef, most int) doc.Table {
-	columns := []doc.Column{{Title: "Test", Kind: doc.Number}, {Title: "Name", Kind: doc.Code}}
-	if len(tests) == 0 || tests[0].source == "" {
-		return list(tests, most, columns, func(t testRef) []string { return []string{t.number(), t.label()} })
-	}
-	columns = slices.Insert(columns, 1, doc.Column{Title: "Source", Kind: doc.Code})
-	return list(tests, most, columns, func(t testRef) []string { return []string{t.number(), doc.Clip(t.source, nameWidth), t.label()} })
-}
-
-func (r *Report) goalTable(goals []uint32, most int) doc.Table {
-	return list(goals, most, []doc.Column{{Kind: doc.Code}}, func(goal uint32) []string { return []string{r.describeGoal(goal)} })
 }
 
 func (r *Report) chosenSection(most int) []doc.Section {
 	s := r.in.Selection
-	table := testTable(r.tests.refs(s.Tests), most)
+	table := r.testTable(r.tests.refs(s.Tests), most)
 	table.Columns = slices.Insert(table.Columns, 1, doc.Column{Title: "Gain", Kind: doc.Number})
 	for i, row := range table.Rows {
 		table.Rows[i] = slices.Insert(row, 1, "+"+comma(s.Gains[i]))
 	}
 	return ifAny(len(s.Tests), doc.Section{
-		Title: "Chosen tests", Note: "A test's gain is the number of goals that it adds to the tests above it.", Table: table,
+		Title: "Chosen tests", Note: r.gainMeaning(), Table: table,
 	})
+}
+
+func (r *Report) gainMeaning() string {
+	return "A test's gain is the number of " + r.goalPlural() + " that it adds to the tests above it."
 }
 
 func (r *Report) commandSection() []doc.Section {
 	if len(r.in.Commands) == 0 {
 		return nil
 	}
-	return []doc.Section{withCommands(doc.Section{Title: "Run the reduced suite"}, r.in.Commands...)}
+	return []doc.Section{withCommands(doc.Section{Title: "Run the reduced suite", Note: "In the pipeline file's folder:"}, r.in.Commands...)}
 }
 
 // withCommands adds commands whole or not at all: a part of one would do something else.
@@ -107,114 +76,12 @@ func withCommands(s doc.Section, commands ...string) doc.Section {
 	return s
 }
 
-// missedSections list what a failed verification did not find.
-func (r *Report) missedSections(most int) []doc.Section {
-	v := r.in.Verification
-	if v == nil {
-		return nil
-	}
-	missed := func(which string, goals []uint32) []doc.Section {
-		return ifAny(len(goals), doc.Section{Title: "Goals missed when the " + which + " suite ran again", Table: r.goalTable(goals, most)})
-	}
-	sections := missed("reduced", v.Reduced.Missing)
-	if v.Full != nil {
-		sections = append(sections, missed("full", v.Full.Missing)...)
-	}
-	return sections
-}
-
 func (r *Report) lostSection(most int) []doc.Section {
 	lost := r.goals.lost()
-	columns := []doc.Column{{Title: "Tests in T", Kind: doc.Number}, {Title: "Goal", Kind: doc.Code}}
 	return ifAny(len(lost), doc.Section{
-		Title: "Goals lost by the reduction",
-		Note:  text.Count(len(r.goals.sequel), "more test") + " would cover all that is lost.",
-		Table: list(lost, most, columns, func(goal uint32) []string { return []string{comma(r.goals.takers[goal]), r.describeGoal(goal)} }),
+		Title: capitalize(r.goalPlural()) + " lost by the reduction",
+		Note: fmt.Sprintf("The Tests column counts the tests of the full suite that cover each. With %s, nothing would be lost.",
+			text.Count(len(r.goals.sequel), "more test")),
+		Table: inJSON(r.goalTable(lost, r.goals.takers, most)),
 	})
-}
-
-func (r *Report) faultSections(most int) []doc.Section {
-	f := r.in.Faults
-	if f == nil {
-		return nil
-	}
-	var unfound []string
-	for _, fault := range f.Faults {
-		if fault.FoundBy == nil || fault.FoundBy.None() {
-			unfound = append(unfound, fault.Name)
-		}
-	}
-	names := func(names []string) doc.Table {
-		return list(names, most, []doc.Column{{Kind: doc.Code}}, func(name string) []string { return []string{doc.Clip(name, nameWidth)} })
-	}
-	return slices.Concat(
-		ifAny(len(r.score.Lost), doc.Section{
-			Title: "Faults lost by the reduction", Note: "With matrix.faults: true, each fault is a goal for the pick.", Table: names(r.score.Lost),
-		}),
-		ifAny(len(unfound), doc.Section{Title: "Faults that no test found", Table: names(unfound)}),
-		ifAny(len(f.Broken), doc.Section{Title: "Versions that did not compile", Table: brokenTable(f.Broken, most)}),
-		ifAny(len(f.Unsteady), doc.Section{
-			Title: "Unsteady tests", Note: "Their output differs between two runs of the original, so they find no fault.",
-			Table: testTable(r.tests.refs(f.Unsteady), most),
-		}))
-}
-
-func brokenTable(versions []faults.Broken, most int) doc.Table {
-	columns := []doc.Column{{Title: "Version", Kind: doc.Code}, {Title: "Message", Kind: doc.Code}}
-	return list(versions, most, columns, func(b faults.Broken) []string {
-		return []string{doc.Clip(b.Name, nameWidth), doc.Clip(firstError(b.Message), 2*nameWidth)}
-	})
-}
-
-// firstError picks the line of a compiler's message that says what is wrong.
-func firstError(message string) string {
-	for line := range strings.Lines(message) {
-		if strings.Contains(line, "error") {
-			return strings.TrimSpace(line)
-		}
-	}
-	return strings.TrimSpace(message)
-}
-
-// troubleSections list the tests and goals that misbehaved.
-func (r *Report) troubleSections(most int) []doc.Section {
-	var sections []doc.Section
-	for _, group := range r.tests.unmeasured {
-		s := doc.Section{Title: "Unmeasured tests: " + doc.Clip(group.reason, nameWidth), Table: testTable(group.tests, min(most, pageRows))}
-		if s.Table.LeftOut != "" {
-			s.Table.LeftOut += " results.json has them all."
-		}
-		if r.in.Reproduce != nil {
-			s.Note = fmt.Sprintf("To reproduce test %d, in the pipeline file's folder:", group.sampleIndex+1)
-			s = withCommands(s, r.in.Reproduce(group.sample))
-		}
-		sections = append(sections, ifAny(len(group.tests), s)...)
-	}
-	return slices.Concat(sections,
-		ifAny(len(r.tests.failing), doc.Section{Title: "Failing cases", Table: testTable(r.tests.failing, most)}),
-		ifAny(len(r.in.Matrix.Unstable), doc.Section{
-			Title: "Unstable goals", Note: "Some test reached each of these in only some of its repeats, and does not count for it.",
-			Table: r.goalTable(r.in.Matrix.Unstable, most),
-		}))
-}
-
-func (r *Report) scopeSection(most int) []doc.Section {
-	facts := [][]string{
-		{"Compiler", r.in.Compiler},
-		{"Goals", comma(r.in.Matrix.Goals.Len()) + ": " + r.goalMeaning()},
-		{"Picked by", r.in.Selection.Algorithm},
-	}
-	for _, fact := range r.table.Scope {
-		if topic, detail, ok := strings.Cut(fact, ": "); ok {
-			facts = append(facts, []string{doc.Clip(topic, nameWidth), detail})
-		} else {
-			facts = append(facts, []string{"Scope", fact})
-		}
-	}
-	return []doc.Section{{
-		Title: "Compiler and scope",
-		Table: list(facts, most, []doc.Column{{Kind: doc.Prose}, {Kind: doc.Prose}}, func(fact []string) []string {
-			return []string{fact[0], doc.Clip(fact[1], proseWidth)}
-		}),
-	}}
 }

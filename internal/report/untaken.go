@@ -2,20 +2,17 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"covpipe/internal/coverage"
+	"covpipe/internal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/text"
 )
 
-const (
-	snippetWidth   = 60
-	numbersPerLine = 6
-)
+const numbersPerLine = 6
 
 // gap is one function's branches on one line that no test took.
 type gap []coverage.Branch
@@ -32,34 +29,42 @@ func (r *Report) untakenSections(most int) []doc.Section {
 			plain = append(plain, branch)
 		}
 	}
-	note := ""
+	var notes []string
+	if len(r.tests.unmeasured) > 0 {
+		notes = append(notes, "An unmeasured test may have taken some of these.")
+	}
 	if len(r.in.Matrix.Unstable) > 0 {
-		note = "A test takes a branch only if it does so in all of its repeats."
+		notes = append(notes, "A test takes a branch only if it does so in all of its repeats.")
 	}
 	return slices.Concat(
-		ifAny(len(plain), doc.Section{Title: "Branches that no test took", Note: note, Table: r.gapTable(plain, most)}),
+		r.uncoveredSection(most),
+		ifAny(len(plain), doc.Section{Title: "Branches that no test took", Note: strings.Join(notes, " "), Table: r.gapTable(plain, most)}),
 		ifAny(len(throws), doc.Section{
 			Title: "Throw branches that no test took",
-			Note:  "Each is taken only when a call throws. With gcov-parse.exceptions: drop, they are out of scope.",
+			Note:  "Each is taken only when a call throws. Set gcov-parse.exceptions to drop to leave them out.",
 			Table: r.gapTable(throws, most),
 		}))
 }
 
-func (r *Report) gapTable(branches []coverage.Branch, most int) doc.Table {
-	sources := map[int][]string{}
-	columns := []doc.Column{
-		{Title: "Where", Kind: doc.Code}, {Title: "Branch", Kind: doc.Prose}, {Title: "Function", Kind: doc.Code}, {Title: "Code", Kind: doc.Code},
+// uncoveredSection lists the lines or functions that no test reached, where those are the goals.
+func (r *Report) uncoveredSection(most int) []doc.Section {
+	g := r.in.Matrix.Goals
+	title := map[matrix.Criterion]string{matrix.Line: "Lines that no test executed", matrix.Function: "Functions that no test called"}[g.Criterion]
+	if title == "" {
+		return nil
 	}
-	return list(gapsOf(branches), most, columns, func(g gap) []string {
-		first, file := g[0], r.table.Files[g[0].File]
-		if sources[first.File] == nil {
-			sources[first.File] = doc.SourceLines(file.Text)
-		}
-		return []string{
-			fmt.Sprintf("%s:%d", doc.Clip(file.Path, nameWidth), first.Line), g.numbers(),
-			doc.Clip(r.table.Functions[first.Function].Name, snippetWidth), snippet(sources[first.File], first.Line),
-		}
-	})
+	goals := zeros(r.goals.takers[:g.Covering])
+	return ifAny(len(goals), doc.Section{Title: title, Table: r.goalTable(goals, nil, most)})
+}
+
+func (r *Report) gapTable(branches []coverage.Branch, most int) doc.Table {
+	columns := []doc.Column{
+		{Title: "Where", Kind: doc.Place}, {Title: "Branch", Kind: doc.Prose}, {Title: "Code", Kind: doc.Code}, {Title: "Function", Kind: doc.Code},
+	}
+	return inJSON(list(gapsOf(branches), most, columns, func(g gap) []string {
+		b := g[0]
+		return []string{r.place(b.File, b.Line), g.numbers(), r.snippet(b.File, b.Line), doc.Symbol(r.table.Functions[b.Function].Name, snippetWidth)}
+	}))
 }
 
 func gapsOf(branches []coverage.Branch) []gap {
@@ -81,12 +86,4 @@ func (g gap) numbers() string {
 		numbers[i] = strconv.Itoa(branch.Number)
 	}
 	return text.Some(numbers, numbersPerLine)
-}
-
-// snippet quotes a line, if the file has it: a #line directive can point anywhere.
-func snippet(lines []string, number int) string {
-	if number < 1 || number > len(lines) {
-		return ""
-	}
-	return doc.Clip(strings.Join(strings.Fields(lines[number-1]), " "), snippetWidth)
 }

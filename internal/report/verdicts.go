@@ -19,10 +19,11 @@ const (
 
 // verdicts judge the result in a sentence or two each.
 func (r *Report) verdicts() []doc.Verdict {
-	verdicts := []doc.Verdict{r.verification(), r.optimality()}
+	verdicts := []doc.Verdict{r.verification()}
 	if shortfall := r.Shortfall(); shortfall != "" {
 		verdicts = append(verdicts, doc.Verdict{Mood: doc.Bad, Title: "Below fail-under", Detail: shortfall + "."})
 	}
+	verdicts = append(verdicts, r.optimality())
 	if r.score != nil {
 		verdicts = append(verdicts, r.faultVerdict())
 	}
@@ -34,79 +35,81 @@ func (r *Report) verification() doc.Verdict {
 	if v == nil {
 		return doc.Verdict{Mood: doc.Neutral, Title: "Not verified", Detail: "the chosen tests were not run again; the rerun stage does that."}
 	}
-	counted := doc.Clip(v.Gcov, nameWidth) + " counted " + gcovCounts(v.Reduced) + " for the reduced suite"
-	if v.Full != nil {
-		counted += ", and " + gcovCounts(*v.Full) + " for the full suite"
-	}
 	if v.Passed() {
-		return doc.Verdict{Mood: doc.Good, Title: "Verified", Detail: "a fresh run reached every predicted goal. " + counted + "."}
+		detail := fmt.Sprintf("run again, the reduced suite reached every predicted %s. %s counted %s",
+			r.goalNoun(), doc.Clip(v.Gcov, nameWidth), gcovCounts(v.Reduced))
+		if v.Full != nil {
+			detail += "; for the full suite, " + gcovCounts(*v.Full)
+		}
+		return doc.Verdict{Mood: doc.Good, Title: "Verified", Detail: detail + "."}
 	}
 	which, missing := "reduced", v.Reduced.Missing
 	if len(missing) == 0 {
 		which, missing = "full", v.Full.Missing
 	}
 	return doc.Verdict{Mood: doc.Bad, Title: "Verification failed", Detail: fmt.Sprintf(
-		"a fresh run of the %s suite missed %s: %s. %s. If coverage varies from run to run, set run-per-test.repeat to 3 or more, so that only steady goals count.",
-		which, text.Count(len(missing), "predicted goal"), some(r.describeGoals(missing, verdictNames), len(missing)), counted)}
+		"run again, the %s suite missed %s: %s. If coverage varies from run to run, set run-per-test.repeat (say to 5) to count only what a test always reaches.",
+		which, text.Count(len(missing), "predicted "+r.goalNoun()), some(missing, r.describeGoal))}
 }
 
 func gcovCounts(c verify.Check) string {
 	return text.Count(c.Lines, "line") + " executed and " + text.Count(c.Branches, "branch") + " taken"
 }
 
-// some joins the first names of a longer list, which may have commas of their own.
-func some(names []string, total int) string {
-	joined := strings.Join(names, "; ")
-	if total > len(names) {
-		joined += " and " + comma(total-len(names)) + " more"
+// some names the first items of a list. A name may have commas of its own.
+func some[T any](items []T, name func(T) string) string {
+	joined := strings.Join(each(head(items, verdictNames), name), "; ")
+	if len(items) > verdictNames {
+		joined += "; and " + comma(len(items)-verdictNames) + " more"
 	}
 	return joined
 }
 
 func (r *Report) optimality() doc.Verdict {
 	s := r.in.Selection
-	verdict := doc.Verdict{Mood: doc.Neutral, Title: capitalize(Proof(s))}
-	if s.Objective == setcover.MaxCoverage {
-		verdict.Detail = fmt.Sprintf("no pick within %s covers more than %s.", r.limit(), text.Count(int(s.Bound), r.goalNoun()))
-	} else {
-		verdict.Detail = fmt.Sprintf("keeping all coverage takes at least %s, and this pick takes %s.", amount(s.Bound, s.Unit), amount(s.Cost, s.Unit))
-	}
+	verdict := doc.Verdict{Mood: doc.Neutral, Title: capitalize(proof(s, r.goalNoun())), Detail: r.bound()}
 	switch {
 	case s.Optimal:
 		verdict.Mood = doc.Good
 	case s.TimedOut:
-		verdict.Detail += " The search ended at its time-limit."
+		verdict.Detail += " The search stopped at its time-limit; a longer one may do better."
 	case s.Algorithm != "optimal-reduce":
-		verdict.Detail += " optimal-reduce can search for the best."
+		verdict.Detail += " Use optimal-reduce in place of " + s.Algorithm + " to search for the best."
 	}
 	return verdict
 }
 
-// limit words what the pick had to stay within.
-func (r *Report) limit() string {
-	s := r.in.Selection
-	if s.Budget > 0 {
-		return "a budget of " + amount(s.Budget, s.Unit)
+// bound says what no pick can beat.
+func (r *Report) bound() string {
+	s, given := r.in.Selection, ""
+	if r.in.Forced {
+		given = "with the tests that keep forces in, "
 	}
-	return "k = " + comma(s.K)
+	if s.Objective == setcover.MinCost {
+		needs := given + "keeping all coverage takes at least " + amount(s.Bound, s.Unit)
+		if !s.Optimal {
+			needs += "; this pick takes " + amount(s.Cost, s.Unit)
+		}
+		return needs + "."
+	}
+	limit := "of " + text.Count(s.K, "test")
+	if s.Budget > 0 {
+		limit = "within " + amount(s.Budget, s.Unit)
+	}
+	return fmt.Sprintf("%sno pick %s covers more than %s.", given, limit, text.Count(int(s.Bound), r.goalNoun()))
 }
-
-func capitalize(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 
 func (r *Report) faultVerdict() doc.Verdict {
 	s := r.score
-	apfd := fmt.Sprintf("APFD of the chosen order: %.4f.", s.APFD)
+	apfd := fmt.Sprintf("The chosen order has an APFD of %.4f.", s.APFD)
 	switch {
 	case s.Full == 0:
 		return doc.Verdict{Mood: doc.Caution, Title: "No fault found", Detail: "no test of the full suite tells a faulty version from the original."}
 	case len(s.Lost) == 0:
-		return doc.Verdict{Mood: doc.Good, Title: "No fault lost", Detail: "the reduced suite finds all that the full suite finds. " + apfd}
+		return doc.Verdict{Mood: doc.Good, Title: "No fault lost", Detail: "the reduced suite finds every fault that the full suite finds. " + apfd}
 	}
-	var names []string
-	for _, name := range head(s.Lost, verdictNames) {
-		names = append(names, doc.Clip(name, nameWidth))
-	}
-	return doc.Verdict{Mood: doc.Caution, Title: text.Count(len(s.Lost), "fault") + " lost", Detail: some(names, len(s.Lost)) + ". " + apfd}
+	names := text.Some(each(s.Lost, clipName), 2*verdictNames)
+	return doc.Verdict{Mood: doc.Caution, Title: text.Count(len(s.Lost), "fault") + " lost", Detail: "only the full suite finds " + names + ". " + apfd}
 }
 
 // cautions name whatever makes the figures less than the whole truth.
@@ -119,14 +122,14 @@ func (r *Report) cautions() []doc.Verdict {
 	}
 	var reasons []string
 	for _, group := range r.tests.unmeasured {
-		reasons = append(reasons, fmt.Sprintf("%s (%s)", doc.Clip(group.reason, nameWidth), comma(len(group.tests))))
+		reasons = append(reasons, fmt.Sprintf("%s (%s)", clipName(group.reason), comma(len(group.tests))))
 	}
 	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". An unmeasured test covers nothing.")
-	add(len(r.tests.failing), "failing case", r.failingNames()+".")
-	add(len(r.in.Matrix.Unstable), "unstable goal", "reached in only some repeats of a test, and not counted for that test.")
+	add(len(r.tests.failing), "failing case", some(r.tests.failing, testRef.label)+".")
+	add(len(r.in.Matrix.Unstable), "unstable "+r.goalNoun(), "reached in only some repeats of a test, and not counted for that test.")
 	if f := r.in.Faults; f != nil {
-		add(len(f.Broken), "broken version", "did not compile, and not counted as faults.")
-		add(len(f.Unsteady), "unsteady test", "the output differs between two runs of the original, so no fault is credited.")
+		add(len(f.Broken), "broken version", "what does not compile is not counted as a fault.")
+		add(len(f.Unsteady), "unsteady test", "a test whose output differs between two runs of the original finds no fault.")
 	}
 	warnings := r.warnings()
 	for _, warning := range head(warnings, maxWarnings) {
@@ -134,14 +137,6 @@ func (r *Report) cautions() []doc.Verdict {
 	}
 	add(len(warnings)-maxWarnings, "more warning", "see results.json.")
 	return cautions
-}
-
-func (r *Report) failingNames() string {
-	var names []string
-	for _, test := range head(r.tests.failing, verdictNames) {
-		names = append(names, test.label())
-	}
-	return some(names, len(r.tests.failing))
 }
 
 // warnings joins the table's and the run's, each once.

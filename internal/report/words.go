@@ -3,11 +3,11 @@ package report
 import (
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
-	"covpipe/internal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
@@ -20,13 +20,15 @@ const (
 )
 
 // Proof says how good a pick is known to be: "proven optimal", or how far from the best it can be.
-func Proof(s setcover.Selection) string {
+func Proof(s setcover.Selection) string { return proof(s, "goal") }
+
+func proof(s setcover.Selection, noun string) string {
 	if s.Optimal {
 		return "proven optimal"
 	}
 	gap := amount(s.Cost-s.Bound, s.Unit)
 	if s.Objective == setcover.MaxCoverage {
-		gap = text.Count(int(s.Bound)-s.Covered, "goal")
+		gap = text.Count(int(s.Bound)-s.Covered, noun)
 	}
 	return "at most " + gap + " from the best"
 }
@@ -53,35 +55,11 @@ func (r *Report) goalNoun() string {
 	return string(g.Criterion)
 }
 
-// goalMeaning explains what the matrix counts.
-func (r *Report) goalMeaning() string {
-	g := r.in.Matrix.Goals
-	meaning := map[matrix.Criterion]string{
-		matrix.Branch:      "branches taken at least once",
-		matrix.Line:        "lines executed",
-		matrix.Function:    "functions called",
-		matrix.BranchCount: "branches, each in eight ranges of hit counts",
-	}[g.Criterion]
-	if g.Rule == matrix.Taken100 {
-		meaning = `branches that gcov prints as "taken 100%"`
-	}
-	if len(g.Faults) > 0 {
-		meaning += ", and " + text.Count(len(g.Faults), "fault")
-	}
-	return meaning
-}
+func (r *Report) goalPlural() string { return strings.TrimPrefix(text.Count(0, r.goalNoun()), "0 ") }
 
-func (r *Report) describeGoal(goal uint32) string {
-	return doc.Clip(r.in.Matrix.Goals.Describe(r.table, goal), 2*nameWidth)
-}
+func capitalize(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 
-func (r *Report) describeGoals(goals []uint32, most int) []string {
-	var names []string
-	for _, goal := range head(goals, most) {
-		names = append(names, r.describeGoal(goal))
-	}
-	return names
-}
+func clipName(name string) string { return doc.Clip(name, nameWidth) }
 
 func head[T any](items []T, most int) []T { return items[:min(most, len(items))] }
 

@@ -17,6 +17,16 @@ func Clip(s string, most int) string {
 	return string([]rune(shown)[:most]) + "…"
 }
 
+// Path shows a file's path. A long one loses its start, which says the least.
+func Path(path string) string {
+	const most = 160
+	shown := []rune(text.Printable(path))
+	if len(shown) <= most {
+		return string(shown)
+	}
+	return "…" + string(shown[len(shown)-most:])
+}
+
 // SourceLines splits a source file where a compiler counts a new line.
 func SourceLines(source []byte) []string {
 	if len(source) == 0 {

@@ -9,8 +9,9 @@ type Document struct {
 	Headline   string
 	Comparison Table
 	Verdicts   []Verdict
-	Sections   []Section
-	Footnote   string
+	// Footnote qualifies the verdicts.
+	Footnote string
+	Sections []Section
 }
 
 // Mood says how a verdict should be taken.
@@ -48,6 +49,8 @@ const (
 	Prose  Kind = "prose"
 	Number Kind = "number"
 	Code   Kind = "code"
+	// Place is a file's Path, a colon and a line's number.
+	Place Kind = "place"
 )
 
 // Column heads a table's column. A table whose titles are all empty has no header.

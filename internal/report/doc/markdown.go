@@ -15,11 +15,10 @@ func (d Document) WriteMarkdown(w io.Writer) error {
 	for _, verdict := range d.Verdicts {
 		fmt.Fprintf(out, "- **%s**: %s\n", escape(verdict.Title), escape(verdict.Detail))
 	}
-	fmt.Fprintln(out)
+	fmt.Fprintf(out, "\n%s\n\n", escape(d.Footnote))
 	for _, section := range d.Sections {
 		section.writeMarkdown(out)
 	}
-	fmt.Fprintln(out, escape(d.Footnote))
 	return out.Flush()
 }
 
@@ -53,7 +52,7 @@ func (t Table) writeMarkdown(out io.Writer) {
 		cells := make([]string, len(row))
 		for i, cell := range row {
 			cells[i] = escape(cell)
-			if t.Columns[i].Kind == Code {
+			if kind := t.Columns[i].Kind; kind == Code || kind == Place {
 				cells[i] = codeCell(cell)
 			}
 		}

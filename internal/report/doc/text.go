@@ -27,11 +27,11 @@ func (d Document) WriteText(w io.Writer) error {
 	for _, verdict := range d.Verdicts {
 		wrap(out, verdict.Title+": "+verdict.Detail, indent)
 	}
+	fmt.Fprintln(out)
+	wrap(out, d.Footnote, "")
 	for _, section := range d.Sections {
 		section.writeText(out)
 	}
-	fmt.Fprintln(out)
-	wrap(out, d.Footnote, "")
 	return out.Flush()
 }
 

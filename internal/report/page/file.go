@@ -22,8 +22,8 @@ type fileData struct {
 	// Text is nil for a file that could not be read.
 	Text *string `json:"text"`
 	// CutAfter is the last line shown of a file that did not fit.
-	CutAfter int           `json:"cutAfter"`
-	Fates    [kept + 1]int `json:"fates"`
+	CutAfter int        `json:"cutAfter"`
+	Fates    [fates]int `json:"fates"`
 
 	Lines struct {
 		IDs     steps `json:"ids"`
@@ -73,7 +73,7 @@ func (s Source) fit(f file, room int) (encoded []byte, whole bool, err error) {
 
 func (s Source) fileData(f file, lines []string, upTo int) *fileData {
 	source := s.Table.Files[f.index]
-	data := &fileData{Index: f.index, Path: doc.Clip(source.Path, nameWidth), Fates: f.fates}
+	data := &fileData{Index: f.index, Path: doc.Path(source.Path), Fates: f.fates}
 	if source.Text != nil {
 		data.Text = new(strings.Join(lines[:min(upTo, len(lines))], "\n"))
 	}
@@ -98,7 +98,7 @@ func (s Source) addBranches(data *fileData, ids []int, upTo int) {
 		}
 		if _, known := functions[b.Function]; !known {
 			functions[b.Function] = len(data.Functions)
-			data.Functions = append(data.Functions, doc.Clip(s.Table.Functions[b.Function].Name, nameWidth))
+			data.Functions = append(data.Functions, doc.Symbol(s.Table.Functions[b.Function].Name, nameWidth))
 		}
 		key := fmt.Sprint(s.Examples[id])
 		if _, known := examples[key]; !known {

@@ -24,6 +24,8 @@ var assets embed.FS
 // Page holds the report's five parts in order. Its strings are printable and of bounded length.
 type Page struct {
 	Title, Headline, Footnote string
+	// Noun and Nouns are what a goal is called, and NameTitle what a test's name is.
+	Noun, Nouns, NameTitle string
 
 	Tiles    []Tile
 	Measures []Measure
@@ -35,8 +37,9 @@ type Page struct {
 	Chosen        []Test
 	ChosenLeftOut int
 
-	Source Source
-	Gaps   []doc.Section
+	Source     Source
+	SourceNote string
+	Gaps       []doc.Section
 
 	Heat           HeatMap
 	Trouble, Setup []doc.Section
@@ -72,10 +75,18 @@ type Test struct {
 	Failed bool
 }
 
-// Goal is a place in the source. File is negative for a fault.
+// Goal is something to cover. Where is a doc.Place, or empty for a fault.
 type Goal struct {
-	Label      string
-	File, Line int
+	Where, What string
+}
+
+// FirstSole are the goals that show before the rest are unfolded.
+func (t Test) FirstSole() []Goal {
+	const most = 4
+	if len(t.Sole) > most {
+		return t.Sole[:most-1]
+	}
+	return t.Sole
 }
 
 // Write writes the page. The source gets whatever room the other parts leave.

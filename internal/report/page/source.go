@@ -50,6 +50,9 @@ const (
 	never = iota
 	lost
 	kept
+	// neverThrown is counted apart from never.
+	neverThrown
+	fates
 )
 
 func fate[N int | uint64](full, reduced N) int {
@@ -97,7 +100,7 @@ type file struct {
 	index           int
 	lines, branches []int
 	// fates counts the branches.
-	fates [kept + 1]int
+	fates [fates]int
 	// lastLine is the highest line that the table cites.
 	lastLine int
 }
@@ -115,7 +118,11 @@ func (s Source) files() []file {
 	for i, branch := range s.Table.Branches {
 		f := &files[branch.File]
 		f.branches, f.lastLine = append(f.branches, i), max(f.lastLine, branch.Line)
-		f.fates[fate(s.Takers[i], s.Keepers[i])]++
+		if branch.Throw && s.Takers[i] == 0 {
+			f.fates[neverThrown]++
+		} else {
+			f.fates[fate(s.Takers[i], s.Keepers[i])]++
+		}
 	}
 	files = slices.DeleteFunc(files, func(f file) bool { return len(f.lines)+len(f.branches) == 0 })
 	slices.SortStableFunc(files, func(a, b file) int {

@@ -1,5 +1,7 @@
 // Readings for the chart and the heat map, which are drawn already.
 
+const { noun, nouns } = document.body.dataset;
+
 function across(event, figure) {
   const box = figure.getBoundingClientRect();
   return Math.min(Math.max((event.clientX - box.left) / box.width, 0), 0.9999);
@@ -21,7 +23,7 @@ function watchCurve() {
     byId("curve-cursor").setAttribute("x2", x);
     reading.replaceChildren(
       element("b", "", count(point.tests, "test")),
-      `: ${comma(point.covered)} of ${count(last.covered, "goal")} (${point.kept}); at random, ${comma(+point.random.toFixed(1))}`,
+      `: ${comma(point.covered)} of ${comma(last.covered)} ${last.covered === 1 ? noun : nouns} (${point.kept}). Random picks average ${comma(+point.random.toFixed(1))}.`,
     );
     slider.setAttribute("aria-valuetext", reading.textContent);
   }
@@ -42,7 +44,7 @@ function watchHeat() {
     const test = event.target.dataset.label;
     if (!test) return;
     const column = columns[Math.floor(across(event, event.target) * columns.length)];
-    byId("heat-reading").textContent = `${test}\n${column.label}${column.lost ? " (a goal is lost here)" : ""}`;
+    byId("heat-reading").textContent = `${test}\n${column.label}${column.lost ? ` (a ${noun} is lost here)` : ""}`;
   });
 }
 

@@ -1,6 +1,6 @@
 // The source as source.go and file.go encode it. A file is unpacked when it is first needed.
 
-const FATES = ["never", "lost", "kept"];
+const FATES = ["never", "lost", "kept", "throws"]; // the last counts the throw branches that are never taken;
 
 function addUp(steps) {
   let value = 0;

@@ -10,10 +10,9 @@ function show(changes) {
   const hadFocus = byId("listing").contains(document.activeElement);
   byId("file").value = file.index;
   byId("test").value = view.trace ? source.traces.indexOf(view.trace) : "";
-  const hidden = file.branches.filter((branch) => !shows({ throws: false }, branch)).length;
-  for (const fate of FATES) byId(`count-${fate}`).textContent = comma(file.counts[fate] - (fate === "never" ? hidden : 0));
-  byId("throws-switch").hidden = hidden === 0;
-  byId("count-throws").textContent = comma(hidden);
+  for (const fate of FATES) byId(`count-${fate}`).textContent = comma(file.counts[fate]);
+  byId("throws-switch").hidden = file.counts.throws === 0;
+  for (const fate of ["lost", "never"]) byId(`next-${fate}`).disabled = !source.files.some((f) => hasMarks(f, fate));
   byId("source-note").textContent = notes(file).join(" ");
   byId("source-note").hidden = !byId("source-note").textContent;
   byId("pager").hidden = file.rows.length <= PAGE_ROWS;
@@ -65,16 +64,18 @@ function light(trace) {
   visit(file, file.rows.find((row) => row.id !== undefined && trace.lines.has(row.id)).number);
 }
 
+const hasMarks = (file, fate) => file.counts[fate] > 0 || (fate === "never" && view.throws && file.counts.throws > 0);
+
 // visitNext goes round all files, from the current branch to the next that has this fate.
 function visitNext(fate) {
   const at = source.files.indexOf(view.file);
   let after = view.file.branches.indexOf(view.branch);
   for (const file of [...source.files.slice(at), ...source.files.slice(0, at + 1)]) {
-    const branch = file.counts[fate] && file.branches.find((b, i) => i > after && b.fate === fate && shows(view, b));
+    const branch = hasMarks(file, fate) && file.branches.find((b, i) => i > after && b.fate === fate && shows(view, b));
     if (branch) return visit(file, branch.line, branch);
     after = -1;
   }
-  byId("detail").replaceChildren(element("p", "aside", "No such branch is shown."));
+  byId("detail").replaceChildren(element("p", "aside", "The rest are in a part of the source that is left out."));
 }
 
 function moveByKey(event) {
@@ -94,16 +95,26 @@ function moveByKey(event) {
   visit(view.file, next.line, next);
 }
 
+// visitPlace follows a link that reads "path:line".
+function visitPlace(link) {
+  const [, path, number] = link.textContent.match(/^(.*):(\d+)$/);
+  const file = source.files.find((f) => f.path === path);
+  if (!file?.rows.some((row) => row.number === +number)) {
+    byId("detail").replaceChildren(element("p", "aside", `The page has no room for ${link.textContent}.`));
+    return;
+  }
+  visit(file, +number);
+}
+
 function followClick(event) {
-  const target = event.target.closest("[data-branch], [data-trace], [data-file]");
+  const target = event.target.closest("[data-branch], [data-trace], a.place");
   if (!target) return;
-  const { branch, trace, file, line } = target.dataset;
+  const { branch, trace } = target.dataset;
   if (branch) {
     const found = view.file.branches.find((b) => b.id === +branch);
     visit(view.file, found.line, found);
-  } else if (file) {
-    const found = source.files.find((f) => f.index === +file);
-    if (found) visit(found, +line);
+  } else if (!trace) {
+    visitPlace(target);
   } else if (byId("detail").contains(target)) {
     show({ trace: source.traces[trace] === view.trace ? null : source.traces[trace] });
     byId("detail").querySelector(`[data-trace="${trace}"]`).focus();
@@ -130,10 +141,7 @@ function startViewer() {
   on("page-after", "click", () => turnPage(1));
   on("listing", "keydown", moveByKey);
   document.addEventListener("click", followClick);
-  for (const fate of ["lost", "never"]) {
-    on(`next-${fate}`, "click", () => visitNext(fate));
-    byId(`next-${fate}`).disabled = !source.files.some((file) => file.counts[fate]);
-  }
+  for (const fate of ["lost", "never"]) on(`next-${fate}`, "click", () => visitNext(fate));
   const gap = ["lost", "never"].map((fate) => view.file.branches.find((b) => b.fate === fate && shows(view, b))).find(Boolean);
   visit(view.file, gap?.line ?? null, gap);
 }
