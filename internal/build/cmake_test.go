@@ -61,7 +61,8 @@ func TestCMake(t *testing.T) {
 		t.Errorf("got the binaries %q", got)
 	}
 
-	t.Log("named programs are found and built")
+	t.Log("named programs are found and built, though another build left a namesake in the project")
+	shell(t, job.Root, "gcc -o first 'my src/second.c'")
 	project.Binaries = []string{"extra", "first"}
 	if got := fromRoot(p.Tree, fromProject(t, job, project).Program.Binaries); !slices.Equal(got, []string{"extra", "bin/first"}) {
 		t.Errorf("got the binaries %q", got)

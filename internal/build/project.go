@@ -138,7 +138,8 @@ func (report progressWatcher) Write(output []byte) (int, error) {
 	return len(output), nil
 }
 
-// findBinaries tries each pattern in the folders, then as the name of a CMake target or its file.
+// findBinaries tries each pattern in the first folder, then as the name of a CMake target or
+// its file, and last in the other folders, where another build may have left a namesake.
 func findBinaries(patterns, folders []string, targets []target) ([]string, error) {
 	var binaries []string
 	for _, pattern := range patterns {
@@ -156,7 +157,10 @@ func findBinaries(patterns, folders []string, targets []target) ([]string, error
 }
 
 func findBinary(pattern string, folders []string, targets []target) ([]string, error) {
-	var others []string
+	var named, others []string
+	for _, t := range matchTargets(targets, pattern) {
+		named = append(named, t.file)
+	}
 	for _, folder := range folders {
 		matches, err := match(folder, pattern)
 		if err != nil {
@@ -166,16 +170,15 @@ func findBinary(pattern string, folders []string, targets []target) ([]string, e
 		if programs := slices.DeleteFunc(matches, func(path string) bool { return !isProgram(path) }); len(programs) > 0 {
 			return programs, nil
 		}
-	}
-	var programs []string
-	for _, t := range matchTargets(targets, pattern) {
-		programs = append(programs, t.file)
+		if named != nil {
+			break
+		}
 	}
 	switch {
-	case len(programs) > 1 && !strings.ContainsAny(pattern, "*?[{"):
-		return nil, fmt.Errorf("%q could be any of %s; give its path", pattern, strings.Join(fromRoot(folders[0], programs), ", "))
-	case len(programs) > 0:
-		return programs, nil
+	case len(named) > 1 && !strings.ContainsAny(pattern, "*?[{"):
+		return nil, fmt.Errorf("%q could be any of %s; give its path", pattern, strings.Join(fromRoot(folders[0], named), ", "))
+	case len(named) > 0:
+		return named, nil
 	case len(others) > 0:
 		return nil, fmt.Errorf("%s is not a compiled program; if it is a script, name the program that it starts (libtool keeps it in .libs)",
 			relative(folders[0], others[0]))

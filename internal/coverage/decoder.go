@@ -73,7 +73,7 @@ func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
 	if len(d.table.Lines) == 0 {
 		return nil, sources.nothingInScope()
 	}
-	d.table.Scope, d.table.Warnings = sources.describe(), append(sources.warnings(), toolchainWarnings(p, s, release)...)
+	d.table.Scope, d.table.Warnings = sources.describe(), slices.Concat(sources.warnings(), caseWarnings(d.table, s), toolchainWarnings(p, s, release))
 	d.tallies.New = func() any { return newTally(d.table) }
 	return d, nil
 }

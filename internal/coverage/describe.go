@@ -3,6 +3,7 @@ package coverage
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -113,6 +114,27 @@ func (all *sources) warnings() []string {
 		}
 	}
 	return warnings
+}
+
+// caseBody matches the mangled names that GoogleTest and Catch2 give the body of a case.
+var caseBody = regexp.MustCompile(`8TestBodyEv$|C_A_T_C_H_+T_E_|CATCH2_INTERNAL_(TEMPLATE_)?TEST_`)
+
+// caseWarnings speaks up where the cases' own code is in scope and nobody asked for that.
+func caseWarnings(t *Table, s Scope) []string {
+	if !s.DropFrameworks || len(s.Include) > 0 {
+		return nil
+	}
+	var paths []string
+	for _, f := range t.Functions {
+		if caseBody.MatchString(f.Mangled) {
+			paths = append(paths, t.Files[f.File].Path)
+		}
+	}
+	if paths == nil {
+		return nil
+	}
+	return []string{"each case is needed for the branches of its own body, so few can go; name the code under test in gcov-parse.include, " +
+		"or the tests in gcov-parse.exclude: " + someOf(slices.Compact(paths), fewFiles)}
 }
 
 // newestClang is the last release that the decoder was compared with.

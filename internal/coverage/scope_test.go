@@ -100,6 +100,27 @@ func TestFrameworksAreLeftOutUnlessNamed(t *testing.T) {
 	assertEqual(t, "kept", 10, len(must(NewDecoder(s.Program, Scope{}))(t).Table().Files))
 }
 
+func TestCasesInScopeGetAWarning(t *testing.T) {
+	s := gcc(t).compile(t, testenv.Files(t, map[string]string{
+		"google.h": "struct Suite_Case_Test { void TestBody() {} };\n",
+		"two.h":    "static void C_A_T_C_H_T_E_S_T_0() {}\n",
+		"three.h":  "static void CATCH2_INTERNAL_TEST_0() {}\n",
+		"main.cc": "#include \"google.h\"\n#include \"two.h\"\n#include \"three.h\"\n" +
+			"int main() { Suite_Case_Test().TestBody(); C_A_T_C_H_T_E_S_T_0(); CATCH2_INTERNAL_TEST_0(); }\n",
+	}), []string{"main.cc"})
+	warnings := func(scope Scope) []string { return must(NewDecoder(s.Program, scope))(t).Table().Warnings }
+	for _, name := range []string{"google.h", "two.h", "three.h"} {
+		if got := warnings(Scope{DropFrameworks: true}); len(got) != 1 || !strings.Contains(got[0], name) || strings.Contains(got[0], "main.cc") {
+			t.Errorf("%s: warnings %q", name, got)
+		}
+	}
+	for _, scope := range []Scope{{}, {DropFrameworks: true, Exclude: []string{"*.h"}}, {DropFrameworks: true, Include: []string{"."}}} {
+		if got := warnings(scope); len(got) > 0 {
+			t.Errorf("%+v: warnings %q", scope, got)
+		}
+	}
+}
+
 const marked = `int may(int n) { if (n > 99) throw n; return n; } // LCOV_EXCL_LINE
 struct Held { ~Held() { may(0); } };
 int main(int n, char **) {

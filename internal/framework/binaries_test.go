@@ -118,8 +118,13 @@ func checkRunner(t *testing.T, p *build.Program, form suite.Form, cases func(nam
 
 	second := filepath.Join(p.Root, "more", filepath.Base(p.Binaries[0]))
 	run(t, p.Root, "sh", "-c", `mkdir more && cp "$0" more/`, p.Binaries[0])
-	two := &build.Program{Root: p.Root, Binaries: []string{p.Binaries[0], second}}
+	tool := filepath.Join(p.Root, "tool")
+	run(t, p.Root, "sh", "-c", `strip more/* && printf '#!/bin/sh\n: >started\n' >tool && chmod +x tool`)
+	two := &build.Program{Root: p.Root, Binaries: []string{p.Binaries[0], tool, second}}
 	both := discover(t, two, form, "")
+	if _, err := os.Stat(filepath.Join(p.Root, "started")); err == nil {
+		t.Error("a program without the framework was started")
+	}
 	chosen := []suite.Test{both[len(tests)+1], both[0]}
 	wantEqual(t, "names in two binaries", names(chosen), []string{"unit tests-2: " + tests[1].Name, "unit tests: " + tests[0].Name})
 	wantEqual(t, "a pick from two binaries", ran(runSelection(t, two, form, chosen)), cases(names(tests[:2])...))
@@ -139,7 +144,7 @@ func TestGoogleTest(t *testing.T) {
 	wantEqual(t, "filtered", names(tests), []string{"Plain.One", "Typed/0.Case", "Words/Valued.Case/0", "Words/Valued.Case/1"})
 	wantEqual(t, "source", tests[0].Source, "testdata/gtest.cc:14")
 	wantRefusal(t, p, suite.GoogleTest, "Plain.DISABLED_Case", "selects no case")
-	wantRefusal(t, p, suite.Catch2, "", "only programs of Catch2")
+	wantRefusal(t, p, suite.Catch2, "", "no catch2 code in unit tests")
 	t.Setenv("WITH_LOOKALIKE", "1")
 	wantRefusal(t, p, suite.GoogleTest, "", `selects "Made.std::a-*" without "Made.std__a_b"`)
 }
@@ -167,7 +172,7 @@ func checkCatch2(t *testing.T, p *build.Program) {
 	wantEqual(t, "filtered", names(discover(t, p, suite.Catch2, "[fast],[slow]")), []string{"plain", "plain and more", "a, b [c] [@alias]"})
 	wantRefusal(t, p, suite.Catch2, "hidden*", "selects no case")
 	wantRefusal(t, p, suite.Catch2, "--oops", "Unrecognised token")
-	wantRefusal(t, p, suite.GoogleTest, "", "only programs of GoogleTest")
+	wantRefusal(t, p, suite.GoogleTest, "", "no gtest code in unit tests")
 	t.Setenv("WITH_LINE_BREAK", "1")
 	wantRefusal(t, p, suite.Catch2, "", "selects nothing")
 }

@@ -28,10 +28,10 @@ func Discover(ctx context.Context, p *build.Program, form suite.Form, filter str
 	var syntax string
 	switch form {
 	case suite.GoogleTest:
-		tests, err = eachBinary(ctx, p, filter, l.googleTests)
+		tests, err = l.eachBinary(ctx, p, filter, l.googleTests)
 		syntax = "as for --gtest_filter, such as Parser.*:-*.Slow"
 	case suite.Catch2:
-		tests, err = eachBinary(ctx, p, filter, l.catchTests)
+		tests, err = l.eachBinary(ctx, p, filter, l.catchTests)
 		syntax = "a Catch2 test spec, such as [parser]~[slow]"
 	case suite.CTest:
 		tests, err = l.ctestTests(ctx, p, filter)
@@ -55,13 +55,18 @@ func Discover(ctx context.Context, p *build.Program, form suite.Form, filter str
 
 // eachBinary joins the cases of all binaries. A name that several of them use
 // gets its binary's name in front.
-func eachBinary(ctx context.Context, p *build.Program, filter string, list func(ctx context.Context, binary, filter string) ([]suite.Test, error)) ([]suite.Test, error) {
+func (l lister) eachBinary(ctx context.Context, p *build.Program, filter string, list func(ctx context.Context, binary, filter string) ([]suite.Test, error)) ([]suite.Test, error) {
 	if len(p.Binaries) == 0 {
 		return nil, errors.New("the build names no test binary; set instrument.binary")
 	}
+	runners, err := l.runners(ctx, p.Binaries)
+	if err != nil {
+		return nil, err
+	}
 	var all []suite.Test
 	uses := map[string]int{}
-	for i, binary := range p.Binaries {
+	for _, i := range runners {
+		binary := p.Binaries[i]
 		tests, err := list(ctx, binary, filter)
 		if err != nil {
 			return nil, fmt.Errorf("cannot list the cases of %s: %w", text.Printable(fromRoot(p.Root, binary)), err)
