@@ -2,6 +2,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -52,6 +53,9 @@ func (s store) load(stage string) (*result, error) {
 	}
 	if err != nil {
 		return nil, err
+	}
+	if stageOf(r.Dir) != stage {
+		return nil, fmt.Errorf("%s is the result of another stage", s.manifest(stage))
 	}
 	return &r, nil
 }

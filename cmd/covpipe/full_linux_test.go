@@ -1,0 +1,82 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+	"testing"
+
+	"covpipe/internal/testenv"
+)
+
+// inOwnNamespace reports whether the test may mount. If not, it has run it again where it may.
+func inOwnNamespace(t *testing.T) bool {
+	if os.Getenv("OWN_NAMESPACE") != "" {
+		return true
+	}
+	testenv.Tool(t, "gcc")
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name())
+	cmd.Env = append(os.Environ(), "OWN_NAMESPACE=1")
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
+		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
+		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
+	}
+	output, err := cmd.CombinedOutput()
+	if cmd.Process == nil || bytes.Contains(output, []byte("--- SKIP")) {
+		t.Skipf("this system gives no mount namespace: %v\n%s", err, output)
+	}
+	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return false
+}
+
+// leaveRoom fills the project's disk but for so many pages.
+func (p project) leaveRoom(pages int64) {
+	p.Helper()
+	p.check(os.RemoveAll(p.path("filler")))
+	var disk syscall.Statfs_t
+	p.check(syscall.Statfs(p.dir, &disk))
+	p.check(os.WriteFile(p.path("filler"), make([]byte, max(int64(disk.Bavail)-pages, 0)*int64(os.Getpagesize())), 0o666))
+}
+
+// Each stage gets more room until it passes, and so fails at one write after another.
+func TestAFullDiskAtAnyStageLosesNothing(t *testing.T) {
+	t.Parallel()
+	if !inOwnNamespace(t) {
+		return
+	}
+	dir := t.TempDir()
+	if err := syscall.Mount("tmpfs", dir, "tmpfs", 0, "nr_blocks=512"); err != nil {
+		t.Skip(err)
+	}
+	p := newProjectIn(t, small, dir)
+	t.Cleanup(func() { p.check(syscall.Unmount(dir, syscall.MNT_DETACH)) })
+	want := newProject(t, small).outcome()
+	for _, stage := range smallStages {
+		for pages := int64(0); ; pages++ {
+			p.leaveRoom(pages)
+			code, log := p.try("--until", stage)
+			if code == 0 && pages > 0 {
+				break
+			}
+			if code != exitFailed || !strings.Contains(strings.ToLower(log), "no space left") || pages > 256 {
+				t.Fatalf("%s with %d free pages: exit %d\n%s", stage, pages, code, log)
+			}
+			if !testenv.Strict() {
+				pages *= 3
+			}
+		}
+	}
+	p.check(os.Remove(p.path("filler")))
+	p.wantOutcome(want, "a full disk")
+
+	// Cleaning up needs no room.
+	p.leaveRoom(0)
+	p.run("--only", "clean", "--set", "clean.all=true")
+	p.check(os.Remove(p.path("filler")))
+	p.wantOutcome(want, "cleaning a full disk")
+}
