@@ -18,7 +18,7 @@ func prepareMixed(s Spec) maker {
 	d := newDraft(s)
 	aims, pairs := aimAtConditions(s.Constants.hints.Conditions), pairLiterals(d)
 	turns := []*plan{
-		aims, pairs, sweepLiterals(d), pairEdges(d), relateByLiterals(d),
+		aims, pairs, sweepLiterals(d), pairEdges(d), relateByLiterals(d), countUp(d),
 		aims, pairs, sweepNotables(d), pairNeighbours(d), sweepKeywords(d), pairNotables(d),
 	}
 	turn := 0

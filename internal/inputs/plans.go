@@ -84,16 +84,14 @@ func sweepLiterals(d *draft) *plan {
 
 func negated(n csource.Number) csource.Number { return csource.Number{Int: -n.Int, Real: -n.Real} }
 
-// sweepNotables tries the notable numbers, then counts up through the small ones.
 func sweepNotables(d *draft) *plan {
-	const small = 33
-	return inEachSlot(d, len(notables)+small, func(i int, c *cell) {
-		if i < len(notables) {
-			c.setInt(notables[i])
-		} else {
-			c.setInt(int64(i - len(notables)))
-		}
-	})
+	return inEachSlot(d, len(notables), func(i int, c *cell) { c.setInt(notables[i]) })
+}
+
+// countUp is for a field that bounds a loop or a recursion, whose result no condition foresees.
+func countUp(d *draft) *plan {
+	const last = 100
+	return inEachSlot(d, last+1, func(i int, c *cell) { c.setInt(int64(i)) })
 }
 
 func pairLiterals(d *draft) *plan {

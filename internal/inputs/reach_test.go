@@ -32,6 +32,7 @@ func TestMixedTakesEveryBranch(t *testing.T) {
 		"testdata/many.cpp":     {ints(2)},
 		"testdata/digits.c":     {ints(2)},
 		"testdata/triangle.cpp": {ints(3)},
+		"testdata/computed.cpp": {ints(3)},
 		"testdata/date.c":       {ints(3)},
 		"testdata/quadratic.c":  {{Type: inputs.Float, Low: -1e6, High: 1e6, Repeat: 3}},
 		"testdata/calculator.c": {ints(1), {Type: inputs.Choice, Of: strings.Fields("+ * / ^ ?")}, ints(1)},

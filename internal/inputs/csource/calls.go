@@ -39,10 +39,18 @@ func (w *walker) call(name string, arguments []operand) term {
 		return w.unary(opAbs, first)
 	case "sqrt":
 		return w.unary(opSqrt, first)
+	case "floor":
+		return w.unary(opFloor, first)
+	case "ceil":
+		return w.negate("-", w.unary(opFloor, w.negate("-", first)))
+	case "round", "lround":
+		return w.unary(opFloor, w.binary(opAdd, first, w.constant(0.5, true)))
+	case "pow":
+		return w.power(first, second)
 	case "min", "fmin":
-		return w.choose(w.binary(opLess, first, second), first, second)
+		return w.extreme("<", arguments)
 	case "max", "fmax":
-		return w.choose(w.binary(opLess, first, second), second, first)
+		return w.extreme(">", arguments)
 	case "swap":
 		if len(arguments) == 2 {
 			w.assign(arguments[0].variable, second)
@@ -50,6 +58,29 @@ func (w *walker) call(name string, arguments []operand) term {
 		}
 	}
 	return unknown
+}
+
+// power knows the small whole exponents.
+func (w *walker) power(base, exponent term) term {
+	times, fixed := w.valueOf(exponent)
+	if !fixed || !slices.Contains([]float64{2, 3, 4}, times) {
+		return unknown
+	}
+	product := w.convert(base, true)
+	for range int(times) - 1 {
+		product = w.binary(opMultiply, product, base)
+	}
+	return product
+}
+
+func (w *walker) extreme(beats string, arguments []operand) (best term) {
+	for i, argument := range arguments {
+		if i == 0 {
+			best = argument.value
+		}
+		best = w.choose(w.apply(beats, argument.value, best), argument.value, best)
+	}
+	return best
 }
 
 // scan reads a word into each argument after the first few, and always succeeds.

@@ -146,6 +146,8 @@ func (n *node) calculate(x, y float64) float64 {
 		return float64(x * y) // the conversion forbids a fused multiply-add
 	case opTruncate:
 		return math.Trunc(x)
+	case opFloor:
+		return math.Floor(x)
 	case opAbs:
 		return math.Abs(x)
 	case opSqrt:

@@ -28,6 +28,7 @@ func TestLiterals(t *testing.T) {
 func FuzzSkim(f *testing.F) {
 	f.Add(sample)
 	f.Add("#define F(x) x*2\nenum {A=1,B};int g(int&n){switch(n){case A:break;default:n++;}return n?1:0;}int main(){int v[]={1,2},a;cin>>a;for(;a<F(3);)if(v[g(a)])exit(1);}")
+	f.Add("struct S{int m;S(int a):m(a){}};int main(){unsigned a;cin>>a;S s(a);while(a){if(a%7==s.m)break;a/=10;}return min({a,2})<pow(a,2);}")
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, c := range Skim(source).Conditions {
 			if d := c.Distance()([]float64{1, -2}); d < 0 || math.IsNaN(d) {

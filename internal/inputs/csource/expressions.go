@@ -38,8 +38,11 @@ func (w *walker) arguments(tokens []token) (values []operand) {
 }
 
 func (w *walker) named(name string) operand {
-	v := w.lookUp(name)
-	return operand{v.value, name, v}
+	return w.operand(name, w.lookUp(name))
+}
+
+func (w *walker) operand(name string, v *variable) operand {
+	return operand{w.given(w.here, v.value), name, v}
 }
 
 func (p *parser) peek() token { return at(p.tokens, 0) }
@@ -216,12 +219,16 @@ func (p *parser) suffixed(left operand) operand {
 	for p.peek().is("(", "[", ".", "->", "++", "--") && p.step() {
 		switch t := p.take(); {
 		case t.is("("):
+			if len(t.inner) == 1 && t.inner[0].is("{") { // as in min({a, b, c})
+				t = t.inner[0]
+			}
 			left = operand{value: p.call(left.name, p.arguments(t.inner))}
 		case t.is("["):
 			left = p.element(left, p.evaluate(t.inner).value)
 		case t.is(".", "->"):
 			// Members go by their own name, whatever object they belong to.
-			left = p.named(p.take().text)
+			member := p.take().text
+			left = p.operand(member, p.global(member))
 		default:
 			p.increment(left, t)
 		}

@@ -19,6 +19,7 @@ const (
 	opBitOr
 	opBitXor
 	opTruncate
+	opFloor
 	opAbs
 	opSqrt
 	opEqual
@@ -91,7 +92,7 @@ func (f *formula) binary(o op, a, b term) term {
 		return unknown
 	}
 	n := node{op: o, a: a, b: b}
-	n.isFloat = o == opSqrt || (o <= opRemainder || o == opAbs) && (f.nodes[a].isFloat || f.nodes[b].isFloat)
+	n.isFloat = o == opSqrt || o == opFloor || (o <= opRemainder || o == opAbs) && (f.nodes[a].isFloat || f.nodes[b].isFloat)
 	x, xFixed := f.valueOf(a)
 	y, yFixed := f.valueOf(b)
 	if xFixed && yFixed {
@@ -140,4 +141,19 @@ func (f *formula) choose(condition, then, otherwise term) term {
 	}
 	isFloat := f.nodes[then].isFloat || f.nodes[otherwise].isFloat
 	return f.store(node{op: opSelect, a: condition, b: then, c: otherwise, isFloat: isFloat})
+}
+
+// given simplifies a choice whose condition is the premise, or one of those it was narrowed from.
+func (f *formula) given(premise, t term) term {
+	choice := f.nodes[t]
+	if choice.op != opSelect {
+		return t
+	}
+	for premise > choice.a && f.nodes[premise].op == opAnd {
+		premise = f.nodes[premise].a
+	}
+	if premise == choice.a {
+		return choice.b
+	}
+	return t
 }

@@ -86,23 +86,6 @@ func (w *walker) ifElse(condition, tokens []token) (rest []token) {
 	return rest
 }
 
-// loop walks the first round only. What that assigns is unknown afterwards.
-func (w *walker) loop(condition, advance, tokens []token) (rest []token) {
-	decision := w.evaluate(condition).value
-	w.branch(decision)
-	firstWrite := len(w.writes)
-	w.enclose(outOfLoop, func() {
-		w.here = w.and(w.here, decision)
-		rest = w.statement(tokens)
-		w.evaluate(advance)
-	})
-	for _, v := range w.writes[firstWrite:] {
-		v.value = unknown
-	}
-	w.writes = w.writes[:firstWrite]
-	return rest
-}
-
 func (w *walker) switchCases(subject, body []token) {
 	value := w.evaluate(subject).value
 	before, matched := w.here, never
@@ -140,9 +123,9 @@ func (w *walker) simpleStatement(tokens []token) (rest []token) {
 	case head.is("return") && len(w.frames) > 0:
 		w.returnValue(w.evaluate(tokens[1:]).value)
 	case isDeclaration(tokens):
-		declared := typeOf(tokens[:declaredName(tokens)])
+		typeName := tokens[:declaredName(tokens)]
 		for _, declarator := range splitAtCommas(tokens) {
-			w.declarator(declarator, declared)
+			w.declarator(declarator, typeName)
 		}
 	default:
 		w.evaluate(tokens)
@@ -176,15 +159,21 @@ func isDeclaration(tokens []token) bool {
 	return at(tokens, 0).kind == identifier && declaredName(tokens) > 0
 }
 
-func (w *walker) declarator(tokens []token, declared declaredType) {
+func (w *walker) declarator(tokens, typeName []token) {
 	name := declaredName(tokens)
 	if name < 0 {
 		return
 	}
 	_, initial := cut(tokens, "=")
-	if last := tokens[len(tokens)-1]; initial == nil && last.is("{") {
+	last := tokens[len(tokens)-1]
+	if constructor, ok := w.functions[typeName[len(typeName)-1].text]; ok && initial == nil {
+		w.inline(constructor, w.arguments(last.inner))
+		return
+	}
+	if initial == nil && last.is("{") {
 		initial = []token{last}
 	}
+	declared := typeOf(typeName)
 	var values []term
 	if at(initial, 0).is("{") {
 		for _, element := range w.arguments(initial[0].inner) {

@@ -1,6 +1,7 @@
 package csource
 
 import (
+	"math"
 	"slices"
 	"strings"
 )
@@ -30,6 +31,11 @@ type walker struct {
 	here term
 	// left is the condition under which it jumped, for each reach of a jump.
 	left [reaches]term
+
+	// unrolling says that the next loop is followed past its first round.
+	unrolling bool
+	// muted says that branches go unrecorded.
+	muted bool
 
 	found []Condition
 	seen  map[term]bool
@@ -62,6 +68,7 @@ type declaredType uint8
 const (
 	otherType declaredType = iota
 	integerType
+	unsignedType // of 32 bits
 	floatType
 	streamType
 )
@@ -85,10 +92,22 @@ func conditions(units [][]token) []Condition {
 		}
 	}
 	if main, ok := w.functions["main"]; ok {
-		w.steps, w.reads, w.here = maxSteps, 0, always
-		w.inline(main, nil)
+		w.run(main, false)
+		w.run(main, true)
 	}
 	return w.found
+}
+
+// run walks the program, and leaves the global variables as it found them.
+func (w *walker) run(main *function, unrolling bool) {
+	initial := w.globals
+	w.globals = scope{}
+	for name, v := range initial {
+		w.globals[name] = new(*v)
+	}
+	w.steps, w.reads, w.here, w.unrolling = maxSteps, 0, always, unrolling
+	w.inline(main, nil)
+	w.globals = initial
 }
 
 // macroAsCode turns a #define into a variable or a function.
@@ -114,6 +133,10 @@ func (w *walker) declarations(tokens []token) {
 		head, body := tokens[:end], tokens[end].inner
 		tokens = tokens[end+1:]
 		if open := slices.IndexFunc(head, func(t token) bool { return t.is("(") }); open > 0 {
+			if at(head, open-2).is("~") { // a destructor must not hide the constructor
+				continue
+			}
+			body = append(initialisers(head[open+1:]), body...)
 			w.functions[head[open-1].text] = &function{parameters: splitAtCommas(head[open].inner), body: body}
 		} else if slices.ContainsFunc(head, func(t token) bool { return t.is("enum") }) {
 			w.enumerate(body)
@@ -121,6 +144,15 @@ func (w *walker) declarations(tokens []token) {
 			w.declarations(body)
 		}
 	}
+}
+
+// initialisers turns a constructor's ": x(1)" into "this->x = (1);".
+func initialisers(afterParameters []token) (code []token) {
+	_, list := cut(afterParameters, ":")
+	for _, member := range splitAtCommas(list) {
+		code = append(code, token{kind: identifier, text: "this"}, token{text: "->"}, at(member, 0), token{text: "="}, at(member, 1), token{text: ";"})
+	}
+	return code
 }
 
 func (w *walker) enumerate(body []token) {
@@ -144,7 +176,9 @@ func typeOf(words []token) declaredType {
 			return floatType
 		case strings.HasSuffix(word.text, "stream"):
 			return streamType
-		case word.is("int", "long", "short", "char", "unsigned", "signed"), strings.HasSuffix(word.text, "_t"):
+		case declared == otherType && word.is("unsigned", "uint32_t"), declared == unsignedType && word.is("int"):
+			declared = unsignedType
+		case word.is("int", "long", "short", "char", "signed"), strings.HasSuffix(word.text, "_t"):
 			declared = integerType
 		}
 	}
@@ -164,11 +198,15 @@ func (w *walker) declare(name string, declared declaredType) *variable {
 	return v
 }
 
-// lookUp takes a name that was never declared, such as a member's, as global.
+// lookUp takes a name that was never declared as global.
 func (w *walker) lookUp(name string) *variable {
 	if v, ok := w.innermost()[name]; ok {
 		return v
 	}
+	return w.global(name)
+}
+
+func (w *walker) global(name string) *variable {
 	if _, ok := w.globals[name]; !ok {
 		w.globals[name] = &variable{}
 	}
@@ -176,8 +214,11 @@ func (w *walker) lookUp(name string) *variable {
 }
 
 func (w *walker) cast(t term, to declaredType) term {
-	if to == integerType || to == floatType {
+	switch to {
+	case integerType, floatType:
 		return w.convert(t, to == floatType)
+	case unsignedType:
+		return w.binary(opBitAnd, t, w.constant(math.MaxUint32, false))
 	}
 	return t
 }
@@ -203,7 +244,7 @@ func (w *walker) read(v *variable) {
 
 // branch records both ways of a decision that is made here.
 func (w *walker) branch(decision term) {
-	if _, fixed := w.valueOf(decision); fixed || decision == unknown {
+	if _, fixed := w.valueOf(decision); fixed || decision == unknown || w.muted {
 		return
 	}
 	for _, way := range [...]term{decision, w.not(decision)} {
