@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
-	"time"
 
-	"github.com/bits-and-blooms/bitset"
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/build"
@@ -89,24 +87,25 @@ func detect(ctx context.Context, job Job) (*Findings, error) {
 		return nil, err
 	}
 
-	c := newComparison(job, len(built.versions))
+	const runsOfOriginal = 2
+	c := &comparison{Job: job, total: (len(built.versions) + runsOfOriginal) * job.Suite.Len}
 	if err := c.learn(ctx, built.original); err != nil {
 		return nil, fmt.Errorf("running the original: %w", err)
 	}
 	findings := &Findings{Broken: built.broken}
 	for _, version := range built.versions {
-		foundBy, err := c.differences(ctx, version)
+		foundBy, err := c.differences(ctx, version.binary, "version "+version.name)
 		if err != nil {
-			return nil, fmt.Errorf("running version %s: %w", version.name, err)
+			return nil, err
 		}
 		findings.Faults = append(findings.Faults, Fault{version.name, foundBy})
 	}
 
 	// The original's second run comes last, so that output which follows the
 	// clock has changed for it if it changed for any version.
-	unsteady := c.noTests()
-	if err := c.run(ctx, built.original, c.noTests().Complement(), c.Settings.Timeout, c.noting(unsteady)); err != nil {
-		return nil, fmt.Errorf("running the original: %w", err)
+	unsteady, err := c.differences(ctx, built.original, "the original again")
+	if err != nil {
+		return nil, err
 	}
 	for test := range unsteady.EachSet() {
 		findings.Unsteady = append(findings.Unsteady, int(test))
@@ -115,61 +114,4 @@ func detect(ctx context.Context, job Job) (*Findings, error) {
 		fault.FoundBy.InPlaceDifference(unsteady)
 	}
 	return findings, nil
-}
-
-// A comparison holds what the original did on each test.
-type comparison struct {
-	Job
-	expected []measure.Behaviour
-	// quick are the tests that the original finished within quickLimit.
-	quick *bitset.BitSet
-
-	done, total int
-}
-
-func newComparison(job Job, versions int) *comparison {
-	const runsOfOriginal = 2
-	return &comparison{Job: job, expected: make([]measure.Behaviour, job.Suite.Len), total: (versions + runsOfOriginal) * job.Suite.Len}
-}
-
-func (c *comparison) noTests() *bitset.BitSet { return bitset.New(uint(c.Suite.Len)) }
-
-// A visitor takes a test's final behaviour.
-type visitor func(test uint, b measure.Behaviour)
-
-// noting adds to differing the tests that behave otherwise than on the original.
-func (c *comparison) noting(differing *bitset.BitSet) visitor {
-	return func(test uint, b measure.Behaviour) {
-		want := c.expected[test]
-		differing.SetTo(test, b.Output != want.Output || !c.OutputOnly && b.Ending != want.Ending)
-		c.advance()
-	}
-}
-
-func (c *comparison) advance() {
-	if c.done++; c.Progress != nil {
-		c.Progress(c.done, c.total)
-	}
-}
-
-// run runs some of the suite's tests on a binary.
-func (c *comparison) run(ctx context.Context, binary string, some *bitset.BitSet, timeout time.Duration, visit visitor) error {
-	if some.None() {
-		return nil
-	}
-	numbers := some.AsSlice(make([]uint, some.Count()))
-	tests := func(yield func(suite.Test, error) bool) {
-		number := uint(0)
-		for test, err := range c.Suite.Tests {
-			if (err != nil || some.Test(number)) && !yield(test, err) {
-				return
-			}
-			number++
-		}
-	}
-	settings := c.Settings
-	settings.Timeout = timeout
-	return measure.Observe(ctx, c.Program, binary, settings, c.Suite.Form, tests, c.workers(), func(i int, b measure.Behaviour) {
-		visit(numbers[i], b)
-	})
 }
