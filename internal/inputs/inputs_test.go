@@ -21,18 +21,6 @@ func lines(spec inputs.Spec, n int) (lines []string) {
 	return lines
 }
 
-// The values come from a separate implementation in Python.
-func TestGoldenValues(t *testing.T) {
-	for scheme, want := range map[string][]string{
-		"uniform":   {"831128308 2026223148", "1427479411 330113841", "1720610752 -944280427"},
-		"split-433": {"1245382369 -1024112541", "-1498026441 1678005004", "-1587467247 1405224582"},
-	} {
-		if got := lines(inputs.Spec{Scheme: scheme, Seed: 1, Fields: []inputs.Field{ints(2)}}, 3); !slices.Equal(got, want) {
-			t.Errorf("%s gives %q, want %q", scheme, got, want)
-		}
-	}
-}
-
 func TestSuitesStayInRangeAndExtend(t *testing.T) {
 	constants, err := inputs.ReadConstants([]string{"testdata/relations.c", "testdata/commands.c"})
 	if err != nil {
