@@ -42,7 +42,7 @@ static int fare(long long parcel, long long route) {
         return weight > 30 ? 9 : 4;
     case 1:
         std::puts("by van");
-        if (weight >= 90)
+        if (weight >= 95)
             return 25;
         return 12;
     case 2:
@@ -63,7 +63,7 @@ static int discount(long long parcel, long long route) {
         percent += 5;
     if (digit_sum(parcel) == digit_sum(route))
         percent += 10;
-    if (longest_run(parcel) >= 3)
+    if (longest_run(parcel) >= 4)
         percent += 15;
     if (parcel % 7 == 0 && route % 2 == 1)
         percent += 20;
@@ -102,7 +102,7 @@ int main() {
         std::puts("written off");
 
     int percent = discount(parcel, route);
-    if (percent >= 25)
+    if (percent >= 30)
         std::puts("ask the manager");
     std::printf("price %d\n", price * (100 - percent) / 100);
     return 0;
