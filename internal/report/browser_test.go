@@ -113,6 +113,7 @@ func TestPage(t *testing.T) {
 	ctx := openBrowser(t)
 	for name, test := range map[string]func(tab){
 		"parts": testParts, "viewer": testViewer, "narrow and dark": testNarrowAndDark, "sources": testOddSources, "large": testLargePage,
+		"crowded line": testCrowdedLine,
 	} {
 		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
 	}
@@ -179,6 +180,21 @@ func testOddSources(b tab) {
 	}
 }
 
+// A line of a template can have more branches than its row shows at once.
+func testCrowdedLine(b tab) {
+	in := generated(b, 2, 2, 1, 60, 1)
+	for i := range in.Coverage.Table.Branches {
+		in.Coverage.Table.Branches[i].Line, in.Coverage.Table.Branches[i].Number = 1, i
+	}
+	b.open(in, 1280)
+	b.click("#listing .mark")
+	b.want(all("#listing .mark", "dataset.branch")+".at(-1)", "23")
+	b.click("#listing .more")
+	b.want(all("#listing [aria-current]", "dataset.branch"), "24")
+	b.do(chromedp.KeyEvent(kb.ArrowLeft))
+	b.want("document.activeElement.dataset.branch", "23")
+}
+
 func testLargePage(b tab) {
 	in := generated(b, 30, 30, 10, 100_000, 10)
 	for i, file := range in.Coverage.Table.Files {
@@ -187,6 +203,6 @@ func testLargePage(b tab) {
 	b.open(in, 1280)
 	b.reads("#source-note", "no room for")
 	b.click("#page-after")
-	b.reads("#page-range", "Lines 1,001 to 2,000 of 5,000")
+	b.reads("#page-range", "Lines 501 to 1,000 of 5,000")
 	b.want("document.querySelectorAll('*').length < 30000", "true")
 }

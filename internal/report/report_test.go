@@ -81,9 +81,9 @@ func TestWordsFollowTheCriterion(t *testing.T) {
 
 func TestOptimalOnlyWithAProof(t *testing.T) {
 	for want, change := range map[string]func(*Input){
-		"Proven optimal: no pick of 1 test covers more than 3 branches.": func(*Input) {},
-		"Proven optimal: with the tests that keep forces in, no pick":    func(in *Input) { in.Forced = true },
-		"At most 1 branch from the best: no pick of 1 test covers more than 4 branches. Use optimal-reduce": func(in *Input) {
+		"Proven optimal: no pick of up to 1 test covers more than 3 branches.": func(*Input) {},
+		"Proven optimal: given the tests in optimal-reduce.keep, no pick":      func(in *Input) { in.Forced = true },
+		"At most 1 branch from the best: no pick of up to 1 test covers more than 4 branches. Use optimal-reduce": func(in *Input) {
 			in.Selection.Optimal, in.Selection.Bound = false, 4
 		},
 		"At most 2 bytes from the best: keeping all coverage takes at least 7 bytes; this pick takes 9 bytes. The search stopped": func(in *Input) {

@@ -83,7 +83,7 @@ func (r *Report) optimality() doc.Verdict {
 func (r *Report) bound() string {
 	s, given := r.in.Selection, ""
 	if r.in.Forced {
-		given = "with the tests that keep forces in, "
+		given = "given the tests in optimal-reduce.keep, "
 	}
 	if s.Objective == setcover.MinCost {
 		needs := given + "keeping all coverage takes at least " + amount(s.Bound, s.Unit)
@@ -92,7 +92,7 @@ func (r *Report) bound() string {
 		}
 		return needs + "."
 	}
-	limit := "of " + text.Count(s.K, "test")
+	limit := "of up to " + text.Count(s.K, "test")
 	if s.Budget > 0 {
 		limit = "within " + amount(s.Budget, s.Unit)
 	}

@@ -3,6 +3,7 @@ package page
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -44,13 +45,18 @@ type Shade struct {
 // Width is the number of columns.
 func (b Band) Width() int { return len(b.Rows[0].Shares) }
 
-// Shades draws the band. The least share shows, so that only an empty cell looks empty.
+// Shades draws the band, with its largest share at full strength. The least
+// share shows, so that only an empty cell looks empty.
 func (b Band) Shades() []Shade {
+	peak := 0.0
+	for _, row := range b.Rows {
+		peak = max(peak, slices.Max(row.Shares))
+	}
 	var paths [shades + 1]strings.Builder
 	for y, row := range b.Rows {
 		for x, share := range row.Shares {
 			if share > 0 {
-				fmt.Fprintf(&paths[int(max(1, math.Round(share*shades)))], "M%d.06 %d.08h.88v.84h-.88z", x, y)
+				fmt.Fprintf(&paths[int(max(1, math.Round(share/peak*shades)))], "M%d.06 %d.08h.88v.84h-.88z", x, y)
 			}
 		}
 	}

@@ -1,6 +1,6 @@
 // Draws a page of the source, and what is known of one branch. Neither changes the view that it is given.
 
-const PAGE_ROWS = 1000;
+const PAGE_ROWS = 500;
 const ROW_MARKS = 24;
 const GUTTER_MARKS = 8;
 const LISTED_TESTS = 12;
@@ -18,10 +18,30 @@ function drawListing(view) {
   const marks = Math.max(0, ...rows.map((row) => row.branches.filter((branch) => shows(view, branch)).length));
   listing.style.setProperty("--marks", Math.min(marks, GUTTER_MARKS));
   listing.style.setProperty("--digits", String(rows.at(-1)?.number).length);
-  // The marks are one stop for the Tab key.
-  const stop = listing.querySelector(".mark[aria-current]") ?? listing.querySelector(".mark");
-  if (stop) stop.tabIndex = 0;
   return listing;
+}
+
+// layoutOf changes whenever the listing must be drawn anew.
+function layoutOf(view) {
+  const row = pageOf(view).find((r) => r.number === view.branch?.line);
+  const start = row ? firstMark(view, row.branches.filter((branch) => shows(view, branch))) : 0;
+  return [view.file.index, view.page, view.throws, start && `${row.number}:${start}`].join();
+}
+
+// paintListing shows the chosen line, branch and test on a listing that is drawn already.
+function paintListing(view, listing) {
+  pageOf(view).forEach((row, i) => {
+    const { classList } = listing.children[i];
+    classList.toggle("lit", row.id !== undefined && view.trace?.lines.has(row.id) === true);
+    classList.toggle("current", row.number === view.line);
+  });
+  const marks = [...listing.querySelectorAll(".mark")];
+  const current = marks.find((mark) => +mark.dataset.branch === view.branch?.id);
+  for (const mark of marks) {
+    mark.classList.toggle("lit", view.trace?.branches.has(+mark.dataset.branch) === true);
+    mark.ariaCurrent = mark === current ? "true" : null;
+    mark.tabIndex = mark === (current ?? marks[0]) ? 0 : -1; // the marks are one stop for the Tab key
+  }
 }
 
 function drawRow(view, row) {
@@ -29,16 +49,16 @@ function drawRow(view, row) {
   const drawn = element("div", `row ${row.fate ?? ""}`,
     element("span", "number", row.number), drawMarks(view, row), element("code", "", ...code));
   drawn.dataset.line = row.number;
-  drawn.classList.toggle("lit", row.id !== undefined && view.trace?.lines.has(row.id) === true);
-  drawn.classList.toggle("current", row.number === view.line);
   return drawn;
 }
 
 // A line of a template can have thousands of branches; it shows those around the current one.
+const firstMark = (view, branches) => Math.floor(Math.max(branches.indexOf(view.branch), 0) / ROW_MARKS) * ROW_MARKS;
+
 function drawMarks(view, row) {
   const branches = row.branches.filter((branch) => shows(view, branch));
-  const start = Math.floor(Math.max(branches.indexOf(view.branch), 0) / ROW_MARKS) * ROW_MARKS;
-  const marks = element("span", "marks", ...branches.slice(start, start + ROW_MARKS).map((branch) => drawMark(view, branch)));
+  const start = firstMark(view, branches);
+  const marks = element("span", "marks", ...branches.slice(start, start + ROW_MARKS).map(drawMark));
   if (branches.length > ROW_MARKS) {
     const more = element("button", "more", `${comma(branches.length)} in all…`);
     more.dataset.branch = (branches[start + ROW_MARKS] ?? branches[0]).id;
@@ -48,13 +68,10 @@ function drawMarks(view, row) {
   return marks;
 }
 
-function drawMark(view, branch) {
+function drawMark(branch) {
   const mark = element("button", markClass(branch));
   mark.dataset.branch = branch.id;
-  mark.tabIndex = -1;
   mark.title = mark.ariaLabel = `${branchName(branch)}: ${FATE_WORDS[branch.fate].toLowerCase()}`;
-  mark.classList.toggle("lit", view.trace?.branches.has(branch.id) === true);
-  if (branch === view.branch) mark.ariaCurrent = "true";
   return mark;
 }
 

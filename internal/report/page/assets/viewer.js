@@ -2,6 +2,7 @@
 
 const source = readSource();
 const view = { file: source.first, page: 0, line: null, branch: null, trace: null, throws: false };
+let drawnLayout;
 
 function show(changes) {
   Object.assign(view, changes);
@@ -19,7 +20,10 @@ function show(changes) {
   byId("page-range").textContent = rows.length ? `Lines ${comma(rows[0].number)} to ${comma(rows.at(-1).number)} of ${comma(file.rows.at(-1).number)}` : "";
   byId("page-before").disabled = view.page === 0;
   byId("page-after").disabled = rows.at(-1) === file.rows.at(-1);
-  byId("listing").replaceChildren(drawListing(view));
+  const layout = layoutOf(view);
+  if (layout !== drawnLayout) byId("listing").replaceChildren(drawListing(view));
+  drawnLayout = layout;
+  paintListing(view, byId("listing").firstChild);
   byId("detail").replaceChildren(...drawDetail(source, view));
   if (hadFocus) byId("listing").querySelector(".mark[aria-current]")?.focus({ preventScroll: true });
 }
