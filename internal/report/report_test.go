@@ -81,10 +81,10 @@ func TestWordsFollowTheCriterion(t *testing.T) {
 
 func TestOptimalOnlyWithAProof(t *testing.T) {
 	for want, change := range map[string]func(*Input){
-		"Proven optimal: no pick of up to 1 test covers more than 3 branches.": func(*Input) {},
-		"Proven optimal: given the tests in optimal-reduce.keep, no pick":      func(in *Input) { in.Forced = true },
-		"At most 1 branch from the best: no pick of up to 1 test covers more than 4 branches. Use optimal-reduce": func(in *Input) {
-			in.Selection.Optimal, in.Selection.Bound = false, 4
+		"Proven optimal: no single test covers more than 3 branches.":       func(*Input) {},
+		"Proven optimal: given the tests in optimal-reduce.keep, no single": func(in *Input) { in.Forced = true },
+		"At most 1 branch from the best: no pick of up to 2 tests covers more than 4 branches. Use optimal-reduce": func(in *Input) {
+			in.Selection.Optimal, in.Selection.Bound, in.Selection.K = false, 4, 2
 		},
 		"At most 2 bytes from the best: keeping all coverage takes at least 7 bytes; this pick takes 9 bytes. The search stopped": func(in *Input) {
 			s := &in.Selection

@@ -92,11 +92,14 @@ func (r *Report) bound() string {
 		}
 		return needs + "."
 	}
-	limit := "of up to " + text.Count(s.K, "test")
-	if s.Budget > 0 {
-		limit = "within " + amount(s.Budget, s.Unit)
+	rival := "pick of up to " + text.Count(s.K, "test")
+	switch {
+	case s.Budget > 0:
+		rival = "pick within " + amount(s.Budget, s.Unit)
+	case s.K == 1:
+		rival = "single test"
 	}
-	return fmt.Sprintf("%sno pick %s covers more than %s.", given, limit, text.Count(int(s.Bound), r.goalNoun()))
+	return fmt.Sprintf("%sno %s covers more than %s.", given, rival, text.Count(int(s.Bound), r.goalNoun()))
 }
 
 func (r *Report) faultVerdict() doc.Verdict {
@@ -128,7 +131,7 @@ func (r *Report) cautions() []doc.Verdict {
 	add(len(r.tests.failing), "failing case", some(r.tests.failing, testRef.label)+".")
 	add(len(r.in.Matrix.Unstable), "unstable "+r.goalNoun(), "reached in only some repeats of a test, and not counted for that test.")
 	if f := r.in.Faults; f != nil {
-		add(len(f.Broken), "broken version", "what does not compile is not counted as a fault.")
+		add(len(f.Broken), "broken version", "a version that does not compile is not counted as a fault.")
 		add(len(f.Unsteady), "unsteady test", "a test whose output differs between two runs of the original finds no fault.")
 	}
 	warnings := r.warnings()
