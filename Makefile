@@ -41,9 +41,10 @@ generate: build ## generate N tests, and measure what each covers
 
 reduce: build ## keep K of those tests, without running them all again
 	@test -f $(saved) || { echo 'There are no tests yet: run `make generate` first.' >&2; exit 2; }
-	xargs -0 bin/covpipe run --from greedy-reduce $(keep) <$(saved)
+	xargs -0 bin/covpipe run --from greedy-reduce $(strip $(keep) $(FLAGS)) <$(saved)
 
 assignment-reduce: K = 5
+assignment-reduce: override FLAGS += --output out
 assignment-reduce: generate reduce ## generate and reduce, then set greedy against the optimum
 	@go run ./examples/assignment reduce -k $(K)
 

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -15,6 +16,9 @@ import (
 	"strings"
 	"text/tabwriter"
 )
+
+// exitWrongCall is covpipe's status for options that it refuses.
+const exitWrongCall = 2
 
 var assignments = map[string]func(table io.Writer, flags []string) error{
 	"reduce":     reduce,
@@ -92,15 +96,12 @@ func generators(table io.Writer, flags []string) error {
 	const file = "examples/generators/pipeline.yaml"
 	fmt.Fprintln(table, "Scheme\tTests\tUnmeasured\tLines\tBranches (no throws)\tReport")
 	for _, scheme := range []string{"uniform", "split-433", "boundary", "mixed"} {
-		set := "--set=generate-inputs.rng=" + scheme
+		r, page, err := run(file, scheme, flags, "--set", "generate-inputs.rng="+scheme)
 		// These flags have just worked under uniform, so a refusal is the scheme's own.
-		if scheme == "split-433" {
-			if _, err := covpipe(flags, "validate", file, set); err != nil {
-				fmt.Fprintf(table, "%s\t-\t-\t-\t-\tleft out: it makes only 32-bit ints\n", scheme)
-				continue
-			}
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == exitWrongCall && scheme == "split-433" {
+			fmt.Fprintf(table, "%s\t-\t-\t-\t-\tleft out: it makes only 32-bit ints\n", scheme)
+			continue
 		}
-		r, page, err := run(file, scheme, flags, set)
 		if err != nil {
 			return err
 		}
@@ -146,11 +147,12 @@ func run(file, row string, flags []string, words ...string) (r results, page str
 }
 
 func covpipe(flags []string, words ...string) ([]byte, error) {
-	cmd := exec.Command("bin/covpipe", slices.Concat(words, flags)...)
+	// A row's own settings come last, and so overrule the user's.
+	cmd := exec.Command("bin/covpipe", slices.Concat(words[:1], flags, words[1:])...)
 	cmd.Stderr = os.Stderr
 	printed, err := cmd.Output()
 	if err != nil {
-		return nil, fmt.Errorf("%s%s: %w", printed, cmd, err)
+		return nil, fmt.Errorf("%scovpipe %s: %w", printed, strings.Join(words, " "), err)
 	}
 	return printed, nil
 }
