@@ -9,7 +9,10 @@ import (
 )
 
 // runOnSlurm has a job array fill the session's cache, which the nodes share with us.
-func (o *runOptions) runOnSlurm(c *stage.Context, session *measure.Session, total int) error {
+func (o *runOptions) runOnSlurm(c *stage.Context, session *measure.Session) error {
+	// Stored results are no progress: they would swell the rate.
+	total := session.Missing(measure.Shard{})
+	c.Status("waiting for Slurm")
 	return slurm.Run(c, slurm.Array{
 		Command: c.ShardCommand, Shards: o.Shards, Extra: o.Sbatch, Dir: c.Root, LogDir: filepath.Join(c.Cache, "slurm"),
 		Poll: func() {

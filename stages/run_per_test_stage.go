@@ -69,7 +69,7 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 			return err
 		}
 		defer session.Close()
-		if err := o.runMissing(c, session, tests().Len); err != nil || c.Shard != (stage.Shard{}) {
+		if err := o.runMissing(c, session); err != nil || c.Shard != (stage.Shard{}) {
 			return err
 		}
 		c.Watch(session.Inputs()...)
@@ -88,13 +88,13 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 	}}
 }
 
-func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, total int) error {
+func (o *runOptions) runMissing(c *stage.Context, session *measure.Session) error {
 	shard := measure.Shard(c.Shard)
 	if c.Force {
 		session.Forget(shard)
 	}
 	if o.Executor == "slurm" && c.Shard == (stage.Shard{}) {
-		return o.runOnSlurm(c, session, total)
+		return o.runOnSlurm(c, session)
 	}
 	return session.Run(c, shard)
 }

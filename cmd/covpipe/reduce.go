@@ -64,7 +64,7 @@ func (a *app) reduceCommand() *cobra.Command {
 
 func readMatrix(cmd *cobra.Command, path string, format matrixfile.Format) (*matrixfile.File, error) {
 	if path == "-" {
-		return matrixfile.Read(cmd.Context(), cmd.InOrStdin(), "standard input", format)
+		return matrixfile.Read(cmd.Context(), interruptible(cmd.Context(), cmd.InOrStdin()), "standard input", format)
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -72,6 +72,17 @@ func readMatrix(cmd *cobra.Command, path string, format matrixfile.Format) (*mat
 	}
 	defer file.Close()
 	return matrixfile.Read(cmd.Context(), file, path, format)
+}
+
+// interruptible lets Ctrl-C end a read that waits for a terminal or a silent pipe.
+func interruptible(ctx context.Context, source io.Reader) io.Reader {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, source)
+		writer.CloseWithError(err)
+	}()
+	return reader
 }
 
 // reduce prints the best pick so far even when it is interrupted.

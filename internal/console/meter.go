@@ -24,6 +24,7 @@ type Meter struct {
 	done, total atomic.Int64
 	status      atomic.Pointer[string]
 
+	bar     *progressbar.ProgressBar
 	stop    chan struct{}
 	drawing sync.WaitGroup
 }
@@ -59,26 +60,28 @@ func (m *Meter) animate() {
 	began := time.Now()
 	ticker := time.NewTicker(frame)
 	defer ticker.Stop()
-	var bar *progressbar.ProgressBar
 	for {
 		select {
 		case <-m.stop:
 			return
 		case <-ticker.C:
 		}
-		line := fmt.Sprintf("%s %s(%.0fs)", m.label, m.words(), time.Since(began).Seconds())
-		if done, total := m.done.Load(), m.total.Load(); total > 0 && done < total {
-			if bar == nil || bar.GetMax64() != total || done < bar.State().CurrentNum {
-				bar = m.newBar(total)
-			}
-			if bar.Set64(done) == nil {
-				line = bar.String()
-			}
-		}
-		if time.Since(began) >= patience {
+		if line := m.line(time.Since(began)); time.Since(began) >= patience {
 			m.console.draw(line)
 		}
 	}
+}
+
+func (m *Meter) line(elapsed time.Duration) string {
+	done, total := m.done.Load(), m.total.Load()
+	if done < total && (m.bar == nil || m.bar.GetMax64() != total || done < m.bar.State().CurrentNum) {
+		m.bar = m.newBar(total)
+	}
+	// The bar's rate is a mean over its last few updates, so those with no news would make that of slow tests zero.
+	if done > 0 && done < total && (done == m.bar.State().CurrentNum || m.bar.Set64(done) == nil) {
+		return m.bar.String()
+	}
+	return fmt.Sprintf("%s %s(%.0fs)", m.label, m.words(), elapsed.Seconds())
 }
 
 func (m *Meter) words() string {
@@ -93,7 +96,7 @@ func (m *Meter) newBar(total int64) *progressbar.ProgressBar {
 	return progressbar.NewOptions64(total,
 		progressbar.OptionSetWriter(io.Discard), progressbar.OptionSetDescription(m.label), progressbar.OptionSetWidth(12),
 		progressbar.OptionShowCount(), progressbar.OptionShowIts(), progressbar.OptionSetItsString(""),
-		progressbar.OptionSetPredictTime(true),
+		progressbar.OptionSetPredictTime(true), progressbar.OptionSetRenderBlankState(true),
 	)
 }
 

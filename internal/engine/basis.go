@@ -40,7 +40,7 @@ func (p *plan) declaredBasis(ctx context.Context, s *step) (basis, error) {
 		}
 	}
 	if s.work.Pinned {
-		b.Place = p.env.Root + "\n" + p.env.Workdir
+		b.Place = p.env.Root + "\n" + p.env.Store
 	}
 	var err error
 	if b.Options, err = optionValues(s.Options); err != nil || s.work.Facts == nil {

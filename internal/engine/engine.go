@@ -42,9 +42,10 @@ type step struct {
 func (s *step) name() string { return s.Stage.Name }
 
 func newPlan(p *stage.Pipeline) *plan {
+	store := newStore(p.Workdir)
 	pl := &plan{
-		env:   stage.Env{Name: p.Name, Root: p.Root, Workdir: p.Workdir, Output: p.Output},
-		store: newStore(p.Workdir),
+		env:   stage.Env{Name: p.Name, Root: p.Root, Output: p.Output, Store: store.path()},
+		store: store,
 		maker: map[string]*step{},
 	}
 	for _, declared := range p.Steps {

@@ -46,21 +46,21 @@ func (l *ledger) tempDir() string { return filepath.Join(l.dir, ".covpipe-partia
 
 func (l *ledger) owns(name, digest string) bool { return slices.Contains(l.digests[name], digest) }
 
-// write replaces a file through a folder of our own, so that a kill leaves no stray among the user's files.
-func (l *ledger) write(path string, mode fs.FileMode, write func(io.Writer) error) error {
-	for _, dir := range []string{filepath.Dir(path), l.tempDir()} {
-		if err := os.MkdirAll(dir, 0o777); err != nil {
-			return fmt.Errorf("cannot publish: %w; point `output` or --output at a folder that you may write to", err)
-		}
+// staging gives write a folder of our own, so that a kill leaves no stray among the user's files.
+func (l *ledger) staging(write func(temp string) error) error {
+	if err := os.MkdirAll(l.tempDir(), 0o777); err != nil {
+		return fmt.Errorf("cannot publish: %w; point `output` or --output at a folder that you may write to", err)
 	}
-	return errors.Join(replaceFile(path, l.tempDir(), mode, write), os.RemoveAll(l.tempDir()))
+	return errors.Join(write(l.tempDir()), os.RemoveAll(l.tempDir()))
 }
 
 func (l *ledger) save() error {
 	if len(l.digests) == 0 {
 		return os.RemoveAll(l.path())
 	}
-	return l.write(l.path(), 0o666, func(w io.Writer) error { return ledgerFormat.Encode(w, l.digests) })
+	return l.staging(func(temp string) error {
+		return replaceFile(l.path(), temp, func(w io.Writer) error { return ledgerFormat.Encode(w, l.digests) })
+	})
 }
 
 // remove takes away a file, and the folders that this leaves empty.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -42,13 +43,27 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 	if err := l.save(); err != nil {
 		return err
 	}
-	for _, file := range due {
-		unpack := func(w io.Writer) error { return unpackFile(w, file.copyIn(p.store.dir(s.result))) }
-		if err := l.write(filepath.Join(l.dir, file.Name), file.Mode, unpack); err != nil {
-			return err
+	return l.staging(func(temp string) error {
+		for _, file := range due {
+			if err := errors.Join(ctx.Err(), file.install(p.store.dir(s.result), temp, l.dir)); err != nil {
+				return err
+			}
 		}
+		return nil
+	})
+}
+
+// install does not wait for the disk: a corpus has thousands of files, and the next run checks each by its digest.
+func (f publishedFile) install(resultDir, temp, output string) error {
+	file, err := os.OpenFile(filepath.Join(temp, f.Digest), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, f.Mode)
+	if err != nil {
+		return err
 	}
-	return nil
+	path := filepath.Join(output, f.Name)
+	if err := errors.Join(unpackFile(file, f.copyIn(resultDir)), file.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
 }
 
 // makeRoom deals with a file that is in the way and is not as covpipe wrote it.

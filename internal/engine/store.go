@@ -61,7 +61,7 @@ func (s store) load(stage string) (*result, error) {
 }
 
 func (s store) commit(stage string, r *result) error {
-	err := replaceFile(s.manifest(stage), s.path("scratch"), 0o666, func(w io.Writer) error { return resultFormat.Encode(w, *r) })
+	err := replaceFile(s.manifest(stage), s.path("scratch"), func(w io.Writer) error { return resultFormat.Encode(w, *r) })
 	if err != nil {
 		return err
 	}
@@ -115,8 +115,8 @@ func removeEntries(dir string, doomed func(name string) bool) error {
 }
 
 // replaceFile leaves either the old file or the whole new one.
-func replaceFile(path, tempDir string, mode fs.FileMode, write func(io.Writer) error) error {
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(tempDir), renameio.WithPermissions(mode))
+func replaceFile(path, tempDir string, write func(io.Writer) error) error {
+	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(tempDir), renameio.WithPermissions(0o666))
 	if err != nil {
 		return err
 	}

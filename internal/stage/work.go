@@ -33,7 +33,9 @@ type Work struct {
 
 // Env is where a pipeline runs. Its paths are absolute.
 type Env struct {
-	Name, Root, Workdir, Output string
+	Name, Root, Output string
+	// Store is covpipe's own folder in the workdir, the rest of which may be the user's.
+	Store string
 	// Warnings say which inputs are used though their stages are stale.
 	Warnings []string
 }
@@ -56,13 +58,10 @@ func (e Env) Rel(path string) string {
 
 // Own lists the folders that covpipe writes to, which are no part of the user's project.
 func (e Env) Own() []string {
-	var own []string
-	for _, dir := range []string{e.Workdir, e.Output} {
-		if rel, err := filepath.Rel(dir, e.Root); err != nil || !filepath.IsLocal(rel) {
-			own = append(own, dir)
-		}
+	if rel, err := filepath.Rel(e.Output, e.Root); err == nil && filepath.IsLocal(rel) {
+		return []string{e.Store}
 	}
-	return own
+	return []string{e.Store, e.Output}
 }
 
 // Shard is slice Index (from 1) of Of. The zero value is the whole.
