@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -105,82 +103,4 @@ func strangers(data []byte, counters []string) []string {
 		paths = append(paths, sharing...)
 	}
 	return sortedSet(paths)
-}
-
-// A loader finds the libraries that programs use, reading each file once.
-type loader struct {
-	root string
-	// libraries are the project's own.
-	libraries []string
-	images    map[string]*image
-}
-
-func (l *loader) open(path string) (*image, error) {
-	path = resolved(path)
-	if l.images[path] == nil {
-		opened, err := readImage(path)
-		if err != nil {
-			return nil, err
-		}
-		l.images[path] = opened
-	}
-	return l.images[path], nil
-}
-
-// load gives a program's image, then those of the libraries that it may use.
-func (l *loader) load(program string) ([]*image, error) {
-	var images []*image
-	for queue := []string{program}; len(queue) > 0; queue = queue[1:] {
-		m, err := l.open(queue[0])
-		if err != nil {
-			return nil, err
-		}
-		if slices.Contains(images, m) {
-			continue
-		}
-		images = append(images, m)
-		for _, name := range m.libraries {
-			queue = append(queue, l.locate(name, slices.Concat(m.searchPath, images[0].searchPath))...)
-		}
-		// Which library dlopen gets is known only at run time.
-		if _, opens := m.symbols["dlopen"]; opens {
-			plugins, err := l.instrumentedLibraries()
-			if err != nil {
-				return nil, err
-			}
-			queue = append(queue, plugins...)
-		}
-	}
-	return images, nil
-}
-
-// locate finds nothing for a library of the system's. Last it tries the
-// project's, which the tests' own LD_LIBRARY_PATH may lead to.
-func (l *loader) locate(name string, searchPath []string) []string {
-	if strings.Contains(name, "/") {
-		searchPath = []string{l.root}
-	}
-	for _, folder := range append(searchPath, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))...) {
-		if path := absolute(absolute(l.root, folder), name); isLinked(path) {
-			return []string{path}
-		}
-	}
-	return slices.DeleteFunc(endingIn(l.libraries, filepath.Base(name)), func(path string) bool { return !isLinked(path) })
-}
-
-func (l *loader) instrumentedLibraries() ([]string, error) {
-	var paths []string
-	for _, path := range l.libraries {
-		if !isLinked(path) {
-			continue
-		}
-		m, err := l.open(path)
-		if err != nil {
-			return nil, err
-		}
-		if len(m.counters) > 0 {
-			paths = append(paths, path)
-		}
-	}
-	return paths, nil
 }

@@ -78,7 +78,7 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 
 // loadImages also drops the programs without counters that the user did not name.
 func (in *inspection) loadImages(ctx context.Context) error {
-	l := loader{root: in.Root, libraries: in.libraries, images: map[string]*image{}}
+	l := loader{root: in.Root, libraries: in.libraries, links: in.wrappers.libraries, images: map[string]*image{}, astray: map[string][]string{}}
 	var instrumented []string
 	for _, binary := range in.binaries {
 		images, err := l.load(binary)
@@ -98,7 +98,7 @@ func (in *inspection) loadImages(ctx context.Context) error {
 	in.binaries = instrumented
 	slices.SortFunc(in.images, func(a, b *image) int { return strings.Compare(a.path, b.path) })
 	in.images = slices.Compact(in.images)
-	return nil
+	return l.linkAstray(ctx, in.images)
 }
 
 func (in *inspection) loadUnits(ctx context.Context) error {

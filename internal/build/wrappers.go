@@ -87,6 +87,8 @@ type wrappers struct {
 	// dir holds the scripts, records what they leave, and strays the counters of
 	// programs that the build itself runs.
 	dir, records, strays string
+	// libraries is last on the search path of all that they link.
+	libraries string
 	// settings changes with anything that makes the wrappers compile otherwise.
 	settings string
 	// installed is by the file system's clock, so that it compares with the times of objects.
@@ -102,6 +104,7 @@ func installWrappers(job Job, p Project, c compilers) (*wrappers, error) {
 		dir:       filepath.Join(job.Cache, "wrappers"),
 		records:   filepath.Join(job.Cache, "records-v1"),
 		strays:    filepath.Join(job.Cache, "strays"),
+		libraries: filepath.Join(job.Cache, "libraries"),
 	}
 	forkFlags, err := writeForkHeader(filepath.Join(job.Cache, "include"))
 	if err != nil {
@@ -116,6 +119,7 @@ func installWrappers(job Job, p Project, c compilers) (*wrappers, error) {
 	variables := map[string]string{
 		"c_flags": cFlags, "cxx_flags": cxxFlags, "link_flags": text.ShellWords(libraries...),
 		"fork_flags": text.ShellWords(forkFlags...), "wrappers": w.dir, "records": w.records, "settings": w.settings,
+		"libraries": w.libraries,
 	}
 	if err := errors.Join(os.RemoveAll(w.dir), os.MkdirAll(w.records, 0o777)); err != nil {
 		return nil, err

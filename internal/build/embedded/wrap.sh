@@ -2,7 +2,7 @@
 #   compiler                        the real one, as shell words
 #   c_flags, cxx_flags, link_flags  the user's, as shell words
 #   fork_flags                      what a strict -std needs
-#   wrappers, records               two folders
+#   wrappers, records, libraries    three folders
 #   settings                        a digest of the compilers and flags
 
 # ccache and mpicc look for a compiler on PATH, and must not find this one again.
@@ -29,6 +29,7 @@ for arg; do
         -o?*) target=${arg#-o} ;;
         -x?*) stated=${arg#-x} ;;
         -ansi | -std=c* | --std=c* | -std=iso*) strict=yes ;;
+        -static-pie) libraries= ;; # it crashes if it has a search path
         - | /dev/null | conftest.* | */conftest.* | *CompilerId.c* | *CompilerABI.c*) probe=yes inputs=yes ;;
         -*) ;;
         *.h | *.hh | *.hpp | *.hxx) step=compile sources="$sources $arg" ;;
@@ -79,6 +80,8 @@ fi
 if [ $step = link ] && [ -n "$sources" ] && ! ls ./*.gcda >/dev/null 2>&1; then
   case $(eval "$compiler -dumpversion"). in [4-9].* | 10.*) flags="$flags -frandom-seed=covpipe" ;; esac
 fi
+# A program must load the project's shared libraries, not the system's namesakes.
+[ $step = compile ] || [ -z "$libraries" ] || set -- "$@" -Xlinker -rpath -Xlinker "$libraries"
 case $step:$sources in
   compile:) eval "exec $compiler \"\$@\"" ;; # assembly
   link:) eval "exec $compiler \"\$@\" $flags --coverage $link_flags" ;;
