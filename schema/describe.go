@@ -82,6 +82,9 @@ func kindOf(t reflect.Type, r rules) string {
 	case boolShape:
 		return "boolean"
 	case wholeShape:
+		if least, _ := r.find("min"); least != "" && slices.Contains(r, "max="+least) {
+			return code(least)
+		}
 		return "integer" + boundsOf(r)
 	case numberShape:
 		return "number" + boundsOf(r)

@@ -8,7 +8,7 @@ import (
 var cleanStage = &stage.Stage{
 	Name: "clean", Version: 1,
 	Summary: "Remove what earlier runs left behind.",
-	Details: "Removes scratch files and stray counters in the workdir, and published files that are no longer current. " +
+	Details: "That is: scratch files and stray counters in the workdir, and published files that are no longer current. " +
 		"It never touches a file that covpipe did not write.",
 	Defaults: func() stage.Options { return &cleanOptions{} },
 }

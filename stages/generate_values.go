@@ -11,8 +11,8 @@ import (
 // field is one entry of generate-inputs' values.
 type field struct {
 	Type     inputs.Type `json:"type,omitempty" shorthand:"true" validate:"omitempty,oneof=int float choice string list" doc:"The kind of value; int if left out."`
-	Min      json.Number `json:"min,omitempty" doc:"The least value (int: -2147483648, float: -1000000), or the least length of a string or list (0)."`
-	Max      json.Number `json:"max,omitempty" doc:"The greatest value (int: 2147483647, float: 1000000), or the greatest length of a string or list (10)."`
+	Min      json.Number `json:"min,omitempty" doc:"The least value, or the least length of a string or list. If left out: -2147483648 for an int, -1000000 for a float, 0 for a length."`
+	Max      json.Number `json:"max,omitempty" doc:"The greatest value or length. If left out: 2147483647 for an int, 1000000 for a float, 10 for a length."`
 	Of       []string    `json:"of,omitempty" doc:"The words of a choice."`
 	Alphabet string      `json:"alphabet,omitempty" doc:"The characters of a string; a to z if left out."`
 	Item     *field      `json:"item,omitempty" doc:"The field that a list holds. A list is written as its length, then its items."`

@@ -19,8 +19,9 @@ import (
 var reportStage = &stage.Stage{
 	Name: "report", Version: 2,
 	Summary: "Compare the reduced suite with the full one, and write it out for use.",
-	Details: "It always prints a summary and publishes `reduced.txt`. The formats add `results.txt`, `results.json`, " +
-		"`report.html`, `full.info` with `reduced.info`, and `summary.md`.",
+	Details: "It always prints a summary and publishes the chosen tests: `reduced.txt`, and for a corpus the folder `reduced/`. " +
+		"The format `text` adds `results.txt`, `json` adds `results.json`, `html` adds `report.html`, " +
+		"`lcov` adds `full.info` and `reduced.info`, and `markdown` adds `summary.md`.",
 	Defaults: func() stage.Options { return &reportOptions{Formats: []string{"text", "json", "html"}} },
 }
 

@@ -45,7 +45,10 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 	}
 	return l.staging(func(temp string) error {
 		for _, file := range due {
-			if err := errors.Join(ctx.Err(), file.install(p.store.dir(s.result), temp, l.dir)); err != nil {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := file.install(p.store.dir(s.result), temp, l.dir); err != nil {
 				return err
 			}
 		}
@@ -117,6 +120,7 @@ func (p *plan) withdraw(ctx context.Context) error {
 		}
 	}
 	l := openLedger(ctx, p.env.Output)
+	_ = os.RemoveAll(l.tempDir()) // left by a kill, if it is there; publishing names a folder that cannot be used
 	before := len(l.digests)
 	for name, digests := range l.digests {
 		if digests[0] == current[name] {

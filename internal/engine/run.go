@@ -74,7 +74,7 @@ func (r *run) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if !r.Delegated {
+	if !r.Delegated || !r.sharded() {
 		lock, err := r.store.hold(r.sharded())
 		if err != nil {
 			return err
@@ -87,7 +87,11 @@ func (r *run) start(ctx context.Context) (err error) {
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	if err := errors.Join(r.store.sweep(), r.advance(ctx, r.chosen, r.Force)); err != nil {
+	// The compiler of a killed run may still be writing there. The next run tries again.
+	if err := r.store.sweep(); err != nil {
+		zerolog.Ctx(ctx).Warn().Msgf("cannot remove what an earlier run left: %v", err)
+	}
+	if err := r.advance(ctx, r.chosen, r.Force); err != nil {
 		return err
 	}
 	if err := r.withdraw(ctx); err != nil {
