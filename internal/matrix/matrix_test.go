@@ -33,7 +33,10 @@ func suiteOf(branches int, class []uint32, measurements ...coverage.Measurement)
 		Branches: make([]coverage.Branch, branches), Lines: make([]coverage.Line, 4),
 	}
 	return coverage.Suite{Table: table, Class: class, Measurements: func(yield func(coverage.Measurement, error) bool) {
-		for i := 0; i < len(measurements) && yield(measurements[i], nil); i++ {
+		for _, m := range measurements {
+			if !yield(m, nil) {
+				return
+			}
 		}
 	}}
 }

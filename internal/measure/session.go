@@ -65,7 +65,10 @@ func (s *Session) Inputs() []string { return s.inputs }
 
 func (s *Session) testsOf(shard Shard) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for test := max(shard.Index-1, 0); test < s.tests && yield(test); test += max(shard.Of, 1) {
+		for test := max(shard.Index-1, 0); test < s.tests; test += max(shard.Of, 1) {
+			if !yield(test) {
+				return
+			}
 		}
 	}
 }

@@ -55,7 +55,10 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return result, err
 	}
 	everyTest := func(yield func(int) bool) {
-		for test := 0; test < job.Suite.Len && yield(test); test++ {
+		for test := range job.Suite.Len {
+			if !yield(test) {
+				return
+			}
 		}
 	}
 	full, err := v.checkTogether(ctx, v.measuredOf(job.Suite.Tests, func(i int) int { return i }), job.Suite.Len, v.Matrix.Union(everyTest))
