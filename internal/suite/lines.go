@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 
 	"github.com/rs/zerolog"
 
@@ -26,7 +27,15 @@ func LineTest(line string) Test {
 // ReadLines yields a test for each line of a file that is not empty.
 func ReadLines(ctx context.Context, root, path string) iter.Seq2[Test, error] {
 	return stream(func(emit func(Test) error) error {
-		return readList(ctx, root, path, "empty line", func(line string) (Test, error) { return LineTest(line), nil }, emit)
+		warned := false
+		return readList(ctx, root, path, "empty line", func(line string) (Test, error) { return LineTest(line), nil }, func(t Test) error {
+			// It may be an input on purpose, or an empty line that an editor indented.
+			if !warned && strings.TrimSpace(t.Name) == "" {
+				warned = true
+				zerolog.Ctx(ctx).Warn().Msgf("%s holds only blanks; such a line is a test, so empty it if it is not meant as one", t.Source)
+			}
+			return emit(t)
+		})
 	})
 }
 

@@ -80,6 +80,18 @@ func TestEmptyLinesAreCounted(t *testing.T) {
 	}
 }
 
+func TestLineOfBlanksIsATestWithOneWarning(t *testing.T) {
+	var log bytes.Buffer
+	root := testenv.Files(t, map[string]string{"t.txt": "a\n  \n\t\n"})
+	got, err := collect(suite.ReadLines(zerolog.New(&log).WithContext(t.Context()), root, "t.txt"))
+	if err != nil || len(got) != 3 || got[1].Stdin != "  \n" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	if strings.Count(log.String(), "only blanks") != 1 || !strings.Contains(log.String(), "t.txt:2 ") {
+		t.Errorf("log %q", &log)
+	}
+}
+
 func TestListsWithoutTests(t *testing.T) {
 	root := testenv.Files(t, map[string]string{"empty": "", "blank": "\n\r\n", "dir/x": ""})
 	for path, want := range map[string]string{
