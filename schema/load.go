@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/stage"
 	"covpipe/internal/text"
 )
@@ -67,8 +68,8 @@ func Load(path string, overrides []string, known []*stage.Stage) (*stage.Pipelin
 		File:    filepath.Join(root, filepath.Base(path)),
 		Root:    root,
 		Name:    top.Name,
-		Workdir: resolve(root, top.Workdir),
-		Output:  resolve(root, top.Output),
+		Workdir: pathname.Abs(root, top.Workdir),
+		Output:  pathname.Abs(root, top.Output),
 		Steps:   steps,
 	}, nil
 }
@@ -155,11 +156,4 @@ func realFolder(path string) (string, error) {
 		folder = current + string(filepath.Separator) + folder
 	}
 	return filepath.EvalSymlinks(folder)
-}
-
-func resolve(root, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(root, path)
 }

@@ -1,7 +1,7 @@
 package stages
 
 import (
-	"covpipe/internal/measure"
+	"covpipe/internal/process"
 	"covpipe/internal/stage"
 )
 
@@ -19,7 +19,7 @@ type cleanOptions struct {
 
 func (o *cleanOptions) Bind(*stage.Ports) stage.Work {
 	return stage.Work{Tidies: true, Wipes: o.All, Run: func(c *stage.Context) error {
-		measure.Sweep()
+		process.Sweep()
 		return c.Clean(o.All)
 	}}
 }

@@ -106,7 +106,7 @@ func publishReduced(c *stage.Context, program *build.Program, tests suite.Suite,
 
 func reproducer(env stage.Env, program *build.Program, settings measure.Settings) func(suite.Test) string {
 	program = withPublishedBinary(env, program)
-	return func(t suite.Test) string { return measure.Reproduce(program, "", settings, t) }
+	return func(t suite.Test) string { return measure.Reproduce(program, settings, t) }
 }
 
 // withPublishedBinary points commands for people at the copy whose path outlives a rebuild.

@@ -68,7 +68,6 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err != nil {
 			return err
 		}
-		defer session.Close()
 		if err := o.runMissing(c, session); err != nil || c.Shard != (stage.Shard{}) {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -42,7 +43,7 @@ func (in *inspection) checkComplete(ctx context.Context) error {
 	for _, u := range in.units {
 		for _, file := range u.files {
 			if languageOf(file).measured() {
-				measured[resolved(file)] = true
+				measured[pathname.Resolved(file)] = true
 			}
 		}
 	}
@@ -50,7 +51,7 @@ func (in *inspection) checkComplete(ctx context.Context) error {
 		var missed []string
 		for _, name := range in.unaccounted(m) {
 			for _, source := range endingIn(in.inputs, name) {
-				if !measured[resolved(source)] {
+				if !measured[pathname.Resolved(source)] {
 					missed = append(missed, in.spell(source))
 				}
 			}
@@ -127,7 +128,7 @@ func (in *inspection) checkOrigin(context.Context) error {
 	folders := append(in.folders(in.Root), in.tree)
 	for _, u := range in.sortedUnits() {
 		notes := notesOf(u.counters)
-		if !within(resolved(notes), folders...) && slices.ContainsFunc(endingIn(in.notes, filepath.Base(notes)), u.hasCopy) {
+		if !pathname.Within(pathname.Resolved(notes), folders...) && slices.ContainsFunc(endingIn(in.notes, filepath.Base(notes)), u.hasCopy) {
 			return in.leftover("the objects were compiled in %s, and copied here with the project", text.Printable(u.dir))
 		}
 		if u.record != nil && u.record.settings != in.wrappers.settings {
@@ -153,7 +154,7 @@ func (in *inspection) checkCurrent(systemDirs []string) error {
 		compiled := modified(notesOf(u.counters))
 		for _, file := range u.files {
 			// Make removes the sources that it generated on the way.
-			if within(file, systemDirs...) && !within(file, in.Root) || current.of(file) == "" {
+			if pathname.Within(file, systemDirs...) && !pathname.Within(file, in.Root) || current.of(file) == "" {
 				continue
 			}
 			key := digest(u.counters, compiled.UTC().String(), file)

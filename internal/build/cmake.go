@@ -11,11 +11,13 @@ import (
 	"strconv"
 	"strings"
 
+	"covpipe/internal/pathname"
+
 	"github.com/rs/zerolog"
 )
 
 func (p Project) cmakeSource(root string) string {
-	source := absolute(root, p.CMakeSource)
+	source := pathname.Abs(root, p.CMakeSource)
 	if filepath.Base(source) == "CMakeLists.txt" {
 		return filepath.Dir(source)
 	}
@@ -51,8 +53,8 @@ func (t cmakeTree) sealed() bool {
 }
 
 func (b *projectBuild) withCMake(ctx context.Context) (*Result, error) {
-	t := cmakeTree{dir: filepath.Join(resolved(b.Cache), "cmake"), source: b.cmakeSource(b.Root)}
-	if !isFile(filepath.Join(t.source, "CMakeLists.txt")) {
+	t := cmakeTree{dir: filepath.Join(pathname.Resolved(b.Cache), "cmake"), source: b.cmakeSource(b.Root)}
+	if !pathname.IsFile(filepath.Join(t.source, "CMakeLists.txt")) {
 		return nil, fmt.Errorf("there is no CMakeLists.txt in %s; name its folder in instrument.cmake.source", t.source)
 	}
 	cmake, err := exec.LookPath("cmake")

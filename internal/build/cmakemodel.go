@@ -10,6 +10,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -81,7 +82,7 @@ func readModel(tree string) (model, error) {
 	scripts := r.read(index[filesQuery].JSONFile)
 	for _, input := range scripts.Inputs {
 		if !input.IsCMake && !input.IsGenerated {
-			m.files = append(m.files, absolute(scripts.Paths.Source, input.Path))
+			m.files = append(m.files, pathname.Abs(scripts.Paths.Source, input.Path))
 		}
 	}
 	// A generator with several configurations builds the first by default.
@@ -98,10 +99,10 @@ func (m *model) add(tree string, t reply) {
 	if len(t.Artifacts) == 0 {
 		return
 	}
-	file := absolute(tree, t.Artifacts[0].Path)
+	file := pathname.Abs(tree, t.Artifacts[0].Path)
 	switch t.Type {
 	case "EXECUTABLE":
-		m.programs = append(m.programs, target{name: t.Name, file: file, path: relative(tree, file)})
+		m.programs = append(m.programs, target{name: t.Name, file: file, path: pathname.Short(tree, file)})
 	case "SHARED_LIBRARY", "MODULE_LIBRARY":
 		m.libraries = append(m.libraries, file)
 	}

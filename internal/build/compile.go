@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/toolchain"
 )
 
@@ -54,7 +55,7 @@ func tameName(path string) string {
 func newBuilder(job Job, compiler toolchain.Compiler, r Recipe) (*builder, error) {
 	b := &builder{Job: job, compiler: compiler, flags: parseOptions(r.Flags)}
 	for _, source := range r.Sources {
-		if !isFile(absolute(job.Root, source)) {
+		if !pathname.IsFile(pathname.Abs(job.Root, source)) {
 			return nil, fmt.Errorf("the source %q does not exist in %s", source, job.Root)
 		}
 		switch l := languageOf(source); l {

@@ -3,6 +3,8 @@ package build
 import (
 	"regexp"
 	"strings"
+
+	"covpipe/internal/pathname"
 )
 
 var (
@@ -18,7 +20,7 @@ func parseRules(rules, dir string) [][]string {
 		_, prerequisites, _ := strings.Cut(rule, ": ")
 		var files []string
 		for _, word := range makeWord.FindAllString(prerequisites, -1) {
-			files = append(files, absolute(dir, makeEscapes.Replace(word)))
+			files = append(files, pathname.Abs(dir, makeEscapes.Replace(word)))
 		}
 		if files != nil {
 			lists = append(lists, files)

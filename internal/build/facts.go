@@ -14,6 +14,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/google/renameio/v2"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -55,11 +56,11 @@ var changeOfFolder = regexp.MustCompile(`(?:^|[\s;&(])(?:cd\s+|-[CS]\s*|--build\
 // folders hold the project's files: CMake's source, or else the root and where the command leaves it for.
 func (p Project) folders(root string) []string {
 	if p.isCMake() {
-		return []string{resolved(p.cmakeSource(root))}
+		return []string{pathname.Resolved(p.cmakeSource(root))}
 	}
 	folders := []string{root}
 	for _, found := range changeOfFolder.FindAllStringSubmatch(p.Command, -1) {
-		if folder := resolved(absolute(root, strings.Join(found[1:], ""))); !within(folder, folders...) && isDir(folder) {
+		if folder := pathname.Resolved(pathname.Abs(root, strings.Join(found[1:], ""))); !pathname.Within(folder, folders...) && pathname.IsDir(folder) {
 			folders = append(folders, folder)
 		}
 	}
@@ -69,7 +70,7 @@ func (p Project) folders(root string) []string {
 func (p Project) survey(ctx context.Context, root string, ignore []string) (survey, error) {
 	ignore = slices.Clone(ignore)
 	for i, folder := range ignore {
-		ignore[i] = resolved(folder)
+		ignore[i] = pathname.Resolved(folder)
 	}
 	return takeSurvey(ctx, p.folders(root), ignore)
 }
@@ -77,7 +78,7 @@ func (p Project) survey(ctx context.Context, root string, ignore []string) (surv
 func fromRoot(root string, paths []string) []string {
 	names := make([]string, len(paths))
 	for i, path := range paths {
-		names[i], _ = filepath.Rel(root, path) // both are absolute
+		names[i] = pathname.Rel(root, path)
 	}
 	return names
 }

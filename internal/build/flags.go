@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"covpipe/internal/pathname"
 )
 
 // An option is one word of a compiler's command line, with the next word if that is its value.
@@ -119,7 +121,7 @@ func namedFiles(dir string, options []option) []string {
 		}
 	}
 	for i, name := range names {
-		names[i] = absolute(dir, name)
+		names[i] = pathname.Abs(dir, name)
 	}
-	return slices.DeleteFunc(names, func(path string) bool { return !isFile(path) })
+	return slices.DeleteFunc(names, func(path string) bool { return !pathname.IsFile(path) })
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/pathname"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -26,9 +28,9 @@ func Glob(root string, patterns []string) ([]string, error) {
 			return nil, noMatch(root, pattern)
 		}
 		for _, path := range matches {
-			if file := resolved(path); !seen[file] {
+			if file := pathname.Resolved(path); !seen[file] {
 				seen[file] = true
-				files = append(files, relative(root, path))
+				files = append(files, pathname.Short(root, path))
 			}
 		}
 	}
@@ -37,12 +39,12 @@ func Glob(root string, patterns []string) ([]string, error) {
 
 // match gives absolute paths. A file's literal name wins over its reading as a glob.
 func match(root, pattern string) ([]string, error) {
-	if literal := absolute(root, pattern); isFile(literal) {
+	if literal := pathname.Abs(root, pattern); pathname.IsFile(literal) {
 		return []string{literal}, nil
 	}
 	// The root stays out of the pattern, since its name may hold wildcards.
 	base, rest := doublestar.SplitPattern(filepath.Clean(pattern))
-	base = absolute(root, base+"/")
+	base = pathname.Abs(root, base+"/")
 	names, err := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoHidden(), doublestar.WithNoFollow())
 	if errors.Is(err, doublestar.ErrBadPattern) {
 		return nil, fmt.Errorf("%q is neither a file nor a valid glob: check its brackets and braces", pattern)
@@ -51,7 +53,7 @@ func match(root, pattern string) ([]string, error) {
 	}
 	var paths []string
 	for _, name := range names {
-		if path := filepath.Join(base, name); isFile(path) {
+		if path := filepath.Join(base, name); pathname.IsFile(path) {
 			paths = append(paths, path)
 		}
 	}
@@ -62,7 +64,7 @@ func match(root, pattern string) ([]string, error) {
 func noMatch(root, pattern string) error {
 	hint := ""
 	switch {
-	case isDir(absolute(root, pattern)):
+	case pathname.IsDir(pathname.Abs(root, pattern)):
 		return fmt.Errorf("%q is a folder: name its files, as in %q", pattern, filepath.Join(pattern, "*.c"))
 	case strings.Contains(pattern, `\`):
 		hint = "; separate folders with /"

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/testenv"
 )
 
@@ -133,7 +134,7 @@ func listFiles(t *testing.T, dir string) []string {
 	var names []string
 	check(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
-			names = append(names, relative(dir, path))
+			names = append(names, pathname.Short(dir, path))
 		}
 		return err
 	}))

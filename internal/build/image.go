@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"covpipe/internal/pathname"
 )
 
 // An image is a program or a shared library. What it holds is the only sure
@@ -57,7 +59,7 @@ func counterPaths(data []byte) []string {
 // pathAtEnd allows for other data, which may hold a slash, just before the string.
 func pathAtEnd(s string) string {
 	for i := range len(s) {
-		if s[i] == '/' && isFile(notesOf(s[i:])) {
+		if s[i] == '/' && pathname.IsFile(notesOf(s[i:])) {
 			return s[i:]
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/gcov"
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/toolchain"
 )
@@ -138,7 +139,7 @@ func (in *inspection) loadUnit(counters string) (*foundUnit, error) {
 	} else {
 		u.dir = cmp.Or(notes.Dir, in.guessDir(u))
 		for _, name := range notes.Files {
-			u.files = append(u.files, absolute(u.dir, name))
+			u.files = append(u.files, pathname.Abs(u.dir, name))
 		}
 		u.files = in.withIncluded(u.files)
 	}
@@ -149,7 +150,7 @@ func (in *inspection) loadUnit(counters string) (*foundUnit, error) {
 // guessDir finds the nearest folder above the notes from which their names lead to files.
 func (in *inspection) guessDir(u *foundUnit) string {
 	for dir := filepath.Dir(u.counters); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if !slices.ContainsFunc(u.notes.Files, func(name string) bool { return !isFile(absolute(dir, name)) }) {
+		if !slices.ContainsFunc(u.notes.Files, func(name string) bool { return !pathname.IsFile(pathname.Abs(dir, name)) }) {
 			return dir
 		}
 	}
@@ -159,10 +160,10 @@ func (in *inspection) guessDir(u *foundUnit) string {
 // sortedUnits has an order that does not depend on where the project or the tree is.
 func (in *inspection) sortedUnits() []*foundUnit {
 	place := func(u *foundUnit) string {
-		if within(u.counters, in.tree) {
-			return relative(in.tree, u.counters)
+		if pathname.Within(u.counters, in.tree) {
+			return pathname.Short(in.tree, u.counters)
 		}
-		return fromRoot(in.Root, []string{u.counters})[0]
+		return pathname.Rel(in.Root, u.counters)
 	}
 	return slices.SortedFunc(maps.Values(in.units), func(a, b *foundUnit) int {
 		return cmp.Or(strings.Compare(place(a), place(b)), strings.Compare(a.counters, b.counters))
@@ -223,17 +224,17 @@ func (in *inspection) result(p *Program) (*Result, error) {
 		return nil, err
 	}
 	// A Makefile that runs covpipe mentions its output.
-	ignored := slices.DeleteFunc(slices.Clone(in.Ignore), func(folder string) bool { return within(in.Root, folder) })
-	read = slices.DeleteFunc(read, func(path string) bool { return within(path, ignored...) })
+	ignored := slices.DeleteFunc(slices.Clone(in.Ignore), func(folder string) bool { return pathname.Within(in.Root, folder) })
+	read = slices.DeleteFunc(read, func(path string) bool { return pathname.Within(path, ignored...) })
 	read = append(read, namedFiles(in.Root, parseOptions(slices.Concat(in.Flags, in.LinkFlags)))...)
 	// The facts know the default compiler, but not one that the Makefile chose.
-	read = append(read, resolved(p.Compiler.Command[0]))
+	read = append(read, pathname.Resolved(p.Compiler.Command[0]))
 	for _, u := range in.units {
 		read = append(read, u.files...)
 	}
 	// What is generated in the cache follows from the rest.
-	cache := []string{in.Cache, resolved(in.Cache)}
-	read = slices.DeleteFunc(sortedSet(read), func(path string) bool { return within(path, cache...) || !isFile(path) })
+	cache := []string{in.Cache, pathname.Resolved(in.Cache)}
+	read = slices.DeleteFunc(sortedSet(read), func(path string) bool { return pathname.Within(path, cache...) || !pathname.IsFile(path) })
 
 	made := slices.Clone(p.Binaries)
 	for _, m := range in.images {
@@ -244,5 +245,5 @@ func (in *inspection) result(p *Program) (*Result, error) {
 
 // spell names a file in a message.
 func (in *inspection) spell(path string) string {
-	return text.Printable(relative(in.Root, filepath.Clean(path)))
+	return text.Printable(pathname.Short(in.Root, filepath.Clean(path)))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -27,7 +28,7 @@ type loader struct {
 }
 
 func (l *loader) open(path string) (*image, error) {
-	path = resolved(path)
+	path = pathname.Resolved(path)
 	if l.images[path] == nil {
 		opened, err := readImage(path)
 		if err != nil {
@@ -71,7 +72,7 @@ func (l *loader) locate(name string, searchPath []string) []string {
 		searchPath = []string{l.root}
 	}
 	for _, folder := range append(searchPath, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))...) {
-		if path := absolute(absolute(l.root, folder), name); folder != l.links && isLinked(path) {
+		if path := pathname.Abs(pathname.Abs(l.root, folder), name); folder != l.links && isLinked(path) {
 			return []string{path}
 		}
 	}
@@ -89,7 +90,7 @@ func (l *loader) linkAstray(ctx context.Context, used []*image) error {
 	for _, name := range slices.Sorted(maps.Keys(l.astray)) {
 		var paths []string
 		for _, path := range l.astray[name] {
-			if m := l.images[resolved(path)]; len(m.counters) > 0 {
+			if m := l.images[pathname.Resolved(path)]; len(m.counters) > 0 {
 				paths = append(paths, m.path)
 			}
 		}

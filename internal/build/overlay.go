@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"covpipe/internal/pathname"
 )
 
 // An overlay shows the file system with some files replaced. The folders that
@@ -26,17 +28,17 @@ func newOverlay(top string, p *Program, replace map[string]string) overlay {
 	for _, files := range p.Includes {
 		for _, file := range files {
 			o.mirror(filepath.Dir(file))
-			o.mirror(filepath.Dir(resolved(file)))
+			o.mirror(filepath.Dir(pathname.Resolved(file)))
 		}
 	}
 	for original, standIn := range replace {
-		o.standIns[resolved(original)] = standIn
-		o.mirror(filepath.Dir(resolved(original)))
+		o.standIns[pathname.Resolved(original)] = standIn
+		o.mirror(filepath.Dir(pathname.Resolved(original)))
 	}
 	// An #include "../x.h" may pass through a folder that holds no header.
 	for _, flag := range parseOptions(p.Recipe.Flags) {
-		if folder, ok := flag.value("-I"); ok && isDir(absolute(p.Root, folder)) {
-			o.mirror(absolute(p.Root, folder))
+		if folder, ok := flag.value("-I"); ok && pathname.IsDir(pathname.Abs(p.Root, folder)) {
+			o.mirror(pathname.Abs(p.Root, folder))
 		}
 	}
 	return o
@@ -44,18 +46,18 @@ func newOverlay(top string, p *Program, replace map[string]string) overlay {
 
 // mirror adds a folder and all that lead to it, as spelled and as resolved.
 func (o overlay) mirror(dir string) {
-	if folder := resolved(dir); !o.folders[folder] {
+	if folder := pathname.Resolved(dir); !o.folders[folder] {
 		o.folders[folder] = true
 		o.mirror(filepath.Dir(folder))
 	}
-	if dir != resolved(dir) {
+	if dir != pathname.Resolved(dir) {
 		o.mirror(filepath.Dir(dir))
 	}
 }
 
 func (o overlay) path(original string) string { return filepath.Join(o.top, original) }
 
-func (o overlay) replaces(file string) bool { return o.standIns[resolved(file)] != "" }
+func (o overlay) replaces(file string) bool { return o.standIns[pathname.Resolved(file)] != "" }
 
 func (o overlay) create() error {
 	for folder := range o.folders {
@@ -84,7 +86,7 @@ func (o overlay) target(original string, entry os.DirEntry) string {
 		return standIn
 	}
 	if entry.Type()&os.ModeSymlink != 0 {
-		if end := resolved(original); end != original && o.folders[filepath.Dir(end)] {
+		if end := pathname.Resolved(original); end != original && o.folders[filepath.Dir(end)] {
 			return o.path(end)
 		}
 	}
@@ -93,12 +95,7 @@ func (o overlay) target(original string, entry os.DirEntry) string {
 
 // spell names a file from the overlay's root. Being relative, the name stays
 // inside the overlay, and gives the same __FILE__ in every variant.
-func (o overlay) spell(path string) string {
-	if short, err := filepath.Rel(o.root, path); err == nil {
-		return short
-	}
-	return path
-}
+func (o overlay) spell(path string) string { return pathname.Rel(o.root, path) }
 
 // redirect turns the include options towards the overlay. A header that only
 // the stand-ins bring along is looked for beside them, last.
@@ -127,7 +124,7 @@ func (o overlay) environment() []string {
 	for _, name := range []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"} {
 		folders := filepath.SplitList(os.Getenv(name))
 		for i, folder := range folders {
-			if isDir(o.path(folder)) {
+			if pathname.IsDir(o.path(folder)) {
 				folders[i] = o.spell(folder)
 			}
 		}

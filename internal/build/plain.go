@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"covpipe/internal/pathname"
 )
 
 // Plain builds p's recipe without counters, in dir, and returns the binary.
@@ -35,7 +37,7 @@ func Variant(ctx context.Context, p *Program, original, dir string, replace map[
 	flags := view.redirect(b.flags)
 	err = b.compileAll(ctx, func(u unit) error {
 		if original != "" && !slices.ContainsFunc(p.Includes[u.source], view.replaces) {
-			return os.Symlink(filepath.Join(original, relative(dir, u.object)), u.object)
+			return os.Symlink(filepath.Join(original, pathname.Short(dir, u.object)), u.object)
 		}
 		u.source = view.spell(u.source)
 		return b.compile(ctx, view.path(p.Root), u, flags)

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"covpipe/internal/pathname"
 )
 
 // Project builds a program with its own build system.
@@ -181,7 +183,7 @@ func findBinary(pattern string, folders []string, targets []target) ([]string, e
 		return named, nil
 	case len(others) > 0:
 		return nil, fmt.Errorf("%s is not a compiled program; if it is a script, name the program that it starts (libtool keeps it in .libs)",
-			relative(folders[0], others[0]))
+			pathname.Short(folders[0], others[0]))
 	case len(targets) > 0:
 		return nil, fmt.Errorf("the build made no %q; its programs are %s", pattern, listTargets(targets))
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/testenv"
 )
 
@@ -61,7 +62,7 @@ func wantObjects(t *testing.T, p *Program, want ...string) {
 	t.Helper()
 	var got []string
 	for _, object := range p.Objects {
-		got = append(got, withExt(relative(p.Tree, object.Counters), ""))
+		got = append(got, withExt(pathname.Short(p.Tree, object.Counters), ""))
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got the objects %q, want %q", got, want)
@@ -110,7 +111,7 @@ func TestMakeIsInstrumentedAndIncremental(t *testing.T) {
 		wantObjects(t, edited, "lib/part", "main")
 		wantOutput(t, "21", edited.Binaries[0])
 		wantCount(t, annotate(t, edited), "return 20", "1")
-		if content(t, job.Root+"/main.gcda") != "the user's" || isFile(job.Root+"/lib/part.gcda") {
+		if content(t, job.Root+"/main.gcda") != "the user's" || pathname.IsFile(job.Root+"/lib/part.gcda") {
 			t.Error("the build touched counters in the project")
 		}
 	})

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"covpipe/internal/pathname"
 )
 
 // A record is what a wrapper saw of one unit. Its file holds five fields, each
@@ -40,7 +42,7 @@ func readRecords(dir string) (records, error) {
 			for _, files := range parseRules(f[5], f[2]) {
 				r := &record{f[0], f[1], f[2], f[3], f[4], files, modified(path)}
 				for _, notes := range r.notesPaths() {
-					all[resolved(notes)] = append(all[resolved(notes)], r)
+					all[pathname.Resolved(notes)] = append(all[pathname.Resolved(notes)], r)
 				}
 			}
 		}
@@ -53,9 +55,9 @@ func readRecords(dir string) (records, error) {
 func (r *record) notesPaths() []string {
 	name := stem(r.files[0]) + ".gcno"
 	if r.step == "compile" {
-		return []string{withExt(absolute(r.dir, cmp.Or(r.target, name)), ".gcno")}
+		return []string{withExt(pathname.Abs(r.dir, cmp.Or(r.target, name)), ".gcno")}
 	}
-	binary := absolute(r.dir, cmp.Or(r.target, "a"))
+	binary := pathname.Abs(r.dir, cmp.Or(r.target, "a"))
 	return []string{
 		binary + "-" + name, withExt(binary, "") + "-" + name,
 		filepath.Join(r.dir, name), filepath.Join(filepath.Dir(binary), name),
@@ -67,7 +69,7 @@ func (r *record) notesPaths() []string {
 func (all records) find(notes string) *record {
 	compiled := modified(notes)
 	var found *record
-	for _, r := range all[resolved(notes)] {
+	for _, r := range all[pathname.Resolved(notes)] {
 		if !r.written.Before(compiled) && (found == nil || r.written.Before(found.written)) {
 			found = r
 		}

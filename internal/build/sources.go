@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/toolchain"
 )
 
@@ -63,7 +64,7 @@ func (b *builder) mentionsThreads() bool {
 	return slices.ContainsFunc(slices.Concat(b.flags, b.linkFlags), func(o option) bool {
 		return o[0] != "-lm" && o[0] != "-lstdc++" && o.isAny("-pthread", "-fopenmp", "-fsanitize=", "-l")
 	}) || slices.ContainsFunc(b.units, func(u unit) bool {
-		code, err := os.ReadFile(absolute(b.Root, u.source))
+		code, err := os.ReadFile(pathname.Abs(b.Root, u.source))
 		return err == nil && threadHeader.Match(code)
 	})
 }
@@ -93,20 +94,20 @@ func (b *builder) describe(p *Program) (*Result, error) {
 	read := namedFiles(b.Root, slices.Concat(b.flags, b.linkFlags))
 	p.Includes = map[string][]string{}
 	for _, u := range b.units {
-		files := []string{absolute(b.Root, u.source)}
+		files := []string{pathname.Abs(b.Root, u.source)}
 		if u.language != assembler {
 			rules, err := os.ReadFile(withExt(u.object, ".d"))
 			if err != nil {
 				return nil, fmt.Errorf("the compiler did not list the headers of %s: %w", u.source, err)
 			}
 			included := slices.Concat(parseRules(string(rules), b.Root)...)
-			files = append(files, slices.DeleteFunc(included, func(file string) bool { return within(file, b.Dir) || !isFile(file) })...)
+			files = append(files, slices.DeleteFunc(included, func(file string) bool { return pathname.Within(file, b.Dir) || !pathname.IsFile(file) })...)
 		}
 		read = append(read, files...)
 		p.Includes[u.source] = slices.DeleteFunc(sortedSet(files), func(file string) bool {
-			return within(file, p.SystemDirs...) && !within(file, b.Root)
+			return pathname.Within(file, p.SystemDirs...) && !pathname.Within(file, b.Root)
 		})
-		if notes := withExt(u.object, ".gcno"); u.language.measured() && isFile(notes) {
+		if notes := withExt(u.object, ".gcno"); u.language.measured() && pathname.IsFile(notes) {
 			p.Objects = append(p.Objects, Object{Notes: notes, Counters: withExt(u.object, ".gcda"), Dir: b.Root})
 		}
 	}

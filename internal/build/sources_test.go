@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/testenv"
 )
 
@@ -55,7 +56,7 @@ int main() {
 		if !slices.ContainsFunc(result.Read, func(path string) bool { return filepath.Base(path) == "stdio.h" }) {
 			t.Error("system headers are not among the files read")
 		}
-		left := slices.DeleteFunc(listFiles(t, job.Root), func(name string) bool { return within(name, "work") })
+		left := slices.DeleteFunc(listFiles(t, job.Root), func(name string) bool { return pathname.Within(name, "work") })
 		if !slices.Equal(left, names) {
 			t.Errorf("the project now holds %q", left)
 		}
@@ -76,7 +77,7 @@ func TestCopiesOfAProjectGetEqualStampsAndFacts(t *testing.T) {
 	for range 2 {
 		job := newJob(t, files{"p.c": emptyMain})
 		notes := fromSources(t, job, recipe).Program.Objects[0].Notes
-		stamps = append(stamps, relative(job.Dir, notes)+content(t, notes)[:12])
+		stamps = append(stamps, pathname.Short(job.Dir, notes)+content(t, notes)[:12])
 		found, err := recipe.Facts(t.Context(), job.Root)
 		check(t, err)
 		facts = append(facts, found)

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"covpipe/internal/pathname"
 )
 
 // A survey lists the files below some folders that matter to a build.
@@ -60,7 +62,7 @@ func (s *survey) add(path, below string) {
 	case sharedLibrary.MatchString(name):
 		s.libraries = append(s.libraries, path)
 	case name[0] == '.', strings.Contains(below, "/CMakeFiles/"): // editors' and CMake's own
-	case (l != unknown && l != linkerInput || buildFile.MatchString(name)) && isFile(path):
+	case (l != unknown && l != linkerInput || buildFile.MatchString(name)) && pathname.IsFile(path):
 		s.inputs = append(s.inputs, path)
 	}
 }
@@ -78,10 +80,10 @@ var (
 func mentioned(script, dir string) []string {
 	var words []string
 	for _, found := range pathWord.FindAllStringSubmatch(script, -1) {
-		words = append(words, absolute(dir, found[1]))
+		words = append(words, pathname.Abs(dir, found[1]))
 	}
 	return slices.DeleteFunc(sortedSet(words), func(path string) bool {
-		return notInput.MatchString(path) || !isFile(path) || isLinked(path)
+		return notInput.MatchString(path) || !pathname.IsFile(path) || isLinked(path)
 	})
 }
 
@@ -123,7 +125,7 @@ func (s survey) withIncluded(files []string) []string {
 }
 
 func (s survey) findHeader(name, includerDir string) string {
-	if beside := absolute(includerDir, name); isFile(beside) {
+	if beside := pathname.Abs(includerDir, name); pathname.IsFile(beside) {
 		return beside
 	}
 	if paths := endingIn(s.inputs, name); len(paths) == 1 {

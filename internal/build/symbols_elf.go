@@ -8,6 +8,8 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+
+	"covpipe/internal/pathname"
 )
 
 func readLinkage(path string) (linkage, error) {
@@ -36,7 +38,7 @@ func readLinkage(path string) (linkage, error) {
 		if err != nil {
 			return linkage{}, err
 		}
-		origin := filepath.Dir(resolved(path))
+		origin := filepath.Dir(pathname.Resolved(path))
 		for _, folder := range filepath.SplitList(strings.Join(lists, ":")) {
 			l.searchPath = append(l.searchPath, strings.NewReplacer("$ORIGIN", origin, "${ORIGIN}", origin).Replace(folder))
 		}

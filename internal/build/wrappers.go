@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/toolchain"
 )
@@ -150,12 +151,12 @@ func writeScript(path string, variables map[string]string) error {
 // rooted makes the paths in options absolute, since a build changes folder as it likes.
 func rooted(root string, options []option) []option {
 	for i, o := range options {
-		if !o.isAny("-") && isFile(absolute(root, o[0])) {
-			options[i] = option{absolute(root, o[0])}
+		if !o.isAny("-") && pathname.IsFile(pathname.Abs(root, o[0])) {
+			options[i] = option{pathname.Abs(root, o[0])}
 		}
 		for _, name := range append([]string{"-L"}, includeOptions...) {
-			if path, ok := o.value(name); ok && !modified(absolute(root, path)).IsZero() {
-				options[i] = option{name, absolute(root, path)}
+			if path, ok := o.value(name); ok && !modified(pathname.Abs(root, path)).IsZero() {
+				options[i] = option{name, pathname.Abs(root, path)}
 			}
 		}
 	}

@@ -161,7 +161,7 @@ func (t *tally) addRun(r *routine, record gcov.Record) error {
 		}
 		t.branches.add(at, taken)
 		if at != omitted && s.Prints100(branch) {
-			t.taken100.add(at)
+			t.taken100.Set(uint(at))
 		}
 	}
 	for i, at := range r.lines {

@@ -24,7 +24,7 @@ func (q *inquiry) addCounts(o *object, report *gcov.Report) error {
 func (q *inquiry) addPercentages(o *object, report *gcov.Report) error {
 	return o.matchBranches(report, true, func(branch index, percent int64) {
 		if percent == 100 && branch != omitted {
-			q.tally.taken100.add(branch)
+			q.tally.taken100.Set(uint(branch))
 		}
 	})
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/pathname"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -57,13 +59,7 @@ func (p *pattern) fits(name string) bool {
 	if p.glob == "." {
 		return filepath.IsLocal(name)
 	}
-	return within(p.glob, name) || doublestar.MatchUnvalidated(p.glob, name) || doublestar.MatchUnvalidated(p.glob+"/**/*", name)
-}
-
-// within reports whether path is dir or lies below it. Both are clean.
-func within(dir, path string) bool {
-	rest, found := strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
-	return found && (rest == "" || rest[0] == '/')
+	return pathname.Within(name, p.glob) || doublestar.MatchUnvalidated(p.glob, name) || doublestar.MatchUnvalidated(p.glob+"/**/*", name)
 }
 
 var (

@@ -8,6 +8,7 @@ import (
 
 	"covpipe/internal/build"
 	"covpipe/internal/gcov"
+	"covpipe/internal/pathname"
 )
 
 // largestSource is the size above which a source counts as unreadable.
@@ -80,10 +81,10 @@ func (all *sources) locate(resolved, spelled string) *source {
 	}
 	s.system = slices.ContainsFunc(all.program.SystemDirs, func(dir string) bool {
 		// A project may itself lie in a system folder.
-		if within(dir, root) && within(root, resolved) {
+		if pathname.Within(root, dir) && pathname.Within(resolved, root) {
 			return false
 		}
-		return within(dir, resolved) || within(dir, spelled)
+		return pathname.Within(resolved, dir) || pathname.Within(spelled, dir)
 	})
 	if s.system {
 		return s

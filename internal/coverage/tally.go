@@ -1,7 +1,7 @@
 package coverage
 
 import (
-	"math/bits"
+	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/gcov"
 )
@@ -9,7 +9,7 @@ import (
 // tally adds up the counts of one run, which come in no order.
 type tally struct {
 	branches, lines, functions sums
-	taken100                   indexSet
+	taken100                   *bitset.BitSet
 	solution                   gcov.Solution
 }
 
@@ -18,80 +18,55 @@ func newTally(t *Table) *tally {
 		branches:  newSums(len(t.Branches)),
 		lines:     newSums(len(t.Lines)),
 		functions: newSums(len(t.Functions)),
-		taken100:  newIndexSet(len(t.Branches)),
+		taken100:  bitset.New(uint(len(t.Branches))),
 	}
 }
 
 // drain returns the counts and leaves the tally empty.
 func (t *tally) drain() Counts {
-	return Counts{Branches: t.branches.drain(), Lines: t.lines.drain(), Functions: t.functions.drain(), Taken100: t.taken100.drain()}
+	return Counts{Branches: t.branches.drain(), Lines: t.lines.drain(), Functions: t.functions.drain(), Taken100: drainSet(t.taken100)}
 }
 
-type indexSet []uint64
-
-func newIndexSet(size int) indexSet { return make(indexSet, (size+63)/64) }
-
-func (s indexSet) add(i index) { s[uint32(i)/64] |= 1 << (uint32(i) % 64) }
-
-func (s indexSet) size() int {
-	size := 0
-	for _, word := range s {
-		size += bits.OnesCount64(word)
-	}
-	return size
-}
-
-// members yields the set in ascending order.
-func (s indexSet) members(yield func(uint32) bool) {
-	for i, word := range s {
-		for ; word != 0; word &= word - 1 {
-			if !yield(uint32(i*64 + bits.TrailingZeros64(word))) {
-				return
-			}
-		}
-	}
-}
-
-func (s indexSet) drain() []uint32 {
-	size := s.size()
+func drainSet(set *bitset.BitSet) []uint32 {
+	size := set.Count()
 	if size == 0 {
 		return nil
 	}
 	list := make([]uint32, 0, size)
-	for i := range s.members {
-		list = append(list, i)
+	for i := range set.EachSet() {
+		list = append(list, uint32(i))
 	}
-	clear(s)
+	set.ClearAll()
 	return list
 }
 
 // sums holds a count for each item of a list, and knows which were touched.
 type sums struct {
 	counts  []int64
-	touched indexSet
+	touched *bitset.BitSet
 }
 
-func newSums(size int) sums { return sums{make([]int64, size), newIndexSet(size)} }
+func newSums(size int) sums { return sums{make([]int64, size), bitset.New(uint(size))} }
 
 func (s *sums) add(i index, count int64) {
 	if count != 0 && i != omitted {
 		s.counts[i] += count
-		s.touched.add(i)
+		s.touched.Set(uint(i))
 	}
 }
 
 func (s *sums) drain() []Hit {
-	size := s.touched.size()
+	size := s.touched.Count()
 	if size == 0 {
 		return nil
 	}
 	hits := make([]Hit, 0, size)
-	for i := range s.touched.members {
+	for i := range s.touched.EachSet() {
 		if count := s.counts[i]; count > 0 {
-			hits = append(hits, Hit{i, uint64(count)})
+			hits = append(hits, Hit{uint32(i), uint64(count)})
 		}
 		s.counts[i] = 0
 	}
-	clear(s.touched)
+	s.touched.ClearAll()
 	return hits
 }

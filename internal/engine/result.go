@@ -4,15 +4,14 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"covpipe/internal/artifact"
+	"covpipe/internal/pathname"
 )
 
 // result is the manifest of one finished step.
@@ -69,20 +68,11 @@ func (p *plan) findDamage(r *result) error {
 const absent = "absent"
 
 func digestFile(path string) string {
-	// Opening a named pipe would block.
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return absent
-	}
-	file, err := os.Open(path)
+	digest, _, err := pathname.Digest(path)
 	if err != nil {
 		return absent
 	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return absent
-	}
-	return hex.EncodeToString(hash.Sum(nil))
+	return digest
 }
 
 func digestTree(dir string) (map[string]string, error) {

@@ -56,14 +56,7 @@ func Detect(ctx context.Context, job Job) (*Findings, error) {
 
 // Recheck builds the versions afresh, and names those that the tests find.
 func Recheck(ctx context.Context, job Job, tests []suite.Test) (found []string, err error) {
-	job.Suite.Len = len(tests)
-	job.Suite.Tests = func(yield func(suite.Test, error) bool) {
-		for _, test := range tests {
-			if !yield(test, nil) {
-				return
-			}
-		}
-	}
+	job.Suite = suite.Of(job.Suite.Form, tests)
 	findings, err := detect(ctx, job)
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"covpipe/internal/build"
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -32,7 +33,7 @@ func originalsOf(p *build.Program) originals {
 func (o originals) replacements(v Version) (map[string]string, error) {
 	replace := map[string]string{}
 	for _, file := range v.Files {
-		name := relative(v.Dir, file)
+		name := pathname.Rel(v.Dir, file)
 		switch matches := o.match(name); {
 		case len(matches) == 0:
 		case len(matches) > 1:
@@ -40,14 +41,14 @@ func (o originals) replacements(v Version) (map[string]string, error) {
 				v.Name, name, strings.Join(o.shorten(matches), " or "), filepath.Join(v.Name, o.pathInVersion(matches[0])))
 		case replace[matches[0]] != "":
 			return nil, fmt.Errorf("version %s: both %s and %s would replace %s; remove one of them",
-				v.Name, relative(v.Dir, replace[matches[0]]), name, relative(o.root, matches[0]))
+				v.Name, pathname.Rel(v.Dir, replace[matches[0]]), name, pathname.Rel(o.root, matches[0]))
 		default:
 			replace[matches[0]] = file
 		}
 	}
 	if len(replace) == 0 {
 		return nil, fmt.Errorf("version %s replaces nothing: name its faulty file like the program's own (%s), or leave %s out of `versions`",
-			v.Name, text.Some(slices.Sorted(maps.Keys(o.byName)), 5), relative(o.root, v.Dir))
+			v.Name, text.Some(slices.Sorted(maps.Keys(o.byName)), 5), pathname.Rel(o.root, v.Dir))
 	}
 	return replace, nil
 }
@@ -70,12 +71,12 @@ func (o originals) match(name string) []string {
 
 func (o originals) shorten(paths []string) (short []string) {
 	for _, path := range paths {
-		short = append(short, relative(o.root, path))
+		short = append(short, pathname.Rel(o.root, path))
 	}
 	return short
 }
 
 // pathInVersion is a path that matches the original, even one outside the root.
 func (o originals) pathInVersion(original string) string {
-	return strings.ReplaceAll(relative(o.root, original), ".."+string(filepath.Separator), "")
+	return strings.ReplaceAll(pathname.Rel(o.root, original), ".."+string(filepath.Separator), "")
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/pathname"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -42,25 +44,25 @@ func FindVersions(root string, patterns []string) ([]Version, error) {
 		if err != nil {
 			return nil, fmt.Errorf("reading `versions`: %w", err)
 		}
-		versions[i] = Version{Name: relative(parent, dir), Dir: dir, Files: files}
+		versions[i] = Version{Name: pathname.Rel(parent, dir), Dir: dir, Files: files}
 	}
 	return versions, nil
 }
 
 // matchFolders takes a pattern as a plain name where such a folder exists.
 func matchFolders(root, pattern string) ([]string, error) {
-	if literal := absolute(root, pattern); isFolder(literal) {
+	if literal := pathname.Abs(root, pattern); pathname.IsDir(literal) {
 		return []string{literal}, nil
 	}
 	base, rest := doublestar.SplitPattern(filepath.Clean(pattern))
-	base = absolute(root, base)
+	base = pathname.Abs(root, base)
 	matches, err := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoHidden())
 	if err != nil {
 		return nil, fmt.Errorf("`versions`: %q: %w", pattern, err)
 	}
 	var dirs []string
 	for _, match := range matches {
-		if dir := filepath.Join(base, match); isFolder(dir) {
+		if dir := filepath.Join(base, match); pathname.IsDir(dir) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -84,7 +86,7 @@ func filesBelow(dir string) (files []string, err error) {
 		if hidden && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if !hidden && isFile(path) {
+		if !hidden && pathname.IsFile(path) {
 			files = append(files, path)
 		}
 		return nil
@@ -106,3 +108,17 @@ func compareNaturally(a, b string) int {
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// commonParent is the deepest folder that is above all the absolute paths.
+func commonParent(paths []string) string {
+	if len(paths) == 0 {
+		return ""
+	}
+	parent := filepath.Dir(paths[0])
+	for _, path := range paths {
+		for !pathname.Within(filepath.Dir(path), parent) {
+			parent = filepath.Dir(parent)
+		}
+	}
+	return parent
+}

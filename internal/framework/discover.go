@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 
 	"covpipe/internal/build"
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
@@ -69,7 +70,7 @@ func (l lister) eachBinary(ctx context.Context, p *build.Program, filter string,
 		binary := p.Binaries[i]
 		tests, err := list(ctx, binary, filter)
 		if err != nil {
-			return nil, fmt.Errorf("cannot list the cases of %s: %w", text.Printable(fromRoot(p.Root, binary)), err)
+			return nil, fmt.Errorf("cannot list the cases of %s: %w", text.Printable(pathname.Short(p.Root, binary)), err)
 		}
 		for _, test := range tests {
 			test.Binary = i
@@ -98,12 +99,4 @@ func binaryLabels(binaries []string) []string {
 		taken[labels[i]] = true
 	}
 	return labels
-}
-
-// fromRoot shortens a path that lies within the project.
-func fromRoot(root, path string) string {
-	if rel, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(rel) {
-		return rel
-	}
-	return path
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 )
 
@@ -86,7 +87,7 @@ func (l lister) listGoogleTests(ctx context.Context, binary, filter string) ([]s
 			name := s.Name + "." + c.Name
 			if !isDisabled(s.Name) && !isDisabled(c.Name) && !seen[name] {
 				seen[name] = true
-				tests = append(tests, suite.Test{Name: name, Source: fmt.Sprintf("%s:%d", fromRoot(l.root, c.File), c.Line)})
+				tests = append(tests, suite.Test{Name: name, Source: fmt.Sprintf("%s:%d", pathname.Short(l.root, c.File), c.Line)})
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"covpipe/internal/build"
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
@@ -57,7 +58,7 @@ func (s selection) perBinary(format func([]suite.Test) string, args func(file st
 				return nil, err
 			}
 		}
-		if binary = fromRoot(s.program.Root, binary); !filepath.IsAbs(binary) {
+		if binary = pathname.Short(s.program.Root, binary); !filepath.IsAbs(binary) {
 			binary = "./" + binary
 		}
 		commands = append(commands, text.ShellWords(append([]string{binary}, args(filepath.Join(s.output, name))...)...))
@@ -85,5 +86,5 @@ func (s selection) ctest() ([]string, error) {
 	if !filepath.IsAbs(s.output) {
 		file = `"$PWD"/` + file
 	}
-	return []string{text.ShellWords("ctest", "--test-dir", fromRoot(s.program.Root, dir), "-I") + " " + file}, nil
+	return []string{text.ShellWords("ctest", "--test-dir", pathname.Short(s.program.Root, dir), "-I") + " " + file}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"covpipe/internal/build"
+	"covpipe/internal/pathname"
 	"covpipe/internal/process"
 	"covpipe/internal/suite"
 )
@@ -31,18 +32,11 @@ type commands struct {
 func newCommands(p *build.Program, s Settings) commands {
 	hasMark := slices.ContainsFunc(s.Args, func(arg string) bool { return strings.Contains(arg, fileMark) })
 	s.Repeat, s.Mode = max(s.Repeat, 1), cmp.Or(s.Mode, Auto)
-	return commands{Settings: s, program: p, dir: resolve(p.Root, s.Dir), hasMark: hasMark}
-}
-
-func resolve(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
+	return commands{Settings: s, program: p, dir: pathname.Abs(p.Root, s.Dir), hasMark: hasMark}
 }
 
 func (c commands) check(form suite.Form) error {
-	if info, err := os.Stat(c.dir); err != nil || !info.IsDir() {
+	if !pathname.IsDir(c.dir) {
 		return fmt.Errorf("run-per-test.dir: there is no folder %s", c.dir)
 	}
 	if c.hasMark && form != suite.Lines && form != suite.Files {
@@ -113,9 +107,9 @@ func (c commands) request(t suite.Test, scratchFile, scratchName string) process
 	file := scratchName
 	switch {
 	case t.StdinFile != "":
-		r.Stdin = resolve(c.dir, t.StdinFile)
+		r.Stdin = pathname.Abs(c.dir, t.StdinFile)
 	case t.File != "":
-		if file = resolve(c.program.Root, t.File); !c.hasMark {
+		if file = pathname.Abs(c.program.Root, t.File); !c.hasMark {
 			r.Stdin = file
 		}
 	case t.Stdin != "" && (!c.hasMark || scratchName == stdinPath):
@@ -134,7 +128,7 @@ func steps(c *suite.Case) []suite.Command {
 func (c commands) caseRequests(tc *suite.Case) []process.Request {
 	var requests []process.Request
 	for _, step := range steps(tc) {
-		dir := resolve(c.dir, step.Dir)
+		dir := pathname.Abs(c.dir, step.Dir)
 		requests = append(requests, process.Request{
 			Path: step.Argv[0], Argv: step.Argv, Dir: dir, Env: append(withoutGcov(step.Env), "PWD="+dir),
 			Timeout: cmp.Or(step.Timeout, c.Timeout), Memory: c.Memory, Linger: true,

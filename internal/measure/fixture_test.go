@@ -152,7 +152,6 @@ func measure(t testing.TB, job Job) ([]Run, *logbook) {
 	t.Helper()
 	ctx, log := logged(t)
 	s := must(Open(ctx, job))(t)
-	defer s.Close()
 	check(t, s.Run(ctx, Shard{}))
 	return collect(t, s), log
 }

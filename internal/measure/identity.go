@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -17,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/chunk"
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
@@ -103,7 +103,7 @@ func (id *identifier) addTest(t suite.Test) error {
 	id.add(t.Stdin, t.FileDigest)
 	id.addFiles(id.dir, t.Args)
 	if id.hasMark && t.File != "" {
-		id.addPaths(resolve(id.program.Root, t.File))
+		id.addPaths(pathname.Abs(id.program.Root, t.File))
 	}
 	if t.StdinFile != "" {
 		id.add(id.stdinDigest(t))
@@ -114,7 +114,7 @@ func (id *identifier) addTest(t suite.Test) error {
 			id.addPaths(step.Dir, step.Timeout.String())
 			id.addPaths(id.numberBinaries(step.Argv)...)
 			id.addPaths(step.Env...)
-			id.addFiles(resolve(id.dir, step.Dir), step.Argv)
+			id.addFiles(pathname.Abs(id.dir, step.Dir), step.Argv)
 		}
 	}
 	return nil
@@ -154,7 +154,7 @@ func (id *identifier) addFiles(dir string, args []string) {
 	for _, arg := range args {
 		for _, path := range pathsIn(arg) {
 			if id.mayExist(dir, path) {
-				id.add(id.digest(resolve(dir, path)))
+				id.add(id.digest(pathname.Abs(dir, path)))
 			} else {
 				id.add("")
 			}
@@ -178,7 +178,7 @@ func (id *identifier) mayExist(dir, path string) bool {
 }
 
 func (id *identifier) stdinDigest(t suite.Test) string {
-	path := resolve(id.dir, t.StdinFile)
+	path := pathname.Abs(id.dir, t.StdinFile)
 	digest := id.digest(path)
 	if _, known := id.digests[path]; known {
 		return digest
@@ -200,20 +200,12 @@ func (id *identifier) digest(path string) string {
 	if known || id.standsAside(path) {
 		return digest
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	file, err := os.Open(path)
+	digest, _, err := pathname.Digest(path)
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
-	h := sha256.New()
-	if _, err := io.Copy(h, file); err != nil {
-		return ""
-	}
-	id.digests[path] = string(h.Sum(nil))
-	return id.digests[path]
+	id.digests[path] = digest
+	return digest
 }
 
 // standsAside reports whether a file's bytes say nothing about a test. The

@@ -2,43 +2,39 @@ package measure
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"covpipe/internal/build"
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
 
 // Reproduce returns a shell command, to be typed in the root, that runs a test.
-// Unless binary is empty, it is how to spell the build's first binary from there.
-func Reproduce(p *build.Program, binary string, s Settings, t suite.Test) string {
+func Reproduce(p *build.Program, s Settings, t suite.Test) string {
 	c := newCommands(p, s)
 	if t.Case != nil {
 		var lines []string
 		for _, step := range steps(t.Case) {
 			words := slices.Concat(envWords(slices.Concat(c.Env, step.Env)), step.Argv)
-			lines = append(lines, within(c.spellDir(resolve(c.dir, step.Dir)), text.ShellWords(words...)))
+			lines = append(lines, within(c.spellDir(pathname.Abs(c.dir, step.Dir)), text.ShellWords(words...)))
 		}
 		return strings.Join(lines, "; ")
 	}
 
-	path := p.Binaries[t.Binary]
-	if binary != "" && t.Binary == 0 {
-		path = resolve(p.Root, binary)
-	}
-	if path = c.spell(path); !strings.Contains(path, "/") {
+	path := c.spell(p.Binaries[t.Binary])
+	if !strings.Contains(path, "/") {
 		path = "./" + path
 	}
 	file := stdinPath
 	if t.File != "" {
-		file = c.spell(resolve(p.Root, t.File))
+		file = c.spell(pathname.Abs(p.Root, t.File))
 	}
 	line := text.ShellWords(slices.Concat(envWords(c.Env), []string{path}, c.arguments(t, file))...)
 	switch {
 	case t.StdinFile != "":
-		line += " < " + text.ShellWords(c.spell(resolve(c.dir, t.StdinFile)))
+		line += " < " + text.ShellWords(c.spell(pathname.Abs(c.dir, t.StdinFile)))
 	case t.File != "" && !c.hasMark:
 		line += " < " + text.ShellWords(file)
 	case t.Stdin != "":
@@ -52,27 +48,21 @@ func Reproduce(p *build.Program, binary string, s Settings, t suite.Test) string
 
 // spell writes a path as seen from where the test runs.
 func (c commands) spell(path string) string {
-	if c.Isolate || !c.inRoot(path) || !c.inRoot(c.dir) {
+	if root := c.program.Root; c.Isolate || !pathname.Within(path, root) || !pathname.Within(c.dir, root) {
 		return path
 	}
-	if target, err := filepath.EvalSymlinks(c.dir); err == nil && target != filepath.Clean(c.dir) {
+	if pathname.Resolved(c.dir) != c.dir {
 		return path // ".." would not lead back
 	}
-	relative, _ := filepath.Rel(c.dir, path) // both are absolute
-	return relative
-}
-
-func (c commands) inRoot(path string) bool {
-	relative, err := filepath.Rel(c.program.Root, path)
-	return err == nil && filepath.IsLocal(relative)
+	return pathname.Rel(c.dir, path)
 }
 
 // spellDir writes a folder as a word for cd, or nothing for the root itself.
 func (c commands) spellDir(dir string) string {
-	switch relative, _ := filepath.Rel(c.program.Root, dir); {
+	switch relative := pathname.Short(c.program.Root, dir); {
 	case relative == ".":
 		return ""
-	case c.inRoot(dir) && !strings.HasPrefix(relative, "-"):
+	case !strings.HasPrefix(relative, "-"):
 		return text.ShellWords(relative)
 	default:
 		return text.ShellWords(dir)

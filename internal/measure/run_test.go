@@ -60,7 +60,7 @@ func TestTestsCountWhatTheyDoByHand(t *testing.T) {
 				wantRuns(t, got, want, want)
 			}
 			if c.name != "file inside argument" { // whose mark must be an absolute path
-				wantRuns(t, []Run{byHand(t, p, clean+Reproduce(p, "", c.settings, c.test))}, want)
+				wantRuns(t, []Run{byHand(t, p, clean+Reproduce(p, c.settings, c.test))}, want)
 			}
 		})
 	}
@@ -214,7 +214,7 @@ func TestDriverCases(t *testing.T) {
 		wantRuns(t, runs, want...)
 		wantDead(t, filepath.Join(dir, "pids"), 1)
 	})
-	wantRuns(t, []Run{byHand(t, p, Reproduce(p, "", Settings{}, suite.Test{Case: &suite.Case{
+	wantRuns(t, []Run{byHand(t, p, Reproduce(p, Settings{}, suite.Test{Case: &suite.Case{
 		Setup: []suite.Command{script(`"$0" count 1`)}, Command: script(`"$0" count 2`), Cleanup: []suite.Command{script(`"$0" count 3`)},
 	}}))}, want[len(want)-1])
 

@@ -107,7 +107,7 @@ func (s *Session) Unfinished(shards int) ([]int, error) {
 // Run runs the tests of a shard that have no result. Whatever ends it, the
 // tests that had finished are stored.
 func (s *Session) Run(ctx context.Context, shard Shard) error {
-	Sweep()
+	process.Sweep()
 	stored, missing := s.count(shard)
 	if missing > 0 {
 		if err := s.runMissing(ctx, shard, missing); err != nil {
@@ -196,12 +196,3 @@ func (s *Session) Prune() error {
 	}
 	return s.store.Prune()
 }
-
-// Close lets go of the index of results, which is large for a large suite.
-func (s *Session) Close() error {
-	s.store = nil
-	return nil
-}
-
-// Sweep removes the scratch folders that killed runs of this user have left.
-func Sweep() { process.Sweep() }

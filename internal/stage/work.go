@@ -4,7 +4,8 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"path/filepath"
+
+	"covpipe/internal/pathname"
 )
 
 // Work is what a step does.
@@ -41,24 +42,14 @@ type Env struct {
 }
 
 // Abs resolves a path from the pipeline file.
-func (e Env) Abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(e.Root, path)
-}
+func (e Env) Abs(path string) string { return pathname.Abs(e.Root, path) }
 
 // Rel spells a path from the root if it lies below it.
-func (e Env) Rel(path string) string {
-	if rel, err := filepath.Rel(e.Root, path); err == nil && filepath.IsLocal(rel) {
-		return rel
-	}
-	return path
-}
+func (e Env) Rel(path string) string { return pathname.Short(e.Root, path) }
 
 // Own lists the folders that covpipe writes to, which are no part of the user's project.
 func (e Env) Own() []string {
-	if rel, err := filepath.Rel(e.Output, e.Root); err == nil && filepath.IsLocal(rel) {
+	if pathname.Within(e.Root, e.Output) {
 		return []string{e.Store}
 	}
 	return []string{e.Store, e.Output}

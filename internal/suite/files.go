@@ -2,11 +2,8 @@ package suite
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
 	"math"
 	"os"
@@ -18,6 +15,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -36,7 +34,7 @@ func ReadFiles(ctx context.Context, root, pattern string, ignore []string) iter.
 			}
 			test := Test{Name: name, File: filepath.Join(base, name)}
 			test.Source = test.File
-			if test.FileDigest, test.Size, err = digestFile(resolve(root, test.File)); err != nil {
+			if test.FileDigest, test.Size, err = pathname.Digest(pathname.Abs(root, test.File)); err != nil {
 				return err
 			}
 			if err := emit(test); err != nil {
@@ -47,24 +45,13 @@ func ReadFiles(ctx context.Context, root, pattern string, ignore []string) iter.
 	})
 }
 
-func digestFile(path string) (digest string, size int64, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", 0, err
-	}
-	defer file.Close()
-	hash := sha256.New()
-	size, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), size, err
-}
-
 // findCorpus returns the folder that a corpus starts in, and its files' names there.
 func findCorpus(ctx context.Context, root, pattern string, ignore []string) (base string, names []string, err error) {
 	base, glob, err := splitCorpus(root, pattern)
 	if err != nil {
 		return "", nil, err
 	}
-	start, err := filepath.EvalSymlinks(resolve(root, base))
+	start, err := filepath.EvalSymlinks(pathname.Abs(root, base))
 	if err != nil {
 		return "", nil, fmt.Errorf("no file matches %s: %w", pattern, err)
 	}
@@ -75,7 +62,7 @@ func findCorpus(ctx context.Context, root, pattern string, ignore []string) (bas
 	for _, dir := range ignore {
 		// A folder that does not exist yet holds nothing, and one that holds the
 		// whole project is not covpipe's alone.
-		if dir, err := filepath.EvalSymlinks(resolve(root, dir)); err == nil && !within(dir, root) {
+		if dir, err := filepath.EvalSymlinks(pathname.Abs(root, dir)); err == nil && !pathname.Within(root, dir) {
 			w.ignore = append(w.ignore, dir)
 		}
 	}
@@ -100,7 +87,7 @@ var globSyntax = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`,
 // splitCorpus reads pattern as a folder and a glob within it. A name that
 // exists wins over its reading as a glob.
 func splitCorpus(root, pattern string) (base, glob string, err error) {
-	info, err := os.Stat(resolve(root, pattern))
+	info, err := os.Stat(pathname.Abs(root, pattern))
 	switch {
 	case err == nil && info.IsDir():
 		return pattern, "**", nil
@@ -172,7 +159,7 @@ func (w *corpusWalk) enter(ctx context.Context, name, target string, trail []str
 	case strings.HasPrefix(own, ".") && !slices.Contains(strings.Split(w.glob, "/"), own):
 		// Fuzzers and version control keep their books in such folders.
 		w.skip(name, "a hidden folder")
-	case slices.ContainsFunc(trail, func(dir string) bool { return within(target, dir) }):
+	case slices.ContainsFunc(trail, func(dir string) bool { return pathname.Within(dir, target) }):
 		w.skip(name, "a link to a folder above it")
 	default:
 		return w.visit(ctx, name, append(trail, target))
@@ -185,7 +172,7 @@ func (w *corpusWalk) skip(name, reason string) {
 }
 
 func (w *corpusWalk) ignored(target string) bool {
-	return slices.ContainsFunc(w.ignore, func(dir string) bool { return within(dir, target) })
+	return slices.ContainsFunc(w.ignore, func(dir string) bool { return pathname.Within(target, dir) })
 }
 
 func (w *corpusWalk) whyEmpty(pattern string) error {
@@ -212,10 +199,4 @@ func follow(dir string, entry os.DirEntry) (string, os.FileMode) {
 		}
 	}
 	return own, os.ModeSymlink
-}
-
-// within reports whether path is dir or lies below it. Both are clean and absolute.
-func within(dir, path string) bool {
-	rest, found := strings.CutPrefix(path, strings.TrimSuffix(dir, "/"))
-	return found && (rest == "" || rest[0] == '/')
 }

@@ -9,12 +9,12 @@ import (
 	"io"
 	"iter"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -102,7 +102,7 @@ func readList(ctx context.Context, root, path, filler string, parse func(line st
 
 // openList opens a list of tests, unless it is past a limit.
 func openList(ctx context.Context, root, path string) (*os.File, error) {
-	info, err := os.Stat(resolve(root, path))
+	info, err := os.Stat(pathname.Abs(root, path))
 	switch {
 	case errors.Is(err, os.ErrNotExist):
 		return nil, fmt.Errorf("%s does not exist; paths are relative to %s", path, root)
@@ -119,11 +119,11 @@ func openList(ctx context.Context, root, path string) (*os.File, error) {
 			return nil, err
 		}
 	}
-	return os.Open(resolve(root, path))
+	return os.Open(pathname.Abs(root, path))
 }
 
 func checkLimits(ctx context.Context, root, path string) error {
-	file, err := os.Open(resolve(root, path))
+	file, err := os.Open(pathname.Abs(root, path))
 	if err != nil {
 		return err
 	}
@@ -192,11 +192,4 @@ func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte,
 		return 0, nil, errLongLine
 	}
 	return advance, line, nil
-}
-
-func resolve(root, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(root, path)
 }

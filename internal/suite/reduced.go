@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -74,7 +75,7 @@ func WriteReduced(root string, form Form, chosen []Test, publish Sink) error {
 func writeCorpus(root string, chosen []Test, publish Sink) error {
 	const mend = "run the pipeline again from load-tests"
 	for _, test := range chosen {
-		digest, _, err := digestFile(resolve(root, test.File))
+		digest, _, err := pathname.Digest(pathname.Abs(root, test.File))
 		if err != nil {
 			return fmt.Errorf("a chosen test is gone (%w); %s", err, mend)
 		}
@@ -83,7 +84,7 @@ func writeCorpus(root string, chosen []Test, publish Sink) error {
 		}
 	}
 	for _, test := range chosen {
-		file, err := os.Open(resolve(root, test.File))
+		file, err := os.Open(pathname.Abs(root, test.File))
 		if err != nil {
 			return err
 		}

@@ -6,11 +6,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"covpipe/internal/coverage"
+	"covpipe/internal/pathname"
 )
 
 // Counts holds a count for every item of a table.
@@ -33,10 +33,7 @@ func Write(w io.Writer, name, root string, t *coverage.Table, counts Counts) err
 		if len(r.lines)+len(r.branches)+len(r.functions) == 0 {
 			continue
 		}
-		path := t.Files[file].Path
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(root, path)
-		}
+		path := pathname.Abs(root, t.Files[file].Path)
 		fmt.Fprintf(out, "TN:%s\nSF:%s\n", name, oneLine.Replace(path))
 		r.writeFunctions(out, t, counts)
 		r.writeBranches(out, t, counts)
