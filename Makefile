@@ -14,6 +14,7 @@ settings = $(if $(N),--set generate-inputs.n=$(N)) \
 	$(if $(SRC)$(VALUES),--set "generate-inputs.values=$$VALUES") $(FLAGS)
 
 # `reduce` repeats the settings that the tests were made with, or covpipe would call them stale.
+# Its own come after those, and so win.
 saved = .covpipe/make-settings
 save = mkdir -p .covpipe && printf '%s\0' pipeline.yaml $(settings) >$(saved)
 
@@ -32,21 +33,21 @@ build: ## build bin/covpipe
 	@go build -o bin/covpipe ./cmd/covpipe
 
 run: build ## run the course job of pipeline.yaml; the results land in out/
-	@$(save)
 	bin/covpipe run $(strip $(settings) $(keep))
+	@$(save)
 
 generate: build ## generate N tests, and measure what each covers
-	@$(save)
 	bin/covpipe run --until matrix $(strip $(settings))
+	@$(save)
 
 reduce: build ## keep K of those tests, without running them all again
 	@test -f $(saved) || { echo 'There are no tests yet: run `make generate` first.' >&2; exit 2; }
-	xargs -0 bin/covpipe run --from greedy-reduce $(strip $(keep) $(FLAGS)) <$(saved)
+	$(if $(filter reduce,$(firstword $(MAKECMDGOALS))),$(if $(N)$(SRC)$(VALUES),$(error N, SRC and VALUES are for `make generate`)))
+	@{ cat $(saved); printf '%s\0' --from greedy-reduce $(FLAGS) $(keep); } | xargs -0 -t bin/covpipe run
 
-assignment-reduce: K = 5
 assignment-reduce: override FLAGS += --output out
 assignment-reduce: generate reduce ## generate and reduce, then set greedy against the optimum
-	@go run ./examples/assignment reduce -k $(K)
+	@go run ./examples/assignment reduce
 
 assignment-generators: build ## compare the coverage of the four input schemes
 	@go run ./examples/assignment generators $(settings)

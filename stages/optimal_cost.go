@@ -57,7 +57,10 @@ func (c cost) parseBudget(budget string) (int64, error) {
 		return int64(s), err
 	}
 	count, err := strconv.ParseInt(budget, 10, 64)
-	if err != nil || count < 1 {
+	if err == nil && count < 1 {
+		return 0, fmt.Errorf("must be at least 1, not %d; leave it out for no limit", count)
+	}
+	if err != nil {
 		return 0, fmt.Errorf("%q is not a number of tests; for a time set `cost: time`, and for a size `cost: size`", budget)
 	}
 	return count, nil

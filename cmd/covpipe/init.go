@@ -31,7 +31,11 @@ func initCommand() *cobra.Command {
 			if err != nil {
 				return failed(err)
 			}
-			if _, err := build.Glob(root, sources); err != nil {
+			files, err := build.Glob(root, sources)
+			if err != nil {
+				return err
+			}
+			if err := (build.Recipe{Sources: files}).Check(); err != nil {
 				return err
 			}
 			if err := writeNew(defaultFile, strings.ReplaceAll(starter, "SOURCES", yamlList(sources))); err != nil {

@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"text/tabwriter"
 )
@@ -44,6 +45,7 @@ func main() {
 
 // results is the part of results.json that the tables show.
 type results struct {
+	Criterion     string
 	Full, Reduced struct {
 		Tests, Covered int
 		Lines          share
@@ -67,10 +69,15 @@ func (s share) String() string {
 	return fmt.Sprintf("%d/%d (%.1f%%)", s.Covered, s.Total, 100*float64(s.Covered)/float64(s.Total))
 }
 
+// reduce allows the best pick as many tests as the pipeline's greedy one has.
 func reduce(table io.Writer, flags []string) error {
-	fmt.Fprintln(table, "Pick\tTests\tBranches kept\tProven best\tTest numbers")
+	pipeline, err := readResults("out")
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(table, "Pick\tTests\tCoverage kept (%s)\tProven best\tTest numbers\n", pipeline.Criterion)
 	for _, algorithm := range []string{"greedy", "optimal"} {
-		printed, err := covpipe(flags, "reduce", "out/new.txt", "--json", "--algorithm", algorithm)
+		printed, err := covpipe(flags, "reduce", "out/new.txt", "--json", "-k", strconv.Itoa(pipeline.Reduced.Tests), "--algorithm", algorithm)
 		if err != nil {
 			return err
 		}
@@ -100,6 +107,9 @@ func generators(table io.Writer, flags []string) error {
 		// These flags have just worked under uniform, so a refusal is the scheme's own.
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == exitWrongCall && scheme == "split-433" {
 			fmt.Fprintf(table, "%s\t-\t-\t-\t-\tleft out: it makes only 32-bit ints\n", scheme)
+			if err := withdraw(file, scheme, flags); err != nil {
+				return err
+			}
 			continue
 		}
 		if err != nil {
@@ -135,15 +145,28 @@ func prioritize(table io.Writer, flags []string) error {
 
 // run publishes one row's reports in a folder of their own.
 func run(file, row string, flags []string, words ...string) (r results, page string, err error) {
-	output := filepath.Join(filepath.Dir(file), "out", row)
+	output := outputOf(file, row)
 	if _, err := covpipe(flags, slices.Concat([]string{"run", file, "--quiet", "--output", output}, words)...); err != nil {
 		return r, "", err
 	}
+	r, err = readResults(output)
+	return r, filepath.Join(output, "report.html"), err
+}
+
+// withdraw has covpipe remove the reports that an earlier run left for a row.
+func withdraw(file, row string, flags []string) error {
+	_, err := covpipe(flags, "run", file, "--quiet", "--output", outputOf(file, row), "--only", "clean", "--set", "clean.all=true")
+	return err
+}
+
+func outputOf(file, row string) string { return filepath.Join(filepath.Dir(file), "out", row) }
+
+func readResults(output string) (r results, err error) {
 	data, err := os.ReadFile(filepath.Join(output, "results.json"))
 	if err == nil {
 		err = json.Unmarshal(data, &r)
 	}
-	return r, filepath.Join(output, "report.html"), err
+	return r, err
 }
 
 func covpipe(flags []string, words ...string) ([]byte, error) {

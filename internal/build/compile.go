@@ -53,14 +53,15 @@ func tameName(path string) string {
 }
 
 func newBuilder(job Job, compiler toolchain.Compiler, r Recipe) (*builder, error) {
+	if err := r.Check(); err != nil {
+		return nil, err
+	}
 	b := &builder{Job: job, compiler: compiler, flags: parseOptions(r.Flags)}
 	for _, source := range r.Sources {
 		if !pathname.IsFile(pathname.Abs(job.Root, source)) {
 			return nil, fmt.Errorf("the source %q does not exist in %s", source, job.Root)
 		}
 		switch l := languageOf(source); l {
-		case unknown:
-			return nil, fmt.Errorf("%q is not a C or C++ source: instrument.sources takes files that end in .c, .cc, .cpp or .cxx", source)
 		case header: // a glob such as src/* brings them along
 		case linkerInput:
 			b.linkFlags = append(b.linkFlags, option{operand(source)})
@@ -69,14 +70,22 @@ func newBuilder(job Job, compiler toolchain.Compiler, r Recipe) (*builder, error
 			b.units = append(b.units, unit{source, filepath.Join(job.Dir, "obj", name), l})
 		}
 	}
-	if !r.has(langC) && !r.has(langCXX) {
-		return nil, errors.New("instrument.sources names no C or C++ file to compile")
-	}
 	b.linkFlags = append(b.linkFlags, parseOptions(r.LinkFlags)...)
 	if r.has(langCXX) && !strings.Contains(strings.Join(compiler.Command, " "), "++") {
 		b.linkFlags = append(b.linkFlags, option{"-lstdc++"})
 	}
 	return b, errors.Join(os.MkdirAll(filepath.Join(job.Dir, "obj"), 0o777), os.MkdirAll(filepath.Join(job.Dir, "bin"), 0o777))
+}
+
+// Check refuses sources that, by their names, make no program.
+func (r Recipe) Check() error {
+	if i := slices.IndexFunc(r.Sources, func(source string) bool { return languageOf(source) == unknown }); i >= 0 {
+		return fmt.Errorf("%q is not a C or C++ source: instrument.sources takes files that end in .c, .cc, .cpp or .cxx", r.Sources[i])
+	}
+	if !r.has(langC) && !r.has(langCXX) {
+		return errors.New("instrument.sources names no C or C++ file to compile")
+	}
+	return nil
 }
 
 func (r Recipe) has(l language) bool {

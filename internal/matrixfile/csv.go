@@ -2,6 +2,7 @@ package matrixfile
 
 import (
 	"cmp"
+	"slices"
 
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
@@ -38,8 +39,8 @@ func readCSV(in *lines) (*File, error) {
 	if err := table.err(); err != nil || names == nil {
 		return nil, cmp.Or(err, errNoTests)
 	}
-	// Tests may be numbered 0 and 1, but a third is one too many.
-	if bare && (len(names) > 2 || len(names) == 2 && names[0] == names[1]) {
+	// Two tests may be numbered 0 and 1.
+	if bare && len(names) > 1 && !slices.Equal(names, []string{"0", "1"}) {
 		return nil, faultAt(head.line, "the first column holds only 0 and 1 where it should name the tests: add a column of names before it")
 	}
 	return &File{Matrix: builder.Matrix(), Names: names}, nil

@@ -67,14 +67,19 @@ func readDense(in *lines) (*File, error) {
 }
 
 // denseSeparator finds what stands between the values of a line of nothing but
-// 0 and 1. If the line is not such a one, it returns a space and false.
+// 0 and 1. If the line is not such a one, it gives the likeliest and false.
 func denseSeparator(line []byte) (separator byte, ok bool) {
 	var row marks
+	likeliest, furthest := byte(' '), 0
 	// Commas come first, since "1,0" would also pass for one number.
 	for _, separator := range []byte(",; ") {
-		if row.parse(line, separator) == "" && (separator == ' ' || row.width > 1) {
+		stray := row.parse(line, separator)
+		if stray == "" && (separator == ' ' || row.width > 1) {
 			return separator, true
 		}
+		if stray != "" && row.width > furthest {
+			likeliest, furthest = separator, row.width
+		}
 	}
-	return ' ', false
+	return likeliest, false
 }

@@ -28,6 +28,8 @@ func detect(in *lines) (Format, error) {
 		return Sparse, nil
 	case dense:
 		return Dense, nil
+	case startsWithMarks(sample[0]):
+		return Dense, nil
 	case looksLikeTable(sample) || separatorLine.Match(sample[0]):
 		return CSV, nil
 	}
@@ -37,7 +39,7 @@ func detect(in *lines) (Format, error) {
 // denseOrSparse decides on a file whose first line is two of 0 and 1. As a
 // sparse file it would have exactly one more line.
 func denseOrSparse(tests, goals int64, rest [][]byte) (Format, error) {
-	if tests != 1 || len(rest) != 1 {
+	if tests != 1 || goals != 1 || len(rest) != 1 {
 		return Dense, nil
 	}
 	var (
@@ -51,6 +53,14 @@ func denseOrSparse(tests, goals int64, rest [][]byte) (Format, error) {
 		return Sparse, nil
 	}
 	return "", errAmbiguous
+}
+
+// startsWithMarks reports whether a line has two values before any fault, as no header has.
+func startsWithMarks(line []byte) bool {
+	separator, _ := denseSeparator(line)
+	var row marks
+	row.parse(line, separator)
+	return row.width > 1
 }
 
 // looksLikeTable tells a spreadsheet from a dense file with a fault in its first line.

@@ -22,7 +22,10 @@ type shape struct {
 	width  int // up to its last cell with something in it
 	cells  int // the empty ones too
 	// What the filled cells after the first one hold.
-	zeros, ones, words int
+	marks, words int
+	// unordered is set unless they are numbers that ascend, the last of which is highest.
+	unordered bool
+	highest   int64
 }
 
 // findHeader looks at the first rows, and consumes no line but one that names the separator.
@@ -45,7 +48,7 @@ func findHeader(in *lines) (header, error) {
 	for _, separator := range candidates {
 		shapes, count := preview(in, separator), []int{0, 0}
 		for _, row := range shapes {
-			count[0] += row.marks()
+			count[0] += row.marks
 			count[1] += row.words
 		}
 		if slices.Compare(count, most) > 0 {
@@ -75,31 +78,30 @@ func (s *shape) add(cell []byte) {
 	if s.cells++; len(cell) == 0 {
 		return
 	}
-	switch one, isMark := parseMark(cell); {
-	case s.width == 0:
-		s.margin = s.cells - 1
-	case !isMark:
-		s.words++
-	case one:
-		s.ones++
-	default:
-		s.zeros++
+	if s.width == 0 {
+		s.margin, s.width, s.highest = s.cells-1, s.cells, -1
+		return
 	}
-	s.width = s.cells
+	if _, isMark := parseMark(cell); isMark {
+		s.marks++
+	} else {
+		s.words++
+	}
+	number, _, isNumber := cutNumber(cell)
+	s.unordered = s.unordered || !isNumber || number <= s.highest
+	s.width, s.highest = s.cells, number
 }
 
-func (s *shape) marks() int { return s.zeros + s.ones }
-
-func (s *shape) hasGaps() bool { return 1+s.marks()+s.words < s.width-s.margin }
+func (s *shape) hasGaps() bool { return 1+s.marks+s.words < s.width-s.margin }
 
 // isTest tells a test, even one with a stray value, from a header that numbers its goals.
-func (s *shape) isTest() bool { return s.words == 0 || s.zeros > 1 || s.ones > 1 }
+func (s *shape) isTest() bool { return s.words == 0 || s.unordered && s.marks >= min(s.words, 3) }
 
 // usualWidth is the width that most of the tests have.
 func usualWidth(rows []shape) int {
 	counts, usual := map[int]int{}, 0
 	for _, row := range rows {
-		if row.marks() > 0 && row.isTest() {
+		if row.marks > 0 && row.isTest() {
 			if counts[row.width]++; counts[row.width] >= counts[usual] {
 				usual = row.width
 			}

@@ -72,6 +72,7 @@ var spellings = []struct {
 	{"trailing columns", CSV, strings.ReplaceAll(plainCSV, "\n", ",,\n")},
 	{"margin", CSV, ",,g1,g2,g3\n,a,1,0,1\n,b,0,0,0\n,c,0,1,1\n"},
 	{"numbered goals", CSV, ",0,1,2\na,1,0,1\nb,0,0,0\nc,0,1,1\n"},
+	{"goals partly numbered", CSV, "test,1,2a,2b\na,1,0,1\nb,0,0,0\nc,0,1,1\n"},
 	{"words", CSV, "test,g1,g2,g3\na,TRUE,false,1.0\nb, 0 ,0.00,FALSE\nc,0,True,1\n"},
 }
 
@@ -164,6 +165,12 @@ var faults = []struct {
 	{"", plainCSV + "d,1,,1\n", "m:5: column 3 is empty"},
 	{"", plainCSV + "\"d,1,0,1\ne,1,1,1\n", "m:5: a quote in this row is never closed"},
 	{"", "a,1,0\nb,0,1\n", "m:1: this row holds 0 and 1 where the header should name the goals"},
+	{"", "g1,g2,g3\na,1,0,NA\nb,0,1,0\nc,0,0,1\n", `m:2: column 4 is "NA"`},
+	{"", "test,g1,g2\na,1,0,2\nb,0,1,0\nc,0,0,1\n", `m:2: column 4 is "2"`},
+	{"", "a,1,0,2\nb,0,1,0\nc,0,0,1\n", "m:1: this row holds 0 and 1 where the header"},
+	{"", "1,0,x\n0,1,1\n1,1,0\n", `m:1: value 3 is "x"`},
+	{"", "1 0\n1\n", "m:2: the row has 1 value, but line 1 has 2"},
+	{"", "g1,g2,g3\n1,0,0\n0,1,1\n", "m:1: the first column holds only 0 and 1"},
 	{"", "g1,g2\n1,0\n0,1\n1,1\n", "m:1: the first column holds only 0 and 1"},
 }
 
