@@ -12,19 +12,20 @@ var discoverTestsStage = &stage.Stage{
 	Summary: "List the cases of a GoogleTest, Catch2 or CTest suite.",
 	Details: "It asks the built program, so it comes after `instrument`. Disabled and hidden cases are left out. " +
 		"`ctest` needs a build with `cmake`.",
-	Defaults: func() stage.Options { return &discoverOptions{} },
+	Defaults: func() stage.Options { return &discoverOptions{Dir: "."} },
 }
 
 type discoverOptions struct {
 	Framework suite.Form `json:"framework" validate:"required,oneof=gtest catch2 ctest" doc:"What runs the cases."`
 	Filter    string     `json:"filter" doc:"Only these cases, in the framework's own syntax: a --gtest_filter, a Catch2 test spec, or a ctest -R expression."`
+	Dir       string     `json:"dir" doc:"The folder in which GoogleTest and Catch2 binaries list their cases. Where the list comes from files, give run-per-test the same."`
 }
 
 func (o *discoverOptions) Bind(p *stage.Ports) stage.Work {
 	program := stage.Need(p, artifact.Build)
 	save := stage.Make(p, artifact.Suite)
 	return stage.Work{Pinned: o.Framework == suite.CTest, Run: func(c *stage.Context) error {
-		tests, err := framework.Discover(c, program(), o.Framework, o.Filter)
+		tests, err := framework.Discover(c, program(), o.Framework, o.Filter, o.Dir)
 		if err != nil {
 			return err
 		}

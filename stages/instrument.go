@@ -58,6 +58,8 @@ func (o *instrumentOptions) Bind(p *stage.Ports) stage.Work {
 			return err
 		}
 		c.Watch(built.Read...)
+		c.Watch(built.Absent...)
+		c.Identify(built.Identity)
 		c.Guard(built.Made...)
 		c.Guard(built.Program.Binaries...)
 		if binary := built.Program.Binaries; built.Program.Recipe != nil {

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -141,53 +140,4 @@ func (in *inspection) checkOrigin(context.Context) error {
 func (u *foundUnit) hasCopy(path string) bool {
 	data, err := os.ReadFile(path)
 	return err == nil && string(data) == string(u.data)
-}
-
-// checkCurrent refuses an object whose source or header changed without the
-// build noticing, as where a Makefile does not list headers. A ledger of what
-// each object was compiled from tells a change from a mere touch.
-func (in *inspection) checkCurrent(systemDirs []string) error {
-	path := filepath.Join(in.Cache, "compiled-from-v1.json")
-	then, now := load[string](path), map[string]string{}
-	current := contents{}
-	for _, u := range in.sortedUnits() {
-		compiled := modified(notesOf(u.counters))
-		for _, file := range u.files {
-			// Make removes the sources that it generated on the way.
-			if pathname.Within(file, systemDirs...) && !pathname.Within(file, in.Root) || current.of(file) == "" {
-				continue
-			}
-			key := digest(u.counters, compiled.UTC().String(), file)
-			now[key] = current.of(file)
-			known, ok := then[key]
-			if ok && known != now[key] || !ok && in.changedSince(compiled, file, now[key]) {
-				return in.leftover("%s changed, but the build did not compile %s again; its rule may not list that file",
-					in.spell(file), in.spell(u.files[0]))
-			}
-		}
-	}
-	return save(path, now)
-}
-
-// changedSince trusts times alone only for an object from before this run: a
-// build may rewrite a header after using it, and an archive may date files ahead.
-func (in *inspection) changedSince(compiled time.Time, file, content string) bool {
-	if !modified(file).After(compiled) {
-		return false
-	}
-	atStart, existed := in.atStart[file]
-	return compiled.Before(in.wrappers.installed) || existed && atStart != content
-}
-
-// contents holds the digests of files, each read once.
-type contents map[string]string
-
-// of is empty for a file that cannot be read.
-func (c contents) of(path string) string {
-	if _, ok := c[path]; !ok {
-		if data, err := os.ReadFile(path); err == nil {
-			c[path] = digest(string(data))
-		}
-	}
-	return c[path]
 }

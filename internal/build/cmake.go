@@ -80,7 +80,9 @@ func (b *projectBuild) withCMake(ctx context.Context) (*Result, error) {
 }
 
 func (b *projectBuild) buildTree(ctx context.Context, t cmakeTree) (*Result, error) {
-	if err := errors.Join(os.RemoveAll(t.seal()), askForModel(t.dir)); err != nil {
+	// CMake's cache would overrule the edited default of an option. The objects outlast it.
+	cache := filepath.Join(t.dir, "CMakeCache.txt")
+	if err := errors.Join(os.RemoveAll(t.seal()), os.RemoveAll(cache), askForModel(t.dir)); err != nil {
 		return nil, err
 	}
 	// Configuring every time lets file(GLOB) see new sources.

@@ -70,6 +70,7 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 	if err := in.checkCurrent(program.SystemDirs); err != nil {
 		return nil, err
 	}
+	in.warnOfNewerRules(ctx)
 	program.Tree, program.Binaries = in.tree, in.binaries
 	if program.Objects, err = in.keepNotes(); err != nil {
 		return nil, err
@@ -240,7 +241,25 @@ func (in *inspection) result(p *Program) (*Result, error) {
 	for _, m := range in.images {
 		made = append(made, m.path)
 	}
-	return &Result{Program: p, Read: read, Made: sortedSet(made)}, nil
+	return &Result{Program: p, Read: read, Made: sortedSet(made), Identity: in.identity()}, nil
+}
+
+// identity goes by the compilers' arguments, and by the binaries' bytes where no wrapper saw those.
+func (in *inspection) identity() string {
+	anywhere := strings.NewReplacer(pathname.Resolved(in.Cache), "cache", in.Cache, "cache", in.Root, "root")
+	var parts []string
+	unseen := false
+	for _, u := range in.sortedUnits() {
+		if unseen = unseen || u.record == nil; u.record != nil {
+			parts = append(parts, anywhere.Replace(u.record.arguments))
+		}
+	}
+	if unseen {
+		for _, m := range in.images {
+			parts = append(parts, contents{}.of(m.path))
+		}
+	}
+	return digest(parts...)
 }
 
 // spell names a file in a message.

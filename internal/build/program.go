@@ -77,8 +77,13 @@ type Result struct {
 	Program *Program
 	// Read lists every source, header and build file that went in, sorted.
 	Read []string
+	// Absent lists files that would go in if they existed.
+	Absent []string
 	// Made lists the binaries and libraries outside Job.Dir, sorted.
 	Made []string
+	// Identity tells apart the programs that a project's own build can make of the
+	// same files, as with other flags. It is equal in copies of the project.
+	Identity string
 }
 
 func (j Job) workers() int { return cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)) }

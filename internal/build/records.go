@@ -10,10 +10,10 @@ import (
 	"covpipe/internal/pathname"
 )
 
-// A record is what a wrapper saw of one unit. Its file holds five fields, each
+// A record is what a wrapper saw of one unit. Its file holds six fields, each
 // ended by a zero byte, and then the compiler's -M rules.
 type record struct {
-	settings, compiler, dir, step, target string
+	settings, compiler, dir, step, target, arguments string
 	// files are the source, then its headers.
 	files   []string
 	written time.Time
@@ -38,9 +38,9 @@ func readRecords(dir string) (records, error) {
 			return nil, err
 		}
 		// Without its record, a unit is treated as one that the user compiled.
-		if f := strings.Split(string(data), "\x00"); len(f) == 6 {
-			for _, files := range parseRules(f[5], f[2]) {
-				r := &record{f[0], f[1], f[2], f[3], f[4], files, modified(path)}
+		if f := strings.Split(string(data), "\x00"); len(f) == 7 {
+			for _, files := range parseRules(f[6], f[2]) {
+				r := &record{f[0], f[1], f[2], f[3], f[4], f[5], files, modified(path)}
 				for _, notes := range r.notesPaths() {
 					all[pathname.Resolved(notes)] = append(all[pathname.Resolved(notes)], r)
 				}

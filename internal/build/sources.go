@@ -3,6 +3,7 @@ package build
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -114,5 +115,37 @@ func (b *builder) describe(p *Program) (*Result, error) {
 	if len(p.Objects) == 0 {
 		return nil, fmt.Errorf("%s wrote no coverage notes; check instrument.flags", strings.Join(p.Compiler.Command, " "))
 	}
-	return &Result{Program: p, Read: sortedSet(read)}, nil
+	return &Result{Program: p, Read: sortedSet(read), Absent: b.rivals(p)}, nil
+}
+
+// rivals lists where a new file could be included in place of one of the program's headers.
+func (b *builder) rivals(p *Program) []string {
+	var folders []string
+	for _, u := range b.units {
+		folders = append(folders, filepath.Dir(pathname.Abs(b.Root, u.source)))
+	}
+	for _, flag := range b.flags {
+		for _, name := range []string{"-I", "-iquote", "-isystem"} {
+			if folder, ok := flag.value(name); ok {
+				folders = append(folders, pathname.Abs(b.Root, folder))
+			}
+		}
+	}
+	folders = sortedSet(folders)
+	var names, rivals []string
+	for _, file := range sortedSet(slices.Concat(slices.Collect(maps.Values(p.Includes))...)) {
+		for _, folder := range folders {
+			if languageOf(file) == header && pathname.Within(file, folder) {
+				names = append(names, pathname.Short(folder, file))
+			}
+		}
+	}
+	for _, name := range sortedSet(names) {
+		for _, folder := range folders {
+			if path := filepath.Join(folder, name); !pathname.IsFile(path) {
+				rivals = append(rivals, path)
+			}
+		}
+	}
+	return rivals
 }

@@ -87,20 +87,23 @@ func mentioned(script, dir string) []string {
 	})
 }
 
+func isMakefile(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	return strings.HasSuffix(name, "makefile") || filepath.Ext(name) == ".mk"
+}
+
 // withMentioned adds to inputs the files that the build files among them name.
 func withMentioned(inputs []string) ([]string, error) {
 	all := slices.Clone(inputs)
 	for _, path := range inputs {
-		name := strings.ToLower(filepath.Base(path))
-		isMakefile := strings.HasSuffix(name, "makefile") || filepath.Ext(name) == ".mk"
-		if !isMakefile && name != "cmakelists.txt" {
+		if !isMakefile(path) && !strings.EqualFold(filepath.Base(path), "CMakeLists.txt") {
 			continue
 		}
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return nil, err
 		}
-		if isMakefile {
+		if isMakefile(path) {
 			data = recipeOrComment.ReplaceAll(data, nil)
 		}
 		all = append(all, mentioned(string(data), filepath.Dir(path))...)

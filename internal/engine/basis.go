@@ -110,7 +110,7 @@ func (p *plan) outsideChanges(then, now basis) []string {
 	if then.Version != now.Version {
 		return []string{"made by another version of covpipe"}
 	}
-	if then.Place != now.Place {
+	if then.Place != now.Place && then.Place != "" && now.Place != "" {
 		return []string{"the project has moved"}
 	}
 	reasons := slices.Concat(describeChanges(then.Options, now.Options), describeChanges(then.Facts, now.Facts))

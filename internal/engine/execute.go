@@ -33,6 +33,7 @@ type execution struct {
 	published        []publishedFile
 	stdout           strings.Builder
 	rejection        string
+	identity         string
 }
 
 // execute runs a step in a new folder, which becomes its result only if all goes well.
@@ -105,7 +106,7 @@ func (e *execution) makeResult(b basis) (*result, error) {
 			return nil, fmt.Errorf("the stage did not make its %s", kind)
 		}
 		if e.step.work.Opaque {
-			made.Outputs[kind] = b.fingerprint()
+			made.Outputs[kind] = b.fingerprint() + e.identity
 		}
 	}
 	return made, nil
@@ -132,10 +133,11 @@ func modifiedSince(path string, t time.Time) bool {
 	return err == nil && info.ModTime().After(t) && !info.ModTime().After(time.Now())
 }
 
-func (e *execution) Watch(paths ...string) { e.watched = append(e.watched, paths...) }
-func (e *execution) Guard(paths ...string) { e.guarded = append(e.guarded, paths...) }
-func (e *execution) Stdout() io.Writer     { return &e.stdout }
-func (e *execution) Reject(reason string)  { e.rejection = reason }
+func (e *execution) Watch(paths ...string)    { e.watched = append(e.watched, paths...) }
+func (e *execution) Guard(paths ...string)    { e.guarded = append(e.guarded, paths...) }
+func (e *execution) Stdout() io.Writer        { return &e.stdout }
+func (e *execution) Identify(identity string) { e.identity = identity }
+func (e *execution) Reject(reason string)     { e.rejection = reason }
 
 func (e *execution) Digest(kind string) string { return e.run.maker[kind].result.Outputs[kind] }
 

@@ -73,7 +73,7 @@ func (f publishedFile) install(resultDir, temp, output string) error {
 func (p *plan) makeRoom(ctx context.Context, l *ledger, name string) error {
 	path := filepath.Join(l.dir, name)
 	if l.digests[name] == nil {
-		return fmt.Errorf("%s is in the way, and covpipe did not write it; move it, or publish elsewhere with `output` or --output", p.env.Rel(path))
+		return fmt.Errorf("%s is in the way, and covpipe has no record of writing it; move or remove it, or publish elsewhere with `output` or --output", p.env.Rel(path))
 	}
 	kept := path + ".edited"
 	for _, err := os.Lstat(kept); err == nil; _, err = os.Lstat(kept) {

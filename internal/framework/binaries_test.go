@@ -55,7 +55,7 @@ func ran(output string) []string {
 
 func discover(t *testing.T, p *build.Program, form suite.Form, filter string) []suite.Test {
 	t.Helper()
-	tests, err := Discover(t.Context(), p, form, filter)
+	tests, err := Discover(t.Context(), p, form, filter, "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +79,7 @@ func wantEqual[T any](t *testing.T, what string, got, want T) {
 
 func wantRefusal(t *testing.T, p *build.Program, form suite.Form, filter, want string) {
 	t.Helper()
-	if _, err := Discover(t.Context(), p, form, filter); err == nil || !strings.Contains(err.Error(), want) {
+	if _, err := Discover(t.Context(), p, form, filter, ""); err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("%s with filter %q: error %v, want one with %q", form, filter, err, want)
 	}
 }

@@ -25,7 +25,7 @@ type catchBinary struct {
 }
 
 func (l lister) catchTests(ctx context.Context, path, filter string) ([]suite.Test, error) {
-	out, err := l.run(ctx, l.root, path, "--libidentify")
+	out, err := l.run(ctx, l.dir, path, "--libidentify")
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (b catchBinary) names(ctx context.Context, args ...string) ([]string, error
 
 // listV2 knows the list from the program's other output by the position that follows each name.
 func (b catchBinary) listV2(ctx context.Context, args []string) ([]string, error) {
-	out, err := b.run(ctx, b.root, b.path, append(args, "--list-test-names-only", "--verbosity", "high")...)
+	out, err := b.run(ctx, b.dir, b.path, append(args, "--list-test-names-only", "--verbosity", "high")...)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +136,7 @@ func (b catchBinary) listV2(ctx context.Context, args []string) ([]string, error
 
 func (b catchBinary) listV3(ctx context.Context, args []string) ([]string, error) {
 	file := filepath.Join(b.scratch, "list.txt")
-	out, err := b.run(ctx, b.root, b.path, append(args, "--list-tests", "--verbosity", "quiet", "--reporter", "console", "--out", file)...)
+	out, err := b.run(ctx, b.dir, b.path, append(args, "--list-tests", "--verbosity", "quiet", "--reporter", "console", "--out", file)...)
 	if err != nil {
 		return nil, err
 	}

@@ -51,6 +51,8 @@ func (p *ctestPlan) newCase(test int) (*suite.Case, error) {
 		}
 		switch needed[i] {
 		case setup:
+			own := p.entries[i].Properties
+			command.AnyStatus = own.WillFail || own.SkipStatus != 0 || len(own.PassPatterns)+len(own.SkipPatterns) > 0
 			c.Setup = append(c.Setup, command)
 		case subject:
 			c.Command = command

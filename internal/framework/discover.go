@@ -17,13 +17,17 @@ import (
 
 // Discover lists the cases that the framework would run, without the disabled
 // and hidden ones. filter, unless empty, is in the framework's own syntax.
-func Discover(ctx context.Context, p *build.Program, form suite.Form, filter string) ([]suite.Test, error) {
+// The binaries are asked in dir, which starts at the root.
+func Discover(ctx context.Context, p *build.Program, form suite.Form, filter, dir string) ([]suite.Test, error) {
+	if dir = pathname.Abs(p.Root, dir); !pathname.IsDir(dir) {
+		return nil, fmt.Errorf("discover-tests.dir: there is no folder %s", dir)
+	}
 	scratch, err := os.MkdirTemp("", "covpipe-list-")
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(scratch)
-	l := lister{form: form, root: p.Root, scratch: scratch, timeout: listTimeout}
+	l := lister{form: form, root: p.Root, dir: dir, scratch: scratch, timeout: listTimeout}
 
 	var tests []suite.Test
 	var syntax string

@@ -3,9 +3,11 @@ package framework
 import (
 	"cmp"
 	"context"
+	"encoding/hex"
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"covpipe/internal/pathname"
@@ -60,7 +62,7 @@ func matchesBlurred(pattern, name string) bool {
 // what they like on standard output.
 func (l lister) listGoogleTests(ctx context.Context, binary, filter string) ([]suite.Test, error) {
 	file := filepath.Join(l.scratch, "list.json")
-	out, err := l.run(ctx, l.root, binary, "--gtest_list_tests", gtestFilter+filter, "--gtest_output=json:"+file)
+	out, err := l.run(ctx, l.dir, binary, "--gtest_list_tests", gtestFilter+filter, "--gtest_output=json:"+file)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +79,7 @@ func (l lister) listGoogleTests(ctx context.Context, binary, filter string) ([]s
 			} `json:"testsuite"`
 		} `json:"testsuites"`
 	}
-	if err := json.Unmarshal(data, &list); err != nil {
+	if err := json.Unmarshal(escapedByte.ReplaceAllFunc(data, unescapeByte), &list); err != nil {
 		return nil, fmt.Errorf("its list is damaged: %w", err)
 	}
 	var tests []suite.Test
@@ -92,6 +94,16 @@ func (l lister) listGoogleTests(ctx context.Context, binary, filter string) ([]s
 		}
 	}
 	return tests, nil
+}
+
+// escapedByte matches how GoogleTest writes each byte of a character beyond ASCII, or else a backslash.
+var escapedByte = regexp.MustCompile(`\\u00[89A-F][0-9A-F]|\\\\`)
+
+func unescapeByte(escape []byte) []byte {
+	if raw, err := hex.DecodeString(strings.TrimPrefix(string(escape), `\u00`)); err == nil {
+		return raw
+	}
+	return escape
 }
 
 func isDisabled(name string) bool { return strings.Contains("/"+name, "/DISABLED_") }

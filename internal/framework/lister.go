@@ -24,9 +24,9 @@ const (
 // lister runs the programs that list cases. They are instrumented, so their
 // counters are sent to a scratch folder.
 type lister struct {
-	form          suite.Form
-	root, scratch string
-	timeout       time.Duration
+	form               suite.Form
+	root, dir, scratch string
+	timeout            time.Duration
 }
 
 // listing is what a program printed, and the status that it ended with.

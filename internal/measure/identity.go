@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,6 +28,11 @@ const formatVersion = 1
 // maxWarnings bounds the missing files that are logged one by one.
 const maxWarnings = 20
 
+// maxAbsent bounds the arguments that are watched in case they become files.
+const maxAbsent = 10_000
+
+var likeFileName = regexp.MustCompile(`^[\pL\d_./][\pL\d_./ -]*(/[\pL\d_-]+|\.\pL\w*)$`)
+
 // identifier names tests by all that decides what they do, but not by where
 // the project is, nor by where in the suite they stand.
 type identifier struct {
@@ -34,6 +40,8 @@ type identifier struct {
 	log *zerolog.Logger
 	// digests holds the files that tests read; that of a missing one is empty.
 	digests map[string]string
+	// absent holds what arguments seem to name, where there is no file.
+	absent map[string]bool
 	// listings holds the names in a folder, which spares most arguments a system call.
 	listings map[string]map[string]bool
 	missing  int
@@ -41,7 +49,7 @@ type identifier struct {
 }
 
 func newIdentifier(c commands, log *zerolog.Logger) *identifier {
-	return &identifier{commands: c, log: log, digests: map[string]string{}, listings: map[string]map[string]bool{}}
+	return &identifier{commands: c, log: log, digests: map[string]string{}, absent: map[string]bool{}, listings: map[string]map[string]bool{}}
 }
 
 // scope identifies the build and the settings.
@@ -152,12 +160,19 @@ func (id *identifier) addPaths(words ...string) {
 // addFiles adds the content of the files that arguments name.
 func (id *identifier) addFiles(dir string, args []string) {
 	for _, arg := range args {
-		for _, path := range pathsIn(arg) {
+		paths := pathsIn(arg)
+		if len(arg) > len("-f") && arg[0] == '-' && arg[1] != '-' {
+			paths = append(paths, arg[len("-f"):])
+		}
+		for _, path := range paths {
+			digest := ""
 			if id.mayExist(dir, path) {
-				id.add(id.digest(pathname.Abs(dir, path)))
-			} else {
-				id.add("")
+				digest = id.digest(pathname.Abs(dir, path))
 			}
+			if digest == "" && len(id.absent) < maxAbsent && likeFileName.MatchString(path) {
+				id.absent[pathname.Abs(dir, path)] = true
+			}
+			id.add(digest)
 		}
 	}
 }
@@ -182,6 +197,11 @@ func (id *identifier) stdinDigest(t suite.Test) string {
 	digest := id.digest(path)
 	if _, known := id.digests[path]; known {
 		return digest
+	}
+	if pathname.IsDir(path) {
+		id.digests[path] = ""
+		id.log.Warn().Msgf("%s: %s is a folder, so tests that read it get no input", text.Printable(t.Source), text.Printable(path))
+		return ""
 	}
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return "not a plain file"
@@ -215,4 +235,14 @@ func (id *identifier) standsAside(path string) bool {
 		strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/")
 }
 
-func (id *identifier) inputs() []string { return slices.Sorted(maps.Keys(id.digests)) }
+// inputs leaves out the absent files that have come to be, which are the tests' output.
+func (id *identifier) inputs() []string {
+	inputs := slices.Collect(maps.Keys(id.digests))
+	for path := range id.absent {
+		if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
+			inputs = append(inputs, path)
+		}
+	}
+	slices.Sort(inputs)
+	return slices.Compact(inputs)
+}

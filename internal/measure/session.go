@@ -31,7 +31,7 @@ type Session struct {
 	commands commands
 	counters *counterReader
 	scope    string
-	inputs   []string
+	inputs   func() []string
 	tests    int
 	store    *chunk.Store
 }
@@ -52,16 +52,16 @@ func Open(ctx context.Context, job Job) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.inputs, s.tests = id.inputs(), len(keys)
+	s.inputs, s.tests = id.inputs, len(keys)
 	if s.store, err = chunk.Open(filepath.Join(job.Cache, resultsFolder, s.scope), keys, zerolog.Ctx(ctx)); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// Inputs lists the files outside the suite that tests read, and the targets of
-// "<" that are missing.
-func (s *Session) Inputs() []string { return s.inputs }
+// Inputs lists the files outside the suite that tests read, and those that
+// they name in vain.
+func (s *Session) Inputs() []string { return s.inputs() }
 
 func (s *Session) testsOf(shard Shard) iter.Seq[int] {
 	return func(yield func(int) bool) {

@@ -55,6 +55,13 @@ func (w *worker) judge(ctx context.Context, v *verdict, s step, r process.Reques
 	if err != nil {
 		return err
 	}
+	if w.form.RanNothing(o.Head) {
+		return fmt.Errorf("the case %q selects nothing when it is run; if the list of cases comes from files, "+
+			"give discover-tests and run-per-test the same `dir`, and do without `isolate`", s.task.Name)
+	}
+	if s.setup && s.failedBy(o.Ending) {
+		reason = "failed fixture"
+	}
 	v.Time += o.Time
 	v.Unmeasured = cmp.Or(v.Unmeasured, reason)
 	if w.form.IsFramework() {
@@ -81,7 +88,7 @@ func (s step) failedBy(e process.Ending) bool {
 	if e.Kind == process.Exited && s.main && s.task.Case != nil {
 		return s.task.Case.Fails(e.Code)
 	}
-	return e.Kind != process.Exited || e.Code != 0
+	return e.Kind != process.Exited || e.Code != 0 && !s.anyStatus
 }
 
 func (w *worker) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (string, error) {

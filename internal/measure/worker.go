@@ -137,6 +137,8 @@ type step struct {
 	task *task
 	// main is false for a fixture, and last is true for the task's last request.
 	main, last bool
+	// setup marks a fixture without whose success the driver would not run the test.
+	setup, anyStatus bool
 }
 
 // execute runs tasks on one server, and reports each as it ends.
@@ -195,9 +197,10 @@ func (w *worker) appendRun(requests []process.Request, steps []step, t *task) ([
 	}
 	for i := first; i < len(requests); i++ {
 		requests[i].Path = w.actual(requests[i].Path)
-		steps = append(steps, step{task: t, main: i == main})
+		setup := i < main
+		steps = append(steps, step{task: t, main: i == main, setup: setup, anyStatus: setup && t.Case.Setup[i-first].AnyStatus})
 	}
-	if w.standIn != "" {
+	if w.standIn != "" || w.form.IsFramework() && t.Case == nil {
 		requests[main].Capture = process.Stdout
 	}
 	return requests, steps

@@ -10,9 +10,10 @@ import (
 // causes explain the reasons for an unmeasured test. One that is not here, such as SIGSEGV, speaks for itself.
 var causes = map[string]string{
 	"SIGABRT":        "With GCC, run-per-test.measure-aborts keeps the coverage of a test that aborts. ",
+	"failed fixture": "CTest does not run a test whose fixture cannot be set up. ",
 	"timeout":        "If these are only slow, raise run-per-test.timeout. ",
 	"memory":         "These went past run-per-test.memory. ",
-	"no counters":    "The program ended without writing its counters, as after _exit or exec. ",
+	"no counters":    "The program ended without writing its counters, as after _exit, exec or clearenv. ",
 	"negative count": "The counters do not add up, as after a longjmp or a race between threads. ",
 }
 

@@ -87,6 +87,8 @@ type Engine interface {
 	Watch(paths ...string)
 	// Guard names files that are part of the result, and must stay as they are.
 	Guard(paths ...string)
+	// Identify adds to the fingerprint of an Opaque result what only the work could find out.
+	Identify(identity string)
 	// Digest identifies one of the step's inputs.
 	Digest(kind string) string
 	// Settings lists the options of the results that the step stands on.

@@ -4,6 +4,7 @@ package suite
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -37,6 +38,14 @@ func (f Form) Environ(env []string) []string {
 	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		return f.IsFramework() && (strings.HasPrefix(entry, "GTEST_") || strings.HasPrefix(entry, "TESTBRIDGE_"))
 	})
+}
+
+// selectedNothing is how GoogleTest and Catch2 begin when their arguments match no case.
+var selectedNothing = regexp.MustCompile(`(?m)^(\[=+\] Running 0 tests|No test cases matched)`)
+
+// RanNothing reports whether output is that of a framework's binary which found no case to run.
+func (f Form) RanNothing(output []byte) bool {
+	return (f == GoogleTest || f == Catch2) && selectedNothing.Match(output)
 }
 
 // Suite is a list of tests that need not fit in memory.
@@ -104,4 +113,6 @@ type Command struct {
 	Dir     string
 	Env     []string      // NAME=value, added to the inherited environment
 	Timeout time.Duration // zero leaves it to the runner
+	// AnyStatus says that a fixture's exit status does not show whether it failed.
+	AnyStatus bool
 }

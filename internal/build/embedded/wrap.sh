@@ -12,6 +12,19 @@ while [ -n "$rest" ]; do
   [ "$entry" = "$wrappers" ] || PATH=$PATH${PATH:+:}$entry
 done
 
+# A response file may name the source. A long one lists objects, and must stay a file.
+for arg; do
+  shift
+  if [ "${arg#@}" != "$arg" ] && [ -f "${arg#@}" ] && [ "$(wc -c <"${arg#@}")" -lt 100000 ] &&
+    words=$(xargs printf '%s\n' <"${arg#@}" 2>/dev/null); then
+    while IFS= read -r word; do [ -z "$word" ] || set -- "$@" "$word"; done <<END
+$words
+END
+  else
+    set -- "$@" "$arg"
+  fi
+done
+
 step=link target= sources= inputs= probe= strict= stated= previous=
 case ${0##*/} in
   *++*) flags=$cxx_flags ;;
@@ -104,6 +117,6 @@ done
 here=$(pwd -P)
 record=$records/$(printf '%s\n' "$here" "$target" "$sources" | cksum)
 {
-  printf '%s\000' "$settings" "$(command -v "$compiler" || printf %s "$compiler")" "$here" "$step" "$target"
+  printf '%s\000' "$settings" "$(command -v "$compiler" || printf %s "$compiler")" "$here" "$step" "$target" "$*"
   eval "$compiler \"\$@\" $flags -w -M" 2>/dev/null
 } >"$record.$$" && mv -f "$record.$$" "$record.unit" || rm -f "$record.$$"
