@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize/english"
+
 	"covpipe/internal/text"
 )
 
@@ -146,16 +148,9 @@ func code(s string) string {
 
 // codes writes a list such as "`a`, `b` or `c`".
 func codes(names []string, conjunction string) string {
-	var b strings.Builder
+	quoted := make([]string, len(names))
 	for i, name := range names {
-		switch {
-		case i == 0:
-		case i == len(names)-1:
-			b.WriteString(" " + conjunction + " ")
-		default:
-			b.WriteString(", ")
-		}
-		b.WriteString(code(name))
+		quoted[i] = code(name)
 	}
-	return b.String()
+	return english.WordSeries(quoted, conjunction)
 }

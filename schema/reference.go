@@ -6,11 +6,11 @@ import (
 	"io"
 	"reflect"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 
 	"covpipe/internal/stage"
+	"covpipe/internal/text"
 )
 
 //go:generate go run ./generate pipeline.schema.json ../docs/stages.md
@@ -19,8 +19,6 @@ import (
 //
 //go:embed rules.md
 var fileRules string
-
-const terminalWidth = 80
 
 // Reference writes the manual's page on the pipeline file and its stages, in Markdown.
 func Reference(w io.Writer, known []*stage.Stage) error {
@@ -120,18 +118,5 @@ func isProse(paragraph string) bool {
 }
 
 func wrap(prose, firstIndent, indent string) string {
-	var wrapped strings.Builder
-	line := firstIndent
-	for i, word := range strings.Fields(prose) {
-		switch {
-		case i == 0:
-			line += word
-		case utf8.RuneCountInString(line+word) >= terminalWidth:
-			wrapped.WriteString(line + "\n")
-			line = indent + word
-		default:
-			line += " " + word
-		}
-	}
-	return wrapped.String() + line + "\n"
+	return text.Wrap(strings.Join(strings.Fields(prose), " "), firstIndent, indent) + "\n"
 }

@@ -117,6 +117,8 @@ func FuzzRead(f *testing.F) {
 			f.Add(uint8(kind), filepath.Ext(path) == ".items", body)
 		}
 	}
+	faults := slices.IndexFunc(all, func(s sample) bool { return s.kind == Faults.Name })
+	f.Add(uint8(faults), false, []byte("\xa1fFaults\x81\xa1gFoundByH\x31\x00\x00\x00\x00\x00\x00\x00")) // a set that claims to be huge
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, kind uint8, items bool, body []byte) {
 		s := all[int(kind)%len(all)]

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"covpipe/internal/build"
-	"covpipe/internal/faults"
 	"covpipe/internal/setcover"
 	"covpipe/internal/verify"
 )
@@ -14,15 +13,7 @@ import (
 var (
 	Build        = whole[*build.Program]("build", 1)
 	Selection    = whole[setcover.Selection]("selection", 1)
-	Faults       = whole[*Detection]("faults", 1)
 	Verification = whole[*verify.Result]("verification", 1)
 	// Timings are apart from the runs, which are thus equal whenever the tests do the same.
 	Timings = whole[[]time.Duration]("timings", 1)
 )
-
-// Detection is the faults that a suite found, with what is needed to look for them again.
-type Detection struct {
-	Findings   *faults.Findings
-	Versions   []faults.Version
-	OutputOnly bool
-}

@@ -89,7 +89,7 @@ func samples() []sample {
 		}),
 		plainSample(Faults, &Detection{
 			Findings: &faults.Findings{
-				Faults: []faults.Fault{{Name: "v1", FoundBy: bitset.New(70).Set(1).Set(69)}},
+				Faults: []faults.Fault{{Name: "v1", FoundBy: bitset.From([]uint64{2, 32})}},
 				Broken: []faults.Broken{{Name: "v2", Message: "error"}}, Unsteady: []int{3},
 			},
 			Versions: []faults.Version{{Name: "v1", Dir: "/p/v1", Files: []string{"/p/v1/a.c"}}}, OutputOnly: true,

@@ -32,6 +32,7 @@ func TestTheBarGivesTheRateOfSlowTests(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, screen := watched(t)
 		m := c.Meter("slow")
+		time.Sleep(frame / 2) // or news would race with the frame of the same instant
 		for done := range 21 {
 			m.Progress(done, 50)
 			time.Sleep(20 * time.Second)

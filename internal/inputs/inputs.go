@@ -80,6 +80,15 @@ func (s Spec) Check() error {
 	return s.checkWidth()
 }
 
+// CheckField reports what is wrong with one field, so that a caller can point at it.
+func (s Spec) CheckField(i int) error {
+	scheme, err := s.scheme()
+	if err != nil {
+		return err
+	}
+	return scheme.checkField(&s.Fields[i])
+}
+
 func (s Scheme) checkField(f *Field) error {
 	if err := f.check(); err != nil {
 		return err

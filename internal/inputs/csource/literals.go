@@ -1,6 +1,7 @@
 package csource
 
 import (
+	"hash/fnv"
 	"math"
 	"slices"
 	"strconv"
@@ -206,9 +207,7 @@ func Code(word string) float64 {
 	if letter, size := utf8.DecodeRuneInString(word); size == len(word) && size > 0 {
 		return float64(letter)
 	}
-	hash := uint32(2166136261) // FNV-1a
-	for i := range len(word) {
-		hash = (hash ^ uint32(word[i])) * 16777619
-	}
-	return 0x1p40 + float64(hash)
+	hash := fnv.New32a()
+	hash.Write([]byte(word))
+	return 0x1p40 + float64(hash.Sum32())
 }

@@ -6,12 +6,11 @@ import (
 	"io"
 	"strings"
 	"unicode/utf8"
+
+	"covpipe/internal/text"
 )
 
-const (
-	width  = 80
-	indent = "  "
-)
+const indent = "  "
 
 // WriteText writes the document as plain text. Prose is wrapped to 80 columns;
 // rows and commands stay on one line each, to be searched for and pasted.
@@ -20,15 +19,15 @@ func (d Document) WriteText(w io.Writer) error {
 	if d.Title != "" {
 		fmt.Fprintf(out, "%s\n%s\n\n", d.Title, underline(d.Title, "="))
 	}
-	wrap(out, d.Headline, "")
+	fmt.Fprintln(out, text.Wrap(d.Headline, "", ""))
 	fmt.Fprintln(out)
 	d.Comparison.writeText(out)
 	fmt.Fprintln(out)
 	for _, verdict := range d.Verdicts {
-		wrap(out, verdict.Title+": "+verdict.Detail, indent)
+		fmt.Fprintln(out, text.Wrap(verdict.Title+": "+verdict.Detail, "", indent))
 	}
 	fmt.Fprintln(out)
-	wrap(out, d.Footnote, "")
+	fmt.Fprintln(out, text.Wrap(d.Footnote, "", ""))
 	for _, section := range d.Sections {
 		section.writeText(out)
 	}
@@ -38,7 +37,7 @@ func (d Document) WriteText(w io.Writer) error {
 func (s Section) writeText(out io.Writer) {
 	fmt.Fprintf(out, "\n%s\n%s\n", s.Title, underline(s.Title, "-"))
 	if s.Note != "" {
-		wrap(out, s.Note, "")
+		fmt.Fprintln(out, text.Wrap(s.Note, "", ""))
 	}
 	for _, command := range s.Commands {
 		fmt.Fprintln(out, indent+indent+command)
@@ -74,22 +73,5 @@ func (t Table) writeText(out io.Writer) {
 }
 
 func underline(title, mark string) string {
-	return strings.Repeat(mark, min(utf8.RuneCountInString(title), width))
-}
-
-// wrap breaks a paragraph between words, and starts its later lines with hang.
-func wrap(out io.Writer, paragraph, hang string) {
-	line := ""
-	for i, word := range strings.Split(paragraph, " ") {
-		switch {
-		case i == 0:
-			line = word
-		case utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width:
-			fmt.Fprintln(out, line)
-			line = hang + word
-		default:
-			line += " " + word
-		}
-	}
-	fmt.Fprintln(out, line)
+	return strings.Repeat(mark, min(utf8.RuneCountInString(title), text.Width))
 }
