@@ -150,8 +150,13 @@ func runScale(ctx context.Context, b bench, out *score.Table) error {
 	if err != nil {
 		return err
 	}
+	// One short run on each side of the long one, since the machine's speed drifts meanwhile.
+	_, last, err := b.runCourse(ctx, 100_000)
+	if err != nil {
+		return err
+	}
 	const work = "Course example, 1,000,000 tests"
-	growth := million.time.Seconds() / first.time.Seconds()
+	growth := million.time.Seconds() / ((first.time + last.time) / 2).Seconds()
 	out.Add(work, "at most 11× the time of 100,000", fmt.Sprintf("%.1f×", growth), million.time, growth <= 11)
 	out.Add(work, "under 1 GiB of memory", fmt.Sprintf("%d MiB", million.memory>>20), million.time, million.memory < 1<<30)
 	out.Add(work, "under 300 MB of workdir", fmt.Sprintf("%d MB", size/1e6), million.time, size < 300e6)
