@@ -15,7 +15,7 @@ import (
 const cmakeLists = `cmake_minimum_required(VERSION 3.14)
 project(demo C)
 set(CMAKE_BUILD_TYPE Release)
-include(../shared.cmake)
+include(../common.cmake)
 configure_file(config.h.in config.h)
 include_directories(${CMAKE_BINARY_DIR})
 add_library(part SHARED part.c)
@@ -30,7 +30,7 @@ func TestCMake(t *testing.T) {
 	t.Parallel()
 	testenv.Tool(t, "cmake")
 	job := makeJob(t, files{
-		"my src/CMakeLists.txt": cmakeLists + "add_executable(second second.c)\n", "shared.cmake": "",
+		"my src/CMakeLists.txt": cmakeLists + "add_executable(second second.c)\n", "common.cmake": "",
 		"my src/config.h.in": "#define VALUE 0@VALUE@\n", "my src/second.c": emptyMain,
 		"my src/part.c": "#ifdef __OPTIMIZE__\n#error optimised\n#endif\nint part(void) { return 1; }\n",
 		"my src/main.c": "#include <stdio.h>\n#include \"config.h\"\nint part(void);\nint main(void) { return printf(\"%d\", VALUE + part()) < 0; }\n",
@@ -43,7 +43,7 @@ func TestCMake(t *testing.T) {
 	result := fromProject(t, job, project)
 	p := result.Program
 	wantObjects(t, p, "CMakeFiles/first.dir/main.c", "CMakeFiles/part.dir/part.c", "CMakeFiles/second.dir/second.c")
-	wantRead(t, result, "my src/CMakeLists.txt", "my src/config.h.in", "shared.cmake")
+	wantRead(t, result, "my src/CMakeLists.txt", "my src/config.h.in", "common.cmake")
 	wantOutput(t, "6", p.Binaries[0])
 	wantCount(t, annotate(t, p), "return 1", "1")
 	if !finished.Load() || !maps.Equal(facts, factsOf(t, job, project)) {

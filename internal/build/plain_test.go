@@ -12,7 +12,7 @@ func TestVariants(t *testing.T) {
 	withEachFamily(t, func(t *testing.T, compiler string) {
 		const main = `#include <stdio.h>
 #include "beside.h"
-#include "../shared/far.h"
+#include "../common/far.h"
 #include <searched.h>
 int other(void);
 int main(void) { return printf("%s %d%d%d%d%d", __FILE__, OWN, BESIDE, FAR, SEARCHED, other()) < 0; }
@@ -24,7 +24,7 @@ int main(void) { return printf("%s %d%d%d%d%d", __FILE__, OWN, BESIDE, FAR, SEAR
 			"v/far.h": "#define FAR 1\n", "v/searched.h": "#define SEARCHED 1\n", "v/other.c": "}",
 		})
 		at := func(name string) string { return filepath.Join(job.Root, name) }
-		check(t, os.Symlink(at("real"), at("shared")))
+		check(t, os.Symlink(at("real"), at("common")))
 		p := fromSources(t, job, Recipe{Sources: []string{"src/p.c", at("other.c")}, Compiler: compiler, Flags: []string{"-I" + at("include")}}).Program
 
 		original := t.TempDir()
