@@ -22,7 +22,7 @@ type shape struct {
 	width  int // up to its last cell with something in it
 	cells  int // the empty ones too
 	// What the filled cells after the first one hold.
-	marks, words int
+	zeros, ones, words int
 	// unordered is set unless they are numbers that ascend, the last of which is highest.
 	unordered bool
 	highest   int64
@@ -48,7 +48,7 @@ func findHeader(in *lines) (header, error) {
 	for _, separator := range candidates {
 		shapes, count := preview(in, separator), []int{0, 0}
 		for _, row := range shapes {
-			count[0] += row.marks
+			count[0] += row.marks()
 			count[1] += row.words
 		}
 		if slices.Compare(count, most) > 0 {
@@ -82,26 +82,33 @@ func (s *shape) add(cell []byte) {
 		s.margin, s.width, s.highest = s.cells-1, s.cells, -1
 		return
 	}
-	if _, isMark := parseMark(cell); isMark {
-		s.marks++
-	} else {
+	switch one, isMark := parseMark(cell); {
+	case !isMark:
 		s.words++
+	case one:
+		s.ones++
+	default:
+		s.zeros++
 	}
 	number, _, isNumber := cutNumber(cell)
 	s.unordered = s.unordered || !isNumber || number <= s.highest
 	s.width, s.highest = s.cells, number
 }
 
-func (s *shape) hasGaps() bool { return 1+s.marks+s.words < s.width-s.margin }
+func (s *shape) marks() int { return s.zeros + s.ones }
+
+func (s *shape) hasGaps() bool { return 1+s.marks()+s.words < s.width-s.margin }
 
 // isTest tells a test, even one with a stray value, from a header that numbers its goals.
-func (s *shape) isTest() bool { return s.words == 0 || s.unordered && s.marks >= min(s.words, 3) }
+func (s *shape) isTest() bool {
+	return s.words == 0 || s.zeros > 1 || s.ones > 1 || s.unordered && s.marks() >= s.words
+}
 
 // usualWidth is the width that most of the tests have.
 func usualWidth(rows []shape) int {
 	counts, usual := map[int]int{}, 0
 	for _, row := range rows {
-		if row.marks > 0 && row.isTest() {
+		if row.marks() > 0 && row.isTest() {
 			if counts[row.width]++; counts[row.width] >= counts[usual] {
 				usual = row.width
 			}

@@ -168,6 +168,7 @@ var faults = []struct {
 	{"", "g1,g2,g3\na,1,0,NA\nb,0,1,0\nc,0,0,1\n", `m:2: column 4 is "NA"`},
 	{"", "test,g1,g2\na,1,0,2\nb,0,1,0\nc,0,0,1\n", `m:2: column 4 is "2"`},
 	{"", "a,1,0,2\nb,0,1,0\nc,0,0,1\n", "m:1: this row holds 0 and 1 where the header"},
+	{"", "a,0,0,x,y,z\nb,0,1,0,1,0\n", "m:1: this row holds 0 and 1 where the header"},
 	{"", "1,0,x\n0,1,1\n1,1,0\n", `m:1: value 3 is "x"`},
 	{"", "1 0\n1\n", "m:2: the row has 1 value, but line 1 has 2"},
 	{"", "g1,g2,g3\n1,0,0\n0,1,1\n", "m:1: the first column holds only 0 and 1"},
