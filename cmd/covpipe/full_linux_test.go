@@ -1,38 +1,13 @@
 package main
 
 import (
-	"bytes"
 	"os"
-	"os/exec"
 	"strings"
 	"syscall"
 	"testing"
 
 	"covpipe/internal/testenv"
 )
-
-// inOwnNamespace reports whether the test may mount. If not, it has run it again where it may.
-func inOwnNamespace(t *testing.T) bool {
-	if os.Getenv("OWN_NAMESPACE") != "" {
-		return true
-	}
-	testenv.Tool(t, "gcc")
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name())
-	cmd.Env = append(os.Environ(), "OWN_NAMESPACE=1")
-	cmd.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
-	output, err := cmd.CombinedOutput()
-	if cmd.Process == nil || bytes.Contains(output, []byte("--- SKIP")) {
-		t.Skipf("this system gives no mount namespace: %v\n%s", err, output)
-	}
-	if err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	return false
-}
 
 // leaveRoom fills the project's disk but for so many pages.
 func (p project) leaveRoom(pages int64) {
@@ -46,7 +21,8 @@ func (p project) leaveRoom(pages int64) {
 // Each stage gets more room until it passes, and so fails at one write after another.
 func TestAFullDiskAtAnyStageLosesNothing(t *testing.T) {
 	t.Parallel()
-	if !inOwnNamespace(t) {
+	testenv.Tool(t, "gcc")
+	if !testenv.InOwnNamespace(t) {
 		return
 	}
 	dir := t.TempDir()

@@ -11,9 +11,9 @@ import (
 	"strconv"
 	"strings"
 
-	"covpipe/internal/pathname"
-
 	"github.com/rs/zerolog"
+
+	"covpipe/internal/pathname"
 )
 
 func (p Project) cmakeSource(root string) string {

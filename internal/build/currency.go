@@ -2,7 +2,6 @@ package build
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -14,26 +13,28 @@ import (
 // checkCurrent refuses an object whose source or header changed without the
 // build noticing, as where a Makefile does not list headers. A ledger of what
 // each object was compiled from tells a change from a mere touch.
-func (in *inspection) checkCurrent(systemDirs []string) error {
+func (in *inspection) checkCurrent(p *Program) error {
 	path := filepath.Join(in.Cache, "compiled-from-v1.json")
 	then, now := load[string](path), map[string]string{}
 	current := contents{}
 	for _, u := range in.sortedUnits() {
 		compiled := modified(notesOf(u.counters))
 		for _, file := range u.files {
-			if pathname.Within(file, systemDirs...) && !pathname.Within(file, in.Root) {
+			if p.isSystem(file) {
 				continue
 			}
 			key := digest(u.counters, compiled.UTC().String(), file)
 			known, ok := then[key]
-			// Make removes the sources that it generated on the way, which the ledger thus never sees.
-			if current.of(file) == "" && ok {
-				return in.leftover("%s is gone, but the program still holds its code", in.spell(file))
-			} else if current.of(file) == "" {
+			content := current.of(file)
+			if content == "" {
+				// Make removes the sources that it generated on the way, which the ledger thus never sees.
+				if ok {
+					return in.leftover("%s is gone, but the program still holds its code", in.spell(file))
+				}
 				continue
 			}
-			now[key] = current.of(file)
-			if ok && known != now[key] || !ok && in.changedSince(compiled, file, now[key]) {
+			now[key] = content
+			if ok && known != content || !ok && in.changedSince(compiled, file, content) {
 				return in.leftover("%s changed, but the build did not compile %s again; its rule may not list that file",
 					in.spell(file), in.spell(u.files[0]))
 			}
@@ -54,9 +55,12 @@ func (in *inspection) changedSince(compiled time.Time, file, content string) boo
 
 // warnOfNewerRules cannot refuse, since most edits of a Makefile change no object.
 func (in *inspection) warnOfNewerRules(ctx context.Context) {
+	if in.isCMake() {
+		return
+	}
 	units := in.sortedUnits()
 	for _, path := range in.inputs {
-		if in.isCMake() || !isMakefile(path) || modified(path).After(in.wrappers.installed) {
+		if !isMakefile(path) || modified(path).After(in.wrappers.installed) {
 			continue
 		}
 		for _, u := range units {
@@ -75,8 +79,8 @@ type contents map[string]string
 // of is empty for a file that cannot be read.
 func (c contents) of(path string) string {
 	if _, ok := c[path]; !ok {
-		if data, err := os.ReadFile(path); err == nil {
-			c[path] = digest(string(data))
+		if content, _, err := pathname.Digest(path); err == nil {
+			c[path] = content
 		}
 	}
 	return c[path]

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/pathname"
-
 	"github.com/bmatcuk/doublestar/v4"
+
+	"covpipe/internal/pathname"
 )
 
 // Glob lists the files that patterns name, each once: in the order of the

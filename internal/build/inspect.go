@@ -67,7 +67,7 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := in.checkCurrent(program.SystemDirs); err != nil {
+	if err := in.checkCurrent(program); err != nil {
 		return nil, err
 	}
 	in.warnOfNewerRules(ctx)
@@ -248,13 +248,12 @@ func (in *inspection) result(p *Program) (*Result, error) {
 func (in *inspection) identity() string {
 	anywhere := strings.NewReplacer(pathname.Resolved(in.Cache), "cache", in.Cache, "cache", in.Root, "root")
 	var parts []string
-	unseen := false
 	for _, u := range in.sortedUnits() {
-		if unseen = unseen || u.record == nil; u.record != nil {
+		if u.record != nil {
 			parts = append(parts, anywhere.Replace(u.record.arguments))
 		}
 	}
-	if unseen {
+	if len(parts) < len(in.units) {
 		for _, m := range in.images {
 			parts = append(parts, contents{}.of(m.path))
 		}

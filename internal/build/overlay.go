@@ -25,11 +25,9 @@ type overlay struct {
 func newOverlay(top string, p *Program, replace map[string]string) overlay {
 	o := overlay{top: top, root: p.Root, folders: map[string]bool{}, standIns: map[string]string{}}
 	o.mirror(p.Root)
-	for _, files := range p.Includes {
-		for _, file := range files {
-			o.mirror(filepath.Dir(file))
-			o.mirror(filepath.Dir(pathname.Resolved(file)))
-		}
+	for _, file := range p.Files() {
+		o.mirror(filepath.Dir(file))
+		o.mirror(filepath.Dir(pathname.Resolved(file)))
 	}
 	for original, standIn := range replace {
 		o.standIns[pathname.Resolved(original)] = standIn

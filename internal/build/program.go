@@ -5,8 +5,11 @@ package build
 import (
 	"cmp"
 	"context"
+	"maps"
 	"runtime"
+	"slices"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/toolchain"
 )
 
@@ -32,6 +35,16 @@ type Program struct {
 	// Includes holds, for each source that Recipe compiles, the files that it
 	// read outside SystemDirs: itself and its headers.
 	Includes map[string][]string
+}
+
+// Files lists, each once and sorted, the sources and headers of Includes.
+func (p *Program) Files() []string {
+	return sortedSet(slices.Concat(slices.Collect(maps.Values(p.Includes))...))
+}
+
+// isSystem allows for a project that itself lies in a system folder.
+func (p *Program) isSystem(file string) bool {
+	return pathname.Within(file, p.SystemDirs...) && !pathname.Within(file, p.Root)
 }
 
 // Object is one instrumented translation unit.

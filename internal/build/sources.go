@@ -3,7 +3,6 @@ package build
 import (
 	"context"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -105,9 +104,7 @@ func (b *builder) describe(p *Program) (*Result, error) {
 			files = append(files, slices.DeleteFunc(included, func(file string) bool { return pathname.Within(file, b.Dir) || !pathname.IsFile(file) })...)
 		}
 		read = append(read, files...)
-		p.Includes[u.source] = slices.DeleteFunc(sortedSet(files), func(file string) bool {
-			return pathname.Within(file, p.SystemDirs...) && !pathname.Within(file, b.Root)
-		})
+		p.Includes[u.source] = slices.DeleteFunc(sortedSet(files), p.isSystem)
 		if notes := withExt(u.object, ".gcno"); u.language.measured() && pathname.IsFile(notes) {
 			p.Objects = append(p.Objects, Object{Notes: notes, Counters: withExt(u.object, ".gcda"), Dir: b.Root})
 		}
@@ -133,7 +130,7 @@ func (b *builder) rivals(p *Program) []string {
 	}
 	folders = sortedSet(folders)
 	var names, rivals []string
-	for _, file := range sortedSet(slices.Concat(slices.Collect(maps.Values(p.Includes))...)) {
+	for _, file := range p.Files() {
 		for _, folder := range folders {
 			if languageOf(file) == header && pathname.Within(file, folder) {
 				names = append(names, pathname.Short(folder, file))

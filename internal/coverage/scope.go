@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/pathname"
-
 	"github.com/bmatcuk/doublestar/v4"
+
+	"covpipe/internal/pathname"
 )
 
 // Scope chooses what is measured. Its zero value takes everything but system headers.

@@ -20,9 +20,7 @@ type originals struct {
 
 func originalsOf(p *build.Program) originals {
 	o := originals{p.Root, map[string][]string{}}
-	files := slices.Concat(slices.Collect(maps.Values(p.Includes))...)
-	slices.Sort(files)
-	for _, file := range slices.Compact(files) {
+	for _, file := range p.Files() {
 		name := filepath.Base(file)
 		o.byName[name] = append(o.byName[name], file)
 	}

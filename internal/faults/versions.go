@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/pathname"
-
 	"github.com/bmatcuk/doublestar/v4"
+
+	"covpipe/internal/pathname"
 )
 
 // Version is a folder of faulty replacements for a program's files.

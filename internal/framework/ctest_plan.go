@@ -49,17 +49,16 @@ func (p *ctestPlan) newCase(test int) (*suite.Case, error) {
 		if err != nil {
 			return nil, err
 		}
+		props := p.entries[i].Properties
 		switch needed[i] {
 		case setup:
-			own := p.entries[i].Properties
-			command.AnyStatus = own.WillFail || own.SkipStatus != 0 || len(own.PassPatterns)+len(own.SkipPatterns) > 0
+			command.AnyStatus = props.WillFail || props.SkipStatus != 0 || len(props.PassPatterns)+len(props.SkipPatterns) > 0
 			c.Setup = append(c.Setup, command)
 		case subject:
 			c.Command = command
 		case cleanup:
 			c.Cleanup = append(c.Cleanup, command)
 		}
-		props := p.entries[i].Properties
 		c.Serial = c.Serial || props.Serial
 		c.Locks = append(c.Locks, props.Locks...)
 		// Each test sets its fixtures up anew, so two must not use one at once.

@@ -25,6 +25,7 @@ var traces = map[suite.Form][]string{
 func (l lister) runners(ctx context.Context, binaries []string) ([]int, error) {
 	var runners []int
 	var others []string
+	labels := binaryLabels(binaries)
 	for i, binary := range binaries {
 		image, err := os.ReadFile(binary)
 		if err != nil {
@@ -33,7 +34,7 @@ func (l lister) runners(ctx context.Context, binaries []string) ([]int, error) {
 		if slices.ContainsFunc(traces[l.form], func(trace string) bool { return bytes.Contains(image, []byte(trace)) }) {
 			runners = append(runners, i)
 		} else {
-			others = append(others, binaryLabels(binaries)[i])
+			others = append(others, labels[i])
 		}
 	}
 	named := text.Printable(text.Some(others, 10))

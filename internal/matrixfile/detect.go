@@ -26,9 +26,7 @@ func detect(in *lines) (Format, error) {
 		return denseOrSparse(tests, goals, sample[1:])
 	case sparse:
 		return Sparse, nil
-	case dense:
-		return Dense, nil
-	case startsWithMarks(sample[0]):
+	case dense, startsWithMarks(sample[0]):
 		return Dense, nil
 	case looksLikeTable(sample) || separatorLine.Match(sample[0]):
 		return CSV, nil

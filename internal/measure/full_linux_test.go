@@ -1,9 +1,6 @@
 package measure
 
 import (
-	"bytes"
-	"os"
-	"os/exec"
 	"syscall"
 	"testing"
 
@@ -13,22 +10,8 @@ import (
 
 // The test runs itself again in a namespace of its own, with a small disk to fill.
 func TestAFullScratchDiskIsNamed(t *testing.T) {
-	if os.Getenv("OWN_NAMESPACE") == "" {
-		testenv.Tool(t, "gcc")
-		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name())
-		cmd.Env = append(os.Environ(), "OWN_NAMESPACE=1")
-		cmd.SysProcAttr = &syscall.SysProcAttr{
-			Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNS,
-			UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-			GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-		}
-		output, err := cmd.CombinedOutput()
-		if cmd.Process == nil || bytes.Contains(output, []byte("--- SKIP")) {
-			t.Skipf("this system gives no mount namespace: %v\n%s", err, output)
-		}
-		if err != nil {
-			t.Fatalf("%v\n%s", err, output)
-		}
+	testenv.Tool(t, "gcc")
+	if !testenv.InOwnNamespace(t) {
 		return
 	}
 	if err := syscall.Mount("tmpfs", "/dev/shm", "tmpfs", 0, "size=33m"); err != nil {

@@ -31,6 +31,7 @@ const maxWarnings = 20
 // maxAbsent bounds the arguments that are watched in case they become files.
 const maxAbsent = 10_000
 
+// likeFileName asks for a folder or an extension, which leaves out numbers and plain words.
 var likeFileName = regexp.MustCompile(`^[\pL\d_./][\pL\d_./ -]*(/[\pL\d_-]+|\.\pL\w*)$`)
 
 // identifier names tests by all that decides what they do, but not by where

@@ -59,7 +59,7 @@ func (w *worker) judge(ctx context.Context, v *verdict, s step, r process.Reques
 		return fmt.Errorf("the case %q selects nothing when it is run; if the list of cases comes from files, "+
 			"give discover-tests and run-per-test the same `dir`, and do without `isolate`", s.task.Name)
 	}
-	if s.setup && s.failedBy(o.Ending) {
+	if s.setup != nil && s.failedBy(o.Ending) {
 		reason = "failed fixture"
 	}
 	v.Time += o.Time
@@ -88,7 +88,7 @@ func (s step) failedBy(e process.Ending) bool {
 	if e.Kind == process.Exited && s.main && s.task.Case != nil {
 		return s.task.Case.Fails(e.Code)
 	}
-	return e.Kind != process.Exited || e.Code != 0 && !s.anyStatus
+	return e.Kind != process.Exited || e.Code != 0 && (s.setup == nil || !s.setup.AnyStatus)
 }
 
 func (w *worker) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (string, error) {

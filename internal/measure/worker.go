@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"covpipe/internal/process"
+	"covpipe/internal/suite"
 )
 
 // worker runs one test at a time, with scratch files and servers of its own.
@@ -137,8 +138,8 @@ type step struct {
 	task *task
 	// main is false for a fixture, and last is true for the task's last request.
 	main, last bool
-	// setup marks a fixture without whose success the driver would not run the test.
-	setup, anyStatus bool
+	// setup is set for a fixture without whose success the driver would not run the test.
+	setup *suite.Command
 }
 
 // execute runs tasks on one server, and reports each as it ends.
@@ -197,8 +198,11 @@ func (w *worker) appendRun(requests []process.Request, steps []step, t *task) ([
 	}
 	for i := first; i < len(requests); i++ {
 		requests[i].Path = w.actual(requests[i].Path)
-		setup := i < main
-		steps = append(steps, step{task: t, main: i == main, setup: setup, anyStatus: setup && t.Case.Setup[i-first].AnyStatus})
+		s := step{task: t, main: i == main}
+		if i < main {
+			s.setup = &t.Case.Setup[i-first]
+		}
+		steps = append(steps, s)
 	}
 	if w.standIn != "" || w.form.IsFramework() && t.Case == nil {
 		requests[main].Capture = process.Stdout
