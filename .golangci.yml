@@ -19,21 +19,77 @@ linters:
     - unparam
     - usetesting
   settings:
-    # Imports point one way: cmd, schema, stages, engine, stage, artifact, the domain packages.
+    # Data goes through cc, suite, run, cover, mutant, goal and report, and each of these groups
+    # imports only those before it. Above them stand pipeline, stages, schema and cmd, in that order.
     depguard:
       rules:
         yaml-stays-in-schema:
           files: ["$all", "!**/schema/**"]
-          deny: [{pkg: gopkg.in/yaml.v3}]
+          deny:
+            - pkg: gopkg.in/yaml.v3
         below-schema:
           files: ["**/stages/*.go", "**/internal/**"]
-          deny: [{pkg: covpipe/schema}, {pkg: covpipe/stages}, {pkg: covpipe/internal/engine}]
-        below-stage:
-          files: ["**/internal/**", "!**/internal/engine/**"]
-          deny: [{pkg: covpipe/internal/stage}]
+          deny:
+            - pkg: covpipe/schema
+            - pkg: covpipe/stages
+            - pkg: covpipe/internal/pipeline/engine
+        artifact:
+          files: ["**/internal/pipeline/artifact/**"]
+          deny:
+            - pkg: covpipe/internal/pipeline/stage
         domain:
-          files: ["**/internal/**", "!**/internal/engine/**", "!**/internal/stage/**"]
-          deny: [{pkg: covpipe/internal/artifact}]
+          files: ["**/internal/**", "!**/internal/pipeline/**"]
+          deny:
+            - pkg: covpipe/internal/pipeline
+        helpers:
+          files: ["**/internal/**", "!**/internal/cc/**", "!**/internal/suite/**", "!**/internal/run/**", "!**/internal/cover/**", "!**/internal/mutant/**", "!**/internal/goal/**", "!**/internal/report/**", "!**/internal/pipeline/**"]
+          deny:
+            - pkg: covpipe/internal/cc
+            - pkg: covpipe/internal/suite
+            - pkg: covpipe/internal/run
+            - pkg: covpipe/internal/cover
+            - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/goal
+            - pkg: covpipe/internal/report
+        cc:
+          files: ["**/internal/cc/**"]
+          deny:
+            - pkg: covpipe/internal/suite
+            - pkg: covpipe/internal/run
+            - pkg: covpipe/internal/cover
+            - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/goal
+            - pkg: covpipe/internal/report
+        suite:
+          files: ["**/internal/suite/**"]
+          deny:
+            - pkg: covpipe/internal/run
+            - pkg: covpipe/internal/cover
+            - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/goal
+            - pkg: covpipe/internal/report
+        run:
+          files: ["**/internal/run/**"]
+          deny:
+            - pkg: covpipe/internal/cover
+            - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/goal
+            - pkg: covpipe/internal/report
+        cover:
+          files: ["**/internal/cover/**"]
+          deny:
+            - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/goal
+            - pkg: covpipe/internal/report
+        mutant:
+          files: ["**/internal/mutant/**"]
+          deny:
+            - pkg: covpipe/internal/goal
+            - pkg: covpipe/internal/report
+        goal:
+          files: ["**/internal/goal/**"]
+          deny:
+            - pkg: covpipe/internal/report
     gocognit:
       min-complexity: 25
     nolintlint:

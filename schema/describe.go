@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"gopkg.in/yaml.v3"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 )
 
 // optionDoc is an option as the reference shows it. Its fields are Markdown.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 )
 
 // JSONSchema describes pipeline files to editors. It admits the usual spelling

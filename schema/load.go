@@ -14,7 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"covpipe/internal/pathname"
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
 )
 

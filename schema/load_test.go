@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 )
 
 func checkOptions(t *testing.T, got, want stage.Options) {

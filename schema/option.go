@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 )
 
 // option is a field of an options struct, as its tags describe it.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 )
 
 // override applies one --set argument to every entry of the stage that it names.

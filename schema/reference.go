@@ -9,7 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
 )
 

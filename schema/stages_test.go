@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 )
 
 // The stages here have an option of every type that the decoder takes.

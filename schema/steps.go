@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 )
 
 // maxStages is far above any real pipeline, which lists a stage once at most.

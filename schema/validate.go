@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/go-playground/validator/v10"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
 )
 

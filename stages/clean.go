@@ -1,8 +1,8 @@
 package stages
 
 import (
-	"covpipe/internal/process"
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/run/process"
 )
 
 var cleanStage = &stage.Stage{

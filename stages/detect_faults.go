@@ -4,11 +4,11 @@ import (
 	"context"
 	"strings"
 
-	"covpipe/internal/artifact"
-	"covpipe/internal/build"
-	"covpipe/internal/faults"
-	"covpipe/internal/measure"
-	"covpipe/internal/stage"
+	"covpipe/internal/cc/build"
+	"covpipe/internal/mutant/faults"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 )
 

@@ -1,10 +1,10 @@
 package stages
 
 import (
-	"covpipe/internal/artifact"
-	"covpipe/internal/framework"
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/framework"
 )
 
 var discoverTestsStage = &stage.Stage{

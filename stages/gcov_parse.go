@@ -6,10 +6,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/artifact"
-	"covpipe/internal/coverage"
-	"covpipe/internal/decode"
-	"covpipe/internal/stage"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/cover/decode"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 )
 
 var gcovParseStage = &stage.Stage{

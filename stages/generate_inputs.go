@@ -7,11 +7,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/artifact"
-	"covpipe/internal/build"
-	"covpipe/internal/inputs"
-	"covpipe/internal/stage"
+	"covpipe/internal/cc/build"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/inputs"
 )
 
 var generateInputsStage = &stage.Stage{

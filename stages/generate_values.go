@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"math"
 
-	"covpipe/internal/inputs"
+	"covpipe/internal/suite/inputs"
 )
 
 // field is one entry of generate-inputs' values.

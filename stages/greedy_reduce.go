@@ -1,9 +1,9 @@
 package stages
 
 import (
-	"covpipe/internal/artifact"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
-	"covpipe/internal/stage"
 )
 
 var greedyReduceStage = &stage.Stage{

@@ -9,9 +9,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"covpipe/internal/artifact"
-	"covpipe/internal/build"
-	"covpipe/internal/stage"
+	"covpipe/internal/cc/build"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 )
 
 var instrumentStage = &stage.Stage{

@@ -8,8 +8,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/artifact"
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
 )
 

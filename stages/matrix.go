@@ -3,11 +3,11 @@ package stages
 import (
 	"io"
 
-	"covpipe/internal/artifact"
-	"covpipe/internal/faults"
-	"covpipe/internal/matrix"
-	"covpipe/internal/matrixfile"
-	"covpipe/internal/stage"
+	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/matrixfile"
+	"covpipe/internal/mutant/faults"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 )
 
 var matrixStage = &stage.Stage{

@@ -7,9 +7,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"covpipe/internal/artifact"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
-	"covpipe/internal/stage"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )

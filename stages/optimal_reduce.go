@@ -7,9 +7,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/artifact"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
-	"covpipe/internal/stage"
 	"covpipe/internal/text"
 )
 

@@ -6,10 +6,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/artifact"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/report"
 	"covpipe/internal/setcover"
-	"covpipe/internal/stage"
 	"covpipe/internal/text"
 )
 

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/artifact"
-	"covpipe/internal/build"
-	"covpipe/internal/framework"
-	"covpipe/internal/measure"
+	"covpipe/internal/cc/build"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/report"
-	"covpipe/internal/stage"
+	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/framework"
 )
 
 var reportStage = &stage.Stage{

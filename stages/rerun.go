@@ -1,11 +1,11 @@
 package stages
 
 import (
-	"covpipe/internal/artifact"
-	"covpipe/internal/faults"
-	"covpipe/internal/stage"
+	"covpipe/internal/goal/verify"
+	"covpipe/internal/mutant/faults"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
-	"covpipe/internal/verify"
 )
 
 var rerunStage = &stage.Stage{

@@ -3,9 +3,9 @@ package stages
 import (
 	"path/filepath"
 
-	"covpipe/internal/measure"
-	"covpipe/internal/slurm"
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/run/slurm"
 )
 
 // runOnSlurm has a job array fill the session's cache, which the nodes share with us.

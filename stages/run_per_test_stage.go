@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"covpipe/internal/artifact"
-	"covpipe/internal/measure"
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/run/measure"
 )
 
 var runPerTestStage = &stage.Stage{

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"covpipe/internal/matrixfile"
+	"covpipe/internal/goal/matrixfile"
 )
 
 // runCBC returns the optimum of the full cover, and how long cbc took to read the model and prove it.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strconv"
 
-	"covpipe/internal/matrixfile"
+	"covpipe/internal/goal/matrixfile"
 )
 
 // folder holds the instances and their known values.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"covpipe/bench/internal/score"
-	"covpipe/internal/matrixfile"
+	"covpipe/internal/goal/matrixfile"
 	"covpipe/internal/setcover"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"covpipe/bench/internal/score"
-	"covpipe/internal/matrixfile"
+	"covpipe/internal/goal/matrixfile"
 	"covpipe/internal/setcover"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"covpipe/internal/stage"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/schema"
 	"covpipe/stages"
 )

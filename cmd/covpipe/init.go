@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"covpipe/internal/build"
+	"covpipe/internal/cc/build"
 )
 
 //go:embed starter.yaml

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"covpipe/internal/engine"
+	"covpipe/internal/pipeline/engine"
 	"covpipe/internal/text"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"covpipe/internal/console"
-	"covpipe/internal/engine"
+	"covpipe/internal/pipeline/engine"
 )
 
 // The exit codes.

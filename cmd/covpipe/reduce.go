@@ -12,7 +12,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"covpipe/internal/matrixfile"
+	"covpipe/internal/goal/matrixfile"
 	"covpipe/internal/report"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"

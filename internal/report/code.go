@@ -7,7 +7,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"covpipe/internal/coverage"
+	"covpipe/internal/cover/coverage"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/report/page"
 )

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"covpipe/internal/coverage"
-	"covpipe/internal/matrix"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"

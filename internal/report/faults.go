@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/faults"
+	"covpipe/internal/mutant/faults"
 	"covpipe/internal/report/doc"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"covpipe/internal/coverage"
-	"covpipe/internal/matrix"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/matrix"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 )

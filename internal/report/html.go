@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"covpipe/internal/matrix"
+	"covpipe/internal/goal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/page"
 	"covpipe/internal/setcover"

@@ -11,8 +11,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"covpipe/internal/faults"
-	"covpipe/internal/matrix"
+	"covpipe/internal/goal/matrix"
+	"covpipe/internal/mutant/faults"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"covpipe/internal/matrix"
+	"covpipe/internal/goal/matrix"
 	"covpipe/internal/report/doc"
 )
 

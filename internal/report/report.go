@@ -8,14 +8,14 @@ import (
 	"io"
 	"time"
 
-	"covpipe/internal/coverage"
-	"covpipe/internal/faults"
-	"covpipe/internal/matrix"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/verify"
+	"covpipe/internal/mutant/faults"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
-	"covpipe/internal/verify"
 )
 
 // Input is everything that a run found out.

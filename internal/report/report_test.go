@@ -18,12 +18,12 @@ import (
 	"github.com/bits-and-blooms/bitset"
 	"github.com/google/go-cmp/cmp"
 
-	"covpipe/internal/coverage"
-	"covpipe/internal/faults"
-	"covpipe/internal/matrix"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/verify"
+	"covpipe/internal/mutant/faults"
 	"covpipe/internal/setcover"
 	"covpipe/internal/testenv"
-	"covpipe/internal/verify"
 )
 
 // troubled adds all that can go wrong to the small run.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/matrix"
+	"covpipe/internal/goal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/text"
 )

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"covpipe/internal/coverage"
-	"covpipe/internal/matrix"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/text"
 )

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/goal/verify"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
-	"covpipe/internal/verify"
 )
 
 const (

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/coverage"
+	"covpipe/internal/cover/coverage"
 	"covpipe/internal/pathname"
 )
 

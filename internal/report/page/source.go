@@ -8,7 +8,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"covpipe/internal/coverage"
+	"covpipe/internal/cover/coverage"
 )
 
 // Source is what the source viewer shows. Its lists follow the table's, and tests count from 0.

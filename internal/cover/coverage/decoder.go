@@ -1,0 +1,171 @@
+package coverage
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/gcov"
+	"covpipe/internal/text"
+)
+
+// ErrNegativeCount marks a run whose counters cannot be trusted: it left a
+// function by a way that the compiler did not foresee, or its threads raced.
+var ErrNegativeCount = errors.New("negative count")
+
+// Decoder turns a program's counters into Counts.
+type Decoder struct {
+	program *build.Program
+	table   *Table
+	objects []object
+	// lines finds a line of the table. Its places, like those of the listings, go by the numbers of sources.
+	lines map[gcov.Place]index
+	// lastLines holds each source's last line with code.
+	lastLines map[int]int
+	tallies   sync.Pool
+}
+
+type object struct {
+	// files numbers the sources that the notes name.
+	files    []int
+	routines []*routine
+	// byFunction is indexed as the notes are, and is nil for a function out of scope.
+	byFunction []*routine
+}
+
+// routine ties one function of one object to the table.
+type routine struct {
+	gcov.Listing
+	function index
+	// branches and lines run parallel to those of the listing.
+	branches, lines []index
+}
+
+// index is a place in one of the table's lists, or omitted.
+type index int32
+
+const omitted index = -1
+
+// NewDecoder reads the program's notes and sources, and lays out what is in scope.
+func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
+	sources, err := newSources(p, s)
+	if err != nil {
+		return nil, err
+	}
+	d := &Decoder{program: p, objects: make([]object, len(p.Objects))}
+	release := 0
+	for i, o := range p.Objects {
+		notes, _, err := readNotes(o)
+		if err != nil {
+			return nil, err
+		}
+		release = max(release, notes.Release())
+		d.objects[i] = newObject(p, o, notes, sources)
+	}
+	if err := sources.check(); err != nil {
+		return nil, err
+	}
+	d.layOut(sources, s)
+	if len(d.table.Lines) == 0 {
+		return nil, sources.nothingInScope()
+	}
+	d.table.Scope, d.table.Warnings = sources.describe(), slices.Concat(sources.warnings(), caseWarnings(d.table, s), toolchainWarnings(p, s, release))
+	d.tallies.New = func() any { return newTally(d.table) }
+	return d, nil
+}
+
+func readNotes(o build.Object) (*gcov.Notes, []byte, error) {
+	data, err := os.ReadFile(o.Notes)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%w; build again with --force", err)
+	}
+	notes, err := gcov.ReadNotes(data)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w; build again with --force", text.Printable(o.Notes), err)
+	}
+	return notes, data, nil
+}
+
+func newObject(p *build.Program, o build.Object, notes *gcov.Notes, sources *sources) object {
+	dir := o.Dir
+	if filepath.IsAbs(notes.Dir) {
+		dir = notes.Dir
+	}
+	var made object
+	for _, name := range notes.Files {
+		made.files = append(made.files, sources.number(dir, name))
+	}
+	for _, listing := range notes.List(p.Compiler.Family, made.files) {
+		r := &routine{Listing: listing}
+		made.routines = append(made.routines, r)
+		made.byFunction = slices.Grow(made.byFunction, listing.Function+1-len(made.byFunction))[:listing.Function+1]
+		made.byFunction[listing.Function] = r
+	}
+	return made
+}
+
+// Table lists what is in scope. It must not be changed.
+func (d *Decoder) Table() *Table { return d.table }
+
+// Decode works out what one run reached. It is safe for concurrent use.
+func (d *Decoder) Decode(p gcov.Profile) (Counts, error) {
+	t := d.tallies.Get().(*tally)
+	defer d.tallies.Put(t)
+	err := d.addProfile(t, p)
+	counts := t.drain()
+	if err != nil {
+		return Counts{}, err
+	}
+	return counts, nil
+}
+
+func (d *Decoder) addProfile(t *tally, p gcov.Profile) error {
+	for len(p) > 0 {
+		record, rest, err := p.Next()
+		if err != nil {
+			return err
+		}
+		p = rest
+		if record.Object >= uint64(len(d.objects)) {
+			return gcov.ErrProfile
+		}
+		routines := d.objects[record.Object].byFunction
+		if record.Function >= uint64(len(routines)) || routines[record.Function] == nil {
+			continue
+		}
+		if err := t.addRun(routines[record.Function], record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *tally) addRun(r *routine, record gcov.Record) error {
+	s := &t.solution
+	if err := s.Solve(&r.Listing, record); err != nil {
+		return err
+	}
+	t.functions.add(r.function, s.Calls())
+	for i, at := range r.branches {
+		branch := &r.Branches[i]
+		taken := s.Taken(branch)
+		if taken == 0 {
+			continue
+		}
+		if taken < 0 {
+			return fmt.Errorf("%w on line %d, in %s", ErrNegativeCount, branch.Line, readableName(r.Name))
+		}
+		t.branches.add(at, taken)
+		if at != omitted && s.Prints100(branch) {
+			t.taken100.Set(uint(at))
+		}
+	}
+	for i, at := range r.lines {
+		t.lines.add(at, s.Runs(&r.Lines[i]))
+	}
+	return nil
+}

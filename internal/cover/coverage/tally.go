@@ -1,0 +1,72 @@
+package coverage
+
+import (
+	"github.com/bits-and-blooms/bitset"
+
+	"covpipe/internal/cc/gcov"
+)
+
+// tally adds up the counts of one run, which come in no order.
+type tally struct {
+	branches, lines, functions sums
+	taken100                   *bitset.BitSet
+	solution                   gcov.Solution
+}
+
+func newTally(t *Table) *tally {
+	return &tally{
+		branches:  newSums(len(t.Branches)),
+		lines:     newSums(len(t.Lines)),
+		functions: newSums(len(t.Functions)),
+		taken100:  bitset.New(uint(len(t.Branches))),
+	}
+}
+
+// drain returns the counts and leaves the tally empty.
+func (t *tally) drain() Counts {
+	return Counts{Branches: t.branches.drain(), Lines: t.lines.drain(), Functions: t.functions.drain(), Taken100: drainSet(t.taken100)}
+}
+
+func drainSet(set *bitset.BitSet) []uint32 {
+	size := set.Count()
+	if size == 0 {
+		return nil
+	}
+	list := make([]uint32, 0, size)
+	for i := range set.EachSet() {
+		list = append(list, uint32(i))
+	}
+	set.ClearAll()
+	return list
+}
+
+// sums holds a count for each item of a list, and knows which were touched.
+type sums struct {
+	counts  []int64
+	touched *bitset.BitSet
+}
+
+func newSums(size int) sums { return sums{make([]int64, size), bitset.New(uint(size))} }
+
+func (s *sums) add(i index, count int64) {
+	if count != 0 && i != omitted {
+		s.counts[i] += count
+		s.touched.Set(uint(i))
+	}
+}
+
+func (s *sums) drain() []Hit {
+	size := s.touched.Count()
+	if size == 0 {
+		return nil
+	}
+	hits := make([]Hit, 0, size)
+	for i := range s.touched.EachSet() {
+		if count := s.counts[i]; count > 0 {
+			hits = append(hits, Hit{uint32(i), uint64(count)})
+		}
+		s.counts[i] = 0
+	}
+	s.touched.ClearAll()
+	return hits
+}

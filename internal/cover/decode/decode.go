@@ -1,0 +1,103 @@
+// Package decode turns a suite's runs into measurements, on all cores.
+package decode
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"maps"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/text"
+)
+
+// ErrNoneMeasured says that every test was unmeasured.
+var ErrNoneMeasured = errors.New("no test was measured")
+
+// batchBytes bounds the counters that are decoded at once, and so the memory that they grow to.
+const batchBytes = 256 << 10
+
+// Runs yields a measurement for each run, in order. It may end with ErrNoneMeasured.
+func Runs(ctx context.Context, d *coverage.Decoder, runs iter.Seq2[measure.Run, error], jobs int) iter.Seq2[coverage.Measurement, error] {
+	return func(yield func(coverage.Measurement, error) bool) {
+		reasons := map[string]bool{}
+		for batch, err := range batches(runs, jobs) {
+			var measurements []coverage.Measurement
+			if err = cmp.Or(err, ctx.Err()); err == nil {
+				measurements, err = decodeAll(d, batch, jobs)
+			}
+			if err != nil {
+				yield(coverage.Measurement{}, err)
+				return
+			}
+			for _, m := range measurements {
+				reasons[m.Unmeasured] = true
+				if !yield(m, nil) {
+					return
+				}
+			}
+		}
+		if !reasons[""] {
+			yield(coverage.Measurement{}, fmt.Errorf("%w (%s)", ErrNoneMeasured, text.Some(slices.Sorted(maps.Keys(reasons)), 5)))
+		}
+	}
+}
+
+func batches(runs iter.Seq2[measure.Run, error], least int) iter.Seq2[[]measure.Run, error] {
+	return func(yield func([]measure.Run, error) bool) {
+		var batch []measure.Run
+		size := 0
+		for run, err := range runs {
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			batch = append(batch, run)
+			for _, profile := range run.Profiles {
+				size += len(profile)
+			}
+			if size >= batchBytes && len(batch) >= least {
+				if !yield(batch, nil) {
+					return
+				}
+				batch, size = nil, 0
+			}
+		}
+		yield(batch, nil)
+	}
+}
+
+func decodeAll(d *coverage.Decoder, runs []measure.Run, jobs int) ([]coverage.Measurement, error) {
+	measurements := make([]coverage.Measurement, len(runs))
+	var group errgroup.Group
+	for job := range jobs {
+		group.Go(func() (err error) {
+			for i := len(runs) * job / jobs; i < len(runs)*(job+1)/jobs && err == nil; i++ {
+				measurements[i], err = decodeOne(d, runs[i])
+			}
+			return err
+		})
+	}
+	return measurements, group.Wait()
+}
+
+func decodeOne(d *coverage.Decoder, run measure.Run) (coverage.Measurement, error) {
+	m := coverage.Measurement{Unmeasured: run.Unmeasured, Failed: run.Failed}
+	for _, profile := range run.Profiles {
+		counts, err := d.Decode(profile)
+		if errors.Is(err, coverage.ErrNegativeCount) {
+			return coverage.Measurement{Unmeasured: "negative count", Failed: run.Failed}, nil
+		}
+		if err != nil {
+			return m, err
+		}
+		m.Runs = append(m.Runs, counts)
+	}
+	return m, nil
+}

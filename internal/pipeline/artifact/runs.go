@@ -1,0 +1,84 @@
+package artifact
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"iter"
+
+	"covpipe/internal/cc/gcov"
+	"covpipe/internal/run/measure"
+)
+
+// Runs is how each test ended, with its counters.
+var Runs = Kind[RunSet]{Name: "runs", Write: writeRuns, Read: readRuns}
+
+// RunSet holds the runs of a suite.
+type RunSet struct {
+	Settings measure.Settings
+	// Runs is written with a run for each test, and read with equal runs only once.
+	Runs iter.Seq2[measure.Run, error]
+	// Class, once read, gives each test's place in Runs.
+	Class []uint32
+}
+
+type runsHead struct {
+	Settings measure.Settings
+	Class    []uint32
+}
+
+type storedRun struct {
+	Unmeasured string         `cbor:"1,keyasint,omitempty"`
+	Failed     bool           `cbor:"2,keyasint,omitempty"`
+	Profiles   []gcov.Profile `cbor:"3,keyasint,omitempty"`
+}
+
+var (
+	runsHeads    = whole[runsHead]("runs", 1)
+	distinctRuns = series[measure.Run, storedRun]{
+		format: Format[storedRun]{Name: "runs", Version: 1},
+		pack:   func(r measure.Run) storedRun { return storedRun(r) },
+	}
+)
+
+func writeRuns(dir string, set RunSet) error {
+	head := runsHead{Settings: set.Settings}
+	classes := map[[16]byte]uint32{}
+	_, err := distinctRuns.write(dir, func(yield func(measure.Run, error) bool) {
+		for run, err := range set.Runs {
+			key := digestRun(run)
+			class, seen := classes[key]
+			if !seen {
+				class = uint32(len(classes))
+				classes[key] = class
+			}
+			head.Class = append(head.Class, class)
+			if (!seen || err != nil) && !yield(run, err) {
+				return
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return runsHeads.Write(dir, head)
+}
+
+func digestRun(run measure.Run) [16]byte {
+	content := fmt.Appendf(nil, "%q %t", run.Unmeasured, run.Failed)
+	for _, profile := range run.Profiles {
+		content = append(binary.AppendUvarint(content, uint64(len(profile))), profile...)
+	}
+	sum := sha256.Sum256(content)
+	return [16]byte(sum[:16])
+}
+
+func readRuns(dir string) (RunSet, error) {
+	head, err := runsHeads.Read(dir)
+	if err != nil {
+		return RunSet{}, err
+	}
+	count, err := countClasses(dir, head.Class)
+	runs := distinctRuns.read(dir, count, func(r storedRun) (measure.Run, error) { return measure.Run(r), nil })
+	return RunSet{Settings: head.Settings, Runs: runs, Class: head.Class}, err
+}

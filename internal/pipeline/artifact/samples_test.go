@@ -1,0 +1,196 @@
+package artifact
+
+import (
+	"iter"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/gcov"
+	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/verify"
+	"covpipe/internal/mutant/faults"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/setcover"
+	"covpipe/internal/suite"
+)
+
+// sample is a value of one kind, and a way to compare it with what was read back.
+type sample struct {
+	kind  string
+	write func(dir string) error
+	// diff reads all of the artifact, and says how it differs from the value.
+	diff func(dir string) (string, error)
+}
+
+// newSample compares through unfold, which turns a value's streams into slices.
+func newSample[T, U any](kind Kind[T], value T, want U, unfold func(T) (U, error)) sample {
+	return sample{
+		kind:  kind.Name,
+		write: func(dir string) error { return kind.Write(dir, value) },
+		diff: func(dir string) (string, error) {
+			read, err := kind.Read(dir)
+			if err != nil {
+				return "", err
+			}
+			got, err := unfold(read)
+			return diff(want, got), err
+		},
+	}
+}
+
+func plainSample[T any](kind Kind[T], value T) sample {
+	return newSample(kind, value, value, func(v T) (T, error) { return v, nil })
+}
+
+func stream[T any](items ...T) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for _, item := range items {
+			if !yield(item, nil) {
+				return
+			}
+		}
+	}
+}
+
+func collect[T, U any](items iter.Seq2[T, error], keep func(T) U) (all []U, err error) {
+	for item, err := range items {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, keep(item))
+	}
+	return all, nil
+}
+
+func same[T any](item T) T { return item }
+
+// samples set every field, so that a renamed one fails on the released files.
+func samples() []sample {
+	return []sample{
+		suiteSample(), runsSample(), coverageSample(), matrixSample(),
+		plainSample(Timings, []time.Duration{time.Microsecond, time.Minute}),
+		plainSample(Build, &build.Program{
+			Root: "/p", Tree: "/p/tree", Binaries: []string{"/p/a"}, SystemDirs: []string{"/usr/include"},
+			Objects:  []build.Object{{Notes: "/p/a.gcno", Counters: "/p/a.gcda", Dir: "/p"}},
+			Compiler: toolchain.Compiler{Command: []string{"g++"}, Family: toolchain.GCC, Version: "GCC 12.2.0", Major: 12, Target: "x86_64-linux-gnu"},
+			Gcov:     toolchain.Gcov{Command: []string{"gcov"}, Family: toolchain.GCC, Version: "gcov 12.2.0"},
+			Recipe:   &build.Recipe{Sources: []string{"a.c"}, Compiler: "g++", Flags: []string{"-O2"}, LinkFlags: []string{"-lm"}},
+			Includes: map[string][]string{"a.c": {"/p/a.h"}},
+		}),
+		plainSample(Selection, setcover.Selection{
+			Pick: setcover.Pick{
+				Tests: []int{2, 0}, Gains: []int{5, 1}, Covered: 6, Cost: 9, Objective: setcover.MaxCoverage, Bound: 6, Optimal: true, TimedOut: true,
+			},
+			Algorithm: "optimal-reduce", Unit: setcover.UnitBytes, K: 2, Budget: 10,
+		}),
+		plainSample(Faults, &Detection{
+			Findings: &faults.Findings{
+				Faults: []faults.Fault{{Name: "v1", FoundBy: bitset.From([]uint64{2, 32})}},
+				Broken: []faults.Broken{{Name: "v2", Message: "error"}}, Unsteady: []int{3},
+			},
+			Versions: []faults.Version{{Name: "v1", Dir: "/p/v1", Files: []string{"/p/v1/a.c"}}}, OutputOnly: true,
+		}),
+		plainSample(Verification, &verify.Result{
+			Gcov: "gcov 12.2.0", Reduced: verify.Check{Missing: []uint32{4}, Lines: 2, Branches: 3}, Full: &verify.Check{Lines: 5, Branches: 6},
+		}),
+	}
+}
+
+func suiteSample() sample {
+	type unfolded struct {
+		Form  suite.Form
+		Len   int
+		Tests []suite.Test
+	}
+	command := suite.Command{Argv: []string{"/p/a", "-x"}, Dir: "/p", Env: []string{"A=1"}, Timeout: time.Second}
+	tests := []suite.Test{
+		{Name: "not UTF-8 \xff\x00", Source: "t.txt:1", Size: 3, Args: []string{"", "b"}, Stdin: "1\n", StdinFile: "in", File: "f", FileDigest: "\x01", Binary: 1},
+		{Case: &suite.Case{
+			Command: command, Number: 7, Setup: []suite.Command{command}, Cleanup: []suite.Command{command},
+			WillFail: true, SkipStatus: 77, ByOutput: true, Locks: []string{"db"}, Serial: true,
+		}},
+	}
+	return newSample(Suite, suite.Suite{Form: suite.CTest, Tests: stream(tests...)}, unfolded{suite.CTest, 2, tests}, func(s suite.Suite) (unfolded, error) {
+		tests, err := collect(s.Tests, same)
+		return unfolded{s.Form, s.Len, tests}, err
+	})
+}
+
+func runsSample() sample {
+	type unfolded struct {
+		Settings measure.Settings
+		Class    []uint32
+		Runs     []measure.Run
+	}
+	settings := measure.Settings{
+		Args: []string{"@@"}, Dir: "d", Isolate: true, Env: []string{"A=1"}, Timeout: time.Second, Memory: 1 << 30, Repeat: 2, MeasureAborts: true, Mode: measure.Fork,
+	}
+	split, joined := measure.Run{Profiles: []gcov.Profile{{1}, {2}}}, measure.Run{Profiles: []gcov.Profile{{1, 2}}}
+	crashed := measure.Run{Unmeasured: "SIGFPE", Failed: true}
+	want := unfolded{settings, []uint32{0, 1, 0, 2, 1}, []measure.Run{split, crashed, joined}}
+	return newSample(Runs, RunSet{Settings: settings, Runs: stream(split, crashed, split, joined, crashed)}, want, func(s RunSet) (unfolded, error) {
+		runs, err := collect(s.Runs, same)
+		return unfolded{s.Settings, s.Class, runs}, err
+	})
+}
+
+func coverageSample() sample {
+	type unfolded struct {
+		Scope        coverage.Scope
+		Table        *coverage.Table
+		Class        []uint32
+		Measurements []storedMeasurement
+	}
+	scope := coverage.Scope{Include: []string{"a"}, Exclude: []string{"b"}, IgnoreMarkers: true, DropFrameworks: true, DropThrows: true, MergeInstances: true}
+	table := &coverage.Table{
+		Files:     []coverage.File{{Path: "gone.c"}, {Path: "a.c", Text: []byte("int f();")}},
+		Functions: []coverage.Function{{Name: "f()", Mangled: "_Z1fv", File: 1, Line: 1}},
+		Lines:     []coverage.Line{{File: 1, Number: 1}},
+		Branches:  []coverage.Branch{{File: 1, Line: 1}, {File: 1, Line: 1, Number: 1}, {File: 1, Line: 1, Number: 2, Throw: true}},
+		Scope:     []string{"all"}, Warnings: []string{"new format"},
+	}
+	counts := coverage.Counts{
+		Branches: []coverage.Hit{{Index: 0, Count: 1}, {Index: 2, Count: 1 << 32}},
+		Lines:    []coverage.Hit{{Count: 3}}, Functions: []coverage.Hit{{Count: 4}}, Taken100: []uint32{2},
+	}
+	class := []uint32{0, 1, 0}
+	value := ScopedCoverage{Scope: scope, Suite: coverage.Suite{Table: table, Class: class, Measurements: stream(
+		coverage.Measurement{Runs: []coverage.Counts{counts, {}}}, coverage.Measurement{Unmeasured: "timeout", Failed: true},
+	)}}
+	want := unfolded{scope, table, class, []storedMeasurement{
+		{Runs: []storedCounts{{Branches: []byte{0, 1, 1, 0x80, 0x80, 0x80, 0x80, 0x10}, Lines: []byte{0, 3}, Functions: []byte{0, 4}, Taken100: []byte{2}}, {}}},
+		{Unmeasured: "timeout", Failed: true},
+	}}
+	return newSample(Coverage, value, want, func(c ScopedCoverage) (unfolded, error) {
+		measurements, err := collect(c.Measurements, packMeasurement)
+		return unfolded{c.Scope, c.Table, c.Class, measurements}, err
+	})
+}
+
+func matrixSample() sample {
+	type unfolded struct {
+		Goals    matrix.Goals
+		Unstable []uint32
+		Rows     [][]uint32
+	}
+	want := unfolded{
+		matrix.Goals{Criterion: matrix.Branch, Rule: matrix.Taken100, Covering: 300, Faults: []string{"v1"}},
+		[]uint32{7}, [][]uint32{{0, 1, 300}, {}, {0, 1, 300}, {299}},
+	}
+	builder := setcover.NewBuilder(want.Goals.Len())
+	for _, row := range want.Rows {
+		builder.Add(row)
+	}
+	value := &matrix.Matrix{Goals: want.Goals, Unstable: want.Unstable, Rows: builder.Matrix()}
+	return newSample(Matrix, value, want, func(m *matrix.Matrix) (unfolded, error) {
+		got := unfolded{Goals: m.Goals, Unstable: m.Unstable}
+		for test := range m.Rows.Tests() {
+			got.Rows = append(got.Rows, m.Rows.Row(test, nil))
+		}
+		return got, nil
+	})
+}

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/text"
+)
+
+// basis is everything that a result depends on. Its parts are kept apart so
+// that a stale step can say what changed.
+type basis struct {
+	Version int
+	Options map[string]string
+	Facts   map[string]string
+	// Inputs holds digests by kind of artifact, and Files by path from the root.
+	Inputs, Files map[string]string
+	// Place is where a pinned result was made. It is no part of the fingerprint.
+	Place string
+}
+
+// declaredBasis is the part of the basis that is known before the step runs.
+func (p *plan) declaredBasis(ctx context.Context, s *step) (basis, error) {
+	b := basis{Version: s.Stage.Version, Inputs: map[string]string{}}
+	for _, need := range s.ports.Needs {
+		if maker := p.maker[need.Kind]; maker != nil && maker.result != nil {
+			b.Inputs[need.Kind] = maker.result.Outputs[need.Kind]
+		}
+	}
+	if s.work.Pinned {
+		b.Place = p.env.Root + "\n" + p.env.Store
+	}
+	var err error
+	if b.Options, err = optionValues(s.Options); err != nil || s.work.Facts == nil {
+		return b, err
+	}
+	b.Facts, err = s.work.Facts(ctx, p.env)
+	return b, err
+}
+
+// optionValues spells each option that is set. Those that are not stay out, so
+// that a later release can add options and leave old results fresh.
+func optionValues(options stage.Options) (map[string]string, error) {
+	values := map[string]string{}
+	for field, value := range reflect.ValueOf(options).Elem().Fields() {
+		if value.IsZero() || field.Tag.Get("fingerprint") == "-" {
+			continue
+		}
+		var spelled bytes.Buffer
+		encoder := json.NewEncoder(&spelled)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(value.Interface()); err != nil {
+			return nil, err
+		}
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		values[name] = strings.TrimSpace(spelled.String())
+	}
+	return values, nil
+}
+
+// fingerprint is equal in copies of a project, wherever they lie.
+func (b basis) fingerprint() string {
+	lines := []string{strconv.Itoa(b.Version)}
+	for part, values := range map[string]map[string]string{"option": b.Options, "fact": b.Facts, "input": b.Inputs} {
+		for key, value := range values {
+			lines = append(lines, part+" "+key+" "+value)
+		}
+	}
+	for path, digest := range b.Files {
+		if !filepath.IsLocal(path) {
+			path = filepath.Base(path)
+		}
+		lines = append(lines, "file "+path+" "+digest)
+	}
+	return digestLines(lines)
+}
+
+// staleness says why the step must run, and is empty if it is fresh.
+func (p *plan) staleness(s *step, now basis) []string {
+	if s.result == nil && s.damage == nil {
+		return []string{"not run yet"}
+	}
+	var reasons []string
+	if s.result != nil {
+		reasons = p.outsideChanges(s.result.Basis, now)
+		if kinds := differing(s.result.Basis.Inputs, now.Inputs); len(kinds) > 0 {
+			reasons = append(reasons, "the "+english.WordSeries(kinds, "and")+" changed")
+		}
+	}
+	if len(reasons) == 0 && p.verify(s) != nil {
+		return []string{s.damage.Error()}
+	}
+	return reasons
+}
+
+// outsideChanges lists what differs, other than the input artifacts.
+func (p *plan) outsideChanges(then, now basis) []string {
+	if then.Version != now.Version {
+		return []string{"made by another version of covpipe"}
+	}
+	if then.Place != now.Place && then.Place != "" && now.Place != "" {
+		return []string{"the project has moved"}
+	}
+	reasons := slices.Concat(describeChanges(then.Options, now.Options), describeChanges(then.Facts, now.Facts))
+	var files []string
+	for _, path := range slices.Sorted(maps.Keys(then.Files)) {
+		if abs := p.env.Abs(path); digestFile(abs) != then.Files[path] {
+			files = append(files, text.Printable(p.env.Rel(abs)))
+		}
+	}
+	if files != nil {
+		reasons = append(reasons, text.Some(files, 3)+" changed")
+	}
+	return reasons
+}
+
+func describeChanges(then, now map[string]string) []string {
+	const longest = 48
+	var reasons []string
+	for _, key := range differing(then, now) {
+		reason := fmt.Sprintf("%s: %s → %s", key, plain(then[key]), plain(now[key]))
+		if max(len(then[key]), len(now[key])) > longest {
+			reason = key + " changed"
+		}
+		reasons = append(reasons, text.Printable(reason))
+	}
+	return reasons
+}
+
+// plain drops the quotes around an option that is one string.
+func plain(value string) string {
+	if unquoted, err := strconv.Unquote(value); err == nil {
+		return unquoted
+	}
+	return cmp.Or(value, "unset")
+}
+
+func differing(a, b map[string]string) []string {
+	both := maps.Collect(maps.All(a))
+	maps.Copy(both, b)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(both)), func(key string) bool { return a[key] == b[key] })
+}

@@ -1,0 +1,91 @@
+// Package engine runs the steps of a pipeline that are not fresh, keeps their
+// results, and publishes their files. It knows no stage by name.
+package engine
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"covpipe/internal/pipeline/stage"
+)
+
+// UsageError is a call that cannot be carried out as it stands.
+type UsageError struct{ error }
+
+func usagef(format string, args ...any) error { return UsageError{fmt.Errorf(format, args...)} }
+
+// RejectedError says that the pipeline finished, and that steps rejected its outcome.
+type RejectedError struct{ Reasons []string }
+
+func (e RejectedError) Error() string { return strings.Join(e.Reasons, "\n") }
+
+// plan is a pipeline with each input tied to the step that makes it.
+type plan struct {
+	env   stage.Env
+	store store
+	steps []*step
+	maker map[string]*step // by kind of artifact
+}
+
+type step struct {
+	stage.Step
+	ports *stage.Ports
+	work  stage.Work
+
+	// result is the stored one, or nil. damage says why it cannot be used.
+	result   *result
+	damage   error
+	verified bool
+}
+
+func (s *step) name() string { return s.Stage.Name }
+
+func newPlan(p *stage.Pipeline) *plan {
+	store := newStore(p.Workdir)
+	pl := &plan{
+		env:   stage.Env{Name: p.Name, Root: p.Root, Output: p.Output, Store: store.path()},
+		store: store,
+		maker: map[string]*step{},
+	}
+	for _, declared := range p.Steps {
+		s := &step{Step: declared}
+		s.ports, s.work = declared.Bind()
+		pl.steps = append(pl.steps, s)
+		for _, kind := range s.ports.Makes {
+			pl.maker[kind] = s
+		}
+	}
+	return pl
+}
+
+func (p *plan) loadResults() {
+	for _, s := range p.steps {
+		s.result, s.damage = p.store.load(s.name())
+		s.verified = false
+	}
+}
+
+// parents lists the steps whose artifacts s reads.
+func (p *plan) parents(s *step) []*step {
+	var parents []*step
+	for _, need := range s.ports.Needs {
+		if maker := p.maker[need.Kind]; maker != nil && !slices.Contains(parents, maker) {
+			parents = append(parents, maker)
+		}
+	}
+	return parents
+}
+
+// ancestors lists, in the pipeline's order, every step that one of these stands on.
+func (p *plan) ancestors(of ...*step) []*step {
+	found := map[*step]bool{}
+	for _, s := range slices.Backward(p.steps) {
+		if found[s] || slices.Contains(of, s) {
+			for _, parent := range p.parents(s) {
+				found[parent] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(p.steps), func(s *step) bool { return !found[s] })
+}

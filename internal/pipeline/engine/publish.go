@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/pipeline/artifact"
+)
+
+// publish puts a step's files in the output folder, where they are not there already.
+func (p *plan) publish(ctx context.Context, s *step) error {
+	if len(s.result.Published) == 0 {
+		return nil
+	}
+	l := openLedger(ctx, p.env.Output)
+	var due []publishedFile
+	for _, file := range s.result.Published {
+		path := filepath.Join(l.dir, file.Name)
+		found := digestFile(path)
+		if found == file.Digest {
+			continue
+		}
+		if _, err := os.Lstat(path); err == nil && !l.owns(file.Name, found) {
+			if err := p.makeRoom(ctx, l, file.Name); err != nil {
+				return err
+			}
+		}
+		l.digests[file.Name] = slices.DeleteFunc([]string{file.Digest, found}, func(digest string) bool {
+			return digest != file.Digest && !l.owns(file.Name, digest)
+		})
+		due = append(due, file)
+	}
+	if due == nil {
+		return nil
+	}
+	if err := l.save(); err != nil {
+		return err
+	}
+	return l.staging(func(temp string) error {
+		for _, file := range due {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := file.install(p.store.dir(s.result), temp, l.dir); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// install does not wait for the disk: a corpus has thousands of files, and the next run checks each by its digest.
+func (f publishedFile) install(resultDir, temp, output string) error {
+	file, err := os.OpenFile(filepath.Join(temp, f.Digest), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, f.Mode)
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(output, f.Name)
+	if err := errors.Join(unpackFile(file, f.copyIn(resultDir)), file.Close(), os.MkdirAll(filepath.Dir(path), 0o777)); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// makeRoom deals with a file that is in the way and is not as covpipe wrote it.
+func (p *plan) makeRoom(ctx context.Context, l *ledger, name string) error {
+	path := filepath.Join(l.dir, name)
+	if l.digests[name] == nil {
+		return fmt.Errorf("%s is in the way, and covpipe has no record of writing it; move or remove it, or publish elsewhere with `output` or --output", p.env.Rel(path))
+	}
+	kept := path + ".edited"
+	for _, err := os.Lstat(kept); err == nil; _, err = os.Lstat(kept) {
+		kept += "~"
+	}
+	zerolog.Ctx(ctx).Warn().Msgf("%s was edited; your version is kept as %s", p.env.Rel(path), filepath.Base(kept))
+	return os.Rename(path, kept)
+}
+
+// checkReads refuses a step that would be fed a file which the run then withdraws.
+func (p *plan) checkReads(ctx context.Context, s *step) error {
+	for _, path := range s.work.Reads {
+		name, err := filepath.Rel(p.env.Output, p.env.Abs(path))
+		if err == nil && filepath.IsLocal(name) && openLedger(ctx, p.env.Output).owns(name, digestFile(p.env.Abs(path))) {
+			return usagef("`%s` reads %s, which covpipe published and would now replace; copy it to another name, and read that", s.name(), path)
+		}
+	}
+	return nil
+}
+
+func unpackFile(w io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	content, err := artifact.Decompress(file)
+	if err != nil {
+		return err
+	}
+	defer content.Close()
+	_, err = io.Copy(w, content)
+	return err
+}
+
+// withdraw removes the published files that no current result stands behind.
+func (p *plan) withdraw(ctx context.Context) error {
+	current := map[string]string{}
+	for _, s := range p.steps {
+		if p.current(s) {
+			for _, file := range s.result.Published {
+				current[file.Name] = file.Digest
+			}
+		}
+	}
+	l := openLedger(ctx, p.env.Output)
+	_ = os.RemoveAll(l.tempDir()) // left by a kill, if it is there; publishing names a folder that cannot be used
+	before := len(l.digests)
+	for name, digests := range l.digests {
+		if digests[0] == current[name] {
+			continue
+		}
+		switch found := digestFile(filepath.Join(l.dir, name)); {
+		case l.owns(name, found):
+			if err := l.remove(name); err != nil {
+				return err
+			}
+		case found != absent:
+			// It was edited, so it is the user's. The entry lets publish move it aside.
+			continue
+		}
+		delete(l.digests, name)
+	}
+	if len(l.digests) == before {
+		return nil
+	}
+	return l.save()
+}

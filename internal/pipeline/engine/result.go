@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"covpipe/internal/pathname"
+	"covpipe/internal/pipeline/artifact"
+)
+
+// result is the manifest of one finished step.
+type result struct {
+	// Dir is the name of the folder that holds its files.
+	Dir   string
+	Basis basis
+	// Outputs holds the digest of each kind of artifact that it made.
+	Outputs map[string]string
+	// Stored and Guarded hold the digests of the files in Dir, and of its other files by absolute path.
+	Stored, Guarded map[string]string
+
+	Published []publishedFile
+	Stdout    string
+	Rejection string
+}
+
+var resultFormat = artifact.Format[result]{Name: "result", Version: 1}
+
+// publishedFile is kept compressed in the result's folder, under its digest.
+type publishedFile struct {
+	Name, Digest string
+	Mode         fs.FileMode
+}
+
+func (f publishedFile) copyIn(dir string) string { return filepath.Join(dir, f.Digest+".zst") }
+
+// verify checks, once, that the step's result is whole.
+func (p *plan) verify(s *step) error {
+	if s.result != nil && !s.verified {
+		s.verified, s.damage = true, p.findDamage(s.result)
+	}
+	return s.damage
+}
+
+func (p *plan) findDamage(r *result) error {
+	files := maps.Collect(maps.All(r.Guarded))
+	for name, digest := range r.Stored {
+		files[filepath.Join(p.store.dir(r), name)] = digest
+	}
+	for _, path := range slices.Sorted(maps.Keys(files)) {
+		switch digestFile(path) {
+		case files[path]:
+		case absent:
+			return fmt.Errorf("%s is missing", p.env.Rel(path))
+		default:
+			return fmt.Errorf("%s is damaged or was replaced", p.env.Rel(path))
+		}
+	}
+	return nil
+}
+
+// absent is the digest of a file that cannot be read.
+const absent = "absent"
+
+func digestFile(path string) string {
+	digest, _, err := pathname.Digest(path)
+	if err != nil {
+		return absent
+	}
+	return digest
+}
+
+func digestTree(dir string) (map[string]string, error) {
+	digests := map[string]string{}
+	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !isCounters(path) {
+			digests[strings.TrimPrefix(path, dir+string(filepath.Separator))] = digestFile(path)
+		}
+		return err
+	})
+	return digests, err
+}
+
+// digestLines does not depend on the order of the lines.
+func digestLines(lines []string) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q", slices.Sorted(slices.Values(lines))))
+	return hex.EncodeToString(sum[:])
+}
+
+// digestArtifact covers the files of one kind of artifact, and is empty if there are none.
+func digestArtifact(stored map[string]string, kind string) string {
+	var lines []string
+	for name, digest := range stored {
+		if strings.HasPrefix(name, kind+".") {
+			lines = append(lines, name+" "+digest)
+		}
+	}
+	if lines == nil {
+		return ""
+	}
+	return digestLines(lines)
+}

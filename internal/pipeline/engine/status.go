@@ -1,0 +1,57 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"covpipe/internal/pipeline/stage"
+)
+
+// State is how one step stands.
+type State struct {
+	Stage string
+	// Always marks a step that is done on every run.
+	Always bool
+	// Stale says why the step would run, and is empty if it is fresh.
+	Stale []string
+}
+
+// Status says what a run would do. It writes nothing.
+func Status(ctx context.Context, pipeline *stage.Pipeline) []State {
+	p := newPlan(pipeline)
+	p.loadResults()
+	var states []State
+	var pending []*step
+	for _, s := range p.steps {
+		state := State{Stage: s.name(), Always: s.work.Tidies}
+		switch {
+		case state.Always:
+		case p.steps[0].work.Wipes:
+			state.Stale = []string{"`" + p.steps[0].name() + "` removes its result"}
+		default:
+			state.Stale = p.outlook(ctx, s, pending)
+		}
+		if len(state.Stale) > 0 {
+			pending = append(pending, s)
+		}
+		states = append(states, state)
+	}
+	return states
+}
+
+// outlook says why a step would run once those in pending have.
+func (p *plan) outlook(ctx context.Context, s *step, pending []*step) []string {
+	now, err := p.declaredBasis(ctx, s)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	if reasons := p.staleness(s, now); len(reasons) > 0 {
+		return reasons
+	}
+	for _, parent := range slices.Backward(pending) {
+		if slices.Contains(p.parents(s), parent) {
+			return []string{"follows " + parent.name()}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package measure
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/pathname"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+)
+
+// Reproduce returns a shell command, to be typed in the root, that runs a test.
+func Reproduce(p *build.Program, s Settings, t suite.Test) string {
+	c := newCommands(p, s)
+	if t.Case != nil {
+		var lines []string
+		for _, step := range steps(t.Case) {
+			words := slices.Concat(envWords(slices.Concat(c.Env, step.Env)), step.Argv)
+			lines = append(lines, within(c.spellDir(pathname.Abs(c.dir, step.Dir)), text.ShellWords(words...)))
+		}
+		return strings.Join(lines, "; ")
+	}
+
+	path := c.spell(p.Binaries[t.Binary])
+	if !strings.Contains(path, "/") {
+		path = "./" + path
+	}
+	file := stdinPath
+	if t.File != "" {
+		file = c.spell(pathname.Abs(p.Root, t.File))
+	}
+	line := text.ShellWords(slices.Concat(envWords(c.Env), []string{path}, c.arguments(t, file))...)
+	switch {
+	case t.StdinFile != "":
+		line += " < " + text.ShellWords(c.spell(pathname.Abs(c.dir, t.StdinFile)))
+	case t.File != "" && !c.hasMark:
+		line += " < " + text.ShellWords(file)
+	case t.Stdin != "":
+		line = printf(t.Stdin) + " | " + line
+	}
+	if c.Isolate {
+		return within(`"$(mktemp -d)"`, line)
+	}
+	return within(c.spellDir(c.dir), line)
+}
+
+// spell writes a path as seen from where the test runs.
+func (c commands) spell(path string) string {
+	if root := c.program.Root; c.Isolate || !pathname.Within(path, root) || !pathname.Within(c.dir, root) {
+		return path
+	}
+	if pathname.Resolved(c.dir) != c.dir {
+		return path // ".." would not lead back
+	}
+	return pathname.Rel(c.dir, path)
+}
+
+// spellDir writes a folder as a word for cd, or nothing for the root itself.
+func (c commands) spellDir(dir string) string {
+	switch relative := pathname.Short(c.program.Root, dir); {
+	case relative == ".":
+		return ""
+	case !strings.HasPrefix(relative, "-"):
+		return text.ShellWords(relative)
+	default:
+		return text.ShellWords(dir)
+	}
+}
+
+func within(dir, line string) string {
+	if dir == "" {
+		return line
+	}
+	return "(cd " + dir + " && " + line + ")"
+}
+
+func envWords(env []string) []string {
+	if len(env) == 0 {
+		return nil
+	}
+	return append([]string{"env"}, env...)
+}
+
+// printf returns a command that prints input, and that survives being copied
+// from a page: bytes that cannot be shown are written in octal.
+func printf(input string) string {
+	if line, ok := strings.CutSuffix(input, "\n"); ok && text.Printable(line) == line {
+		return text.ShellWords("printf", `%s\n`, line)
+	}
+	var format strings.Builder
+	for _, b := range []byte(input) {
+		if b < ' ' || b > '~' || strings.IndexByte(`%\-`, b) >= 0 {
+			fmt.Fprintf(&format, `\%03o`, b)
+		} else {
+			format.WriteByte(b)
+		}
+	}
+	return text.ShellWords("printf", format.String())
+}

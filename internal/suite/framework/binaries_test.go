@@ -1,0 +1,193 @@
+package framework
+
+import (
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/suite"
+	"covpipe/internal/testenv"
+)
+
+// compile builds an instrumented program from testdata.
+func compile(t *testing.T, source, library string, flags ...string) *build.Program {
+	t.Helper()
+	cxx := testenv.Tool(t, "g++")
+	if found, _ := exec.CommandContext(t.Context(), cxx, "-print-file-name=lib"+library+".a").Output(); !filepath.IsAbs(string(found)) && len(flags) == 0 {
+		testenv.Missing(t, "lib"+library)
+	}
+	root := testenv.Files(t, nil)
+	binary := filepath.Join(root, "unit tests")
+	run(t, ".", slices.Concat([]string{cxx, "--coverage", "-o", binary, "testdata/" + source, "-l" + library, "-pthread"}, flags)...)
+	return &build.Program{Root: root, Binaries: []string{binary}}
+}
+
+func run(t *testing.T, dir string, argv ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
+	cmd.Dir = dir
+	cmd.Env = suite.GoogleTest.Environ(cmd.Environ())
+	out, err := cmd.CombinedOutput()
+	if err != nil {
+		t.Fatalf("%q: %v\n%s", argv, err, out)
+	}
+	return string(out)
+}
+
+// ran returns the cases that a test program's output shows to have run.
+func ran(output string) []string {
+	var cases []string
+	for line := range strings.SplitSeq(output, "\n") {
+		if name, ok := strings.CutPrefix(line, "RAN "); ok {
+			cases = append(cases, name)
+		}
+	}
+	return slices.Sorted(slices.Values(cases))
+}
+
+func discover(t *testing.T, p *build.Program, form suite.Form, filter string) []suite.Test {
+	t.Helper()
+	tests, err := Discover(t.Context(), p, form, filter, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tests
+}
+
+func names(tests []suite.Test) []string {
+	var all []string
+	for _, test := range tests {
+		all = append(all, test.Name)
+	}
+	return all
+}
+
+func wantEqual[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("%s (-want +got):\n%s", what, diff)
+	}
+}
+
+func wantRefusal(t *testing.T, p *build.Program, form suite.Form, filter, want string) {
+	t.Helper()
+	if _, err := Discover(t.Context(), p, form, filter, ""); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("%s with filter %q: error %v, want one with %q", form, filter, err, want)
+	}
+}
+
+// runSelection publishes a pick, and returns what its commands print.
+func runSelection(t *testing.T, p *build.Program, form suite.Form, chosen []suite.Test) string {
+	t.Helper()
+	commands, err := WriteSelection(p, form, chosen, "my out", func(name string, content io.Reader) error {
+		data, err := io.ReadAll(content)
+		testenv.Write(t, filepath.Join(p.Root, "my out", name), string(data))
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run(t, p.Root, "sh", "-ec", strings.Join(commands, "\n"))
+}
+
+// checkRunner holds the discovered tests against the real runner. cases gives
+// the cases that a test stands for.
+func checkRunner(t *testing.T, p *build.Program, form suite.Form, cases func(names ...string) []string) {
+	t.Helper()
+	tests := discover(t, p, form, "")
+	if counters, _ := filepath.Glob(p.Root + "/*.gcda"); len(counters) > 0 {
+		t.Errorf("listing wrote %s", counters)
+	}
+	wantEqual(t, "all cases", cases(names(tests)...), ran(run(t, p.Root, p.Binaries[0])))
+	var halves [2][]suite.Test
+	for i, test := range tests {
+		wantEqual(t, "alone", ran(run(t, p.Root, append(p.Binaries[:1:1], test.Args...)...)), cases(test.Name))
+		halves[i%2] = append(halves[i%2], test)
+	}
+	for _, half := range halves {
+		wantEqual(t, "a pick", ran(runSelection(t, p, form, half)), cases(names(half)...))
+	}
+
+	second := filepath.Join(p.Root, "more", filepath.Base(p.Binaries[0]))
+	run(t, p.Root, "sh", "-c", `mkdir more && cp "$0" more/`, p.Binaries[0])
+	tool := filepath.Join(p.Root, "tool")
+	run(t, p.Root, "sh", "-c", `strip more/* && printf '#!/bin/sh\n: >started\n' >tool && chmod +x tool`)
+	two := &build.Program{Root: p.Root, Binaries: []string{p.Binaries[0], tool, second}}
+	both := discover(t, two, form, "")
+	if _, err := os.Stat(filepath.Join(p.Root, "started")); err == nil {
+		t.Error("a program without the framework was started")
+	}
+	chosen := []suite.Test{both[len(tests)+1], both[0]}
+	wantEqual(t, "names in two binaries", names(chosen), []string{"unit tests-2: " + tests[1].Name, "unit tests: " + tests[0].Name})
+	wantEqual(t, "a pick from two binaries", ran(runSelection(t, two, form, chosen)), cases(names(tests[:2])...))
+}
+
+func sorted(names ...string) []string { return slices.Sorted(slices.Values(names)) }
+
+func TestGoogleTest(t *testing.T) {
+	p := compile(t, "gtest.cc", "gtest")
+	for name, value := range map[string]string{
+		"GTEST_FILTER": "None", "GTEST_ALSO_RUN_DISABLED_TESTS": "1", "GTEST_TOTAL_SHARDS": "2", "GTEST_SHARD_INDEX": "1", "GTEST_REPEAT": "2",
+	} {
+		t.Setenv(name, value)
+	}
+	checkRunner(t, p, suite.GoogleTest, sorted)
+	tests := discover(t, p, suite.GoogleTest, "*Valued*:Typed/*:Plain.One-*/1.*")
+	wantEqual(t, "filtered", names(tests), []string{"Plain.One", "Typed/0.Case", "Words/Valued.Case/0", "Words/Valued.Case/1"})
+	wantEqual(t, "source", tests[0].Source, "testdata/gtest.cc:14")
+	wantRefusal(t, p, suite.GoogleTest, "Plain.DISABLED_Case", "selects no case")
+	wantRefusal(t, p, suite.Catch2, "", "no catch2 code in unit tests")
+	t.Setenv("WITH_LOOKALIKE", "1")
+	wantRefusal(t, p, suite.GoogleTest, "", `selects "Made.std::a-*" without "Made.std__a_b"`)
+}
+
+func TestCatch2(t *testing.T) {
+	t.Run("2", func(t *testing.T) { checkCatch2(t, compile(t, "catch2.cc", "Catch2WithMain")) })
+	t.Run("3", func(t *testing.T) {
+		// The two versions cannot share a prefix, since their headers have one folder.
+		prefix := os.Getenv("COVPIPE_TEST_CATCH3")
+		if prefix == "" {
+			t.Skip("set COVPIPE_TEST_CATCH3 to the prefix of a Catch2 3")
+		}
+		checkCatch2(t, compile(t, "catch2.cc", "Catch2Main", "-lCatch2", "-I"+prefix+"/include", "-L"+prefix+"/lib", "-Wl,-rpath,"+prefix+"/lib"))
+	})
+}
+
+func checkCatch2(t *testing.T, p *build.Program) {
+	t.Helper()
+	checkRunner(t, p, suite.Catch2, func(names ...string) []string {
+		if slices.Contains(names, "Twin") {
+			names = append(names, "twin")
+		}
+		return sorted(names...)
+	})
+	wantEqual(t, "filtered", names(discover(t, p, suite.Catch2, "[fast],[slow]")), []string{"plain", "plain and more", "a, b [c] [@alias]"})
+	wantRefusal(t, p, suite.Catch2, "hidden*", "selects no case")
+	wantRefusal(t, p, suite.Catch2, "--oops", "Unrecognised token")
+	wantRefusal(t, p, suite.GoogleTest, "", "no gtest code in unit tests")
+	t.Setenv("WITH_LINE_BREAK", "1")
+	wantRefusal(t, p, suite.Catch2, "", "selects nothing")
+}
+
+func TestListingThatMisbehaves(t *testing.T) {
+	for script, c := range map[string]struct {
+		timeout time.Duration
+		want    string
+	}{
+		"sleep 600 & wait":                {50 * time.Millisecond, "did not answer within 50ms"},
+		"echo last words >&2; kill -9 $$": {listTimeout, "signal: killed)\n  last words"},
+	} {
+		l := lister{form: suite.GoogleTest, scratch: t.TempDir(), timeout: c.timeout}
+		if _, err := l.run(t.Context(), l.scratch, "sh", "-c", script); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%s: error %v, want one with %q", script, err, c.want)
+		}
+	}
+}

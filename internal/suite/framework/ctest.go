@@ -1,0 +1,174 @@
+package framework
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+)
+
+// ctestEntry is a test as `ctest --show-only=json-v1` describes it.
+type ctestEntry struct {
+	Name       string
+	Command    []string // empty if CTest did not find the executable
+	Properties ctestProperties
+}
+
+type ctestProperties struct {
+	Dir          string   `json:"WORKING_DIRECTORY"`
+	Env          []string `json:"ENVIRONMENT"`
+	EnvChanges   []string `json:"ENVIRONMENT_MODIFICATION"`
+	Seconds      float64  `json:"TIMEOUT"`
+	Disabled     bool     `json:"DISABLED"`
+	Serial       bool     `json:"RUN_SERIAL"`
+	Locks        []string `json:"RESOURCE_LOCK"`
+	Depends      []string `json:"DEPENDS"`
+	Requires     []string `json:"FIXTURES_REQUIRED"`
+	SetsUp       []string `json:"FIXTURES_SETUP"`
+	CleansUp     []string `json:"FIXTURES_CLEANUP"`
+	WillFail     bool     `json:"WILL_FAIL"`
+	SkipStatus   int      `json:"SKIP_RETURN_CODE"`
+	PassPatterns []string `json:"PASS_REGULAR_EXPRESSION"`
+	FailPatterns []string `json:"FAIL_REGULAR_EXPRESSION"`
+	SkipPatterns []string `json:"SKIP_REGULAR_EXPRESSION"`
+}
+
+// UnmarshalJSON reads CTest's list of names and values.
+func (p *ctestProperties) UnmarshalJSON(data []byte) error {
+	var list []struct {
+		Name  string
+		Value json.RawMessage
+	}
+	if err := json.Unmarshal(data, &list); err != nil {
+		return err
+	}
+	byName := map[string]json.RawMessage{}
+	for _, property := range list {
+		byName[property.Name] = property.Value
+	}
+	object, err := json.Marshal(byName)
+	if err != nil {
+		return err
+	}
+	type fields ctestProperties
+	return json.Unmarshal(object, (*fields)(p))
+}
+
+func (l lister) ctestTests(ctx context.Context, p *build.Program, filter string) ([]suite.Test, error) {
+	dir, err := ctestDir(p)
+	if err != nil {
+		return nil, err
+	}
+	// A test's number is its place in the list that has no filter.
+	all, err := l.listCTest(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	selected := all
+	if filter != "" {
+		if selected, err = l.listCTest(ctx, dir, "-R", filter); err != nil {
+			return nil, err
+		}
+	}
+	wanted := map[string]bool{}
+	for _, entry := range selected {
+		wanted[entry.Name] = true
+	}
+
+	plan := newCTestPlan(all)
+	var tests []suite.Test
+	for i, entry := range all {
+		if props := entry.Properties; !wanted[entry.Name] || props.Disabled || len(props.SetsUp)+len(props.CleansUp) > 0 {
+			continue
+		}
+		c, err := plan.newCase(i)
+		if err != nil {
+			return nil, err
+		}
+		test := suite.Test{Name: entry.Name, Case: c}
+		if len(c.Argv) > 0 {
+			test.Binary = max(0, slices.Index(p.Binaries, c.Argv[0]))
+		}
+		tests = append(tests, test)
+	}
+	if len(plan.missing) > 0 {
+		return nil, fmt.Errorf("CTest finds no executable for %s; build it by default, or leave the test out with DISABLED or discover-tests.filter",
+			text.Printable(text.Some(plan.missing, 10)))
+	}
+	return tests, nil
+}
+
+func (l lister) listCTest(ctx context.Context, dir string, args ...string) ([]ctestEntry, error) {
+	ctest, err := exec.LookPath("ctest")
+	if err != nil {
+		return nil, errors.New("ctest is not on PATH; install CMake")
+	}
+	args = append(args, "--show-only=json-v1")
+	call := "`ctest " + text.ShellWords(args...) + "`"
+	out, err := l.run(ctx, dir, ctest, args...)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", call, err)
+	}
+	if out.status != 0 {
+		return nil, out.fault(fmt.Sprintf("%s failed in %s (exit status %d)", call, dir, out.status))
+	}
+	// The project's own scripts may print before the list.
+	printed := out.stdout.String()
+	var list struct{ Tests []ctestEntry }
+	if err := json.NewDecoder(strings.NewReader(printed[strings.LastIndex(printed, "\n{")+1:])).Decode(&list); err != nil {
+		return nil, out.fault(fmt.Sprintf("%s gave no list (%v); it needs CMake 3.14 or later", call, err))
+	}
+	return list.Tests, nil
+}
+
+// ctestDir finds the folder to start CTest in. A build command may have put its
+// CMake tree anywhere, and a project may enable testing in a subfolder only.
+func ctestDir(p *build.Program) (string, error) {
+	if p.Tree == "" {
+		return "", errors.New("CTest needs a CMake build; use instrument.cmake in place of instrument.sources")
+	}
+	if hasTests(p.Tree) {
+		return p.Tree, nil
+	}
+	products := slices.Clone(p.Binaries)
+	for _, object := range p.Objects {
+		products = append(products, object.Counters)
+	}
+	for _, path := range products {
+		top := ""
+		for dir := filepath.Dir(path); dir != p.Tree && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if hasTests(dir) {
+				top = dir
+			}
+		}
+		if top != "" {
+			return top, nil
+		}
+	}
+	return "", fmt.Errorf("%s has no CTestTestfile.cmake; the project must call enable_testing(), which may need an option such as -DBUILD_TESTING=ON in instrument.cmake.args", p.Tree)
+}
+
+func hasTests(dir string) bool {
+	_, err := os.Stat(filepath.Join(dir, "CTestTestfile.cmake"))
+	return err == nil
+}
+
+// ctestNumbers is a file for `ctest -I`: an empty range, then single tests.
+// Names would need a regular expression, whose length CTest limits.
+func ctestNumbers(chosen []suite.Test) string {
+	numbers := []string{"0", "0", "0"}
+	for _, test := range chosen {
+		numbers = append(numbers, strconv.Itoa(test.Case.Number))
+	}
+	return strings.Join(numbers, ",") + "\n"
+}

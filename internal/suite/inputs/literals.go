@@ -1,0 +1,99 @@
+package inputs
+
+import (
+	"slices"
+
+	"covpipe/internal/suite/inputs/csource"
+)
+
+// Bounds on the pairs of literals that are lined up, which grow as the square.
+const (
+	maxPairedMentions = 1_000
+	maxPairs          = 50_000
+)
+
+// literals are a program's constants, the most promising first.
+type literals struct {
+	// numbers are distinct: first those that the program compares with.
+	numbers []csource.Number
+	// compared and all are mentions, in the order of the sources.
+	compared, all []csource.Number
+	strings       []string
+}
+
+func newLiterals(hints csource.Hints) *literals {
+	l := &literals{strings: hints.Strings}
+	for _, n := range hints.Numbers {
+		plain := csource.Number{Int: n.Int, Real: n.Real}
+		l.all = append(l.all, plain)
+		if n.Compared {
+			l.compared = append(l.compared, plain)
+		}
+	}
+	l.numbers = distinct(slices.Concat(l.compared, l.all))
+	return l
+}
+
+// within returns the whole parts from low to high, in ascending order.
+func (l *literals) within(low, high int64) (values []int64) {
+	for _, n := range l.numbers {
+		if low <= n.Int && n.Int <= high {
+			values = append(values, n.Int)
+		}
+	}
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+type pair [2]csource.Number
+
+// pairs lists every two literals once, in either order. Those that stand close
+// together come first, since they are the likeliest to guard the same branch.
+func (l *literals) pairs() (pairs []pair) {
+	seen := map[pair]bool{}
+	for _, mentions := range [][]csource.Number{l.compared, l.all, l.numbers} {
+		mentions = mentions[:min(len(mentions), maxPairedMentions)]
+		for gap := 1; gap < len(mentions) && len(pairs) < maxPairs; gap++ {
+			for i, later := range mentions[gap:] {
+				if p := (pair{mentions[i], later}); !seen[p] {
+					seen[p], seen[pair{later, mentions[i]}] = true, true
+					pairs = append(pairs, p)
+				}
+			}
+		}
+	}
+	for _, n := range l.numbers {
+		if !seen[pair{n, n}] {
+			pairs = append(pairs, pair{n, n})
+		}
+	}
+	return pairs
+}
+
+func distinct[T comparable](values []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(values, func(v T) bool {
+		repeated := seen[v]
+		seen[v] = true
+		return repeated
+	})
+}
+
+// notables are the numbers that course programs look for without naming them.
+var notables = []int64{
+	6, 28, 496, 8128, 33550336, // perfect
+	220, 284, 1184, 1210, // amicable
+	153, 370, 371, 407, 1634, 9474, 54748, // Armstrong
+	145, 40585, // sums of their digits' factorials
+	24, 120, 720, 5040, 3628800, // factorials
+	55, 89, 144, 233, 6765, 832040, // Fibonacci
+	97, 101, 997, 7919, 65537, 1000003, 2147483647, // primes
+	561, 1729, 45, 297, 6174, 76, 376, 5050, // Carmichael, Kaprekar, automorphic, triangular
+	49, 64, 81, 121, 625, 729, 1024, 46340, 46341, // powers, and the root of 2^31
+	99, 100, 999, 1000, 9999, 10000, 1000000, 999999999, 1000000000,
+	111, 7777, 1221, 12321, 123456789, 987654321, 1234567890,
+	1900, 2000, 2023, 2024, // years
+}
+
+// rightTriangles are the sides of the smallest ones.
+var rightTriangles = [][3]int64{{3, 4, 5}, {5, 12, 13}, {8, 15, 17}, {7, 24, 25}, {20, 21, 29}}
