@@ -89,6 +89,28 @@ func TestForeignFilesAreRefused(t *testing.T) {
 	}
 }
 
+func TestAnOlderVersionIsMigrated(t *testing.T) {
+	type inSeconds struct {
+		Seconds int `cbor:"Seconds"`
+	}
+	type inMillis struct {
+		Millis int `cbor:"Millis"`
+	}
+	first := Format[inSeconds]{Name: "wait", Version: 1}
+	second := Format[inMillis]{Name: "wait", Version: 2, Older: map[int]Migration[inMillis]{
+		1: Migrate(func(old inSeconds) inMillis { return inMillis{1000 * old.Seconds} }),
+	}}
+	older, newer := t.TempDir(), t.TempDir()
+	if err := errors.Join(first.writeHead(older, inSeconds{3}), second.writeHead(newer, inMillis{3000})); err != nil {
+		t.Fatal(err)
+	}
+	for _, dir := range []string{older, newer} {
+		if got, err := second.readHead(dir); err != nil || got.Millis != 3000 {
+			t.Errorf("got %v and %v, want 3000 ms", got, err)
+		}
+	}
+}
+
 func TestAFailedStreamIsNotStoredAsAShortOne(t *testing.T) {
 	dir, broken := t.TempDir(), errors.New("unreadable")
 	err := Suite.Write(dir, suite.Suite{Tests: func(yield func(suite.Test, error) bool) {

@@ -17,9 +17,52 @@ type ScopedCoverage struct {
 }
 
 type coverageHead struct {
-	Scope coverage.Scope
-	Table coverage.Table
-	Class []uint32
+	Scope storedScope `cbor:"Scope"`
+	Table storedTable `cbor:"Table"`
+	Class []uint32    `cbor:"Class"`
+}
+
+type storedScope struct {
+	Include        []string `cbor:"Include"`
+	Exclude        []string `cbor:"Exclude"`
+	DropThrows     bool     `cbor:"DropThrows"`
+	MergeInstances bool     `cbor:"MergeInstances"`
+	IgnoreMarkers  bool     `cbor:"IgnoreMarkers"`
+	DropFrameworks bool     `cbor:"DropFrameworks"`
+}
+
+type storedTable struct {
+	Files     []storedFile     `cbor:"Files"`
+	Functions []storedFunction `cbor:"Functions"`
+	Lines     []storedLine     `cbor:"Lines"`
+	Branches  []storedBranch   `cbor:"Branches"`
+	Scope     []string         `cbor:"Scope"`
+	Warnings  []string         `cbor:"Warnings"`
+}
+
+type storedFile struct {
+	Path string `cbor:"Path"`
+	Text []byte `cbor:"Text"`
+}
+
+type storedFunction struct {
+	Name    string `cbor:"Name"`
+	Mangled string `cbor:"Mangled"`
+	File    int    `cbor:"File"`
+	Line    int    `cbor:"Line"`
+}
+
+type storedLine struct {
+	File   int `cbor:"File"`
+	Number int `cbor:"Number"`
+}
+
+type storedBranch struct {
+	File     int  `cbor:"File"`
+	Line     int  `cbor:"Line"`
+	Function int  `cbor:"Function"`
+	Number   int  `cbor:"Number"`
+	Throw    bool `cbor:"Throw"`
 }
 
 type storedMeasurement struct {
@@ -34,7 +77,7 @@ type storedCounts struct {
 }
 
 var (
-	coverageHeads = whole[coverageHead]("coverage", 1)
+	coverageHeads = Format[coverageHead]{Name: "coverage", Version: 1}
 	measurements  = series[coverage.Measurement, storedMeasurement]{
 		format: Format[storedMeasurement]{Name: "coverage", Version: 1},
 		pack:   packMeasurement,
@@ -45,19 +88,40 @@ func writeCoverage(dir string, s ScopedCoverage) error {
 	if _, err := measurements.write(dir, s.Measurements); err != nil {
 		return err
 	}
-	return coverageHeads.Write(dir, coverageHead{Scope: s.Scope, Table: *s.Table, Class: s.Class})
+	return coverageHeads.writeHead(dir, coverageHead{Scope: storedScope(s.Scope), Table: packTable(s.Table), Class: s.Class})
 }
 
 func readCoverage(dir string) (ScopedCoverage, error) {
-	head, err := coverageHeads.Read(dir)
+	head, err := coverageHeads.readHead(dir)
 	if err != nil {
 		return ScopedCoverage{}, err
 	}
 	count, err := countClasses(dir, head.Class)
+	table := unpackTable(head.Table)
 	all := func(yield func(coverage.Measurement, error) bool) {
-		measurements.read(dir, count, measurementUnpacker(&head.Table))(yield)
+		measurements.read(dir, count, measurementUnpacker(table))(yield)
 	}
-	return ScopedCoverage{Suite: coverage.Suite{Table: &head.Table, Class: head.Class, Measurements: all}, Scope: head.Scope}, err
+	return ScopedCoverage{Suite: coverage.Suite{Table: table, Class: head.Class, Measurements: all}, Scope: coverage.Scope(head.Scope)}, err
+}
+
+func packTable(t *coverage.Table) storedTable {
+	return storedTable{
+		Files:     each(t.Files, func(v coverage.File) storedFile { return storedFile(v) }),
+		Functions: each(t.Functions, func(v coverage.Function) storedFunction { return storedFunction(v) }),
+		Lines:     each(t.Lines, func(v coverage.Line) storedLine { return storedLine(v) }),
+		Branches:  each(t.Branches, func(v coverage.Branch) storedBranch { return storedBranch(v) }),
+		Scope:     t.Scope, Warnings: t.Warnings,
+	}
+}
+
+func unpackTable(t storedTable) *coverage.Table {
+	return &coverage.Table{
+		Files:     each(t.Files, func(v storedFile) coverage.File { return coverage.File(v) }),
+		Functions: each(t.Functions, func(v storedFunction) coverage.Function { return coverage.Function(v) }),
+		Lines:     each(t.Lines, func(v storedLine) coverage.Line { return coverage.Line(v) }),
+		Branches:  each(t.Branches, func(v storedBranch) coverage.Branch { return coverage.Branch(v) }),
+		Scope:     t.Scope, Warnings: t.Warnings,
+	}
 }
 
 func packMeasurement(m coverage.Measurement) storedMeasurement {

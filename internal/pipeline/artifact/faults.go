@@ -7,7 +7,7 @@ import (
 )
 
 // Faults is which tests found which faulty versions.
-var Faults = Kind[*Detection]{Name: "faults", Write: writeFaults, Read: readFaults}
+var Faults = whole(Format[storedFaults]{Name: "faults", Version: 1}, packFaults, unpackFaults)
 
 // Detection is the faults that a suite found, with what is needed to look for them again.
 type Detection struct {
@@ -16,35 +16,46 @@ type Detection struct {
 	OutputOnly bool
 }
 
-type faultsHead struct {
-	Faults     []storedFault
-	Broken     []faults.Broken
-	Unsteady   []int
-	Versions   []faults.Version
-	OutputOnly bool
+type storedFaults struct {
+	Faults     []storedFault   `cbor:"Faults"`
+	Broken     []storedBroken  `cbor:"Broken"`
+	Unsteady   []int           `cbor:"Unsteady"`
+	Versions   []storedVersion `cbor:"Versions"`
+	OutputOnly bool            `cbor:"OutputOnly"`
 }
 
 // storedFault holds a bit set's words, since its own encoding trusts a stated length.
 type storedFault struct {
-	Name    string
-	FoundBy []uint64
+	Name    string   `cbor:"Name"`
+	FoundBy []uint64 `cbor:"FoundBy"`
 }
 
-var faultsHeads = whole[faultsHead]("faults", 1)
-
-func writeFaults(dir string, d *Detection) error {
-	head := faultsHead{Broken: d.Findings.Broken, Unsteady: d.Findings.Unsteady, Versions: d.Versions, OutputOnly: d.OutputOnly}
-	for _, fault := range d.Findings.Faults {
-		head.Faults = append(head.Faults, storedFault{fault.Name, fault.FoundBy.Words()})
-	}
-	return faultsHeads.Write(dir, head)
+type storedBroken struct {
+	Name    string `cbor:"Name"`
+	Message string `cbor:"Message"`
 }
 
-func readFaults(dir string) (*Detection, error) {
-	head, err := faultsHeads.Read(dir)
-	findings := &faults.Findings{Broken: head.Broken, Unsteady: head.Unsteady}
-	for _, fault := range head.Faults {
-		findings.Faults = append(findings.Faults, faults.Fault{Name: fault.Name, FoundBy: bitset.From(fault.FoundBy)})
+type storedVersion struct {
+	Name  string   `cbor:"Name"`
+	Dir   string   `cbor:"Dir"`
+	Files []string `cbor:"Files"`
+}
+
+func packFaults(d *Detection) storedFaults {
+	return storedFaults{
+		Faults:   each(d.Findings.Faults, func(f faults.Fault) storedFault { return storedFault{f.Name, f.FoundBy.Words()} }),
+		Broken:   each(d.Findings.Broken, func(v faults.Broken) storedBroken { return storedBroken(v) }),
+		Versions: each(d.Versions, func(v faults.Version) storedVersion { return storedVersion(v) }),
+		Unsteady: d.Findings.Unsteady, OutputOnly: d.OutputOnly,
 	}
-	return &Detection{Findings: findings, Versions: head.Versions, OutputOnly: head.OutputOnly}, err
+}
+
+func unpackFaults(s storedFaults) *Detection {
+	findings := &faults.Findings{
+		Faults:   each(s.Faults, func(f storedFault) faults.Fault { return faults.Fault{Name: f.Name, FoundBy: bitset.From(f.FoundBy)} }),
+		Broken:   each(s.Broken, func(v storedBroken) faults.Broken { return faults.Broken(v) }),
+		Unsteady: s.Unsteady,
+	}
+	versions := each(s.Versions, func(v storedVersion) faults.Version { return faults.Version(v) })
+	return &Detection{Findings: findings, Versions: versions, OutputOnly: s.OutputOnly}
 }

@@ -16,9 +16,30 @@ import (
 
 // Format is a kind of stored file: the line "covpipe NAME VERSION", then a
 // zstd stream, with its checksum, of CBOR values of type T.
+//
+// T is a stored type: it exists only for the format, and each of its fields has
+// its key in a `cbor` tag, so no rename can change what is written. A new field
+// keeps the version, if its zero value is right for older files. Any other change
+// raises the version, and lists the former type in Older.
 type Format[T any] struct {
 	Name    string
 	Version int
+	// Older reads the values of earlier versions, by version.
+	Older map[int]Migration[T]
+}
+
+// Migration reads the next value of a file in an earlier version of a format.
+type Migration[T any] func(*cbor.Decoder) (T, error)
+
+// Migrate reads values of the stored type Old, and upgrades them.
+func Migrate[Old, T any](upgrade func(Old) T) Migration[T] {
+	return func(decoder *cbor.Decoder) (value T, err error) {
+		var old Old
+		if err := decoder.Decode(&old); err != nil {
+			return value, err
+		}
+		return upgrade(old), nil
+	}
 }
 
 // Strings are stored as bytes, since paths and inputs need not be UTF-8. Keys
@@ -129,7 +150,8 @@ func (f Format[T]) decodeAll(path string, visit func(T) bool) error {
 	}
 	defer file.Close()
 	r := bufio.NewReader(file)
-	if err := f.checkHeader(path, r); err != nil {
+	decode, err := f.readHeader(path, r)
+	if err != nil {
 		return err
 	}
 	z, err := Decompress(r)
@@ -138,8 +160,7 @@ func (f Format[T]) decodeAll(path string, visit func(T) bool) error {
 	}
 	defer z.Close()
 	for decoder := mode.NewDecoder(z); ; {
-		var value T
-		switch err := decoder.Decode(&value); {
+		switch value, err := decode(decoder); {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:
@@ -150,7 +171,8 @@ func (f Format[T]) decodeAll(path string, visit func(T) bool) error {
 	}
 }
 
-func (f Format[T]) checkHeader(path string, r *bufio.Reader) error {
+// readHeader returns the way to read the values of the file's version.
+func (f Format[T]) readHeader(path string, r *bufio.Reader) (Migration[T], error) {
 	var version int
 	line, err := r.ReadSlice('\n')
 	if err == nil {
@@ -158,11 +180,15 @@ func (f Format[T]) checkHeader(path string, r *bufio.Reader) error {
 	}
 	switch {
 	case err != nil:
-		return damaged(path, fmt.Errorf("it does not start as a %s file", f.Name))
-	case version != f.Version:
-		return fmt.Errorf("%s is in format %d, and this covpipe reads format %d", path, version, f.Version)
+		return nil, damaged(path, fmt.Errorf("it does not start as a %s file", f.Name))
+	case version == f.Version:
+		return Migrate(same[T]), nil
+	case f.Older[version] != nil:
+		return f.Older[version], nil
 	}
-	return nil
+	return nil, fmt.Errorf("%s is in format %d, and this covpipe reads format %d", path, version, f.Version)
 }
+
+func same[T any](value T) T { return value }
 
 func damaged(path string, cause error) error { return fmt.Errorf("%s is damaged: %w", path, cause) }

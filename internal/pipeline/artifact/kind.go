@@ -14,14 +14,35 @@ type Kind[T any] struct {
 	Read  func(dir string) (T, error)
 }
 
-// whole is a kind that is small enough to be read at once.
-func whole[T any](name string, version int) Kind[T] {
-	format := Format[T]{Name: name, Version: version}
+// whole is a kind that is small enough to be read at once. A value of type T is stored as an S.
+func whole[T, S any](format Format[S], pack func(T) S, unpack func(S) T) Kind[T] {
 	return Kind[T]{
-		Name:  name,
-		Write: func(dir string, value T) error { return format.writeAll(filepath.Join(dir, name+".head"), one(value)) },
-		Read:  func(dir string) (T, error) { return format.Read(filepath.Join(dir, name+".head")) },
+		Name:  format.Name,
+		Write: func(dir string, value T) error { return format.writeHead(dir, pack(value)) },
+		Read: func(dir string) (T, error) {
+			stored, err := format.readHead(dir)
+			return unpack(stored), err
+		},
 	}
+}
+
+// writeHead stores the part of an artifact that is read at once.
+func (f Format[T]) writeHead(dir string, value T) error {
+	return f.writeAll(filepath.Join(dir, f.Name+".head"), one(value))
+}
+
+func (f Format[T]) readHead(dir string) (T, error) { return f.Read(filepath.Join(dir, f.Name+".head")) }
+
+// each converts a list between a domain type and its stored type. Nil stays nil.
+func each[A, B any](list []A, convert func(A) B) []B {
+	if list == nil {
+		return nil
+	}
+	converted := make([]B, len(list))
+	for i, item := range list {
+		converted[i] = convert(item)
+	}
+	return converted
 }
 
 // series stores the part of an artifact that is streamed: items of type T, each kept as an S.
@@ -54,10 +75,12 @@ func (s series[T, S]) read(dir string, count int, unpack func(S) (T, error)) ite
 				yield(item, err)
 				return
 			}
-			if seen++; seen > count {
+			seen++
+			if seen > count {
 				break
 			}
-			if item, err = unpack(stored); err != nil {
+			item, err = unpack(stored)
+			if err != nil {
 				yield(item, damaged(s.path(dir), err))
 				return
 			}

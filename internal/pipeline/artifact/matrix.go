@@ -10,25 +10,33 @@ import (
 var Matrix = Kind[*matrix.Matrix]{Name: "matrix", Write: writeMatrix, Read: readMatrix}
 
 type matrixHead struct {
-	Goals    matrix.Goals
-	Unstable []uint32
-	Class    []uint32
+	Goals    storedGoals `cbor:"Goals"`
+	Unstable []uint32    `cbor:"Unstable"`
+	Class    []uint32    `cbor:"Class"`
+}
+
+type storedGoals struct {
+	Criterion matrix.Criterion `cbor:"Criterion"`
+	Rule      matrix.Rule      `cbor:"Rule"`
+	Covering  int              `cbor:"Covering"`
+	Faults    []string         `cbor:"Faults"`
 }
 
 var (
-	matrixHeads  = whole[matrixHead]("matrix", 1)
+	matrixHeads  = Format[matrixHead]{Name: "matrix", Version: 1}
 	distinctRows = series[[]uint32, []byte]{format: Format[[]byte]{Name: "matrix", Version: 1}, pack: packIndexes}
 )
 
 func writeMatrix(dir string, m *matrix.Matrix) error {
-	head := matrixHead{Goals: m.Goals, Unstable: m.Unstable, Class: make([]uint32, m.Rows.Tests())}
+	head := matrixHead{Goals: storedGoals(m.Goals), Unstable: m.Unstable, Class: make([]uint32, m.Rows.Tests())}
 	_, err := distinctRows.write(dir, func(yield func([]uint32, error) bool) {
 		written := 0
 		for test := range head.Class {
 			class := m.Rows.Class(test)
 			head.Class[test] = uint32(class)
 			if class == written {
-				if written++; !yield(m.Rows.Row(test, nil), nil) {
+				written++
+				if !yield(m.Rows.Row(test, nil), nil) {
 					return
 				}
 			}
@@ -37,11 +45,11 @@ func writeMatrix(dir string, m *matrix.Matrix) error {
 	if err != nil {
 		return err
 	}
-	return matrixHeads.Write(dir, head)
+	return matrixHeads.writeHead(dir, head)
 }
 
 func readMatrix(dir string) (*matrix.Matrix, error) {
-	head, err := matrixHeads.Read(dir)
+	head, err := matrixHeads.readHead(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -52,11 +60,12 @@ func readMatrix(dir string) (*matrix.Matrix, error) {
 	if head.Goals.Covering < 0 || head.Goals.Covering > matrix.MaxGoals {
 		return nil, damaged(dir, errors.New("its number of goals is out of range"))
 	}
+	goals := matrix.Goals(head.Goals)
 	var row []uint32
 	rows := distinctRows.read(dir, count, func(packed []byte) (_ []uint32, err error) {
-		row, err = unpackIndexes(row, packed, head.Goals.Len())
+		row, err = unpackIndexes(row, packed, goals.Len())
 		return row, err
 	})
-	expanded, err := matrix.Expand(head.Goals.Len(), head.Class, rows)
-	return &matrix.Matrix{Goals: head.Goals, Rows: expanded, Unstable: head.Unstable}, err
+	expanded, err := matrix.Expand(goals.Len(), head.Class, rows)
+	return &matrix.Matrix{Goals: goals, Rows: expanded, Unstable: head.Unstable}, err
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"iter"
+	"time"
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/run/measure"
@@ -23,8 +24,20 @@ type RunSet struct {
 }
 
 type runsHead struct {
-	Settings measure.Settings
-	Class    []uint32
+	Settings storedSettings `cbor:"Settings"`
+	Class    []uint32       `cbor:"Class"`
+}
+
+type storedSettings struct {
+	Args          []string      `cbor:"Args"`
+	Dir           string        `cbor:"Dir"`
+	Isolate       bool          `cbor:"Isolate"`
+	Env           []string      `cbor:"Env"`
+	Timeout       time.Duration `cbor:"Timeout"`
+	Memory        int64         `cbor:"Memory"`
+	Repeat        int           `cbor:"Repeat"`
+	MeasureAborts bool          `cbor:"MeasureAborts"`
+	Mode          measure.Mode  `cbor:"Mode"`
 }
 
 type storedRun struct {
@@ -34,7 +47,7 @@ type storedRun struct {
 }
 
 var (
-	runsHeads    = whole[runsHead]("runs", 1)
+	runsHeads    = Format[runsHead]{Name: "runs", Version: 1}
 	distinctRuns = series[measure.Run, storedRun]{
 		format: Format[storedRun]{Name: "runs", Version: 1},
 		pack:   func(r measure.Run) storedRun { return storedRun(r) },
@@ -42,7 +55,7 @@ var (
 )
 
 func writeRuns(dir string, set RunSet) error {
-	head := runsHead{Settings: set.Settings}
+	head := runsHead{Settings: storedSettings(set.Settings)}
 	classes := map[[16]byte]uint32{}
 	_, err := distinctRuns.write(dir, func(yield func(measure.Run, error) bool) {
 		for run, err := range set.Runs {
@@ -61,7 +74,7 @@ func writeRuns(dir string, set RunSet) error {
 	if err != nil {
 		return err
 	}
-	return runsHeads.Write(dir, head)
+	return runsHeads.writeHead(dir, head)
 }
 
 func digestRun(run measure.Run) [16]byte {
@@ -74,11 +87,11 @@ func digestRun(run measure.Run) [16]byte {
 }
 
 func readRuns(dir string) (RunSet, error) {
-	head, err := runsHeads.Read(dir)
+	head, err := runsHeads.readHead(dir)
 	if err != nil {
 		return RunSet{}, err
 	}
 	count, err := countClasses(dir, head.Class)
 	runs := distinctRuns.read(dir, count, func(r storedRun) (measure.Run, error) { return measure.Run(r), nil })
-	return RunSet{Settings: head.Settings, Runs: runs, Class: head.Class}, err
+	return RunSet{Settings: measure.Settings(head.Settings), Runs: runs, Class: head.Class}, err
 }

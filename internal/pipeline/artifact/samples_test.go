@@ -66,8 +66,6 @@ func collect[T, U any](items iter.Seq2[T, error], keep func(T) U) (all []U, err 
 	return all, nil
 }
 
-func same[T any](item T) T { return item }
-
 // samples set every field, so that a renamed one fails on the released files.
 func samples() []sample {
 	return []sample{

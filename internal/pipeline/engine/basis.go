@@ -22,13 +22,14 @@ import (
 // basis is everything that a result depends on. Its parts are kept apart so
 // that a stale step can say what changed.
 type basis struct {
-	Version int
-	Options map[string]string
-	Facts   map[string]string
+	Version int               `cbor:"Version"`
+	Options map[string]string `cbor:"Options"`
+	Facts   map[string]string `cbor:"Facts"`
 	// Inputs holds digests by kind of artifact, and Files by path from the root.
-	Inputs, Files map[string]string
+	Inputs map[string]string `cbor:"Inputs"`
+	Files  map[string]string `cbor:"Files"`
 	// Place is where a pinned result was made. It is no part of the fingerprint.
-	Place string
+	Place string `cbor:"Place"`
 }
 
 // declaredBasis is the part of the basis that is known before the step runs.

@@ -14,27 +14,29 @@ import (
 	"covpipe/internal/pipeline/artifact"
 )
 
-// result is the manifest of one finished step.
+// result is the manifest of one finished step. It is a stored type, as are its parts.
 type result struct {
 	// Dir is the name of the folder that holds its files.
-	Dir   string
-	Basis basis
+	Dir   string `cbor:"Dir"`
+	Basis basis  `cbor:"Basis"`
 	// Outputs holds the digest of each kind of artifact that it made.
-	Outputs map[string]string
+	Outputs map[string]string `cbor:"Outputs"`
 	// Stored and Guarded hold the digests of the files in Dir, and of its other files by absolute path.
-	Stored, Guarded map[string]string
+	Stored  map[string]string `cbor:"Stored"`
+	Guarded map[string]string `cbor:"Guarded"`
 
-	Published []publishedFile
-	Stdout    string
-	Rejection string
+	Published []publishedFile `cbor:"Published"`
+	Stdout    string          `cbor:"Stdout"`
+	Rejection string          `cbor:"Rejection"`
 }
 
 var resultFormat = artifact.Format[result]{Name: "result", Version: 1}
 
 // publishedFile is kept compressed in the result's folder, under its digest.
 type publishedFile struct {
-	Name, Digest string
-	Mode         fs.FileMode
+	Name   string      `cbor:"Name"`
+	Digest string      `cbor:"Digest"`
+	Mode   fs.FileMode `cbor:"Mode"`
 }
 
 func (f publishedFile) copyIn(dir string) string { return filepath.Join(dir, f.Digest+".zst") }
