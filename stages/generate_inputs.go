@@ -7,7 +7,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/cc/build"
+	"covpipe/internal/glob"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
@@ -106,7 +106,7 @@ func (o *generateOptions) readConstants(c *stage.Context) (inputs.Constants, err
 		}
 		return inputs.Constants{}, nil
 	}
-	paths, err := build.Glob(c.Root, o.Constants)
+	paths, err := glob.Files(c.Root, o.Constants)
 	if err != nil {
 		return inputs.Constants{}, err
 	}
@@ -122,6 +122,6 @@ func globFact(name string, env stage.Env, patterns []string) (map[string]string,
 	if len(patterns) == 0 {
 		return nil, nil
 	}
-	paths, err := build.Glob(env.Root, patterns)
+	paths, err := glob.Files(env.Root, patterns)
 	return map[string]string{name: strings.Join(paths, ", ")}, err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/glob"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 )
@@ -109,7 +110,7 @@ func (o *instrumentOptions) facts(ctx context.Context, env stage.Env) (map[strin
 }
 
 func (o *instrumentOptions) recipe(root string) (build.Recipe, error) {
-	sources, err := build.Glob(root, o.Sources)
+	sources, err := glob.Files(root, o.Sources)
 	return build.Recipe{Sources: sources, Compiler: o.Compiler, Flags: o.Flags, LinkFlags: o.LinkFlags}, err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/glob"
 )
 
 //go:embed starter.yaml
@@ -31,7 +32,7 @@ func initCommand() *cobra.Command {
 			if err != nil {
 				return failed(err)
 			}
-			files, err := build.Glob(root, sources)
+			files, err := glob.Files(root, sources)
 			if err != nil {
 				return err
 			}

@@ -2,7 +2,6 @@ package suite
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -139,9 +138,7 @@ func checkLimits(ctx context.Context, root, path string) error {
 
 // eachLine visits the lines of r without their ends, numbered from 1.
 func eachLine(ctx context.Context, r io.Reader, name string, visit func(number int, line []byte) error) error {
-	scanner := bufio.NewScanner(text.NewReader(r))
-	scanner.Buffer(make([]byte, 64<<10), 2*MaxLineBytes)
-	scanner.Split(new(lineSplitter).split)
+	scanner := text.RawLines(text.NewReader(r), MaxLineBytes)
 	number := 1
 	for ; scanner.Scan(); number++ {
 		if err := ctx.Err(); err != nil {
@@ -151,45 +148,10 @@ func eachLine(ctx context.Context, r io.Reader, name string, visit func(number i
 			return err
 		}
 	}
-	if err := scanner.Err(); err != nil {
+	if err := scanner.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return fmt.Errorf("%s:%d: %w", name, number, errLongLine)
+	} else if err != nil {
 		return fmt.Errorf("%s:%d: %w", name, number, err)
 	}
 	return nil
-}
-
-// lineSplitter ends lines at LF or CRLF. A lone CR is part of a test, except in
-// a file that has no LF.
-type lineSplitter struct {
-	endsAtCR, sawLF bool
-	// searched is how much of the next line is known to hold no end. Without it
-	// a long line would be searched again after every read.
-	searched int
-}
-
-func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	last := atEOF || len(data) > MaxLineBytes+len("\r")
-	end := byte('\n')
-	if s.endsAtCR {
-		end = '\r'
-	}
-	switch at := bytes.IndexByte(data[s.searched:], end); {
-	case at >= 0:
-		line, advance = data[:s.searched+at], s.searched+at+1
-		s.sawLF = !s.endsAtCR
-	case !last || len(data) == 0:
-		s.searched = len(data)
-		return 0, nil, nil
-	case !s.sawLF && !s.endsAtCR:
-		s.endsAtCR, s.searched = true, 0
-		return s.split(data, atEOF)
-	default:
-		line, advance = data, len(data)
-	}
-	s.searched = 0
-	line = bytes.TrimSuffix(line, []byte{'\r'})
-	// An LF that comes this late ends a first line that was too long after all.
-	if len(line) > MaxLineBytes || s.endsAtCR && bytes.IndexByte(line, '\n') >= 0 {
-		return 0, nil, errLongLine
-	}
-	return advance, line, nil
 }

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 
+	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
 )
 
@@ -164,7 +165,7 @@ func findBinary(pattern string, folders []string, targets []target) ([]string, e
 		named = append(named, t.file)
 	}
 	for _, folder := range folders {
-		matches, err := match(folder, pattern)
+		matches, _, err := glob.Expand(folder, pattern)
 		if err != nil {
 			return nil, err
 		}

@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"covpipe/internal/pathname"
+	"covpipe/internal/glob"
 )
 
 // Scope chooses what is measured. Its zero value takes everything but system headers.
@@ -50,16 +48,9 @@ func (p *pattern) matches(s *source) bool {
 	if filepath.IsAbs(p.glob) {
 		names = s.absolute
 	}
-	fits := slices.ContainsFunc(names, p.fits)
+	fits := slices.ContainsFunc(names, func(name string) bool { return glob.Covers(p.glob, name) })
 	p.matched = p.matched || fits
 	return fits
-}
-
-func (p *pattern) fits(name string) bool {
-	if p.glob == "." {
-		return filepath.IsLocal(name)
-	}
-	return pathname.Within(name, p.glob) || doublestar.MatchUnvalidated(p.glob, name) || doublestar.MatchUnvalidated(p.glob+"/**/*", name)
 }
 
 var (

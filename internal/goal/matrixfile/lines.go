@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 
+	"covpipe/internal/text"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -21,10 +23,7 @@ type lines struct {
 }
 
 func newLines(ctx context.Context, r io.Reader) *lines {
-	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, 1<<16), MaxLineBytes)
-	scanner.Split((&lineSplitter{}).split)
-	return &lines{ctx: ctx, scanner: scanner}
+	return &lines{ctx: ctx, scanner: text.Lines(r, MaxLineBytes)}
 }
 
 // next moves to the next line, and reports whether there is one.
@@ -101,45 +100,4 @@ func explainRead(err error) error {
 		return fmt.Errorf("the compressed file is cut short (%w): copy or compress it again", err)
 	}
 	return err
-}
-
-// lineSplitter ends a line at LF, CRLF or CR.
-type lineSplitter struct {
-	searched int // so that a long line is not searched anew after every read
-}
-
-func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
-	end := s.searched + lineEnd(data[s.searched:])
-	switch {
-	case len(data) == 0:
-		return 0, nil, nil
-	case !atEOF && (end == len(data) || end == len(data)-1 && data[end] == '\r'):
-		s.searched = end
-		return 0, nil, nil
-	}
-	s.searched = 0
-	if bytes.HasPrefix(data[end:], []byte("\r\n")) {
-		return end + 2, data[:end], nil
-	}
-	return min(end+1, len(data)), data[:end], nil
-}
-
-// lineEnd is the index of the first CR or LF, or len(data). It searches in
-// windows, since a file may lack either of the two altogether.
-func lineEnd(data []byte) int {
-	const window = 512
-	for start := 0; start < len(data); start += window {
-		part := data[start:min(start+window, len(data))]
-		lf := bytes.IndexByte(part, '\n')
-		if lf >= 0 {
-			part = part[:lf]
-		}
-		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
-			return start + cr
-		}
-		if lf >= 0 {
-			return start + lf
-		}
-	}
-	return len(data)
 }

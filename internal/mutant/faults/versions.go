@@ -3,15 +3,12 @@ package faults
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
+	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
 )
 
@@ -40,7 +37,7 @@ func FindVersions(root string, patterns []string) ([]Version, error) {
 	versions := make([]Version, len(dirs))
 	parent := commonParent(dirs)
 	for i, dir := range dirs {
-		files, err := filesBelow(dir)
+		files, _, err := glob.Expand(dir, "**/*")
 		if err != nil {
 			return nil, fmt.Errorf("reading `versions`: %w", err)
 		}
@@ -49,49 +46,18 @@ func FindVersions(root string, patterns []string) ([]Version, error) {
 	return versions, nil
 }
 
-// matchFolders takes a pattern as a plain name where such a folder exists.
 func matchFolders(root, pattern string) ([]string, error) {
-	if literal := pathname.Abs(root, pattern); pathname.IsDir(literal) {
-		return []string{literal}, nil
-	}
-	base, rest := doublestar.SplitPattern(filepath.Clean(pattern))
-	base = pathname.Abs(root, base)
-	matches, err := doublestar.Glob(os.DirFS(base), rest, doublestar.WithNoHidden())
-	if err != nil {
-		return nil, fmt.Errorf("`versions`: %q: %w", pattern, err)
-	}
-	var dirs []string
-	for _, match := range matches {
-		if dir := filepath.Join(base, match); pathname.IsDir(dir) {
-			dirs = append(dirs, dir)
-		}
-	}
+	files, dirs, err := glob.Expand(root, pattern)
 	switch {
-	case len(matches) == 0:
+	case err != nil:
+		return nil, fmt.Errorf("`versions`: %w", err)
+	case len(files)+len(dirs) == 0:
 		return nil, fmt.Errorf("`versions`: nothing matches %q in %s; give a glob of folders, such as \"versions/*\"", pattern, root)
 	case len(dirs) == 0:
 		return nil, fmt.Errorf("`versions`: %q matches only files, such as %s; put each version in a folder of its own under the source's name (v1/p.c), and match the folders",
-			pattern, matches[0])
+			pattern, pathname.Short(root, files[0]))
 	}
 	return dirs, nil
-}
-
-func filesBelow(dir string) (files []string, err error) {
-	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return fmt.Errorf("%s: %w", dir, err)
-		}
-		path := filepath.Join(dir, name)
-		hidden := name != "." && strings.HasPrefix(entry.Name(), ".")
-		if hidden && entry.IsDir() {
-			return fs.SkipDir
-		}
-		if !hidden && pathname.IsFile(path) {
-			files = append(files, path)
-		}
-		return nil
-	})
-	return files, err
 }
 
 var digitsOrOthers = regexp.MustCompile(`\d+|\D+`)

@@ -1,4 +1,4 @@
-package build
+package glob
 
 import (
 	"path/filepath"
@@ -9,8 +9,8 @@ import (
 	"covpipe/internal/testenv"
 )
 
-func TestGlob(t *testing.T) {
-	top := testenv.Files(t, files{
+func TestFiles(t *testing.T) {
+	top := testenv.Files(t, map[string]string{
 		"[r]/b.c": "", "[r]/a.c": "", "[r]/[a].c": "", "[r]/src/deep/c.c": "", "[r]/src/d.cc": "",
 		"[r]/.covpipe/hidden.c": "", "[r]/dir.c/x": "", "lib/e.c": "",
 	})
@@ -27,14 +27,15 @@ func TestGlob(t *testing.T) {
 		top + "/*/e.c":  {filepath.Join(top, "lib/e.c")},
 		"src/../src/d*": {"src/d.cc"},
 	} {
-		if got, err := Glob(root, strings.Fields(patterns)); err != nil || !slices.Equal(got, want) {
+		if got, err := Files(root, strings.Fields(patterns)); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s gave %q, %v; want %q", patterns, got, err, want)
 		}
 	}
-	for pattern, want := range (files{
+	for pattern, want := range map[string]string{
 		"*.cpp": `no file matches "*.cpp"`, "src": "is a folder", "a.c b.c": "as a list", `src\d.cc`: "with /", "[a.c": "valid glob",
-	}) {
-		_, err := Glob(root, []string{"a.c", pattern})
-		wantError(t, err, want)
+	} {
+		if _, err := Files(root, []string{"a.c", pattern}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v; want %q", pattern, err, want)
+		}
 	}
 }
