@@ -17,8 +17,8 @@ import (
 var generateInputsStage = &stage.Stage{
 	Name: "generate-inputs", Version: 1,
 	Summary: "Generate n seeded, random tests.",
-	Details: "The same seed gives the same tests on every machine, and a larger `n` extends a smaller one. " +
-		"The schemes of `rng` are:\n\n" + describeSchemes(),
+	Details: "The same seed gives the same tests on every machine, and a larger `n` extends a smaller one.\n\n" + valuesDetails +
+		"\n\nThe schemes of `rng` are:\n\n" + describeSchemes(),
 	Defaults: func() stage.Options {
 		return &generateOptions{N: 100, Seed: 1, RNG: "uniform", As: "stdin", Values: []field{{Type: inputs.Int, Repeat: new(2)}}}
 	},
@@ -29,7 +29,7 @@ type generateOptions struct {
 	Seed      uint64   `json:"seed" doc:"Another seed gives other tests."`
 	RNG       scheme   `json:"rng" doc:"How values are drawn."`
 	Values    []field  `json:"values" validate:"min=1,dive" doc:"The fields of a test, written in order with spaces between them."`
-	As        string   `json:"as" validate:"oneof=stdin args" doc:"Give a test to the program as a line of standard input, or as arguments."`
+	As        string   `json:"as" validate:"oneof=stdin args" doc:"Give a test as a line of standard input, or as arguments."`
 	Constants []string `json:"constants" doc:"Sources (globs) whose literals the mixed scheme tries."`
 }
 
@@ -51,24 +51,14 @@ func describeSchemes() string {
 	return list.String()
 }
 
-func (o *generateOptions) spec() (inputs.Spec, problems) {
-	spec := inputs.Spec{Scheme: string(o.RNG), Seed: o.Seed}
-	var p problems
-	for i, f := range o.Values {
-		path, before := fmt.Sprintf("values[%d]", i), len(p)
-		spec.Fields = append(spec.Fields, f.convert(path, &p))
-		if err := spec.CheckField(i); err != nil && len(p) == before {
-			p.addIf(true, path, "%v", err)
-		}
-	}
-	return spec, p
-}
-
 func (o *generateOptions) Check() []stage.Problem {
-	spec, p := o.spec()
-	if p == nil {
-		err := spec.Check()
-		p.addIf(err != nil, "values", "%v", err)
+	fields, p := convertFields(o.Values)
+	if p != nil {
+		return p
+	}
+	for i := range fields {
+		err := inputs.SchemeNamed(string(o.RNG)).Check(&fields[i])
+		p.addIf(err != nil, fmt.Sprintf("values[%d]", i), "%v; use rng uniform or mixed", err)
 	}
 	return p
 }
@@ -78,25 +68,33 @@ func (o *generateOptions) Bind(p *stage.Ports) stage.Work {
 	facts := func(_ context.Context, env stage.Env) (map[string]string, error) {
 		return globFact("constants files", env, o.Constants)
 	}
-	return stage.Work{Facts: facts, Run: func(c *stage.Context) (err error) {
-		spec, _ := o.spec()
-		if spec.Constants, err = o.readConstants(c); err != nil {
-			return err
+	return stage.Work{Facts: facts, Run: func(c *stage.Context) error {
+		constants, err := o.readConstants(c)
+		if err != nil {
+			return fmt.Errorf("reading `constants`: %w", err)
 		}
-		form, test := suite.Commands, suite.ArgsTest
-		if o.As == "stdin" {
-			form, test = suite.Lines, func(words []string) suite.Test { return suite.LineTest(strings.Join(words, " ")) }
-		}
+		fields, _ := convertFields(o.Values)
+		spec := inputs.Spec{Scheme: string(o.RNG), Seed: o.Seed, Fields: fields, Constants: constants}
+		form, test := inputForm(o.As)
 		return save(c, suite.Suite{Form: form, Tests: func(yield func(suite.Test, error) bool) {
 			done := 0
 			for words := range inputs.Generate(spec, o.N) {
-				if done++; !yield(test(words), c.Err()) {
+				if !yield(test(words), c.Err()) {
 					return
 				}
+				done++
 				c.Progress(done, o.N)
 			}
 		}})
 	}}
+}
+
+// inputForm returns the form of suite that the option `as` asks for, and a function that makes one of its tests.
+func inputForm(as string) (suite.Form, func(words []string) suite.Test) {
+	if as == "args" {
+		return suite.Commands, suite.ArgsTest
+	}
+	return suite.Lines, func(words []string) suite.Test { return suite.LineTest(strings.Join(words, " ")) }
 }
 
 func (o *generateOptions) readConstants(c *stage.Context) (inputs.Constants, error) {

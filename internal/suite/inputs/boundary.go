@@ -8,7 +8,7 @@ import (
 var boundaryScheme = Scheme{
 	Name:    "boundary",
 	Summary: "the range's ends, 0, ±1, powers of two and their neighbours, empty and longest strings and lists",
-	prepare: func(s Spec) maker { return fieldByField(s.Fields, newBoundary()) },
+	prepare: func(s Spec) generator { return fieldByField(s.Fields, newBoundary()) },
 }
 
 // boundary remembers the edges of each field that it has seen.
@@ -17,27 +17,27 @@ type boundary struct {
 	floats map[*Field]edges[float64]
 }
 
-// edges keeps the few chief values apart, lest the many others crowd them out.
-type edges[T int64 | float64] struct{ chief, all []T }
+// edges holds a field's boundary values. The few main ones are listed apart, so that they can be drawn more often.
+type edges[T int64 | float64] struct{ main, all []T }
 
 func newBoundary() boundary {
 	return boundary{map[*Field]edges[int64]{}, map[*Field]edges[float64]{}}
 }
 
-func newEdges[T int64 | float64](low, high T, chief, others []T) edges[T] {
+func newEdges[T int64 | float64](low, high T, main, others []T) edges[T] {
 	within := func(values []T) []T {
 		values = slices.DeleteFunc(values, func(v T) bool { return v < low || v > high })
 		slices.Sort(values)
 		return slices.Compact(values)
 	}
-	chief = append(chief, low, high, 0, 1, -1)
-	all := slices.Concat(chief, others)
-	return edges[T]{within(chief), within(all)}
+	main = append(main, low, high, 0, 1, -1)
+	all := slices.Concat(main, others)
+	return edges[T]{within(main), within(all)}
 }
 
 func (e edges[T]) draw(r *random) T {
 	if r.oneIn(2) {
-		return pick(r, e.chief)
+		return pick(r, e.main)
 	}
 	return pick(r, e.all)
 }
@@ -79,5 +79,5 @@ func (b boundary) text(r *random, f *Field) string {
 	letters := f.letters()
 	first, last := slices.Min(letters), slices.Max(letters)
 	letters = pick(r, [][]rune{{first}, {last}, {first, last}, letters})
-	return string(spell(r, letters, b.length(r, f)))
+	return string(randomWord(r, letters, b.length(r, f)))
 }

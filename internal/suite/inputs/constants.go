@@ -24,10 +24,10 @@ func ReadConstants(paths []string) (Constants, error) {
 	for i, path := range paths {
 		source, err := readAtMost(path, room+1)
 		if err != nil {
-			return Constants{}, fmt.Errorf("reading `constants`: %w", err)
+			return Constants{}, err
 		}
 		if room -= len(source); room < 0 {
-			return Constants{}, fmt.Errorf("the `constants` files pass the limit of %s at %s; list only the sources that examine the input",
+			return Constants{}, fmt.Errorf("the sources pass the limit of %s at %s; list only those that examine the input",
 				humanize.IBytes(maxSourceBytes), path)
 		}
 		sources[i] = string(source)

@@ -9,28 +9,28 @@ import (
 
 // A draft is a test of the mixed scheme, while its values can still change.
 type draft struct {
-	fields   []*palette
+	fields   []*domain
 	literals *literals
 
 	cells []cell
-	// numbers and texts point out the cells that are ints or floats, and strings.
+	// numbers holds the indexes of the int and float cells, and texts those of the strings.
 	numbers, texts []int
 }
 
 // A cell is one word of a draft.
 type cell struct {
-	*palette
+	*domain
 	n    int64   // an int, or a list's length
 	x    float64 // a float
 	word string  // a choice or a string
 }
 
-// A palette is a field with the values that suit it.
-type palette struct {
+// A domain is a field with the program's literals that it can hold.
+type domain struct {
 	*Field
-	item *palette
-	// suited are the literals within an int's range, or a range of lengths.
-	suited   []int64
+	item *domain
+	// literals are those within an int's range, or within the range of a length.
+	literals []int64
 	alphabet *alphabet
 	// keywords are a choice's words, or the literals that a string can hold.
 	keywords []string
@@ -39,16 +39,16 @@ type palette struct {
 func newDraft(s Spec) *draft {
 	d := &draft{literals: newLiterals(s.Constants.hints)}
 	for i := range s.Fields {
-		d.fields = append(d.fields, d.newPalette(&s.Fields[i]))
+		d.fields = append(d.fields, d.newDomain(&s.Fields[i]))
 	}
 	return d
 }
 
-func (d *draft) newPalette(f *Field) *palette {
-	p := &palette{Field: f, keywords: f.Of, suited: d.literals.within(f.Min, f.Max)}
+func (d *draft) newDomain(f *Field) *domain {
+	p := &domain{Field: f, keywords: f.Of, literals: d.literals.within(f.Min, f.Max)}
 	switch f.Type {
 	case List:
-		p.item = d.newPalette(f.Item)
+		p.item = d.newDomain(f.Item)
 	case String:
 		p.alphabet = newAlphabet(f.letters(), d.literals.strings)
 		p.keywords = p.alphabet.keywords(d.literals.strings, f.Max)

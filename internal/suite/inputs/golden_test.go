@@ -28,8 +28,12 @@ func TestGoldenValues(t *testing.T) {
 		{"uniform", twoInts, []string{"831128308 2026223148", "1427479411 330113841", "1720610752 -944280427"}},
 		{"split-433", twoInts, []string{"1245382369 -1024112541", "-1498026441 1678005004", "-1587467247 1405224582"}},
 		{"boundary", twoInts, []string{"536870913 2147483646", "33 -524287", "-16384 -2147483647"}},
-		{"uniform", otherTypes, []string{"692.7459193577549 c0b00b add 0", "831.9418525021797 0bca add 1 94", "900.3624361653915 aa quit 1 44"}},
-		{"boundary", otherTypes, []string{"999.9999999999999 ééé add 1 0", "15 abb0b add 1 1", "1.1754943508222875e-38 000000 add 1 -8"}},
+		{"uniform", otherTypes, []string{
+			"692.7459193577549 c0b00b add 0", "831.9418525021797 0bca add 1 94", "900.3624361653915 aa quit 1 44",
+		}},
+		{"boundary", otherTypes, []string{
+			"999.9999999999999 ééé add 1 0", "15 abb0b add 1 1", "1.1754943508222875e-38 000000 add 1 -8",
+		}},
 	} {
 		if got := lines(inputs.Spec{Scheme: c.scheme, Seed: 1, Fields: c.fields}, 3); !slices.Equal(got, c.want) {
 			t.Errorf("%s gives %q, want %q", c.scheme, got, c.want)
@@ -66,9 +70,9 @@ func TestGoldenSuites(t *testing.T) {
 
 func TestSplit433RefusesWhatItCannotMake(t *testing.T) {
 	for _, field := range append([]inputs.Field{{Type: inputs.Int, Max: 99}}, otherTypes...) {
-		err := inputs.Spec{Scheme: "split-433", Fields: []inputs.Field{field}}.Check()
-		if err == nil || !strings.Contains(err.Error(), "use rng uniform or mixed") {
-			t.Errorf("a %s gets the error %v, want one that names another scheme", field.Type, err)
+		err := inputs.SchemeNamed("split-433").Check(&field)
+		if err == nil || !strings.Contains(err.Error(), "split-433 makes") {
+			t.Errorf("a %s gets the error %v, want one that says what the scheme makes", field.Type, err)
 		}
 	}
 }

@@ -36,7 +36,8 @@ func TestSuitesStayInRangeAndExtend(t *testing.T) {
 			for words := range inputs.Generate(spec, 300) {
 				n, err := strconv.ParseInt(words[0], 10, 64)
 				x, _ := strconv.ParseFloat(words[1], 64)
-				if err != nil || n < ends[0] || n > ends[1] || x < 0.25 || x > 0.3 || len(words[2])/2 != 1 || strings.Trim(words[2], "opx") != "" {
+				wordFits := len(words[2])/2 == 1 && strings.Trim(words[2], "opx") == ""
+				if err != nil || n < ends[0] || n > ends[1] || x < 0.25 || x > 0.3 || !wordFits {
 					t.Fatalf("%s gives %q for the range %v", scheme, words, ends)
 				}
 			}

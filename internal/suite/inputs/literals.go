@@ -8,7 +8,7 @@ import (
 
 // Bounds on the pairs of literals that are lined up, which grow as the square.
 const (
-	maxPairedMentions = 1_000
+	maxPairedLiterals = 1_000
 	maxPairs          = 50_000
 )
 
@@ -16,7 +16,7 @@ const (
 type literals struct {
 	// numbers are distinct: first those that the program compares with.
 	numbers []csource.Number
-	// compared and all are mentions, in the order of the sources.
+	// compared and all hold each occurrence, in the order of the sources.
 	compared, all []csource.Number
 	strings       []string
 }
@@ -51,12 +51,12 @@ type pair [2]csource.Number
 // together come first, since they are the likeliest to guard the same branch.
 func (l *literals) pairs() (pairs []pair) {
 	seen := map[pair]bool{}
-	for _, mentions := range [][]csource.Number{l.compared, l.all, l.numbers} {
-		mentions = mentions[:min(len(mentions), maxPairedMentions)]
-		for gap := 1; gap < len(mentions) && len(pairs) < maxPairs; gap++ {
-			for i, later := range mentions[gap:] {
-				if p := (pair{mentions[i], later}); !seen[p] {
-					seen[p], seen[pair{later, mentions[i]}] = true, true
+	for _, occurrences := range [][]csource.Number{l.compared, l.all, l.numbers} {
+		occurrences = occurrences[:min(len(occurrences), maxPairedLiterals)]
+		for gap := 1; gap < len(occurrences) && len(pairs) < maxPairs; gap++ {
+			for i, later := range occurrences[gap:] {
+				if p := (pair{occurrences[i], later}); !seen[p] {
+					seen[p], seen[pair{later, occurrences[i]}] = true, true
 					pairs = append(pairs, p)
 				}
 			}
@@ -79,8 +79,8 @@ func distinct[T comparable](values []T) []T {
 	})
 }
 
-// notables are the numbers that course programs look for without naming them.
-var notables = []int64{
+// specialNumbers are the numbers that course programs look for without naming them.
+var specialNumbers = []int64{
 	6, 28, 496, 8128, 33550336, // perfect
 	220, 284, 1184, 1210, // amicable
 	153, 370, 371, 407, 1634, 9474, 54748, // Armstrong

@@ -8,24 +8,24 @@ var mixedScheme = Scheme{
 	prepare: prepareMixed,
 }
 
-// luckyTests is how many tests in ten are left as luck drew them, so that a
-// long plan cannot crowd out what no plan foresees.
-const luckyTests = 3
+// randomTests is how many tests in ten stay purely random, so that a long plan
+// cannot use up the suite.
+const randomTests = 3
 
-// prepareMixed draws each test by luck, then lets the plans take turns to
+// prepareMixed draws each test at random, then lets the plans take turns to
 // overwrite the values that they care about, until they have all run out.
-func prepareMixed(s Spec) maker {
+func prepareMixed(s Spec) generator {
 	d := newDraft(s)
-	aims, pairs := aimAtConditions(s.Constants.hints.Conditions), pairLiterals(d)
+	solutions, pairs := solveConditions(s.Constants.hints.Conditions), pairLiterals(d)
 	turns := []*plan{
-		aims, pairs, sweepLiterals(d), pairEdges(d), relateByLiterals(d), countUp(d),
-		aims, pairs, sweepNotables(d), pairNeighbours(d), sweepKeywords(d), pairNotables(d),
+		solutions, pairs, sweepLiterals(d), pairEdges(d), relateByLiterals(d), countUp(d),
+		solutions, pairs, sweepSpecialNumbers(d), pairNeighbours(d), sweepKeywords(d), pairSpecialNumbers(d),
 	}
 	turn := 0
 	return func(test int, r *random) []string {
 		d.draw(r)
 		turns = slices.DeleteFunc(turns, (*plan).finished)
-		if test%10 >= luckyTests && len(turns) > 0 {
+		if test%10 >= randomTests && len(turns) > 0 {
 			turn = (turn + 1) % len(turns)
 			turns[turn].advance(r, d)
 		}

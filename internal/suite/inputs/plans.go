@@ -2,7 +2,7 @@ package inputs
 
 import "covpipe/internal/suite/inputs/csource"
 
-// A plan is a series of tests that leaves nothing of its subject to luck.
+// A plan is a series of tests that tries a set of cases systematically, one case a step.
 type plan struct {
 	steps, done int
 	apply       func(step int, r *random, d *draft)
@@ -15,17 +15,17 @@ func (p *plan) advance(r *random, d *draft) {
 	p.done++
 }
 
-// Plans fill the first few values of a test, where a list counts as two.
+// A slot is one of the first few values of a test, which are those that plans fill. A list counts as two.
 const (
 	maxSlots     = 16
 	slotsPerList = 2
 )
 
-func countSlots(fields []*palette, accept func(Type) bool) (slots int) {
+func countSlots(fields []*domain, accept func(Type) bool) (slots int) {
 	for _, p := range fields {
 		switch times := min(p.times(), maxSlots); {
 		case p.Type == List:
-			slots += times * slotsPerList * countSlots([]*palette{p.item}, accept)
+			slots += times * slotsPerList * countSlots([]*domain{p.item}, accept)
 		case accept(p.Type):
 			slots += times
 		}
@@ -84,11 +84,11 @@ func sweepLiterals(d *draft) *plan {
 
 func negated(n csource.Number) csource.Number { return csource.Number{Int: -n.Int, Real: -n.Real} }
 
-func sweepNotables(d *draft) *plan {
-	return inEachSlot(d, len(notables), func(i int, c *cell) { c.setInt(notables[i]) })
+func sweepSpecialNumbers(d *draft) *plan {
+	return inEachSlot(d, len(specialNumbers), func(i int, c *cell) { c.setInt(specialNumbers[i]) })
 }
 
-// countUp is for a field that bounds a loop or a recursion, whose result no condition foresees.
+// countUp tries 0 to 100. It suits a field that bounds a loop, whose result the conditions cannot predict.
 func countUp(d *draft) *plan {
 	const last = 100
 	return inEachSlot(d, last+1, func(i int, c *cell) { c.setInt(int64(i)) })
@@ -102,7 +102,7 @@ func pairLiterals(d *draft) *plan {
 	})
 }
 
-// pairNeighbours is for thresholds, which a literal itself often just misses.
+// pairNeighbours tries the numbers next to two literals, since x > 10 needs 11 and not 10.
 func pairNeighbours(d *draft) *plan {
 	pairs := d.literals.pairs()
 	steps := [][2]int64{{1, 1}, {-1, -1}, {1, -1}, {-1, 1}, {0, 1}, {1, 0}, {0, -1}, {-1, 0}}
@@ -116,7 +116,7 @@ func pairNeighbours(d *draft) *plan {
 
 func pairEdges(d *draft) *plan {
 	var pairs [][2]int
-	for first := range chiefEdges {
+	for first := range mainEdges {
 		for second := range first + 1 {
 			pairs = append(pairs, [2]int{first, second})
 		}
@@ -156,8 +156,8 @@ func sweepKeywords(d *draft) *plan {
 	}}
 }
 
-// pairNotables tries the numbers that are notable together: amicable ones and twin primes.
-func pairNotables(d *draft) *plan {
+// pairSpecialNumbers tries the numbers that are special together: amicable ones and twin primes.
+func pairSpecialNumbers(d *draft) *plan {
 	pairs := [][2]int64{{220, 284}, {1184, 1210}, {11, 13}, {101, 103}}
 	return inEachTwoSlots(d, len(pairs), func(i int, _ *random, a, b *cell) {
 		a.setInt(pairs[i][0])

@@ -142,7 +142,7 @@ func relateTexts(r *random, a, b *cell) {
 	case 3:
 		word = word[at:]
 	case 4:
-		word = b.alphabet.misspell(r, word)
+		word = b.alphabet.changeLetter(r, word)
 	}
 	b.setText(r, word)
 }

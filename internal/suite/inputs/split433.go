@@ -9,7 +9,7 @@ var split433Scheme = Scheme{
 	Name:    "split-433",
 	Summary: "the course scripts' 32-bit ints, joined from groups of 4, 3 and 3 digits; reaches 31% of the values",
 	check:   checkSplit433,
-	prepare: func(s Spec) maker { return fieldByField(s.Fields, split433{}) },
+	prepare: func(s Spec) generator { return fieldByField(s.Fields, split433{}) },
 }
 
 // split433 reproduces shell scripts that build a 32-bit int from $RANDOM. Each
@@ -28,11 +28,10 @@ func (split433) integer(r *random, _ *Field) int64 {
 
 func checkSplit433(f *Field) error {
 	if f.Type != Int {
-		return fmt.Errorf("rng split-433 makes only ints, and this is a %s; use rng uniform or mixed", f.Type)
+		return fmt.Errorf("split-433 makes only ints, and this is a %s", f.Type)
 	}
 	if f.Min > -math.MaxInt32 || f.Max < math.MaxInt32 {
-		return fmt.Errorf("rng split-433 makes ints from %d to %d and cannot keep within %d to %d; remove min and max, or use rng uniform or mixed",
-			-math.MaxInt32, math.MaxInt32, f.Min, f.Max)
+		return fmt.Errorf("split-433 makes ints from %d to %d and cannot keep within %d to %d", -math.MaxInt32, math.MaxInt32, f.Min, f.Max)
 	}
 	return nil
 }

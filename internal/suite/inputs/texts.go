@@ -61,10 +61,10 @@ func (a *alphabet) someLetters(r *random) []rune {
 	case 1:
 		return slices.Concat(pick(r, a.classes), pick(r, a.classes))
 	case 2:
-		return spell(r, a.letters, r.between(1, 3))
+		return randomWord(r, a.letters, r.between(1, 3))
 	case 3:
 		if len(a.named) > 0 {
-			return spell(r, a.named, r.between(1, 6))
+			return randomWord(r, a.named, r.between(1, 6))
 		}
 	case 4:
 		letters := make([]rune, len(a.classes))
@@ -76,8 +76,8 @@ func (a *alphabet) someLetters(r *random) []rune {
 	return a.letters
 }
 
-// misspell changes one letter.
-func (a *alphabet) misspell(r *random, word []rune) []rune {
+// changeLetter changes one letter.
+func (a *alphabet) changeLetter(r *random, word []rune) []rune {
 	if len(word) > 0 {
 		word[r.below(len(word))] = pick(r, a.letters)
 	}
@@ -85,14 +85,14 @@ func (a *alphabet) misspell(r *random, word []rune) []rune {
 }
 
 func (c *cell) drawText(r *random) {
-	word := spell(r, c.alphabet.someLetters(r), c.drawLength(r))
+	word := randomWord(r, c.alphabet.someLetters(r), c.drawLength(r))
 	switch r.below(10) {
 	case 0:
 		mirror(word)
 	case 1:
 		slices.Sort(word)
 	case 2:
-		word = c.alphabet.misspell(r, word)
+		word = c.alphabet.changeLetter(r, word)
 	case 3, 4, 5, 6:
 		if len(c.keywords) > 0 {
 			word = c.withKeywords(r, word)
@@ -108,7 +108,7 @@ func (c *cell) withKeywords(r *random, word []rune) []rune {
 	case 0:
 		return keyword
 	case 1:
-		return c.alphabet.misspell(r, keyword)
+		return c.alphabet.changeLetter(r, keyword)
 	case 2:
 		return slices.Concat(keyword, word[min(len(keyword), len(word)):])
 	case 3:
@@ -126,6 +126,6 @@ func (c *cell) setText(r *random, word []rune) {
 		return
 	}
 	length := int64(len(word))
-	padding := spell(r, c.alphabet.letters, max(c.Min-length, 0))
+	padding := randomWord(r, c.alphabet.letters, max(c.Min-length, 0))
 	c.word = string(word[:min(length, c.Max)]) + string(padding)
 }

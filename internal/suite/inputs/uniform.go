@@ -3,7 +3,7 @@ package inputs
 var uniformScheme = Scheme{
 	Name:    "uniform",
 	Summary: "every value of the range is as likely as any other",
-	prepare: func(s Spec) maker { return fieldByField(s.Fields, uniform{}) },
+	prepare: func(s Spec) generator { return fieldByField(s.Fields, uniform{}) },
 }
 
 type uniform struct{}
@@ -15,5 +15,5 @@ func (uniform) float(r *random, f *Field) float64 { return r.real(f.Low, f.High)
 func (uniform) length(r *random, f *Field) int64 { return r.between(f.Min, f.Max) }
 
 func (u uniform) text(r *random, f *Field) string {
-	return string(spell(r, f.letters(), u.length(r, f)))
+	return string(randomWord(r, f.letters(), u.length(r, f)))
 }

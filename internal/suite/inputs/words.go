@@ -6,8 +6,8 @@ import (
 	"strconv"
 )
 
-// A drawer chooses the values of a test, one by one.
-type drawer interface {
+// A sampler chooses the values of a test, one by one.
+type sampler interface {
 	integer(r *random, f *Field) int64
 	float(r *random, f *Field) float64
 	text(r *random, f *Field) string
@@ -16,7 +16,7 @@ type drawer interface {
 }
 
 // fieldByField makes tests whose values do not depend on each other.
-func fieldByField(fields []Field, d drawer) maker {
+func fieldByField(fields []Field, d sampler) generator {
 	return func(_ int, r *random) []string {
 		words := make([]string, 0, len(fields))
 		for i := range fields {
@@ -26,14 +26,14 @@ func fieldByField(fields []Field, d drawer) maker {
 	}
 }
 
-func appendField(words []string, r *random, f *Field, d drawer) []string {
+func appendField(words []string, r *random, f *Field, d sampler) []string {
 	for range f.times() {
 		words = appendOnce(words, r, f, d)
 	}
 	return words
 }
 
-func appendOnce(words []string, r *random, f *Field, d drawer) []string {
+func appendOnce(words []string, r *random, f *Field, d sampler) []string {
 	switch f.Type {
 	case Int:
 		return append(words, formatInt(d.integer(r, f)))
@@ -71,8 +71,8 @@ func formatFloat(x float64) string {
 
 func (f *Field) letters() []rune { return []rune(cmp.Or(f.Alphabet, DefaultAlphabet)) }
 
-// spell draws a string of the given length.
-func spell(r *random, letters []rune, length int64) []rune {
+// randomWord draws a string of the given length.
+func randomWord(r *random, letters []rune, length int64) []rune {
 	word := make([]rune, length)
 	for i := range word {
 		word[i] = pick(r, letters)

@@ -6,12 +6,15 @@ import (
 	"slices"
 )
 
-// A mood draws a number of one kind, and reports whether it fits the cell.
-// Fields of one test often share a mood: three sides make a triangle only if
-// they are all of a size.
-type mood func(r *random, c *cell, l *literals) bool
+// A distribution draws a number of one kind, and reports whether it fits the cell.
+// The fields of one test often share a distribution, because many conditions need numbers
+// of a similar size: three sides make a triangle only then.
+type distribution func(r *random, c *cell, l *literals) bool
 
-var moods = []mood{tiny, tiny, small, small, anyMagnitude, anywhere, atEdge, nearLiteral, nearLiteral, betweenLiterals, notable}
+// distributions lists twice those that are drawn twice as often.
+var distributions = []distribution{
+	tiny, tiny, small, small, anyMagnitude, anywhere, atEdge, nearLiteral, nearLiteral, betweenLiterals, special,
+}
 
 func tiny(r *random, c *cell, _ *literals) bool {
 	if r.oneIn(5) {
@@ -52,20 +55,20 @@ func anywhere(r *random, c *cell, _ *literals) bool {
 
 func atEdge(r *random, c *cell, _ *literals) bool {
 	if r.oneIn(2) {
-		return c.setEdge(r.below(chiefEdges))
+		return c.setEdge(r.below(mainEdges))
 	}
 	n := int64(1)<<r.below(max(widthOf(c.Min, c.Max), 32)) + r.between(-1, 1)
 	return c.setInt(n * pick(r, []int64{1, 1, -1}))
 }
 
-// chiefEdges counts the values of setEdge.
-const chiefEdges = 7
+// mainEdges counts the values of setEdge.
+const mainEdges = 7
 
 func (c *cell) setEdge(edge int) bool {
 	if c.Type == Float {
-		return c.setReal([chiefEdges]float64{0, 1, -1, c.High, c.Low, 0.5, -0.5}[edge])
+		return c.setReal([mainEdges]float64{0, 1, -1, c.High, c.Low, 0.5, -0.5}[edge])
 	}
-	return c.setInt([chiefEdges]int64{0, 1, -1, c.Max, c.Min, c.Max - 1, c.Min + 1}[edge])
+	return c.setInt([mainEdges]int64{0, 1, -1, c.Max, c.Min, c.Max - 1, c.Min + 1}[edge])
 }
 
 func nearLiteral(r *random, c *cell, l *literals) bool {
@@ -78,7 +81,7 @@ func nearLiteral(r *random, c *cell, l *literals) bool {
 		return c.setNear(negated(literal), r.between(-1, 1))
 	case 1:
 		return c.setInt(literal.Int * r.between(2, 30))
-	case 2: // leaves one literal when divided by another
+	case 2: // Divided by one literal, it leaves another as the remainder.
 		return c.setInt(literal.Int*r.between(1, 30) + pick(r, l.numbers).Int)
 	case 3, 4:
 		return c.setNear(literal, r.between(-2, 2))
@@ -91,21 +94,21 @@ func betweenLiterals(r *random, c *cell, l *literals) bool {
 		a, b := pick(r, l.numbers).Real, pick(r, l.numbers).Real
 		return c.setReal(r.real(min(a, b), max(a, b)))
 	}
-	if len(c.suited) < 2 {
+	if len(c.literals) < 2 {
 		return false
 	}
-	i := r.below(len(c.suited) - 1)
-	return c.setInt(r.between(c.suited[i], c.suited[i+1]))
+	i := r.below(len(c.literals) - 1)
+	return c.setInt(r.between(c.literals[i], c.literals[i+1]))
 }
 
-func notable(r *random, c *cell, _ *literals) bool {
+func special(r *random, c *cell, _ *literals) bool {
 	switch n := r.between(1, 1<<r.between(2, 15)); r.below(4) {
 	case 0:
 		return c.setInt(n * n)
 	case 1:
 		return c.setInt(mirrored(n))
 	}
-	return c.setInt(pick(r, notables))
+	return c.setInt(pick(r, specialNumbers))
 }
 
 // mirrored makes a palindrome: 12321 of 123.
@@ -119,9 +122,9 @@ func mirrored(n int64) int64 {
 // draw fills the draft with a new test.
 func (d *draft) draw(r *random) {
 	d.cells, d.numbers, d.texts = d.cells[:0], d.numbers[:0], d.texts[:0]
-	var shared mood
+	var shared distribution
 	if !r.oneIn(3) {
-		shared = pick(r, moods)
+		shared = pick(r, distributions)
 	}
 	for _, p := range d.fields {
 		d.drawField(r, p, shared)
@@ -129,11 +132,11 @@ func (d *draft) draw(r *random) {
 	d.relate(r)
 }
 
-func (d *draft) drawField(r *random, p *palette, shared mood) {
+func (d *draft) drawField(r *random, p *domain, shared distribution) {
 	start := len(d.cells)
 	for range p.times() {
 		at := len(d.cells)
-		d.cells = append(d.cells, cell{palette: p})
+		d.cells = append(d.cells, cell{domain: p})
 		switch p.Type {
 		case Int, Float:
 			d.numbers = append(d.numbers, at)
@@ -156,8 +159,8 @@ func (d *draft) drawField(r *random, p *palette, shared mood) {
 	}
 }
 
-// drawValue tries other moods if the first, which may be nil, does not fit.
-func (d *draft) drawValue(r *random, c *cell, first mood) {
+// drawValue tries other distributions if the first, which may be nil, does not fit.
+func (d *draft) drawValue(r *random, c *cell, first distribution) {
 	switch c.Type {
 	case Choice:
 		c.word = pick(r, c.Of)
@@ -165,14 +168,14 @@ func (d *draft) drawValue(r *random, c *cell, first mood) {
 		c.drawText(r)
 	case Int, Float:
 		fits := first != nil && first(r, c, d.literals)
-		for !fits { // anywhere always does
-			fits = pick(r, moods)(r, c, d.literals)
+		for !fits { // This ends, because anywhere always fits.
+			fits = pick(r, distributions)(r, c, d.literals)
 		}
 	}
 }
 
 // drawLength prefers short lists and strings, whose items are likelier to form a pattern.
-func (p *palette) drawLength(r *random) int64 {
+func (p *domain) drawLength(r *random) int64 {
 	var length int64
 	switch r.below(8) {
 	case 0:
@@ -182,8 +185,8 @@ func (p *palette) drawLength(r *random) int64 {
 	case 2:
 		length = p.Min + r.ofAnyWidth(0, p.Max-p.Min)
 	case 3, 4:
-		if len(p.suited) > 0 {
-			length = pick(r, p.suited) + pick(r, []int64{0, 0, 1, -1})
+		if len(p.literals) > 0 {
+			length = pick(r, p.literals) + pick(r, []int64{0, 0, 1, -1})
 			break
 		}
 		fallthrough
@@ -213,18 +216,18 @@ func arrange(r *random, cells []cell) {
 	case 4:
 		mirror(cells)
 	case 5:
-		progress(r, cells)
+		makeSeries(r, cells)
 	case 6:
-		balance(r, cells)
+		sumToLiteral(r, cells)
 	}
 }
 
-// balance makes the cells add up to a literal.
-func balance(r *random, cells []cell) {
-	if len(cells[0].suited) == 0 {
+// sumToLiteral makes the cells add up to a literal.
+func sumToLiteral(r *random, cells []cell) {
+	if len(cells[0].literals) == 0 {
 		return
 	}
-	rest := pick(r, cells[0].suited)
+	rest := pick(r, cells[0].literals)
 	for _, c := range cells[1:] {
 		rest -= c.n
 	}
@@ -249,8 +252,8 @@ func mirror[T any](items []T) {
 	}
 }
 
-// progress makes an arithmetic or geometric series, as far as the range allows.
-func progress(r *random, cells []cell) {
+// makeSeries makes an arithmetic or geometric series, as far as the range allows.
+func makeSeries(r *random, cells []cell) {
 	factor, step := int64(1), pick(r, []int64{1, 1, -1, 2, 5})
 	if r.oneIn(4) {
 		factor, step = pick(r, []int64{2, 3, -1}), 0

@@ -7,48 +7,49 @@ import (
 )
 
 const (
-	// aimRounds is how many tests aim at each condition. They differ in
-	// whatever the condition leaves open or knows nothing of.
-	aimRounds = 6
-	// A search makes so many fresh starts, and ends each after so many
-	// moves in a row that bring it no closer.
-	aimStarts = 24
-	patience  = 60
+	// testsPerCondition is how many tests are made to meet each condition. They differ in
+	// the values that the condition leaves open.
+	testsPerCondition = 6
+	// maxStarts is how many random tests a search starts from.
+	maxStarts = 24
+	// maxIdleMoves ends a start after this many moves in a row, for each word, that bring it no closer.
+	maxIdleMoves = 60
 	// maxMoves ends a start that creeps closer for ever.
 	maxMoves = 1_000
 	// maxMisses is how many searches fail before a condition counts as out of reach.
 	maxMisses = 2
 )
 
-// aimAtConditions searches for values that meet each condition, such as
+// solveConditions searches for values that meet each condition, such as
 // a+b == 1000 && a%97 == 13, which no choice among literals would.
-func aimAtConditions(conditions []csource.Condition) *plan {
+func solveConditions(conditions []csource.Condition) *plan {
 	misses := make([]int, len(conditions))
-	return &plan{steps: len(conditions) * aimRounds, apply: func(step int, r *random, d *draft) {
-		if i := step % len(conditions); misses[i] < maxMisses && !aim(r, d, conditions[i]) {
+	return &plan{steps: len(conditions) * testsPerCondition, apply: func(step int, r *random, d *draft) {
+		i := step % len(conditions)
+		if misses[i] < maxMisses && !solve(r, d, conditions[i]) {
 			misses[i]++
 		}
 	}}
 }
 
-// A search climbs from a lucky test toward one that meets a condition.
+// A search is a hill climb from a random test toward one that meets a condition.
 type search struct {
 	csource.Condition
 	r     *random
 	draft *draft
 
 	measure func(words []float64) float64
-	// words mirrors the cells that the condition reads, and distance is theirs.
+	// words are the cells as numbers, and distance is how far they are from meeting the condition.
 	words    []float64
 	distance float64
 	// free are the places of the words that the search may change.
 	free []int
 }
 
-func aim(r *random, d *draft, condition csource.Condition) bool {
+func solve(r *random, d *draft, condition csource.Condition) bool {
 	s := search{Condition: condition, r: r, draft: d, measure: condition.Distance()}
-	// A fresh start redraws the whole test, which must not cost a long one much.
-	for budget := aimStarts; budget > 0; budget -= 1 + len(d.cells)/1_000 {
+	// A fresh start redraws the whole test, so a long test gets fewer starts.
+	for budget := maxStarts; budget > 0; budget -= 1 + len(d.cells)/1_000 {
 		if s.climb() {
 			return true
 		}
@@ -68,8 +69,9 @@ func (s *search) climb() bool {
 		}
 	}
 	s.distance = s.measure(s.words)
-	for moves, idle := 0, 0; s.distance > 0 && idle < patience*len(s.free) && moves < maxMoves; moves++ {
-		if idle++; s.move() {
+	for moves, idle := 0, 0; s.distance > 0 && idle < maxIdleMoves*len(s.free) && moves < maxMoves; moves++ {
+		idle++
+		if s.move() {
 			idle = 0
 		}
 	}
