@@ -4,7 +4,7 @@ import (
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
-	"covpipe/internal/suite/framework"
+	"covpipe/internal/suite/runner"
 )
 
 var discoverTestsStage = &stage.Stage{
@@ -25,7 +25,7 @@ func (o *discoverOptions) Bind(p *stage.Ports) stage.Work {
 	program := stage.Need(p, artifact.Build)
 	save := stage.Make(p, artifact.Suite)
 	return stage.Work{Pinned: o.Framework == suite.CTest, Run: func(c *stage.Context) error {
-		tests, err := framework.Discover(c, program(), o.Framework, o.Filter, o.Dir)
+		tests, err := runner.For(o.Framework).List(c, runner.Query{Program: program(), Filter: o.Filter, Dir: o.Dir})
 		if err != nil {
 			return err
 		}

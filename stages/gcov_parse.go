@@ -34,7 +34,7 @@ func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Coverage)
 	return stage.Work{Run: func(c *stage.Context) error {
 		scope := coverage.Scope{
-			Include: o.Include, Exclude: o.Exclude, IgnoreMarkers: !o.Markers, DropFrameworks: tests().Form.IsFramework(),
+			Include: o.Include, Exclude: o.Exclude, IgnoreMarkers: !o.Markers, DropFrameworks: tests().Form.HasVerdicts(),
 			DropThrows: o.Exceptions == "drop", MergeInstances: o.Instances == "merge",
 		}
 		decoder, err := coverage.NewDecoder(program(), scope)

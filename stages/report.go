@@ -13,7 +13,7 @@ import (
 	"covpipe/internal/report"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
-	"covpipe/internal/suite/framework"
+	"covpipe/internal/suite/runner"
 )
 
 var reportStage = &stage.Stage{
@@ -98,10 +98,8 @@ func publishReduced(c *stage.Context, program *build.Program, tests suite.Suite,
 		return nil, err
 	}
 	sink := func(name string, content io.Reader) error { return publish(c, file{name, copyFrom(content)}) }
-	if tests.Form.IsFramework() {
-		return framework.WriteSelection(withPublishedBinary(c.Env, program), tests.Form, chosen, c.Rel(c.Output), sink)
-	}
-	return nil, suite.WriteReduced(c.Root, tests.Form, chosen, sink)
+	pick := runner.Pick{Program: withPublishedBinary(c.Env, program), Tests: chosen, Output: c.Rel(c.Output), Publish: sink}
+	return runner.For(tests.Form).WritePick(pick)
 }
 
 func reproducer(env stage.Env, program *build.Program, settings measure.Settings) func(suite.Test) string {

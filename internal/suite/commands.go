@@ -26,7 +26,7 @@ func ArgsTest(args []string) Test {
 	if len(args) == 0 {
 		line = "< " + os.DevNull // an empty line would be skipped
 	}
-	return Test{Name: line, Args: args, Size: int64(len(line))}
+	return Test{Name: line, Command: Command{Args: args}, Size: int64(len(line))}
 }
 
 // ReadCommands yields a test for each command line of a file: the words after

@@ -4,9 +4,7 @@ package suite
 
 import (
 	"iter"
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -29,24 +27,8 @@ const (
 	CTest      Form = "ctest"
 )
 
-// IsFramework reports whether tests of this form pass or fail by themselves.
-func (f Form) IsFramework() bool { return f == GoogleTest || f == Catch2 || f == CTest }
-
-// Environ returns env without the variables that make a framework's binary run
-// other cases than its arguments select, or run them more than once.
-func (f Form) Environ(env []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
-		return f.IsFramework() && (strings.HasPrefix(entry, "GTEST_") || strings.HasPrefix(entry, "TESTBRIDGE_"))
-	})
-}
-
-// selectedNothing is how GoogleTest and Catch2 begin when their arguments match no case.
-var selectedNothing = regexp.MustCompile(`(?m)^(\[=+\] Running 0 tests|No test cases matched)`)
-
-// RanNothing reports whether output is that of a framework's binary which found no case to run.
-func (f Form) RanNothing(output []byte) bool {
-	return (f == GoogleTest || f == Catch2) && selectedNothing.Match(output)
-}
+// HasVerdicts reports whether tests of this form pass or fail by themselves. The others are only inputs to a program.
+func (f Form) HasVerdicts() bool { return f != Lines && f != Commands && f != Files }
 
 // Suite is a list of tests that need not fit in memory.
 type Suite struct {
@@ -56,7 +38,7 @@ type Suite struct {
 	Tests iter.Seq2[Test, error]
 }
 
-// Test is one run of the program. Its strings may hold any bytes.
+// Test is one command and its input. Its strings may hold any bytes.
 type Test struct {
 	// Name is the test as its user knows it: the line itself, the file's path
 	// within its corpus, or the case's name.
@@ -65,54 +47,53 @@ type Test struct {
 	Source string
 	// Size is the input's length in bytes.
 	Size int64
+	// Selector is what the test's runner knows it by, where that is not its name.
+	Selector string
 
-	Args  []string
+	Command
+	// Binary indexes the build's binaries. That one is run if the command names no program.
+	Binary int
+
 	Stdin string
 	// StdinFile is the target of "<", relative to the folder that tests run in.
 	StdinFile string
-
 	// File is a corpus file, relative to the project's root or absolute, and
 	// FileDigest identifies its content.
 	File       string
 	FileDigest string
 
-	// Binary indexes the build's binaries.
-	Binary int
-	// Case is set where a test driver dictates how the test is run.
-	Case *Case
-}
-
-// Case is a test with its own command and surroundings, as CTest declares them.
-type Case struct {
-	Command
-	// Number is the driver's own number for the test.
-	Number int
-	// Setup and Cleanup are the fixtures that run before and after it.
+	// Setup and Cleanup are the fixtures that run before and after the test.
 	Setup, Cleanup []Command
-	// WillFail says that a non-zero exit status is a pass.
-	WillFail bool
-	// SkipStatus, unless zero, is the exit status of a test that skipped itself.
-	SkipStatus int
-	// ByOutput says that the driver judges the test by what it prints.
-	ByOutput bool
 	// Locks name the resources that no two running tests may hold at once.
 	Locks []string
-	// Serial says that no other test may run beside it.
+	// Serial says that no other test may run beside this one.
 	Serial bool
 }
 
-// Fails reports whether an exit status shows that the case did not pass.
-func (c *Case) Fails(status int) bool {
-	skipped := status != 0 && status == c.SkipStatus
-	return !c.ByOutput && !skipped && (status != 0) != c.WillFail
+// Steps lists the test's commands in the order that they run.
+func (t Test) Steps() []Command { return slices.Concat(t.Setup, []Command{t.Command}, t.Cleanup) }
+
+// Command starts one program. What it leaves empty is up to the settings that all tests share.
+type Command struct {
+	// Program and Dir are absolute.
+	Program string
+	Args    []string
+	Dir     string
+	// Env holds NAME=value pairs, which are added to the inherited environment.
+	Env     []string
+	Timeout time.Duration
+	Expect  Expect
 }
 
-// Command is a whole command line, with absolute paths.
-type Command struct {
-	Argv    []string
-	Dir     string
-	Env     []string      // NAME=value, added to the inherited environment
-	Timeout time.Duration // zero leaves it to the runner
-	// AnyStatus says that a fixture's exit status does not show whether it failed.
+// Argv is the program followed by its arguments.
+func (c Command) Argv() []string { return append([]string{c.Program}, c.Args...) }
+
+// Expect tells a runner how to judge a command. By its zero value, exit status 0 is a pass.
+type Expect struct {
+	// WillFail swaps passing and failing.
+	WillFail bool
+	// SkipStatus, unless zero, is the exit status of a test that skipped itself.
+	SkipStatus int
+	// AnyStatus says that the exit status does not show whether the command failed.
 	AnyStatus bool
 }

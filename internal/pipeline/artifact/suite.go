@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"strconv"
 	"time"
 
 	"covpipe/internal/suite"
@@ -28,24 +29,28 @@ type storedTest struct {
 	Case       *storedCase `cbor:"10,keyasint,omitempty"`
 }
 
+// storedCase holds what only a runner's tests have.
 type storedCase struct {
 	storedCommand
-	Number     int             `cbor:"Number"`
-	Setup      []storedCommand `cbor:"Setup"`
-	Cleanup    []storedCommand `cbor:"Cleanup"`
-	WillFail   bool            `cbor:"WillFail"`
-	SkipStatus int             `cbor:"SkipStatus"`
-	ByOutput   bool            `cbor:"ByOutput"`
-	Locks      []string        `cbor:"Locks"`
-	Serial     bool            `cbor:"Serial"`
+	Selector string          `cbor:"Selector,omitempty"`
+	Setup    []storedCommand `cbor:"Setup"`
+	Cleanup  []storedCommand `cbor:"Cleanup"`
+	Locks    []string        `cbor:"Locks"`
+	Serial   bool            `cbor:"Serial"`
+
+	// The first release wrote these in place of Selector and AnyStatus.
+	Number   int  `cbor:"Number,omitempty"`
+	ByOutput bool `cbor:"ByOutput,omitempty"`
 }
 
 type storedCommand struct {
-	Argv      []string      `cbor:"Argv"`
-	Dir       string        `cbor:"Dir"`
-	Env       []string      `cbor:"Env"`
-	Timeout   time.Duration `cbor:"Timeout"`
-	AnyStatus bool          `cbor:"AnyStatus"`
+	Argv       []string      `cbor:"Argv"`
+	Dir        string        `cbor:"Dir"`
+	Env        []string      `cbor:"Env"`
+	Timeout    time.Duration `cbor:"Timeout"`
+	WillFail   bool          `cbor:"WillFail"`
+	SkipStatus int           `cbor:"SkipStatus"`
+	AnyStatus  bool          `cbor:"AnyStatus"`
 }
 
 var (
@@ -76,27 +81,46 @@ func packTest(t suite.Test) storedTest {
 		Name: t.Name, Source: t.Source, Size: t.Size, Args: t.Args, Stdin: t.Stdin, StdinFile: t.StdinFile,
 		File: t.File, FileDigest: t.FileDigest, Binary: t.Binary,
 	}
-	if c := t.Case; c != nil {
-		pack := func(c suite.Command) storedCommand { return storedCommand(c) }
+	if t.Program != "" || t.Selector != "" {
+		stored.Args = nil
 		stored.Case = &storedCase{
-			storedCommand: pack(c.Command), Setup: each(c.Setup, pack), Cleanup: each(c.Cleanup, pack),
-			Number: c.Number, WillFail: c.WillFail, SkipStatus: c.SkipStatus, ByOutput: c.ByOutput, Locks: c.Locks, Serial: c.Serial,
+			storedCommand: packCommand(t.Command), Setup: each(t.Setup, packCommand), Cleanup: each(t.Cleanup, packCommand),
+			Selector: t.Selector, Locks: t.Locks, Serial: t.Serial,
 		}
 	}
 	return stored
 }
 
+func packCommand(c suite.Command) storedCommand {
+	return storedCommand{
+		Argv: c.Argv(), Dir: c.Dir, Env: c.Env, Timeout: c.Timeout,
+		WillFail: c.Expect.WillFail, SkipStatus: c.Expect.SkipStatus, AnyStatus: c.Expect.AnyStatus,
+	}
+}
+
 func unpackTest(t storedTest) (suite.Test, error) {
 	test := suite.Test{
-		Name: t.Name, Source: t.Source, Size: t.Size, Args: t.Args, Stdin: t.Stdin, StdinFile: t.StdinFile,
+		Name: t.Name, Source: t.Source, Size: t.Size, Command: suite.Command{Args: t.Args}, Stdin: t.Stdin, StdinFile: t.StdinFile,
 		File: t.File, FileDigest: t.FileDigest, Binary: t.Binary,
 	}
 	if c := t.Case; c != nil {
-		unpack := func(c storedCommand) suite.Command { return suite.Command(c) }
-		test.Case = &suite.Case{
-			Command: unpack(c.storedCommand), Setup: each(c.Setup, unpack), Cleanup: each(c.Cleanup, unpack),
-			Number: c.Number, WillFail: c.WillFail, SkipStatus: c.SkipStatus, ByOutput: c.ByOutput, Locks: c.Locks, Serial: c.Serial,
+		c.AnyStatus = c.AnyStatus || c.ByOutput
+		if c.Number > 0 {
+			c.Selector = strconv.Itoa(c.Number)
 		}
+		test.Command, test.Setup, test.Cleanup = unpackCommand(c.storedCommand), each(c.Setup, unpackCommand), each(c.Cleanup, unpackCommand)
+		test.Selector, test.Locks, test.Serial = c.Selector, c.Locks, c.Serial
 	}
 	return test, nil
+}
+
+func unpackCommand(c storedCommand) suite.Command {
+	command := suite.Command{
+		Dir: c.Dir, Env: c.Env, Timeout: c.Timeout,
+		Expect: suite.Expect{WillFail: c.WillFail, SkipStatus: c.SkipStatus, AnyStatus: c.AnyStatus},
+	}
+	if len(c.Argv) > 0 {
+		command.Program, command.Args = c.Argv[0], c.Argv[1:]
+	}
+	return command
 }

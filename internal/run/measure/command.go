@@ -13,6 +13,7 @@ import (
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/process"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/runner"
 )
 
 // fileMark stands for the test's file in Settings.Args.
@@ -55,9 +56,9 @@ func hasNUL(words []string) bool {
 // binary returns the program that a test starts.
 func (c commands) binary(t suite.Test) (string, error) {
 	switch {
-	case t.Case != nil && len(t.Case.Argv) > 0:
-		return t.Case.Argv[0], nil
-	case t.Case == nil && t.Binary < len(c.program.Binaries):
+	case t.Program != "":
+		return t.Program, nil
+	case t.Binary < len(c.program.Binaries):
 		return c.program.Binaries[t.Binary], nil
 	default:
 		return "", fmt.Errorf("the build has no binary to run %q with; name it in instrument.binary", t.Name)
@@ -100,7 +101,7 @@ func pathsIn(arg string) []string {
 	return []string{arg}
 }
 
-// request runs a test that is not a Case. Its line is written to scratchFile,
+// request runs a test that names no program. Its line is written to scratchFile,
 // and the mark stands for that file by the name scratchName.
 func (c commands) request(t suite.Test, scratchFile, scratchName string) process.Request {
 	r := process.Request{Path: c.program.Binaries[t.Binary], Dir: c.dir, Input: t.Stdin, Timeout: c.Timeout, Memory: c.Memory}
@@ -119,18 +120,13 @@ func (c commands) request(t suite.Test, scratchFile, scratchName string) process
 	return r
 }
 
-// steps lists the commands of a Case in the order that they run.
-func steps(c *suite.Case) []suite.Command {
-	return slices.Concat(c.Setup, []suite.Command{c.Command}, c.Cleanup)
-}
-
-// caseRequests run a Case. What a fixture starts lives until the last of them.
-func (c commands) caseRequests(tc *suite.Case) []process.Request {
+// caseRequests run a test that names its program. What a fixture starts lives until the last of them.
+func (c commands) caseRequests(t suite.Test) []process.Request {
 	var requests []process.Request
-	for _, step := range steps(tc) {
+	for _, step := range t.Steps() {
 		dir := pathname.Abs(c.dir, step.Dir)
 		requests = append(requests, process.Request{
-			Path: step.Argv[0], Argv: step.Argv, Dir: dir, Env: append(withoutGcov(step.Env), "PWD="+dir),
+			Path: step.Program, Argv: step.Argv(), Dir: dir, Env: append(withoutGcov(step.Env), "PWD="+dir),
 			Timeout: cmp.Or(step.Timeout, c.Timeout), Memory: c.Memory, Linger: true,
 		})
 	}
@@ -140,7 +136,8 @@ func (c commands) caseRequests(tc *suite.Case) []process.Request {
 
 // environment is what tests inherit, but for where their counters go.
 func (c commands) environment(form suite.Form) []string {
-	return withoutGcov(process.MergeEnv(form.Environ(os.Environ()), append([]string{"PWD=" + c.dir}, c.Env...)...))
+	inherited := runner.For(form).Environ(os.Environ(), c.program.Binaries)
+	return withoutGcov(process.MergeEnv(inherited, append([]string{"PWD=" + c.dir}, c.Env...)...))
 }
 
 // withoutGcov drops the variables that would send counters astray.

@@ -98,7 +98,7 @@ func suiteOf(form suite.Form, tests ...suite.Test) suite.Suite {
 func commandTests(lines ...string) []suite.Test {
 	tests := make([]suite.Test, len(lines))
 	for i, line := range lines {
-		tests[i] = suite.Test{Name: line, Args: strings.Fields(line)}
+		tests[i] = suite.Test{Name: line, Command: suite.Command{Args: strings.Fields(line)}}
 	}
 	return tests
 }

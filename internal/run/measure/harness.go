@@ -13,6 +13,7 @@ import (
 
 	"covpipe/internal/run/process"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/runner"
 )
 
 // Quick tests go to a server in batches, which saves waking it and us for each.
@@ -43,6 +44,7 @@ type harness struct {
 
 	disk, memory *process.Scratch
 	tools        *process.Toolkit
+	runner       *runner.Runner
 	env          []string
 	locks        locks
 
@@ -90,7 +92,7 @@ func (h *harness) run(ctx context.Context, tests iter.Seq2[suite.Test, error]) (
 
 func (h *harness) prepare(ctx context.Context) (err error) {
 	h.tools = process.NewToolkit(h.program.Compiler.Command, h.disk.Dir, h.cache)
-	h.env, h.trials = h.environment(h.form), map[string]*trial{}
+	h.runner, h.env, h.trials = runner.For(h.form), h.environment(h.form), map[string]*trial{}
 	if h.prefix != "" {
 		// The runtime expands %p in a prefix, and takes no relative one.
 		if h.prefix, err = linkTo(h.prefix, h.disk.Dir); err != nil {
@@ -122,7 +124,7 @@ func (h *harness) work(ctx context.Context, number int) error {
 		if err := w.run(ctx, batch); err != nil {
 			return err
 		}
-		if !h.form.IsFramework() {
+		if !h.form.HasVerdicts() {
 			fit := int(batchTime * time.Duration(len(batch)) / max(time.Since(began), 1))
 			size = max(min(fit, 2*size, maxBatchTests), 1)
 		}

@@ -106,24 +106,28 @@ func (id *identifier) addTest(t suite.Test) error {
 	if _, err := id.binary(t); err != nil {
 		return err
 	}
+	args := t.Args
+	if t.Program != "" {
+		args = nil // they are added with the steps
+	}
 	// A binary goes by its number: each build of one fingerprint has another folder.
 	id.addPaths(strconv.Itoa(t.Binary), t.StdinFile)
-	id.addPaths(t.Args...)
+	id.addPaths(args...)
 	id.add(t.Stdin, t.FileDigest)
-	id.addFiles(id.dir, t.Args)
+	id.addFiles(id.dir, args)
 	if id.hasMark && t.File != "" {
 		id.addPaths(pathname.Abs(id.program.Root, t.File))
 	}
 	if t.StdinFile != "" {
 		id.add(id.stdinDigest(t))
 	}
-	if t.Case != nil {
-		id.add(fmt.Sprint(len(t.Case.Setup), t.Case.WillFail, t.Case.SkipStatus, t.Case.ByOutput))
-		for _, step := range steps(t.Case) {
+	if t.Program != "" {
+		id.add(fmt.Sprint(len(t.Setup), t.Expect.WillFail, t.Expect.SkipStatus, t.Expect.AnyStatus))
+		for _, step := range t.Steps() {
 			id.addPaths(step.Dir, step.Timeout.String())
-			id.addPaths(id.numberBinaries(step.Argv)...)
+			id.addPaths(id.numberBinaries(step.Argv())...)
 			id.addPaths(step.Env...)
-			id.addFiles(pathname.Abs(id.dir, step.Dir), step.Argv)
+			id.addFiles(pathname.Abs(id.dir, step.Dir), step.Argv())
 		}
 	}
 	return nil

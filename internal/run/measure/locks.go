@@ -29,14 +29,14 @@ type locks struct {
 }
 
 // hold waits until the case may run, and returns the function that ends its turn.
-func (l *locks) hold(ctx context.Context, c *suite.Case) (release func(), err error) {
+func (l *locks) hold(ctx context.Context, c *suite.Test) (release func(), err error) {
 	var releases []func()
 	release = func() {
 		for _, release := range slices.Backward(releases) {
 			release()
 		}
 	}
-	if c == nil {
+	if c.Program == "" {
 		return release, nil
 	}
 	// One order for all, or two cases could wait for each other.

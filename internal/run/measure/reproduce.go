@@ -14,10 +14,10 @@ import (
 // Reproduce returns a shell command, to be typed in the root, that runs a test.
 func Reproduce(p *build.Program, s Settings, t suite.Test) string {
 	c := newCommands(p, s)
-	if t.Case != nil {
+	if t.Program != "" {
 		var lines []string
-		for _, step := range steps(t.Case) {
-			words := slices.Concat(envWords(slices.Concat(c.Env, step.Env)), step.Argv)
+		for _, step := range t.Steps() {
+			words := slices.Concat(envWords(slices.Concat(c.Env, step.Env)), step.Argv())
 			lines = append(lines, within(c.spellDir(pathname.Abs(c.dir, step.Dir)), text.ShellWords(words...)))
 		}
 		return strings.Join(lines, "; ")

@@ -42,12 +42,12 @@ func TestTestsCountWhatTheyDoByHand(t *testing.T) {
 		{"file", suite.Files, Settings{}, file, `./prog < 'data/in put'`},
 		{"empty file", suite.Files, Settings{}, suite.Test{File: "empty"}, `./prog < empty`},
 		{"file inside argument", suite.Files, Settings{Args: []string{"read", "/@@", "read", "-"}, Dir: "/"}, file, `./prog read 'data/in put' read -`},
-		{"settings first", suite.Commands, Settings{Args: []string{"count"}}, suite.Test{Args: []string{"7"}}, `./prog count 7`},
+		{"settings first", suite.Commands, Settings{Args: []string{"count"}}, suite.Test{Command: suite.Command{Args: []string{"7"}}}, `./prog count 7`},
 		{"redirection", suite.Commands, Settings{Dir: "data"}, suite.Test{StdinFile: "in put"}, `./prog < 'data/in put'`},
-		{"environment", suite.Commands, Settings{Env: []string{"A=1", "A=b c"}}, suite.Test{Args: []string{"env", "A"}}, `A='b c' ./prog env A`},
+		{"environment", suite.Commands, Settings{Env: []string{"A=1", "A=b c"}}, suite.Test{Command: suite.Command{Args: []string{"env", "A"}}}, `A='b c' ./prog env A`},
 		{"nothing of ours", suite.Commands, Settings{}, commandTests("env LD_PRELOAD env LD_BIND_NOW files -")[0], `./prog env LD_PRELOAD env LD_BIND_NOW files -`},
 		{
-			"isolated", suite.Commands, Settings{Isolate: true, Repeat: 3}, suite.Test{Args: []string{"list", ".", "claim", "new", "read", "data/in put"}},
+			"isolated", suite.Commands, Settings{Isolate: true, Repeat: 3}, suite.Test{Command: suite.Command{Args: []string{"list", ".", "claim", "new", "read", "data/in put"}}},
 			`cd "$(mktemp -d -p .)"; ../prog list . claim new read '../data/in put'`,
 		},
 	}
@@ -118,7 +118,7 @@ func TestMisbehaviourIsRecorded(t *testing.T) {
 func TestTimeout(t *testing.T) {
 	p := actor(t)
 	forEachMode(t, func(t *testing.T, mode Mode) {
-		unread := suite.Test{Args: []string{"hang", "-"}, Stdin: strings.Repeat("x", 1<<20)}
+		unread := suite.Test{Command: suite.Command{Args: []string{"hang", "-"}}, Stdin: strings.Repeat("x", 1<<20)}
 		tests := append(commandTests("hang -", "raise 19", "flood -1"), unread)
 		job := newJob(t, p, suiteOf(suite.Commands, tests...), Settings{Mode: mode, Timeout: 50 * time.Millisecond})
 		runs, _ := measure(t, job)
@@ -178,26 +178,30 @@ func TestDriverCases(t *testing.T) {
 	p := actor(t)
 	dir := t.TempDir()
 	run := func(line string) suite.Command {
-		return suite.Command{Argv: append([]string{p.Binaries[0]}, strings.Fields(line)...), Dir: dir, Env: []string{"A=abc", "GCOV_PREFIX=/nowhere"}}
+		return suite.Command{Program: p.Binaries[0], Args: strings.Fields(line), Dir: dir, Env: []string{"A=abc", "GCOV_PREFIX=/nowhere"}}
+	}
+	willFail := func(c suite.Command) suite.Command {
+		c.Expect.WillFail = true
+		return c
 	}
 	script := func(text string) suite.Command {
-		return suite.Command{Argv: []string{testenv.Tool(t, "sh"), "-c", text, p.Binaries[0]}, Dir: dir}
+		return suite.Command{Program: testenv.Tool(t, "sh"), Args: []string{"-c", text, p.Binaries[0]}, Dir: dir}
 	}
 	slow := run("hang -")
 	slow.Timeout = 50 * time.Millisecond
 	failed := func(r Run) Run { return Run{Profiles: r.Profiles, Failed: true} }
 	cases := []struct {
-		suite.Case
+		suite.Test
 		want Run
 	}{
-		{suite.Case{Command: run("env A")}, byHand(t, p, "A=abc ./prog env A")},
-		{suite.Case{Command: run("exit 1")}, failed(byHand(t, p, "./prog exit 1"))},
-		{suite.Case{Command: run("exit 1"), WillFail: true}, byHand(t, p, "./prog exit 1")},
-		{suite.Case{Command: run("exit 0"), WillFail: true}, failed(byHand(t, p, "./prog exit 0"))},
-		{suite.Case{Command: slow}, Run{Unmeasured: "timeout", Failed: true}},
-		{suite.Case{Command: script("true")}, Run{Unmeasured: "no counters"}},
+		{suite.Test{Command: run("env A")}, byHand(t, p, "A=abc ./prog env A")},
+		{suite.Test{Command: run("exit 1")}, failed(byHand(t, p, "./prog exit 1"))},
+		{suite.Test{Command: willFail(run("exit 1"))}, byHand(t, p, "./prog exit 1")},
+		{suite.Test{Command: willFail(run("exit 0"))}, failed(byHand(t, p, "./prog exit 0"))},
+		{suite.Test{Command: slow}, Run{Unmeasured: "timeout", Failed: true}},
+		{suite.Test{Command: script("true")}, Run{Unmeasured: "no counters"}},
 		{
-			suite.Case{
+			suite.Test{
 				Setup:   []suite.Command{script(`"$0" count 1; sleep 1000 & echo $! > pids`)},
 				Command: script(`"$0" count 2; kill -0 $(cat pids)`), Cleanup: []suite.Command{run("count 3")},
 			},
@@ -207,22 +211,22 @@ func TestDriverCases(t *testing.T) {
 	var tests []suite.Test
 	var want []Run
 	for _, c := range cases {
-		tests, want = append(tests, suite.Test{Case: &c.Case}), append(want, c.want)
+		tests, want = append(tests, c.Test), append(want, c.want)
 	}
 	forEachMode(t, func(t *testing.T, mode Mode) {
 		runs, _ := measure(t, newJob(t, p, suiteOf(suite.CTest, tests...), Settings{Mode: mode}))
 		wantRuns(t, runs, want...)
 		wantDead(t, filepath.Join(dir, "pids"), 1)
 	})
-	wantRuns(t, []Run{byHand(t, p, Reproduce(p, Settings{}, suite.Test{Case: &suite.Case{
+	wantRuns(t, []Run{byHand(t, p, Reproduce(p, Settings{}, suite.Test{
 		Setup: []suite.Command{script(`"$0" count 1`)}, Command: script(`"$0" count 2`), Cleanup: []suite.Command{script(`"$0" count 3`)},
-	}}))}, want[len(want)-1])
+	}))}, want[len(want)-1])
 
 	t.Run("locks", func(t *testing.T) {
 		var tests []suite.Test
 		for i := range 12 {
 			locks := [][]string{{"a", "b"}, {"b", "a", "a"}, nil}[i%3]
-			tests = append(tests, suite.Test{Case: &suite.Case{Command: run("claim turn sleep 5 release turn"), Locks: locks, Serial: locks == nil}})
+			tests = append(tests, suite.Test{Command: run("claim turn sleep 5 release turn"), Locks: locks, Serial: locks == nil})
 		}
 		job := newJob(t, p, suiteOf(suite.CTest, tests...), Settings{})
 		job.Jobs = 4

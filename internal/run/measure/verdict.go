@@ -14,6 +14,7 @@ import (
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/run/process"
+	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
 )
 
@@ -55,17 +56,21 @@ func (w *worker) judge(ctx context.Context, v *verdict, s step, r process.Reques
 	if err != nil {
 		return err
 	}
-	if w.form.RanNothing(o.Head) {
+	judged := runner.Failed
+	if o.Ending.Kind == process.Exited {
+		judged = w.runner.Judge(s.command, o.Ending.Code, o.Head)
+	}
+	if judged == runner.NothingSelected {
 		return fmt.Errorf("the case %q selects nothing when it is run; if the list of cases comes from files, "+
 			"give discover-tests and run-per-test the same `dir`, and do without `isolate`", s.task.Name)
 	}
-	if s.setup != nil && s.failedBy(o.Ending) {
+	if s.setup && judged == runner.Failed {
 		reason = "failed fixture"
 	}
 	v.Time += o.Time
 	v.Unmeasured = cmp.Or(v.Unmeasured, reason)
-	if w.form.IsFramework() {
-		v.Failed = v.Failed || s.failedBy(o.Ending)
+	if w.form.HasVerdicts() {
+		v.Failed = v.Failed || judged == runner.Failed
 	}
 	if s.main && w.standIn != "" {
 		v.Ending = cmp.Or(reason, o.Ending.String())
@@ -82,13 +87,6 @@ func (w *worker) judge(ctx context.Context, v *verdict, s step, r process.Reques
 		return nil
 	}
 	return w.addProfile(ctx, v, s.task, o)
-}
-
-func (s step) failedBy(e process.Ending) bool {
-	if e.Kind == process.Exited && s.main && s.task.Case != nil {
-		return s.task.Case.Fails(e.Code)
-	}
-	return e.Kind != process.Exited || e.Code != 0 && (s.setup == nil || !s.setup.AnyStatus)
 }
 
 func (w *worker) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (string, error) {

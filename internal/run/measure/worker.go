@@ -10,6 +10,7 @@ import (
 
 	"covpipe/internal/run/process"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/runner"
 )
 
 // worker runs one test at a time, with scratch files and servers of its own.
@@ -94,7 +95,7 @@ func (w *worker) serverFor(ctx context.Context, t task) (*process.Server, error)
 func (w *worker) run(ctx context.Context, batch []task) error {
 	for len(batch) > 0 {
 		first, n := batch[0], 1
-		for first.settled() && first.Case == nil && n < len(batch) && batch[n].trial == first.trial {
+		for first.settled() && first.Program == "" && n < len(batch) && batch[n].trial == first.trial {
 			n++
 		}
 		server, err := w.serverFor(ctx, first)
@@ -139,12 +140,13 @@ type step struct {
 	// main is false for a fixture, and last is true for the task's last request.
 	main, last bool
 	// setup is set for a fixture without whose success the driver would not run the test.
-	setup *suite.Command
+	setup   bool
+	command suite.Command
 }
 
 // execute runs tasks on one server, and reports each as it ends.
 func (w *worker) execute(ctx context.Context, server *process.Server, tasks []task, report func(int, verdict) error) error {
-	release, err := w.locks.hold(ctx, tasks[0].Case)
+	release, err := w.locks.hold(ctx, &tasks[0].Test)
 	if err != nil {
 		return err
 	}
@@ -165,7 +167,7 @@ func (w *worker) execute(ctx context.Context, server *process.Server, tasks []ta
 	if len(requests) == 0 {
 		return nil
 	}
-	if w.Isolate && tasks[0].Case == nil {
+	if w.Isolate && tasks[0].Program == "" {
 		folders := filepath.Join(w.disk.Dir, w.name)
 		// What cannot be removed stops the next batch, or is reported at the end.
 		defer func() { _ = process.RemoveAll(folders) }()
@@ -188,8 +190,8 @@ func (w *worker) execute(ctx context.Context, server *process.Server, tasks []ta
 func (w *worker) appendRun(requests []process.Request, steps []step, t *task) ([]process.Request, []step) {
 	first, main := len(requests), len(requests)
 	switch {
-	case t.Case != nil:
-		requests, main = append(requests, w.caseRequests(t.Case)...), first+len(t.Case.Setup)
+	case t.Program != "":
+		requests, main = append(requests, w.caseRequests(t.Test)...), first+len(t.Setup)
 	case w.standIn != "":
 		// A program may print its file's name, which must then be the same for every binary.
 		requests = append(requests, w.request(t.Test, w.setup.InputPath, stdinPath))
@@ -198,13 +200,13 @@ func (w *worker) appendRun(requests []process.Request, steps []step, t *task) ([
 	}
 	for i := first; i < len(requests); i++ {
 		requests[i].Path = w.actual(requests[i].Path)
-		s := step{task: t, main: i == main}
-		if i < main {
-			s.setup = &t.Case.Setup[i-first]
+		s := step{task: t, main: i == main, setup: i < main, command: t.Command}
+		if !s.main {
+			s.command = t.Steps()[i-first]
 		}
 		steps = append(steps, s)
 	}
-	if w.standIn != "" || w.form.IsFramework() && t.Case == nil {
+	if w.standIn != "" || w.runner.Reads(t.Command) != runner.NoOutput {
 		requests[main].Capture = process.Stdout
 	}
 	return requests, steps

@@ -1,11 +1,10 @@
-package framework
+package runner
 
 import (
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,7 +27,7 @@ func configure(t *testing.T) *build.Program {
 
 func execute(t *testing.T, c suite.Command) (status int) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), c.Argv[0], c.Argv[1:]...)
+	cmd := exec.CommandContext(t.Context(), c.Program, c.Args...)
 	cmd.Dir, cmd.Env = c.Dir, append(os.Environ(), c.Env...)
 	if err := cmd.Run(); cmd.ProcessState == nil {
 		t.Fatal(err)
@@ -49,12 +48,12 @@ func TestCasesRunAsUnderCTest(t *testing.T) {
 	p := configure(t)
 	tests := discover(t, p, suite.CTest, "^(below|disabled|plain|env|query|write|mount)")
 	wantEqual(t, "tests", sorted(names(tests)...), sorted("below", "plain", "plain (a+b) [x]", "env", "query", "write"))
-	cases := map[string]*suite.Case{}
+	cases := map[string]suite.Test{}
 	for _, test := range tests {
-		cases[test.Name] = test.Case
+		cases[test.Name] = test
 		runSelection(t, p, suite.CTest, []suite.Test{test})
 		want := takeLog(t)
-		for _, command := range slices.Concat(test.Case.Setup, []suite.Command{test.Case.Command}, test.Case.Cleanup) {
+		for _, command := range test.Steps() {
 			execute(t, command)
 		}
 		wantEqual(t, test.Name, takeLog(t), want)
@@ -74,7 +73,7 @@ func TestVerdictsAgreeWithCTest(t *testing.T) {
 	out := run(t, p.Tree, "sh", "-c", "ctest -R ^exit || true")
 	_, failed, _ := strings.Cut(out, "The following tests FAILED")
 	for _, test := range discover(t, p, suite.CTest, "^exit") {
-		wantEqual(t, test.Name+" fails", test.Case.Fails(execute(t, test.Case.Command)), strings.Contains(failed, test.Name))
+		wantEqual(t, test.Name+" fails", ctest.Judge(test.Command, execute(t, test.Command), nil) == Failed, strings.Contains(failed, test.Name))
 	}
 }
 

@@ -1,4 +1,4 @@
-package framework
+package runner
 
 import (
 	"cmp"
@@ -12,7 +12,25 @@ import (
 
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
+	"covpipe/internal/text"
 )
+
+var googleTest = &Runner{
+	Form: suite.GoogleTest, list: gtestLibrary.list, writePick: gtestLibrary.writePick,
+	filterSyntax: "as for --gtest_filter, such as Parser.*:-*.Slow",
+	ranNothing:   regexp.MustCompile(`(?m)^\[=+\] Running 0 tests`),
+	sources: regexp.MustCompile(`(^|/)(g(test|mock)/(internal/(custom/)?)?g(test|mock)[^/]*\.h|src/g(test|mock)(-[^/]*|_main)?\.(cc|h)` +
+		`|(gmock-)?g(test|mock)-all\.cc|_deps/(googletest|googlemock|gtest)-(src|build)/.*)$`),
+}
+
+var gtestLibrary = library{
+	traces: []string{"N7testing8internal", "N7testing8UnitTest", "Google Test"},
+	cases:  (*lister).googleTests,
+	format: func(chosen []suite.Test) string {
+		return gtestFilter + joined(chosen, ":", func(t suite.Test) string { return strings.TrimPrefix(t.Args[0], gtestFilter) }) + "\n"
+	},
+	args: func(file string) string { return text.ShellWords("--gtest_flagfile=" + file) },
+}
 
 const gtestFilter = "--gtest_filter="
 
@@ -20,8 +38,8 @@ const gtestFilter = "--gtest_filter="
 // name generators and RegisterTest put them in names.
 var gtestSyntax = strings.NewReplacer(":", "?", "-", "?", "*", "?", "\n", "?")
 
-func (l lister) googleTests(ctx context.Context, binary, filter string) ([]suite.Test, error) {
-	tests, err := l.listGoogleTests(ctx, binary, cmp.Or(filter, "*"))
+func (l *lister) googleTests(ctx context.Context, binary string) ([]suite.Test, error) {
+	tests, err := l.listGoogleTests(ctx, binary, cmp.Or(l.Filter, "*"))
 	if err != nil {
 		return nil, err
 	}
@@ -60,15 +78,15 @@ func matchesBlurred(pattern, name string) bool {
 
 // listGoogleTests reads the list as JSON from a file, because programs print
 // what they like on standard output.
-func (l lister) listGoogleTests(ctx context.Context, binary, filter string) ([]suite.Test, error) {
+func (l *lister) listGoogleTests(ctx context.Context, binary, filter string) ([]suite.Test, error) {
 	file := filepath.Join(l.scratch, "list.json")
-	out, err := l.run(ctx, l.dir, binary, "--gtest_list_tests", gtestFilter+filter, "--gtest_output=json:"+file)
+	out, err := l.run(ctx, l.Dir, binary, "--gtest_list_tests", gtestFilter+filter, "--gtest_output=json:"+file)
 	if err != nil {
 		return nil, err
 	}
 	data, err := take(file)
 	if err != nil {
-		return nil, out.fault(fmt.Sprintf("--gtest_list_tests gave no list (exit status %d); instrument.binary must name only programs of GoogleTest 1.8.1 or later", out.status))
+		return nil, out.failure(fmt.Sprintf("--gtest_list_tests gave no list (exit status %d); instrument.binary must name only programs of GoogleTest 1.8.1 or later", out.status))
 	}
 	var list struct {
 		Suites []struct {
@@ -89,7 +107,7 @@ func (l lister) listGoogleTests(ctx context.Context, binary, filter string) ([]s
 			name := s.Name + "." + c.Name
 			if !isDisabled(s.Name) && !isDisabled(c.Name) && !seen[name] {
 				seen[name] = true
-				tests = append(tests, suite.Test{Name: name, Source: fmt.Sprintf("%s:%d", pathname.Short(l.root, c.File), c.Line)})
+				tests = append(tests, suite.Test{Name: name, Source: fmt.Sprintf("%s:%d", pathname.Short(l.Program.Root, c.File), c.Line)})
 			}
 		}
 	}
@@ -107,12 +125,3 @@ func unescapeByte(escape []byte) []byte {
 }
 
 func isDisabled(name string) bool { return strings.Contains("/"+name, "/DISABLED_") }
-
-// gtestFlagFile is a file for --gtest_flagfile.
-func gtestFlagFile(chosen []suite.Test) string {
-	patterns := make([]string, len(chosen))
-	for i, test := range chosen {
-		patterns[i] = strings.TrimPrefix(test.Args[0], gtestFilter)
-	}
-	return gtestFilter + strings.Join(patterns, ":") + "\n"
-}

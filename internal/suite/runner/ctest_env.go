@@ -1,4 +1,4 @@
-package framework
+package runner
 
 import (
 	"fmt"
@@ -90,6 +90,6 @@ func (e envChanges) apply(command suite.Command) (suite.Command, error) {
 		return command, nil
 	}
 	env, err := exec.LookPath("env")
-	command.Argv = slices.Concat([]string{env}, unset, command.Argv)
+	command.Program, command.Args = env, append(unset, command.Argv()...)
 	return command, err
 }

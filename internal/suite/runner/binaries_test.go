@@ -1,4 +1,4 @@
-package framework
+package runner
 
 import (
 	"io"
@@ -34,7 +34,7 @@ func run(t *testing.T, dir string, argv ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
 	cmd.Dir = dir
-	cmd.Env = suite.GoogleTest.Environ(cmd.Environ())
+	cmd.Env = googleTest.Environ(cmd.Environ(), nil)
 	out, err := cmd.CombinedOutput()
 	if err != nil {
 		t.Fatalf("%q: %v\n%s", argv, err, out)
@@ -55,7 +55,7 @@ func ran(output string) []string {
 
 func discover(t *testing.T, p *build.Program, form suite.Form, filter string) []suite.Test {
 	t.Helper()
-	tests, err := Discover(t.Context(), p, form, filter, "")
+	tests, err := For(form).List(t.Context(), Query{Program: p, Filter: filter})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -79,7 +79,7 @@ func wantEqual[T any](t *testing.T, what string, got, want T) {
 
 func wantRefusal(t *testing.T, p *build.Program, form suite.Form, filter, want string) {
 	t.Helper()
-	if _, err := Discover(t.Context(), p, form, filter, ""); err == nil || !strings.Contains(err.Error(), want) {
+	if _, err := For(form).List(t.Context(), Query{Program: p, Filter: filter}); err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("%s with filter %q: error %v, want one with %q", form, filter, err, want)
 	}
 }
@@ -87,11 +87,11 @@ func wantRefusal(t *testing.T, p *build.Program, form suite.Form, filter, want s
 // runSelection publishes a pick, and returns what its commands print.
 func runSelection(t *testing.T, p *build.Program, form suite.Form, chosen []suite.Test) string {
 	t.Helper()
-	commands, err := WriteSelection(p, form, chosen, "my out", func(name string, content io.Reader) error {
+	commands, err := For(form).WritePick(Pick{Program: p, Tests: chosen, Output: "my out", Publish: func(name string, content io.Reader) error {
 		data, err := io.ReadAll(content)
 		testenv.Write(t, filepath.Join(p.Root, "my out", name), string(data))
 		return err
-	})
+	}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -185,7 +185,7 @@ func TestListingThatMisbehaves(t *testing.T) {
 		"sleep 600 & wait":                {50 * time.Millisecond, "did not answer within 50ms"},
 		"echo last words >&2; kill -9 $$": {listTimeout, "signal: killed)\n  last words"},
 	} {
-		l := lister{form: suite.GoogleTest, scratch: t.TempDir(), timeout: c.timeout}
+		l := lister{Query: Query{Program: &build.Program{}}, runner: googleTest, scratch: t.TempDir(), timeout: c.timeout}
 		if _, err := l.run(t.Context(), l.scratch, "sh", "-c", script); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: error %v, want one with %q", script, err, c.want)
 		}

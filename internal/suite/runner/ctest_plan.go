@@ -1,9 +1,10 @@
-package framework
+package runner
 
 import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"covpipe/internal/suite"
@@ -34,25 +35,19 @@ func newCTestPlan(entries []ctestEntry) *ctestPlan {
 	return p
 }
 
-func (p *ctestPlan) newCase(test int) (*suite.Case, error) {
-	props := p.entries[test].Properties
-	c := &suite.Case{
-		Number:     test + 1,
-		WillFail:   props.WillFail,
-		SkipStatus: props.SkipStatus,
-		ByOutput:   len(props.PassPatterns)+len(props.SkipPatterns) > 0 || props.WillFail && len(props.FailPatterns) > 0,
-	}
+func (p *ctestPlan) newTest(test int) (suite.Test, error) {
+	c := suite.Test{Name: p.entries[test].Name, Selector: strconv.Itoa(test + 1)}
 	needed := map[int]role{test: subject}
 	p.addFixtures(needed, test)
 	for _, i := range p.inOrder(needed) {
 		command, err := p.command(p.entries[i])
 		if err != nil {
-			return nil, err
+			return c, err
 		}
 		props := p.entries[i].Properties
 		switch needed[i] {
 		case setup:
-			command.AnyStatus = props.WillFail || props.SkipStatus != 0 || len(props.PassPatterns)+len(props.SkipPatterns) > 0
+			command.Expect = suite.Expect{AnyStatus: command.Expect != suite.Expect{}}
 			c.Setup = append(c.Setup, command)
 		case subject:
 			c.Command = command
@@ -123,8 +118,11 @@ func (p *ctestPlan) inOrder(needed map[int]role) []int {
 }
 
 func (p *ctestPlan) command(entry ctestEntry) (suite.Command, error) {
-	if len(entry.Command) == 0 && !slices.Contains(p.missing, entry.Name) {
-		p.missing = append(p.missing, entry.Name)
+	if len(entry.Command) == 0 {
+		if !slices.Contains(p.missing, entry.Name) {
+			p.missing = append(p.missing, entry.Name)
+		}
+		return suite.Command{}, nil
 	}
 	props := entry.Properties
 	env, err := newEnvChanges(props.Env, props.EnvChanges)
@@ -132,6 +130,13 @@ func (p *ctestPlan) command(entry ctestEntry) (suite.Command, error) {
 		return suite.Command{}, fmt.Errorf("the test %q: %w", entry.Name, err)
 	}
 	const longest = 365 * 24 * time.Hour
-	command := suite.Command{Argv: entry.Command, Dir: props.Dir, Timeout: time.Duration(min(props.Seconds, longest.Seconds()) * float64(time.Second))}
+	command := suite.Command{
+		Program: entry.Command[0], Args: entry.Command[1:], Dir: props.Dir,
+		Timeout: time.Duration(min(props.Seconds, longest.Seconds()) * float64(time.Second)),
+		Expect: suite.Expect{
+			WillFail: props.WillFail, SkipStatus: props.SkipStatus,
+			AnyStatus: len(props.PassPatterns)+len(props.SkipPatterns) > 0 || props.WillFail && len(props.FailPatterns) > 0,
+		},
+	}
 	return env.apply(command)
 }

@@ -1,4 +1,4 @@
-package framework
+package runner
 
 import (
 	"context"
@@ -15,23 +15,38 @@ import (
 	"covpipe/internal/text"
 )
 
+var catch2 = &Runner{
+	Form: suite.Catch2, list: catchLibrary.list, writePick: catchLibrary.writePick,
+	filterSyntax: "a Catch2 test spec, such as [parser]~[slow]",
+	ranNothing:   regexp.MustCompile(`(?m)^No test cases matched`),
+	sources: regexp.MustCompile(
+		`(^|/)(catch2?\.hpp|catch_amalgamated\.[ch]pp|catch2/(.*/)?catch_[^/]*\.[ch]pp|_deps/catch2?-(src|build)/.*)$`),
+}
+
+var catchLibrary = library{
+	traces: []string{"N5Catch", "libidentify"},
+	cases:  (*lister).catchTests,
+	format: catchInputFile,
+	args:   func(file string) string { return text.ShellWords("--input-file", file) },
+}
+
 var catchVersion = regexp.MustCompile(`framework: +Catch.*\nversion: +(\d+)\.`)
 
 // catchBinary is a program that is linked with Catch2.
 type catchBinary struct {
-	lister
+	*lister
 	path string
 	isV2 bool
 }
 
-func (l lister) catchTests(ctx context.Context, path, filter string) ([]suite.Test, error) {
-	out, err := l.run(ctx, l.dir, path, "--libidentify")
+func (l *lister) catchTests(ctx context.Context, path string) ([]suite.Test, error) {
+	out, err := l.run(ctx, l.Dir, path, "--libidentify")
 	if err != nil {
 		return nil, err
 	}
 	version := catchVersion.FindStringSubmatch(out.stdout.String())
 	if version == nil {
-		return nil, out.fault(fmt.Sprintf("--libidentify gave no version (exit status %d); instrument.binary must name only programs of Catch2 2 or later", out.status))
+		return nil, out.failure(fmt.Sprintf("--libidentify gave no version (exit status %d); instrument.binary must name only programs of Catch2 2 or later", out.status))
 	}
 	b := catchBinary{lister: l, path: path, isV2: version[1] == "2"}
 
@@ -44,8 +59,8 @@ func (l lister) catchTests(ctx context.Context, path, filter string) ([]suite.Te
 		return nil, err
 	}
 	wanted := visible
-	if filter != "" {
-		if wanted, err = b.names(ctx, filter); err != nil {
+	if l.Filter != "" {
+		if wanted, err = b.names(ctx, l.Filter); err != nil {
 			return nil, err
 		}
 	}
@@ -67,7 +82,7 @@ func (b catchBinary) tests(ctx context.Context, wanted []string, all catchNames)
 		if len(twins) > 1 {
 			zerolog.Ctx(ctx).Warn().Msgf("Catch2 cannot select the cases %q one by one, so they count as one test", twins)
 		}
-		test := suite.Test{Name: name, Args: []string{all.spec(name)}}
+		test := suite.Test{Name: name, Command: suite.Command{Args: []string{all.spec(name)}}}
 		if !b.isV2 {
 			// Without this, a case that skips itself ends like a failure.
 			test.Args = append(test.Args, "--allow-running-no-tests")
@@ -117,7 +132,7 @@ func (b catchBinary) names(ctx context.Context, args ...string) ([]string, error
 
 // listV2 knows the list from the program's other output by the position that follows each name.
 func (b catchBinary) listV2(ctx context.Context, args []string) ([]string, error) {
-	out, err := b.run(ctx, b.dir, b.path, append(args, "--list-test-names-only", "--verbosity", "high")...)
+	out, err := b.run(ctx, b.Dir, b.path, append(args, "--list-test-names-only", "--verbosity", "high")...)
 	if err != nil {
 		return nil, err
 	}
@@ -136,7 +151,7 @@ func (b catchBinary) listV2(ctx context.Context, args []string) ([]string, error
 
 func (b catchBinary) listV3(ctx context.Context, args []string) ([]string, error) {
 	file := filepath.Join(b.scratch, "list.txt")
-	out, err := b.run(ctx, b.dir, b.path, append(args, "--list-tests", "--verbosity", "quiet", "--reporter", "console", "--out", file)...)
+	out, err := b.run(ctx, b.Dir, b.path, append(args, "--list-tests", "--verbosity", "quiet", "--reporter", "console", "--out", file)...)
 	if err != nil {
 		return nil, err
 	}
@@ -148,7 +163,7 @@ func (b catchBinary) listV3(ctx context.Context, args []string) ([]string, error
 }
 
 func refusal(out *listing, args []string) error {
-	return out.fault(fmt.Sprintf("it refused to list them with %s (exit status %d)", text.ShellWords(args...), out.status))
+	return out.failure(fmt.Sprintf("it refused to list them with %s (exit status %d)", text.ShellWords(args...), out.status))
 }
 
 const catchHidden = "[.]"

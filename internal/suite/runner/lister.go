@@ -1,4 +1,4 @@
-package framework
+package runner
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"syscall"
 	"time"
 
-	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
 
@@ -24,9 +23,10 @@ const (
 // lister runs the programs that list cases. They are instrumented, so their
 // counters are sent to a scratch folder.
 type lister struct {
-	form               suite.Form
-	root, dir, scratch string
-	timeout            time.Duration
+	Query
+	runner  *Runner
+	scratch string
+	timeout time.Duration
 }
 
 // listing is what a program printed, and the status that it ended with.
@@ -36,13 +36,13 @@ type listing struct {
 }
 
 // run fails unless the program exits by itself, with any status.
-func (l lister) run(ctx context.Context, dir, program string, args ...string) (*listing, error) {
+func (l *lister) run(ctx context.Context, dir, program string, args ...string) (*listing, error) {
 	timed, cancel := context.WithTimeout(ctx, l.timeout)
 	defer cancel()
 	out := &listing{stdout: capped{full: cancel}, stderr: capped{full: cancel}}
 	cmd := exec.CommandContext(timed, program, args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out.stdout, &out.stderr
-	cmd.Env = append(l.form.Environ(cmd.Environ()), "GCOV_PREFIX="+filepath.Join(l.scratch, "counters"), "GCOV_PREFIX_STRIP=0")
+	cmd.Env = append(l.runner.Environ(cmd.Environ(), l.Program.Binaries), "GCOV_PREFIX="+filepath.Join(l.scratch, "counters"), "GCOV_PREFIX_STRIP=0")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = time.Second
@@ -54,13 +54,13 @@ func (l lister) run(ctx context.Context, dir, program string, args ...string) (*
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(timed.Err(), context.DeadlineExceeded):
-		return nil, out.fault(fmt.Sprintf("it did not answer within %s; is it a %s program?", l.timeout, l.form))
+		return nil, out.failure(fmt.Sprintf("it did not answer within %s; is it a %s program?", l.timeout, l.runner.Form))
 	case timed.Err() != nil:
-		return nil, fmt.Errorf("it printed more than the limit of %d MiB; is it a %s program?", maxListing>>20, l.form)
+		return nil, fmt.Errorf("it printed more than the limit of %d MiB; is it a %s program?", maxListing>>20, l.runner.Form)
 	case cmd.ProcessState == nil:
 		return nil, err
 	case !cmd.ProcessState.Exited():
-		return nil, out.fault("it died (" + cmd.ProcessState.String() + ")")
+		return nil, out.failure("it died (" + cmd.ProcessState.String() + ")")
 	}
 	out.status = cmd.ProcessState.ExitCode()
 	return out, nil
@@ -75,8 +75,8 @@ func take(path string) ([]byte, error) {
 	return data, os.Remove(path)
 }
 
-// fault is an error that shows the last lines that the program printed.
-func (l *listing) fault(problem string) error {
+// failure is an error that shows the last lines that the program printed.
+func (l *listing) failure(problem string) error {
 	const mostBytes, mostLines = 2000, 8
 	for _, printed := range []string{l.stdout.String(), l.stderr.String()} {
 		lines := strings.FieldsFunc(printed[max(0, len(printed)-mostBytes):], func(r rune) bool { return r == '\n' })

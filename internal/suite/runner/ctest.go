@@ -1,4 +1,4 @@
-package framework
+package runner
 
 import (
 	"context"
@@ -9,13 +9,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
+
+var ctest = &Runner{Form: suite.CTest, list: ctestTests, writePick: ctestPick, filterSyntax: "a regular expression, as for ctest -R"}
 
 // ctestEntry is a test as `ctest --show-only=json-v1` describes it.
 type ctestEntry struct {
@@ -64,7 +66,8 @@ func (p *ctestProperties) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(object, (*fields)(p))
 }
 
-func (l lister) ctestTests(ctx context.Context, p *build.Program, filter string) ([]suite.Test, error) {
+func ctestTests(ctx context.Context, l *lister) ([]suite.Test, error) {
+	p, filter := l.Program, l.Filter
 	dir, err := ctestDir(p)
 	if err != nil {
 		return nil, err
@@ -91,14 +94,11 @@ func (l lister) ctestTests(ctx context.Context, p *build.Program, filter string)
 		if props := entry.Properties; !wanted[entry.Name] || props.Disabled || len(props.SetsUp)+len(props.CleansUp) > 0 {
 			continue
 		}
-		c, err := plan.newCase(i)
+		test, err := plan.newTest(i)
 		if err != nil {
 			return nil, err
 		}
-		test := suite.Test{Name: entry.Name, Case: c}
-		if len(c.Argv) > 0 {
-			test.Binary = max(0, slices.Index(p.Binaries, c.Argv[0]))
-		}
+		test.Binary = max(0, slices.Index(p.Binaries, test.Program))
 		tests = append(tests, test)
 	}
 	if len(plan.missing) > 0 {
@@ -108,7 +108,7 @@ func (l lister) ctestTests(ctx context.Context, p *build.Program, filter string)
 	return tests, nil
 }
 
-func (l lister) listCTest(ctx context.Context, dir string, args ...string) ([]ctestEntry, error) {
+func (l *lister) listCTest(ctx context.Context, dir string, args ...string) ([]ctestEntry, error) {
 	ctest, err := exec.LookPath("ctest")
 	if err != nil {
 		return nil, errors.New("ctest is not on PATH; install CMake")
@@ -120,13 +120,13 @@ func (l lister) listCTest(ctx context.Context, dir string, args ...string) ([]ct
 		return nil, fmt.Errorf("%s: %w", call, err)
 	}
 	if out.status != 0 {
-		return nil, out.fault(fmt.Sprintf("%s failed in %s (exit status %d)", call, dir, out.status))
+		return nil, out.failure(fmt.Sprintf("%s failed in %s (exit status %d)", call, dir, out.status))
 	}
 	// The project's own scripts may print before the list.
 	printed := out.stdout.String()
 	var list struct{ Tests []ctestEntry }
 	if err := json.NewDecoder(strings.NewReader(printed[strings.LastIndex(printed, "\n{")+1:])).Decode(&list); err != nil {
-		return nil, out.fault(fmt.Sprintf("%s gave no list (%v); it needs CMake 3.14 or later", call, err))
+		return nil, out.failure(fmt.Sprintf("%s gave no list (%v); it needs CMake 3.14 or later", call, err))
 	}
 	return list.Tests, nil
 }
@@ -163,12 +163,23 @@ func hasTests(dir string) bool {
 	return err == nil
 }
 
-// ctestNumbers is a file for `ctest -I`: an empty range, then single tests.
-// Names would need a regular expression, whose length CTest limits.
-func ctestNumbers(chosen []suite.Test) string {
-	numbers := []string{"0", "0", "0"}
-	for _, test := range chosen {
-		numbers = append(numbers, strconv.Itoa(test.Case.Number))
+func ctestPick(p Pick) ([]string, error) {
+	dir, err := ctestDir(p.Program)
+	if err != nil {
+		return nil, err
 	}
-	return strings.Join(numbers, ",") + "\n"
+	if err := p.write("reduced-names.txt", joined(p.Tests, "", func(t suite.Test) string { return t.Name + "\n" })); err != nil {
+		return nil, err
+	}
+	// For `ctest -I`, this is an empty range and then single tests.
+	numbers := "0,0,0" + joined(p.Tests, "", func(t suite.Test) string { return "," + t.Selector }) + "\n"
+	if err := p.write(suite.ReducedList, numbers); err != nil || len(p.Tests) == 0 {
+		return nil, err
+	}
+	// CTest looks for the file after it has entered the build folder.
+	file := text.ShellWords(filepath.Join(p.Output, suite.ReducedList))
+	if !filepath.IsAbs(p.Output) {
+		file = `"$PWD"/` + file
+	}
+	return []string{text.ShellWords("ctest", "--test-dir", pathname.Short(p.Program.Root, dir), "-I") + " " + file}, nil
 }

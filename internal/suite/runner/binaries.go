@@ -1,0 +1,127 @@
+package runner
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/pathname"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+)
+
+// library is a framework that is linked into the test binaries, which then list and run their own cases.
+type library struct {
+	// traces are strings that the framework leaves in a binary: its mangled namespace, and a message that outlasts stripping.
+	traces []string
+	// cases lists the cases of one binary.
+	cases func(l *lister, ctx context.Context, binary string) ([]suite.Test, error)
+	// format spells a pick as a file, and args gives the shell words that make a binary read such a file.
+	format func([]suite.Test) string
+	args   func(file string) string
+}
+
+// list joins the cases of all binaries. A name that several of them use gets its binary's name in front.
+func (f library) list(ctx context.Context, l *lister) ([]suite.Test, error) {
+	p := l.Program
+	linked, err := f.linkedInto(ctx, l.runner.Form, p.Binaries)
+	if err != nil {
+		return nil, err
+	}
+	var all []suite.Test
+	uses := map[string]int{}
+	for _, i := range linked {
+		tests, err := f.cases(l, ctx, p.Binaries[i])
+		if err != nil {
+			return nil, fmt.Errorf("cannot list the cases of %s: %w", text.Printable(pathname.Short(p.Root, p.Binaries[i])), err)
+		}
+		for _, test := range tests {
+			test.Binary = i
+			uses[test.Name]++
+			all = append(all, test)
+		}
+	}
+	labels := binaryLabels(p.Binaries)
+	for i, test := range all {
+		if uses[test.Name] > 1 {
+			all[i].Name = labels[test.Binary] + ": " + test.Name
+		}
+	}
+	return all, nil
+}
+
+// linkedInto gives the indexes of the binaries that use the framework. It reads them rather than runs them, because a
+// project's tools would take a listing's arguments for their own.
+func (f library) linkedInto(ctx context.Context, form suite.Form, binaries []string) ([]int, error) {
+	if len(binaries) == 0 {
+		return nil, errors.New("the build names no test binary; set instrument.binary")
+	}
+	var linked []int
+	var others []string
+	for i, label := range binaryLabels(binaries) {
+		image, err := os.ReadFile(binaries[i])
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(f.traces, func(trace string) bool { return bytes.Contains(image, []byte(trace)) }) {
+			linked = append(linked, i)
+		} else {
+			others = append(others, label)
+		}
+	}
+	named := text.Printable(text.Some(others, 10))
+	if linked == nil {
+		return nil, fmt.Errorf("there is no %s code in %s; check discover-tests.framework, and that the build makes its tests and instrument.binary names them", form, named)
+	}
+	if others != nil {
+		zerolog.Ctx(ctx).Info().Msgf("left out, having no %s code: %s", form, named)
+	}
+	return linked, nil
+}
+
+// writePick writes the whole pick to one file. Several binaries also get a file each, because they may have cases of the same name.
+func (f library) writePick(p Pick) ([]string, error) {
+	if err := p.write(suite.ReducedList, f.format(p.Tests)); err != nil {
+		return nil, err
+	}
+	var commands []string
+	labels := binaryLabels(p.Program.Binaries)
+	for i, binary := range p.Program.Binaries {
+		own := slices.DeleteFunc(slices.Clone(p.Tests), func(t suite.Test) bool { return t.Binary != i })
+		if len(own) == 0 {
+			continue
+		}
+		name := suite.ReducedList
+		if len(labels) > 1 {
+			name = "reduced-" + labels[i] + ".txt"
+			if err := p.write(name, f.format(own)); err != nil {
+				return nil, err
+			}
+		}
+		if binary = pathname.Short(p.Program.Root, binary); !filepath.IsAbs(binary) {
+			binary = "./" + binary
+		}
+		commands = append(commands, text.ShellWords(binary)+" "+f.args(filepath.Join(p.Output, name)))
+	}
+	return commands, nil
+}
+
+// binaryLabels gives each binary a short name that no other has.
+func binaryLabels(binaries []string) []string {
+	labels := make([]string, len(binaries))
+	taken := map[string]bool{}
+	for i, binary := range binaries {
+		labels[i] = filepath.Base(binary)
+		for n := 2; taken[labels[i]]; n++ {
+			labels[i] = fmt.Sprintf("%s-%d", filepath.Base(binary), n)
+		}
+		taken[labels[i]] = true
+	}
+	return labels
+}
