@@ -27,8 +27,18 @@ func (o *discoverOptions) Bind(p *stage.Ports) stage.Work {
 	return stage.Work{Pinned: o.Framework == suite.CTest, Run: func(c *stage.Context) error {
 		tests, err := runner.For(o.Framework).List(c, runner.Query{Program: program(), Filter: o.Filter, Dir: o.Dir})
 		if err != nil {
-			return err
+			return discoverAdvice.add(err)
 		}
 		return save(c, suite.Of(o.Framework, tests))
 	}}
+}
+
+var discoverAdvice = advice{
+	runner.ErrNoDir:       "discover-tests.dir: %w",
+	runner.ErrFilter:      "discover-tests.filter %w",
+	runner.ErrBadCase:     "%w, or leave it out with discover-tests.filter",
+	runner.ErrNoBinary:    "%w; set instrument.binary",
+	runner.ErrWrongBinary: "%w\ncheck discover-tests.framework, and that the build makes its tests and instrument.binary names only them",
+	runner.ErrNeedsCMake:  "%w; use instrument.cmake in place of instrument.sources",
+	runner.ErrTestsAreOff: "%w, which may need an option such as -DBUILD_TESTING=ON in instrument.cmake.args",
 }

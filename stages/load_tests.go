@@ -46,7 +46,8 @@ func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 	}
 	return stage.Work{Reads: []string{path}, Run: func(c *stage.Context) error {
 		c.Watch(c.Abs(path))
-		return save(c, suite.Suite{Form: form, Tests: read(c, c.Root, path)})
+		err := save(c, suite.Suite{Form: form, Tests: read(c, c.Root, path)})
+		return advice{suite.ErrNeedsFiles: "%w; for one file a test, use load-tests.files"}.add(err)
 	}}
 }
 

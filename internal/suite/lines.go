@@ -13,6 +13,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
@@ -38,10 +39,13 @@ func ReadLines(ctx context.Context, root, path string) iter.Seq2[Test, error] {
 	})
 }
 
+// ErrNeedsFiles is the kind of error for tests that ReadFiles can load, but a list cannot.
+var ErrNeedsFiles = errors.New("the tests must be files of their own")
+
 var (
 	errStopped  = errors.New("the consumer has seen enough")
 	errNoTest   = errors.New("the line holds no test")
-	errLongLine = fmt.Errorf("the line is longer than the limit of %d MiB; put large inputs in files of their own, and use load-tests.files", MaxLineBytes>>20)
+	errLongLine = cause.Errorf(ErrNeedsFiles, "the line is longer than the limit of %d MiB; put large inputs in files of their own", MaxLineBytes>>20)
 	errTooMany  = fmt.Errorf("the suite has more than the limit of %s; split it", text.Count(MaxTests, "test"))
 )
 
@@ -108,7 +112,7 @@ func openList(ctx context.Context, root, path string) (*os.File, error) {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
-		return nil, fmt.Errorf("%s is a folder; for one file a test, use load-tests.files", path)
+		return nil, cause.Errorf(ErrNeedsFiles, "%s is a folder", path)
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is a pipe or a device, which cannot be read twice; save the tests in a file", path)
 	}

@@ -95,7 +95,7 @@ func TestLineOfBlanksIsATestWithOneWarning(t *testing.T) {
 func TestListsWithoutTests(t *testing.T) {
 	root := testenv.Files(t, map[string]string{"empty": "", "blank": "\n\r\n", "dir/x": ""})
 	for path, want := range map[string]string{
-		"empty": "the file is empty", "blank": "only 2 empty lines", "dir": "load-tests.files",
+		"empty": "the file is empty", "blank": "only 2 empty lines", "dir": "is a folder",
 		"absent": "absent does not exist", "/dev/null": "a pipe or a device",
 	} {
 		_, err := collect(suite.ReadLines(t.Context(), root, path))

@@ -3,11 +3,10 @@ package coverage
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 
 	"covpipe/internal/glob"
+	"covpipe/internal/suite/runner"
 )
 
 // Scope chooses what is measured. Its zero value takes everything but system headers.
@@ -21,7 +20,7 @@ type Scope struct {
 	MergeInstances bool
 	// IgnoreMarkers overrules LCOV_EXCL and GCOVR_EXCL comments.
 	IgnoreMarkers bool
-	// DropFrameworks leaves out the code of GoogleTest, GoogleMock and Catch2, unless an Include names them.
+	// DropFrameworks leaves out the code of test frameworks, unless an Include names one.
 	DropFrameworks bool
 }
 
@@ -52,20 +51,6 @@ func (p *pattern) matches(s *source) bool {
 	p.matched = p.matched || fits
 	return fits
 }
-
-var (
-	// frameworkFile goes by the frameworks' own file names, since projects keep them in folders of any name.
-	frameworkFile = regexp.MustCompile(`(^|/)(` + strings.Join([]string{
-		`g(test|mock)/(internal/(custom/)?)?g(test|mock)[^/]*\.h`,
-		`src/g(test|mock)(-[^/]*|_main)?\.(cc|h)`,
-		`(gmock-)?g(test|mock)-all\.cc`,
-		`catch2?\.hpp`,
-		`catch_amalgamated\.[ch]pp`,
-		`catch2/(.*/)?catch_[^/]*\.[ch]pp`,
-		`_deps/(googletest|googlemock|gtest|catch2?)-(src|build)/.*`,
-	}, "|") + `)$`)
-	frameworkName = regexp.MustCompile(`(?i)g(oogle)?(test|mock)|catch`)
-)
 
 // verdict is why a source is in scope or out of it.
 type verdict int
@@ -98,7 +83,7 @@ func (f filter) judge(s *source) verdict {
 	var isIncluded, isNamed, isExcluded bool
 	for _, p := range f.include {
 		if p.matches(s) {
-			isIncluded, isNamed = true, isNamed || frameworkName.MatchString(p.glob)
+			isIncluded, isNamed = true, isNamed || runner.NamesFramework(p.glob)
 		}
 	}
 	for _, p := range f.exclude {
@@ -111,7 +96,7 @@ func (f filter) judge(s *source) verdict {
 		return notIncluded
 	case isExcluded:
 		return excluded
-	case f.DropFrameworks && !isNamed && frameworkFile.MatchString(s.Path):
+	case f.DropFrameworks && !isNamed && runner.OwnsSource(s.Path):
 		return frameworkCode
 	}
 	return kept

@@ -3,7 +3,6 @@ package runner
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -60,7 +60,7 @@ func (f library) list(ctx context.Context, l *lister) ([]suite.Test, error) {
 // project's tools would take a listing's arguments for their own.
 func (f library) linkedInto(ctx context.Context, form suite.Form, binaries []string) ([]int, error) {
 	if len(binaries) == 0 {
-		return nil, errors.New("the build names no test binary; set instrument.binary")
+		return nil, ErrNoBinary
 	}
 	var linked []int
 	var others []string
@@ -77,7 +77,7 @@ func (f library) linkedInto(ctx context.Context, form suite.Form, binaries []str
 	}
 	named := text.Printable(text.Some(others, 10))
 	if linked == nil {
-		return nil, fmt.Errorf("there is no %s code in %s; check discover-tests.framework, and that the build makes its tests and instrument.binary names them", form, named)
+		return nil, cause.Errorf(ErrWrongBinary, "there is no %s code in %s", form, named)
 	}
 	if others != nil {
 		zerolog.Ctx(ctx).Info().Msgf("left out, having no %s code: %s", form, named)

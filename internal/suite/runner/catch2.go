@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
@@ -19,6 +19,7 @@ var catch2 = &Runner{
 	Form: suite.Catch2, list: catchLibrary.list, writePick: catchLibrary.writePick,
 	filterSyntax: "a Catch2 test spec, such as [parser]~[slow]",
 	ranNothing:   regexp.MustCompile(`(?m)^No test cases matched`),
+	alias:        regexp.MustCompile(`(?i)catch`),
 	sources: regexp.MustCompile(
 		`(^|/)(catch2?\.hpp|catch_amalgamated\.[ch]pp|catch2/(.*/)?catch_[^/]*\.[ch]pp|_deps/catch2?-(src|build)/.*)$`),
 }
@@ -46,7 +47,7 @@ func (l *lister) catchTests(ctx context.Context, path string) ([]suite.Test, err
 	}
 	version := catchVersion.FindStringSubmatch(out.stdout.String())
 	if version == nil {
-		return nil, out.failure(fmt.Sprintf("--libidentify gave no version (exit status %d); instrument.binary must name only programs of Catch2 2 or later", out.status))
+		return nil, out.wrongBinary("--libidentify gave no version", "Catch2 2")
 	}
 	b := catchBinary{lister: l, path: path, isV2: version[1] == "2"}
 
@@ -108,7 +109,7 @@ func (b catchBinary) checkSelectable(ctx context.Context, tests []suite.Test) er
 	found := byCatchKey(names)
 	for _, test := range tests {
 		if found[catchKey(test.Name)] == nil {
-			return fmt.Errorf("the case %q selects nothing: its name has a line break, or changes from run to run; rename it, or leave it out with discover-tests.filter", test.Name)
+			return cause.Errorf(ErrBadCase, "the case %q selects nothing: its name has a line break, or changes from run to run; rename it", test.Name)
 		}
 	}
 	return nil
@@ -132,7 +133,7 @@ func (b catchBinary) names(ctx context.Context, args ...string) ([]string, error
 
 // listV2 knows the list from the program's other output by the position that follows each name.
 func (b catchBinary) listV2(ctx context.Context, args []string) ([]string, error) {
-	out, err := b.run(ctx, b.Dir, b.path, append(args, "--list-test-names-only", "--verbosity", "high")...)
+	out, err := b.run(ctx, b.Dir, slices.Concat([]string{b.path, "--list-test-names-only", "--verbosity", "high"}, args)...)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +152,8 @@ func (b catchBinary) listV2(ctx context.Context, args []string) ([]string, error
 
 func (b catchBinary) listV3(ctx context.Context, args []string) ([]string, error) {
 	file := filepath.Join(b.scratch, "list.txt")
-	out, err := b.run(ctx, b.Dir, b.path, append(args, "--list-tests", "--verbosity", "quiet", "--reporter", "console", "--out", file)...)
+	words := []string{b.path, "--list-tests", "--verbosity", "quiet", "--reporter", "console", "--out", file}
+	out, err := b.run(ctx, b.Dir, append(words, args...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -163,7 +165,7 @@ func (b catchBinary) listV3(ctx context.Context, args []string) ([]string, error
 }
 
 func refusal(out *listing, args []string) error {
-	return out.failure(fmt.Sprintf("it refused to list them with %s (exit status %d)", text.ShellWords(args...), out.status))
+	return out.failure("it refused to list them with %s (exit status %d)", text.ShellWords(args...), out.status)
 }
 
 const catchHidden = "[.]"

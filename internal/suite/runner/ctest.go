@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
@@ -102,7 +103,7 @@ func ctestTests(ctx context.Context, l *lister) ([]suite.Test, error) {
 		tests = append(tests, test)
 	}
 	if len(plan.missing) > 0 {
-		return nil, fmt.Errorf("CTest finds no executable for %s; build it by default, or leave the test out with DISABLED or discover-tests.filter",
+		return nil, cause.Errorf(ErrBadCase, "CTest finds no executable for %s; build it by default, or set DISABLED",
 			text.Printable(text.Some(plan.missing, 10)))
 	}
 	return tests, nil
@@ -115,18 +116,18 @@ func (l *lister) listCTest(ctx context.Context, dir string, args ...string) ([]c
 	}
 	args = append(args, "--show-only=json-v1")
 	call := "`ctest " + text.ShellWords(args...) + "`"
-	out, err := l.run(ctx, dir, ctest, args...)
+	out, err := l.run(ctx, dir, append([]string{ctest}, args...)...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", call, err)
 	}
 	if out.status != 0 {
-		return nil, out.failure(fmt.Sprintf("%s failed in %s (exit status %d)", call, dir, out.status))
+		return nil, out.failure("%s failed in %s (exit status %d)", call, dir, out.status)
 	}
 	// The project's own scripts may print before the list.
 	printed := out.stdout.String()
 	var list struct{ Tests []ctestEntry }
 	if err := json.NewDecoder(strings.NewReader(printed[strings.LastIndex(printed, "\n{")+1:])).Decode(&list); err != nil {
-		return nil, out.failure(fmt.Sprintf("%s gave no list (%v); it needs CMake 3.14 or later", call, err))
+		return nil, out.failure("%s gave no list (%v); it needs CMake 3.14 or later", call, err)
 	}
 	return list.Tests, nil
 }
@@ -135,7 +136,7 @@ func (l *lister) listCTest(ctx context.Context, dir string, args ...string) ([]c
 // CMake tree anywhere, and a project may enable testing in a subfolder only.
 func ctestDir(p *build.Program) (string, error) {
 	if p.Tree == "" {
-		return "", errors.New("CTest needs a CMake build; use instrument.cmake in place of instrument.sources")
+		return "", ErrNeedsCMake
 	}
 	if hasTests(p.Tree) {
 		return p.Tree, nil
@@ -155,7 +156,7 @@ func ctestDir(p *build.Program) (string, error) {
 			return top, nil
 		}
 	}
-	return "", fmt.Errorf("%s has no CTestTestfile.cmake; the project must call enable_testing(), which may need an option such as -DBUILD_TESTING=ON in instrument.cmake.args", p.Tree)
+	return "", cause.Errorf(ErrTestsAreOff, "%s has no CTestTestfile.cmake; the project must call enable_testing()", p.Tree)
 }
 
 func hasTests(dir string) bool {

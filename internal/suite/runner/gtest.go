@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -19,6 +20,7 @@ var googleTest = &Runner{
 	Form: suite.GoogleTest, list: gtestLibrary.list, writePick: gtestLibrary.writePick,
 	filterSyntax: "as for --gtest_filter, such as Parser.*:-*.Slow",
 	ranNothing:   regexp.MustCompile(`(?m)^\[=+\] Running 0 tests`),
+	alias:        regexp.MustCompile(`(?i)g(oogle)?(test|mock)`),
 	sources: regexp.MustCompile(`(^|/)(g(test|mock)/(internal/(custom/)?)?g(test|mock)[^/]*\.h|src/g(test|mock)(-[^/]*|_main)?\.(cc|h)` +
 		`|(gmock-)?g(test|mock)-all\.cc|_deps/(googletest|googlemock|gtest)-(src|build)/.*)$`),
 }
@@ -57,7 +59,7 @@ func (l *lister) googleTests(ctx context.Context, binary string) ([]suite.Test, 
 		}
 		for _, other := range all {
 			if other.Name != test.Name && matchesBlurred(pattern, other.Name) {
-				return nil, fmt.Errorf("no --gtest_filter selects %q without %q; rename it, or leave it out with discover-tests.filter", test.Name, other.Name)
+				return nil, cause.Errorf(ErrBadCase, "no --gtest_filter selects %q without %q; rename it", test.Name, other.Name)
 			}
 		}
 	}
@@ -86,7 +88,7 @@ func (l *lister) listGoogleTests(ctx context.Context, binary, filter string) ([]
 	}
 	data, err := take(file)
 	if err != nil {
-		return nil, out.failure(fmt.Sprintf("--gtest_list_tests gave no list (exit status %d); instrument.binary must name only programs of GoogleTest 1.8.1 or later", out.status))
+		return nil, out.wrongBinary("--gtest_list_tests gave no list", "GoogleTest 1.8.1")
 	}
 	var list struct {
 		Suites []struct {

@@ -8,9 +8,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"time"
 
+	"covpipe/internal/cause"
+	"covpipe/internal/subprocess"
 	"covpipe/internal/text"
 )
 
@@ -36,33 +37,26 @@ type listing struct {
 }
 
 // run fails unless the program exits by itself, with any status.
-func (l *lister) run(ctx context.Context, dir, program string, args ...string) (*listing, error) {
+func (l *lister) run(ctx context.Context, dir string, words ...string) (*listing, error) {
 	timed, cancel := context.WithTimeout(ctx, l.timeout)
 	defer cancel()
 	out := &listing{stdout: capped{full: cancel}, stderr: capped{full: cancel}}
-	cmd := exec.CommandContext(timed, program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = dir, &out.stdout, &out.stderr
-	cmd.Env = append(l.runner.Environ(cmd.Environ(), l.Program.Binaries), "GCOV_PREFIX="+filepath.Join(l.scratch, "counters"), "GCOV_PREFIX_STRIP=0")
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
-	cmd.WaitDelay = time.Second
-	err := cmd.Run()
-	if errors.Is(err, exec.ErrWaitDelay) {
-		_ = cmd.Cancel() // a child still holds the pipes; it may have left by now
-	}
+	env := append(l.runner.Environ(os.Environ(), l.Program.Binaries), "GCOV_PREFIX="+filepath.Join(l.scratch, "counters"), "GCOV_PREFIX_STRIP=0")
+	err := subprocess.Command{Words: words, Dir: dir, Env: env, Stdout: &out.stdout, Stderr: &out.stderr}.Run(timed)
+	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(timed.Err(), context.DeadlineExceeded):
-		return nil, out.failure(fmt.Sprintf("it did not answer within %s; is it a %s program?", l.timeout, l.runner.Form))
+		return nil, out.failure("it did not answer within %s; is it a %s program?", l.timeout, l.runner.Form)
 	case timed.Err() != nil:
 		return nil, fmt.Errorf("it printed more than the limit of %d MiB; is it a %s program?", maxListing>>20, l.runner.Form)
-	case cmd.ProcessState == nil:
-		return nil, err
-	case !cmd.ProcessState.Exited():
-		return nil, out.failure("it died (" + cmd.ProcessState.String() + ")")
+	case !failed:
+		return out, err
+	case !exit.Exited():
+		return nil, out.failure("it died (%s)", exit)
 	}
-	out.status = cmd.ProcessState.ExitCode()
+	out.status = exit.ExitCode()
 	return out, nil
 }
 
@@ -76,7 +70,8 @@ func take(path string) ([]byte, error) {
 }
 
 // failure is an error that shows the last lines that the program printed.
-func (l *listing) failure(problem string) error {
+func (l *listing) failure(format string, args ...any) error {
+	problem := fmt.Sprintf(format, args...)
 	const mostBytes, mostLines = 2000, 8
 	for _, printed := range []string{l.stdout.String(), l.stderr.String()} {
 		lines := strings.FieldsFunc(printed[max(0, len(printed)-mostBytes):], func(r rune) bool { return r == '\n' })
@@ -85,6 +80,10 @@ func (l *listing) failure(problem string) error {
 		}
 	}
 	return errors.New(problem)
+}
+
+func (l *listing) wrongBinary(problem, oldest string) error {
+	return cause.Errorf(ErrWrongBinary, "%w", l.failure("%s (exit status %d), so it is no program of %s or later", problem, l.status, oldest))
 }
 
 // capped collects output up to maxListing, and calls full past that.

@@ -4,15 +4,28 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
+)
+
+// The kinds of error that a user can mend with an option.
+var (
+	ErrNoDir       = errors.New("the folder does not exist")
+	ErrFilter      = errors.New("the filter selects nothing")
+	ErrBadCase     = errors.New("a case cannot be run")
+	ErrNoBinary    = errors.New("the build names no test binary")
+	ErrWrongBinary = errors.New("a binary does not use the framework")
+	ErrNeedsCMake  = errors.New("CTest needs a CMake build")
+	ErrTestsAreOff = errors.New("the build was configured without tests")
 )
 
 // All lists the runners.
@@ -31,8 +44,8 @@ type Runner struct {
 	// writePick publishes a pick, and returns the shell commands that run it.
 	writePick func(Pick) ([]string, error)
 	// sources, if set, matches the paths of the framework's own code. It goes by file names, since projects keep these
-	// files in folders of any name.
-	sources *regexp.Regexp
+	// files in folders of any name. alias matches the framework's names within a path that a user wrote.
+	sources, alias *regexp.Regexp
 }
 
 // For returns the runner of a suite's form. Suites that are loaded or generated get one that lists nothing.
@@ -52,6 +65,11 @@ func OwnsSource(path string) bool {
 	return slices.ContainsFunc(All, func(r *Runner) bool { return r.sources != nil && r.sources.MatchString(path) })
 }
 
+// NamesFramework reports whether a path or glob names a test framework, and so asks for its code on purpose.
+func NamesFramework(pattern string) bool {
+	return slices.ContainsFunc(All, func(r *Runner) bool { return r.alias != nil && r.alias.MatchString(pattern) })
+}
+
 // Query asks for the cases of a build.
 type Query struct {
 	Program *build.Program
@@ -64,7 +82,7 @@ type Query struct {
 // List returns the cases that the framework would run, without the disabled and hidden ones.
 func (r *Runner) List(ctx context.Context, q Query) ([]suite.Test, error) {
 	if q.Dir = pathname.Abs(q.Program.Root, q.Dir); !pathname.IsDir(q.Dir) {
-		return nil, fmt.Errorf("discover-tests.dir: there is no folder %s", q.Dir)
+		return nil, cause.Errorf(ErrNoDir, "there is no folder %s", q.Dir)
 	}
 	scratch, err := os.MkdirTemp("", "covpipe-list-")
 	if err != nil {
@@ -77,7 +95,7 @@ func (r *Runner) List(ctx context.Context, q Query) ([]suite.Test, error) {
 	case err != nil:
 		return nil, err
 	case len(tests) == 0 && q.Filter != "":
-		return nil, fmt.Errorf("discover-tests.filter %q selects no case that is enabled; the filter is %s", q.Filter, r.filterSyntax)
+		return nil, cause.Errorf(ErrFilter, "%q selects no case that is enabled; the filter is %s", q.Filter, r.filterSyntax)
 	case len(tests) == 0:
 		return nil, fmt.Errorf("the build has no %s case, or only disabled and hidden ones and fixtures; check that it builds its tests", r.Form)
 	}
