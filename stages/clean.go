@@ -1,6 +1,10 @@
 package stages
 
 import (
+	"io/fs"
+	"os"
+	"path/filepath"
+
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/process"
 )
@@ -18,8 +22,22 @@ type cleanOptions struct {
 }
 
 func (o *cleanOptions) Bind(*stage.Ports) stage.Work {
-	return stage.Work{Tidies: true, Wipes: o.All, Run: func(c *stage.Context) error {
+	removes := stage.Leftovers
+	if o.All {
+		removes = stage.Everything
+	}
+	return stage.Work{Removes: removes, Run: func(c *stage.Context) error {
 		process.Sweep()
-		return c.Clean(o.All)
+		return removeCounters(c.Store)
 	}}
+}
+
+// removeCounters removes the files that an instrumented program leaves when it is run by hand.
+func removeCounters(dir string) error {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && filepath.Ext(path) == ".gcda" {
+			return os.Remove(path)
+		}
+		return err
+	})
 }

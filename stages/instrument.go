@@ -53,14 +53,14 @@ func (o *instrumentOptions) Check() []stage.Problem {
 
 func (o *instrumentOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Build)
-	return stage.Work{Pinned: true, Opaque: true, Generates: len(o.Sources) == 0, Facts: o.facts, Run: func(c *stage.Context) error {
+	return stage.Work{Pinned: true, Facts: o.facts, Run: func(c *stage.Context) error {
 		built, err := o.build(c)
 		if err != nil {
 			return err
 		}
 		c.Watch(built.Read...)
 		c.Watch(built.Absent...)
-		c.Identify(built.Identity)
+		c.Identity = cmp.Or(built.Identity, " ")
 		c.Guard(built.Made...)
 		c.Guard(built.Program.Binaries...)
 		if binary := built.Program.Binaries; built.Program.Recipe != nil {

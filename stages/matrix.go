@@ -23,7 +23,7 @@ type matrixOptions struct {
 	Criterion matrix.Criterion `json:"criterion" validate:"oneof=branch line function branch-count" doc:"What a goal is."`
 	Rule      matrix.Rule      `json:"rule" validate:"oneof=taken taken-100" doc:"When a branch counts as taken."`
 	Faults    bool             `json:"faults" doc:"Make each fault of detect-faults a goal too."`
-	Export    bool             `json:"export" doc:"Publish tests.txt, data.txt and new.txt."`
+	Export    bool             `json:"export" setting:"-" doc:"Publish tests.txt, data.txt and new.txt."`
 }
 
 func (o *matrixOptions) Check() []stage.Problem {

@@ -1,11 +1,9 @@
 package stages
 
 import (
-	"context"
 	"io"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pipeline/artifact"
@@ -34,13 +32,14 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
 	timings, cov, m := stage.Need(p, artifact.Timings), stage.Need(p, artifact.Coverage), stage.Need(p, artifact.Matrix)
 	selection, verification, detection := stage.Need(p, artifact.Selection), stage.Want(p, artifact.Verification), stage.Want(p, artifact.Faults)
-	return stage.Work{Pinned: true, Facts: reportFacts, Run: func(c *stage.Context) (err error) {
+	return stage.Work{Pinned: true, Run: func(c *stage.Context) (err error) {
+		about := c.About()
 		in := report.Input{
-			Name: c.Name, Root: c.Root, Compiler: program().Compiler.Version, Warnings: c.Warnings, FailUnder: o.FailUnder,
+			Name: about.Name, Root: c.Root, Compiler: program().Compiler.Version, Warnings: about.Warnings, FailUnder: o.FailUnder,
 			Suite: tests(), Times: timings(), Coverage: cov().Suite, Matrix: m(), Selection: selection(), Verification: verification(),
-			Faults: orZero(detection()).Findings, Reproduce: reproducer(c.Env, program(), runs().Settings),
+			Faults: orZero(detection()).Findings, Reproduce: reproducer(c, program(), runs().Settings),
 		}
-		for _, setting := range c.Settings() {
+		for _, setting := range about.Settings {
 			in.Settings = append(in.Settings, report.Setting(setting))
 			in.Forced = in.Forced || setting.Stage == optimalReduceStage.Name && setting.Option == "keep"
 		}
@@ -49,11 +48,6 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		return o.publish(c, in)
 	}}
-}
-
-// reportFacts are what the reports say beyond their inputs.
-func reportFacts(_ context.Context, env stage.Env) (map[string]string, error) {
-	return map[string]string{"name": env.Name, "output": env.Rel(env.Output), "warnings": strings.Join(env.Warnings, "\n")}, nil
 }
 
 func (o *reportOptions) publish(c *stage.Context, in report.Input) error {
@@ -86,9 +80,9 @@ func (o *reportOptions) publish(c *stage.Context, in report.Input) error {
 		listed = append(listed, report.Published{Name: f.name, Holds: f.holds})
 	}
 	if shortfall := r.Shortfall(); shortfall != "" {
-		c.Reject(shortfall)
+		c.Rejection = shortfall
 	}
-	return r.Summary(c.Stdout(), c.Output, listed)
+	return r.Summary(&c.Summary, c.About().Output, listed)
 }
 
 // publishReduced returns the commands that run the pick, where a framework runs it.
@@ -98,20 +92,20 @@ func publishReduced(c *stage.Context, program *build.Program, tests suite.Suite,
 		return nil, err
 	}
 	sink := func(name string, content io.Reader) error { return publish(c, file{name, copyFrom(content)}) }
-	pick := runner.Pick{Program: withPublishedBinary(c.Env, program), Tests: chosen, Output: c.Rel(c.Output), Publish: sink}
+	pick := runner.Pick{Program: withPublishedBinary(c, program), Tests: chosen, Output: c.Rel(c.About().Output), Publish: sink}
 	return runner.For(tests.Form).WritePick(pick)
 }
 
-func reproducer(env stage.Env, program *build.Program, settings measure.Settings) func(suite.Test) string {
-	program = withPublishedBinary(env, program)
+func reproducer(c *stage.Context, program *build.Program, settings measure.Settings) func(suite.Test) string {
+	program = withPublishedBinary(c, program)
 	return func(t suite.Test) string { return measure.Reproduce(program, settings, t) }
 }
 
 // withPublishedBinary points commands for people at the copy whose path outlives a rebuild.
-func withPublishedBinary(env stage.Env, program *build.Program) *build.Program {
+func withPublishedBinary(c *stage.Context, program *build.Program) *build.Program {
 	shown := *program
 	if program.Recipe != nil {
-		shown.Binaries = []string{filepath.Join(env.Output, publishedBinary(program))}
+		shown.Binaries = []string{filepath.Join(c.About().Output, publishedBinary(program))}
 	}
 	return &shown
 }

@@ -37,7 +37,7 @@ func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
 			return err
 		}
 		if !result.Passed() {
-			c.Reject(result.Explain(m().Goals, cov().Table))
+			c.Rejection = result.Explain(m().Goals, cov().Table)
 		}
 		return save(c, result)
 	}}

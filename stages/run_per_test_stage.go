@@ -60,15 +60,25 @@ func (o *runOptions) settings() measure.Settings {
 func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 	tests, program := stage.Need(p, artifact.Suite), stage.Need(p, artifact.Build)
 	saveRuns, saveTimings := stage.Make(p, artifact.Runs), stage.Make(p, artifact.Timings)
-	return stage.Work{Sharded: true, Run: func(c *stage.Context) error {
-		session, err := measure.Open(c, measure.Job{
-			Program: program(), BuildID: c.Digest(artifact.Build.Name), Suite: tests(), Settings: o.settings(),
+	open := func(c *stage.Context) (*measure.Session, error) {
+		return measure.Open(c, measure.Job{
+			Program: program(), BuildID: c.Inputs[artifact.Build.Name], Suite: tests(), Settings: o.settings(),
 			Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
 		})
+	}
+	runShard := func(c *stage.Context, shard stage.Shard) error {
+		session, err := open(c)
 		if err != nil {
 			return err
 		}
-		if err := o.runMissing(c, session); err != nil || c.Shard != (stage.Shard{}) {
+		return o.runMissing(c, session, measure.Shard(shard))
+	}
+	return stage.Work{RunShard: runShard, Run: func(c *stage.Context) error {
+		session, err := open(c)
+		if err != nil {
+			return err
+		}
+		if err := o.runMissing(c, session, measure.Shard{}); err != nil {
 			return err
 		}
 		c.Watch(session.Inputs()...)
@@ -87,12 +97,11 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 	}}
 }
 
-func (o *runOptions) runMissing(c *stage.Context, session *measure.Session) error {
-	shard := measure.Shard(c.Shard)
+func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shard measure.Shard) error {
 	if c.Force {
 		session.Forget(shard)
 	}
-	if o.Executor == "slurm" && c.Shard == (stage.Shard{}) {
+	if o.Executor == "slurm" && shard == (measure.Shard{}) {
 		return o.runOnSlurm(c, session)
 	}
 	return session.Run(c, shard)

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -17,6 +18,7 @@ import (
 
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
+	"covpipe/internal/watch"
 )
 
 // basis is everything that a result depends on. Its parts are kept apart so
@@ -28,23 +30,24 @@ type basis struct {
 	// Inputs holds digests by kind of artifact, and Files by path from the root.
 	Inputs map[string]string `cbor:"Inputs"`
 	Files  map[string]string `cbor:"Files"`
+	// About holds the description of the pipeline, if the step asked for it.
+	About map[string]string `cbor:"About,omitempty"`
 	// Place is where a pinned result was made. It is no part of the fingerprint.
 	Place string `cbor:"Place"`
 }
 
 // declaredBasis is the part of the basis that is known before the step runs.
 func (p *plan) declaredBasis(ctx context.Context, s *step) (basis, error) {
-	b := basis{Version: s.Stage.Version, Inputs: map[string]string{}}
-	for _, need := range s.ports.Needs {
-		if maker := p.maker[need.Kind]; maker != nil && maker.result != nil {
-			b.Inputs[need.Kind] = maker.result.Outputs[need.Kind]
-		}
-	}
+	b := basis{Version: s.Stage.Version, Inputs: p.inputs(s)}
 	if s.work.Pinned {
 		b.Place = p.env.Root + "\n" + p.env.Store
 	}
+	if s.result != nil && s.result.Basis.About != nil {
+		b.About = p.aboutFacts(s)
+	}
 	var err error
-	if b.Options, err = optionValues(s.Options); err != nil || s.work.Facts == nil {
+	b.Options, err = optionValues(s.Options)
+	if err != nil || s.work.Facts == nil {
 		return b, err
 	}
 	b.Facts, err = s.work.Facts(ctx, p.env)
@@ -55,7 +58,7 @@ func (p *plan) declaredBasis(ctx context.Context, s *step) (basis, error) {
 // that a later release can add options and leave old results fresh.
 func optionValues(options stage.Options) (map[string]string, error) {
 	values := map[string]string{}
-	for field, value := range reflect.ValueOf(options).Elem().Fields() {
+	for field, value := range optionFields(options) {
 		if value.IsZero() || field.Tag.Get("fingerprint") == "-" {
 			continue
 		}
@@ -65,10 +68,18 @@ func optionValues(options stage.Options) (map[string]string, error) {
 		if err := encoder.Encode(value.Interface()); err != nil {
 			return nil, err
 		}
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		values[name] = strings.TrimSpace(spelled.String())
+		values[optionName(field)] = strings.TrimSpace(spelled.String())
 	}
 	return values, nil
+}
+
+func optionFields(options stage.Options) iter.Seq2[reflect.StructField, reflect.Value] {
+	return reflect.ValueOf(options).Elem().Fields()
+}
+
+func optionName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
 }
 
 // fingerprint is equal in copies of a project, wherever they lie.
@@ -99,6 +110,9 @@ func (p *plan) staleness(s *step, now basis) []string {
 		if kinds := differing(s.result.Basis.Inputs, now.Inputs); len(kinds) > 0 {
 			reasons = append(reasons, "the "+english.WordSeries(kinds, "and")+" changed")
 		}
+		if s.result.Provisional != "" {
+			reasons = append(reasons, s.result.Provisional)
+		}
 	}
 	if len(reasons) == 0 && p.verify(s) != nil {
 		return []string{s.damage.Error()}
@@ -114,10 +128,10 @@ func (p *plan) outsideChanges(then, now basis) []string {
 	if then.Place != now.Place && then.Place != "" && now.Place != "" {
 		return []string{"the project has moved"}
 	}
-	reasons := slices.Concat(describeChanges(then.Options, now.Options), describeChanges(then.Facts, now.Facts))
+	reasons := slices.Concat(describeChanges(then.Options, now.Options), describeChanges(then.Facts, now.Facts), describeChanges(then.About, now.About))
 	var files []string
 	for _, path := range slices.Sorted(maps.Keys(then.Files)) {
-		if abs := p.env.Abs(path); digestFile(abs) != then.Files[path] {
+		if abs := p.env.Abs(path); watch.Digest(abs, p.env.Own()...) != then.Files[path] {
 			files = append(files, text.Printable(p.env.Rel(abs)))
 		}
 	}

@@ -22,10 +22,13 @@ func (e RejectedError) Error() string { return strings.Join(e.Reasons, "\n") }
 
 // plan is a pipeline with each input tied to the step that makes it.
 type plan struct {
-	env   stage.Env
-	store store
-	steps []*step
-	maker map[string]*step // by kind of artifact
+	name, output string
+	env          stage.Env
+	store        store
+	steps        []*step
+	maker        map[string]*step // by kind of artifact
+	// staleInputs warns of the results that --only or --from uses though they are stale.
+	staleInputs []string
 }
 
 type step struct {
@@ -37,14 +40,19 @@ type step struct {
 	result   *result
 	damage   error
 	verified bool
+	// disputed says why a later step of this run found the result wrong.
+	disputed string
 }
 
+func (s *step) cleans() bool { return s.work.Removes != stage.Nothing }
+func (s *step) wipes() bool  { return s.work.Removes == stage.Everything }
 func (s *step) name() string { return s.Stage.Name }
 
 func newPlan(p *stage.Pipeline) *plan {
 	store := newStore(p.Workdir)
 	pl := &plan{
-		env:   stage.Env{Name: p.Name, Root: p.Root, Output: p.Output, Store: store.path()},
+		name: p.Name, output: p.Output,
+		env:   stage.NewEnv(p, store.path()),
 		store: store,
 		maker: map[string]*step{},
 	}
@@ -64,6 +72,17 @@ func (p *plan) loadResults() {
 		s.result, s.damage = p.store.load(s.name())
 		s.verified = false
 	}
+}
+
+// inputs identifies the artifacts that s reads, by kind.
+func (p *plan) inputs(s *step) map[string]string {
+	digests := map[string]string{}
+	for _, need := range s.ports.Needs {
+		if maker := p.maker[need.Kind]; maker != nil && maker.result != nil {
+			digests[need.Kind] = maker.result.Outputs[need.Kind]
+		}
+	}
+	return digests
 }
 
 // parents lists the steps whose artifacts s reads.

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -9,31 +10,30 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/warning"
+	"covpipe/internal/watch"
 )
 
 // execution is one step at work. It implements stage.Engine.
 type execution struct {
 	Meter
-	ctx  context.Context
 	run  *run
 	step *step
 	dir  string
 
-	watched, guarded []string
-	published        []publishedFile
-	stdout           strings.Builder
-	rejection        string
-	identity         string
+	basis     basis
+	outcome   stage.Outcome
+	published []publishedFile
+	warnings  []string
 }
 
 // execute runs a step in a new folder, which becomes its result only if all goes well.
@@ -42,8 +42,8 @@ func (r *run) execute(ctx context.Context, s *step, b basis) error {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
-	e := &execution{ctx: ctx, run: r, step: s, dir: dir}
-	made, err := e.makeResult(b)
+	b.About = nil // until the step asks for it again
+	made, err := (&execution{run: r, step: s, dir: dir, basis: b}).makeResult(ctx)
 	if err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
@@ -51,12 +51,12 @@ func (r *run) execute(ctx context.Context, s *step, b basis) error {
 	return r.store.commit(s.name(), made)
 }
 
-// executeBare runs a step that makes no result.
-func (r *run) executeBare(ctx context.Context, s *step) error {
-	return (&execution{ctx: ctx, run: r, step: s}).work()
+// executeBare does work of a step that makes no result.
+func (r *run) executeBare(ctx context.Context, s *step, do func(*stage.Context) error) error {
+	return (&execution{run: r, step: s}).work(ctx, do)
 }
 
-func (e *execution) work() error {
+func (e *execution) work(ctx context.Context, do func(*stage.Context) error) error {
 	r, s := e.run, e.step
 	for _, need := range s.ports.Needs {
 		if maker := r.maker[need.Kind]; maker != nil {
@@ -72,84 +72,74 @@ func (e *execution) work() error {
 	defer os.RemoveAll(scratch)
 	e.Meter = r.Meter(s.name())
 	defer e.Close()
-	err = s.work.Run(&stage.Context{
-		Context: e.ctx, Env: r.env, Engine: e,
+	ctx, warnings := warning.Collect(ctx)
+	err = do(&stage.Context{
+		Context: ctx, Env: r.env, Engine: e, Outcome: &e.outcome,
 		Dir: e.dir, Cache: r.store.path("cache", s.name()), Scratch: scratch,
-		Jobs: r.Jobs, Force: r.Force, Shard: r.Shard, ShardCommand: r.ShardCommand(s.name()),
+		Inputs: r.inputs(s), Disputed: s.disputed,
+		Jobs: r.Jobs, Force: r.Force, ShardCommand: r.ShardCommand(s.name()),
 	})
+	e.warnings = warnings.All()
 	// Work that was interrupted may look finished, and must never be kept as such.
-	if e.ctx.Err() != nil {
-		return e.ctx.Err()
-	}
-	return err
+	return cmp.Or(ctx.Err(), err)
 }
 
-func (e *execution) makeResult(b basis) (*result, error) {
+func (e *execution) makeResult(ctx context.Context) (*result, error) {
 	began := time.Now()
-	if err := e.work(); err != nil {
+	if err := e.work(ctx, e.step.work.Run); err != nil {
 		return nil, err
 	}
 	stored, err := digestTree(e.dir)
 	if err != nil {
 		return nil, err
 	}
-	b.Files = e.digestWatched(began)
+	e.basis.Files = e.digestWatched(began)
 	made := &result{
-		Dir: filepath.Base(e.dir), Basis: b, Stored: stored, Outputs: map[string]string{}, Guarded: map[string]string{},
-		Published: e.published, Stdout: e.stdout.String(), Rejection: e.rejection,
+		Dir: filepath.Base(e.dir), Basis: e.basis, Stored: stored, Outputs: map[string]string{}, Guarded: map[string]string{},
+		Published: e.published, Warnings: e.warnings, Stdout: e.outcome.Summary.String(),
+		Rejection: e.outcome.Rejection, Provisional: e.outcome.Provisional, Disputes: e.outcome.Disputes,
 	}
-	for _, path := range e.guarded {
-		made.Guarded[path] = digestFile(path)
+	for _, path := range e.outcome.Guarded {
+		made.Guarded[path] = watch.FileDigest(path)
 	}
 	for _, kind := range e.step.ports.Makes {
-		if made.Outputs[kind] = digestArtifact(stored, kind); made.Outputs[kind] == "" {
+		digest := digestArtifact(stored, kind)
+		if digest == "" {
 			return nil, fmt.Errorf("the stage did not make its %s", kind)
 		}
-		if e.step.work.Opaque {
-			made.Outputs[kind] = b.fingerprint() + e.identity
-		}
+		made.Outputs[kind] = cmp.Or(e.identity(), digest)
 	}
 	return made, nil
 }
 
+// identity adds the fingerprint for a step that is not checked on every run.
+func (e *execution) identity() string {
+	if e.outcome.Identity == "" || e.step.work.Always {
+		return e.outcome.Identity
+	}
+	return e.basis.fingerprint() + strings.TrimSpace(e.outcome.Identity)
+}
+
 func (e *execution) digestWatched(began time.Time) map[string]string {
-	digests := map[string]string{}
-	for _, path := range e.watched {
-		rel, err := filepath.Rel(e.run.env.Root, path)
-		if err != nil || strings.HasPrefix(path, e.dir+string(filepath.Separator)) {
+	env, digests := e.run.env, map[string]string{}
+	// A build writes some of the files that it reads, and is known by what it made.
+	mayWrite := e.step.work.Always || strings.TrimSpace(e.outcome.Identity) != ""
+	for _, path := range e.outcome.Watched {
+		if pathname.Within(path, e.dir) {
 			continue
 		}
-		digests[rel] = digestFile(path)
-		if !e.step.work.Generates && modifiedSince(path, began) {
-			digests[rel] = "changed while it was read"
+		digest := watch.Digest(path, env.Own()...)
+		if !mayWrite && watch.TouchedSince(path, began, env.Own()...) {
+			digest = "changed while it was read"
 		}
+		digests[pathname.Rel(env.Root, path)] = digest
 	}
 	return digests
 }
 
-// modifiedSince passes over times in the future, which come from another clock.
-func modifiedSince(path string, t time.Time) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.ModTime().After(t) && !info.ModTime().After(time.Now())
-}
-
-func (e *execution) Watch(paths ...string)    { e.watched = append(e.watched, paths...) }
-func (e *execution) Guard(paths ...string)    { e.guarded = append(e.guarded, paths...) }
-func (e *execution) Stdout() io.Writer        { return &e.stdout }
-func (e *execution) Identify(identity string) { e.identity = identity }
-func (e *execution) Reject(reason string)     { e.rejection = reason }
-
-func (e *execution) Digest(kind string) string { return e.run.maker[kind].result.Outputs[kind] }
-
-func (e *execution) Settings() []stage.Setting {
-	var settings []stage.Setting
-	for _, s := range e.run.ancestors(e.step) {
-		options := s.result.Basis.Options
-		for _, name := range slices.Sorted(maps.Keys(options)) {
-			settings = append(settings, stage.Setting{Stage: s.name(), Option: name, Value: plain(options[name])})
-		}
-	}
-	return settings
+func (e *execution) About() stage.About {
+	e.basis.About = e.run.aboutFacts(e.step)
+	return e.run.about(e.step)
 }
 
 func (e *execution) Publish(name string, mode fs.FileMode, write func(io.Writer) error) error {
@@ -171,15 +161,4 @@ func (e *execution) Publish(name string, mode fs.FileMode, write func(io.Writer)
 	published := publishedFile{Name: name, Mode: mode, Digest: hex.EncodeToString(hash.Sum(nil))}
 	e.published = append(e.published, published)
 	return os.Rename(file.Name(), published.copyIn(e.dir))
-}
-
-func (e *execution) Clean(all bool) error {
-	r := e.run
-	if all {
-		if err := r.store.wipe(); err != nil {
-			return err
-		}
-		r.loadResults()
-	}
-	return errors.Join(r.store.removeCounters(), r.withdraw(e.ctx))
 }

@@ -100,5 +100,5 @@ func (r *run) warnOfStale(ctx context.Context, skipped []*step) {
 func (r *run) warn(ctx context.Context, s *step, change string) {
 	warning := fmt.Sprintf("`%s` is stale (%s), and its %s is used as it is on disk", s.name(), change, s.ports.Makes[0])
 	zerolog.Ctx(ctx).Warn().Msg(warning)
-	r.env.Warnings = append(r.env.Warnings, warning)
+	r.staleInputs = append(r.staleInputs, warning)
 }

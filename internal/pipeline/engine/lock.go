@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -41,4 +42,15 @@ func (s store) awaitTurn(ctx context.Context) (*flock.Flock, error) {
 	lock := flock.New(s.path("turn.lock"), flock.SetPermissions(0o666))
 	_, err := lock.TryLockContext(ctx, 20*time.Millisecond)
 	return lock, err
+}
+
+// joinShards counts this shard as running until the lock is closed, and says whether
+// others are running. The caller has the turn, so no other shard is joining.
+func (s store) joinShards() (lock *flock.Flock, others bool, err error) {
+	lock = flock.New(s.path("shards.lock"), flock.SetPermissions(0o666))
+	alone, err := lock.TryLock()
+	if err != nil {
+		return nil, false, err
+	}
+	return lock, !alone, errors.Join(lock.Unlock(), lock.RLock())
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/watch"
 )
 
 // publish puts a step's files in the output folder, where they are not there already.
@@ -19,11 +20,11 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 	if len(s.result.Published) == 0 {
 		return nil
 	}
-	l := openLedger(ctx, p.env.Output)
+	l := openLedger(ctx, p.output)
 	var due []publishedFile
 	for _, file := range s.result.Published {
 		path := filepath.Join(l.dir, file.Name)
-		found := digestFile(path)
+		found := watch.FileDigest(path)
 		if found == file.Digest {
 			continue
 		}
@@ -73,7 +74,8 @@ func (f publishedFile) install(resultDir, temp, output string) error {
 func (p *plan) makeRoom(ctx context.Context, l *ledger, name string) error {
 	path := filepath.Join(l.dir, name)
 	if l.digests[name] == nil {
-		return fmt.Errorf("%s is in the way, and covpipe has no record of writing it; move or remove it, or publish elsewhere with `output` or --output", p.env.Rel(path))
+		return fmt.Errorf("%s is in the way, and covpipe has no record of writing it; "+
+			"move or remove it, or publish elsewhere with `output` or --output", p.env.Rel(path))
 	}
 	kept := path + ".edited"
 	for _, err := os.Lstat(kept); err == nil; _, err = os.Lstat(kept) {
@@ -86,8 +88,8 @@ func (p *plan) makeRoom(ctx context.Context, l *ledger, name string) error {
 // checkReads refuses a step that would be fed a file which the run then withdraws.
 func (p *plan) checkReads(ctx context.Context, s *step) error {
 	for _, path := range s.work.Reads {
-		name, err := filepath.Rel(p.env.Output, p.env.Abs(path))
-		if err == nil && filepath.IsLocal(name) && openLedger(ctx, p.env.Output).owns(name, digestFile(p.env.Abs(path))) {
+		name, err := filepath.Rel(p.output, p.env.Abs(path))
+		if err == nil && filepath.IsLocal(name) && openLedger(ctx, p.output).owns(name, watch.FileDigest(p.env.Abs(path))) {
 			return usagef("`%s` reads %s, which covpipe published and would now replace; copy it to another name, and read that", s.name(), path)
 		}
 	}
@@ -119,19 +121,19 @@ func (p *plan) withdraw(ctx context.Context) error {
 			}
 		}
 	}
-	l := openLedger(ctx, p.env.Output)
+	l := openLedger(ctx, p.output)
 	_ = os.RemoveAll(l.tempDir()) // left by a kill, if it is there; publishing names a folder that cannot be used
 	before := len(l.digests)
 	for name, digests := range l.digests {
 		if digests[0] == current[name] {
 			continue
 		}
-		switch found := digestFile(filepath.Join(l.dir, name)); {
+		switch found := watch.FileDigest(filepath.Join(l.dir, name)); {
 		case l.owns(name, found):
 			if err := l.remove(name); err != nil {
 				return err
 			}
-		case found != absent:
+		case found != watch.Absent:
 			// It was edited, so it is the user's. The entry lets publish move it aside.
 			continue
 		}

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/watch"
 )
 
 // result is the manifest of one finished step. It is a stored type, as are its parts.
@@ -28,6 +28,10 @@ type result struct {
 	Published []publishedFile `cbor:"Published"`
 	Stdout    string          `cbor:"Stdout"`
 	Rejection string          `cbor:"Rejection"`
+
+	Warnings    []string          `cbor:"Warnings,omitempty"`
+	Provisional string            `cbor:"Provisional,omitempty"`
+	Disputes    map[string]string `cbor:"Disputes,omitempty"`
 }
 
 var resultFormat = artifact.Format[result]{Name: "result", Version: 1}
@@ -55,9 +59,9 @@ func (p *plan) findDamage(r *result) error {
 		files[filepath.Join(p.store.dir(r), name)] = digest
 	}
 	for _, path := range slices.Sorted(maps.Keys(files)) {
-		switch digestFile(path) {
+		switch watch.FileDigest(path) {
 		case files[path]:
-		case absent:
+		case watch.Absent:
 			return fmt.Errorf("%s is missing", p.env.Rel(path))
 		default:
 			return fmt.Errorf("%s is damaged or was replaced", p.env.Rel(path))
@@ -66,22 +70,11 @@ func (p *plan) findDamage(r *result) error {
 	return nil
 }
 
-// absent is the digest of a file that cannot be read.
-const absent = "absent"
-
-func digestFile(path string) string {
-	digest, _, err := pathname.Digest(path)
-	if err != nil {
-		return absent
-	}
-	return digest
-}
-
 func digestTree(dir string) (map[string]string, error) {
 	digests := map[string]string{}
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && !isCounters(path) {
-			digests[strings.TrimPrefix(path, dir+string(filepath.Separator))] = digestFile(path)
+		if err == nil && entry.Type().IsRegular() {
+			digests[strings.TrimPrefix(path, dir+string(filepath.Separator))] = watch.FileDigest(path)
 		}
 		return err
 	})

@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"syscall"
@@ -45,6 +47,8 @@ type run struct {
 	*plan
 	Options
 	chosen []*step
+	// besideShards says that other shards are running the build on disk, which must then stay as it is.
+	besideShards bool
 }
 
 // Run runs the chosen steps that are not fresh.
@@ -64,7 +68,7 @@ func (r *run) start(ctx context.Context) (err error) {
 		return err
 	}
 	if r.sharded() {
-		if r.chosen, err = r.forShard(r.chosen, r.Shard); err != nil {
+		if r.chosen, err = forShard(r.chosen, r.Shard, r.Until); err != nil {
 			return err
 		}
 	}
@@ -140,39 +144,70 @@ func (r *run) prepare(ctx context.Context) error {
 }
 
 func (r *run) runShard(ctx context.Context) error {
-	turn, err := r.store.awaitTurn(ctx)
+	running, err := r.prepareShard(ctx)
 	if err != nil {
 		return err
 	}
-	defer turn.Close()
-	if err := r.prepare(ctx); err != nil {
-		return err
-	}
-	// --force is for the slice alone: a new build would replace the one that other shards are running.
-	last := len(r.chosen) - 1
-	if err := errors.Join(r.advance(ctx, r.chosen[:last], false), turn.Close()); err != nil {
-		return err
-	}
-	s := r.chosen[last]
+	defer running.Close()
+	s := r.chosen[len(r.chosen)-1]
 	return r.logged(ctx, s, func(ctx context.Context) (string, error) {
-		return fmt.Sprintf("shard %d/%d done", r.Shard.Index, r.Shard.Of), r.executeBare(ctx, s)
+		err := r.executeBare(ctx, s, func(c *stage.Context) error { return s.work.RunShard(c, r.Shard) })
+		return fmt.Sprintf("shard %d/%d done", r.Shard.Index, r.Shard.Of), err
 	})
 }
 
+// prepareShard makes what the slice needs, one shard at a time, and counts this shard as running.
+func (r *run) prepareShard(ctx context.Context) (running io.Closer, err error) {
+	turn, err := r.store.awaitTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Close()
+	running, r.besideShards, err = r.store.joinShards()
+	if err != nil {
+		return nil, err
+	}
+	if err = r.prepare(ctx); err == nil {
+		// --force is for the slice alone: a new build would replace the one that other shards are running.
+		err = r.advance(ctx, r.chosen[:len(r.chosen)-1], false)
+	}
+	if err != nil {
+		return nil, errors.Join(err, running.Close())
+	}
+	return running, nil
+}
+
+// advance brings the steps up to date in order. It goes back to a step whose result a later one disputes.
 func (r *run) advance(ctx context.Context, steps []*step, force bool) error {
-	for _, s := range steps {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := r.checkInputs(s, nil); err != nil {
+	for i := 0; i < len(steps); {
+		s := steps[i]
+		if err := cmp.Or(ctx.Err(), r.checkInputs(s, nil)); err != nil {
 			return err
 		}
 		err := r.logged(ctx, s, func(ctx context.Context) (string, error) { return r.update(ctx, s, force) })
 		if err != nil {
 			return err
 		}
+		i++
+		if back := r.takeDispute(s, steps); back >= 0 {
+			i = back
+		}
 	}
 	return nil
+}
+
+// takeDispute marks the step whose result s found wrong, and returns its index, or -1.
+func (r *run) takeDispute(s *step, steps []*step) int {
+	if s.result == nil {
+		return -1
+	}
+	for _, kind := range slices.Sorted(maps.Keys(s.result.Disputes)) {
+		if i := slices.Index(steps, r.maker[kind]); i >= 0 && steps[i].disputed == "" {
+			steps[i].disputed = s.result.Disputes[kind]
+			return i
+		}
+	}
+	return -1
 }
 
 // logged names the stage in all that do logs, and in its error.
@@ -189,20 +224,45 @@ func (r *run) logged(ctx context.Context, s *step, do func(context.Context) (out
 
 // update brings one step up to date, and says whether it was "fresh" or is "done".
 func (r *run) update(ctx context.Context, s *step, force bool) (string, error) {
-	if s.work.Tidies {
-		return "done", r.executeBare(ctx, s)
+	if s.cleans() {
+		return "done", r.clean(ctx, s)
 	}
 	now, err := r.declaredBasis(ctx, s)
 	if err != nil {
 		return "", err
 	}
-	reasons := []string{"--force"}
-	if !force {
+	var reasons []string
+	switch {
+	case s.disputed != "":
+		reasons = []string{s.disputed}
+	case force:
+		reasons = []string{"--force"}
+	default:
 		reasons = r.staleness(s, now)
 	}
-	if len(reasons) == 0 {
+	if len(reasons) == 0 && (!s.work.Always || r.besideShards) {
+		for _, message := range s.result.Warnings {
+			zerolog.Ctx(ctx).Warn().Msg(message)
+		}
 		return "fresh", r.publish(ctx, s)
 	}
+	if len(reasons) > 0 {
+		logStale(ctx, s, force, reasons)
+	}
+	before, outcome := s.result, "done"
+	if err := r.execute(ctx, s, now); err != nil {
+		return "", err
+	}
+	if len(reasons) == 0 && maps.Equal(before.Outputs, s.result.Outputs) {
+		outcome = "fresh"
+	}
+	if err := r.withdraw(ctx); err != nil {
+		return "", err
+	}
+	return outcome, r.publish(ctx, s)
+}
+
+func logStale(ctx context.Context, s *step, force bool, reasons []string) {
 	level := zerolog.InfoLevel
 	if s.damage != nil {
 		level = zerolog.WarnLevel
@@ -210,11 +270,14 @@ func (r *run) update(ctx context.Context, s *step, force bool) (string, error) {
 		level = zerolog.DebugLevel
 	}
 	zerolog.Ctx(ctx).WithLevel(level).Msg("stale: " + strings.Join(reasons, "; "))
-	if err := r.execute(ctx, s, now); err != nil {
-		return "", err
+}
+
+func (r *run) clean(ctx context.Context, s *step) error {
+	if s.wipes() {
+		if err := r.store.wipe(); err != nil {
+			return err
+		}
+		r.loadResults()
 	}
-	if err := r.withdraw(ctx); err != nil {
-		return "", err
-	}
-	return "done", r.publish(ctx, s)
+	return errors.Join(r.withdraw(ctx), r.executeBare(ctx, s, s.work.Run))
 }

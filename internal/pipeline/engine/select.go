@@ -34,16 +34,20 @@ func (p *plan) selected(sel Selection) ([]*step, error) {
 	}), nil
 }
 
-// forShard keeps the steps that lead to the sharded one, which comes last.
-func (p *plan) forShard(steps []*step, shard stage.Shard) ([]*step, error) {
-	if i := slices.IndexFunc(steps, func(s *step) bool { return s.work.Wipes }); i >= 0 {
+// forShard keeps the steps that lead to the sharded one, which comes last. Of
+// several that can be sharded, it is the one that --until names, or else the first.
+func forShard(steps []*step, shard stage.Shard, until string) ([]*step, error) {
+	if i := slices.IndexFunc(steps, (*step).wipes); i >= 0 {
 		return nil, usagef("`%s` removes all results on every run, so shards would be lost; turn off its `all` to use --shard", steps[i].name())
 	}
-	i := slices.IndexFunc(steps, func(s *step) bool { return s.work.Sharded })
+	i := slices.IndexFunc(steps, func(s *step) bool { return s.work.RunShard != nil })
 	if i < 0 {
 		return nil, usagef("--shard %d/%d has no tests to run: none of %s runs them", shard.Index, shard.Of, strings.Join(names(steps), ", "))
 	}
-	return slices.DeleteFunc(steps[:i+1], func(s *step) bool { return s.work.Tidies }), nil
+	if last := len(steps) - 1; steps[last].name() == until && steps[last].work.RunShard != nil {
+		i = last
+	}
+	return slices.DeleteFunc(steps[:i+1], (*step).cleans), nil
 }
 
 func (p *plan) index(name string) int { return slices.Index(names(p.steps), name) }

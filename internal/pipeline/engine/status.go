@@ -23,10 +23,10 @@ func Status(ctx context.Context, pipeline *stage.Pipeline) []State {
 	var states []State
 	var pending []*step
 	for _, s := range p.steps {
-		state := State{Stage: s.name(), Always: s.work.Tidies}
+		state := State{Stage: s.name(), Always: s.cleans()}
 		switch {
 		case state.Always:
-		case p.steps[0].work.Wipes:
+		case p.steps[0].wipes():
 			state.Stale = []string{"`" + p.steps[0].name() + "` removes its result"}
 		default:
 			state.Stale = p.outlook(ctx, s, pending)

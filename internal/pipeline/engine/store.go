@@ -88,27 +88,15 @@ func stageOf(name string) string {
 	return ""
 }
 
-// removeCounters removes the .gcda files that running an instrumented program by hand leaves.
-func (s store) removeCounters() error {
-	return filepath.WalkDir(string(s), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && isCounters(path) {
-			return os.Remove(path)
-		}
-		return err
-	})
-}
-
-func isCounters(path string) bool { return filepath.Ext(path) == ".gcda" }
-
 func (s store) wipe() error {
 	return errors.Join(removeEntries(s.path("results"), everything), os.RemoveAll(s.path("cache")))
 }
 
 func everything(string) bool { return true }
 
-func removeEntries(dir string, doomed func(name string) bool) error {
+func removeEntries(dir string, chosen func(name string) bool) error {
 	entries, err := os.ReadDir(dir)
-	for _, entry := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !doomed(e.Name()) }) {
+	for _, entry := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !chosen(e.Name()) }) {
 		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
 	}
 	return err

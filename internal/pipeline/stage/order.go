@@ -31,7 +31,7 @@ func misplaced(steps []Step, i int, known []*Stage) []string {
 	}
 	var messages []string
 	ports, work := steps[i].Bind()
-	if work.Wipes && i > 0 {
+	if work.Removes == Everything && i > 0 {
 		messages = append(messages, fmt.Sprintf("`%s` would remove what the stages above it make; move it to the top", name))
 	}
 	for _, kind := range ports.Makes {

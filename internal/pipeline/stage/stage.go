@@ -19,6 +19,7 @@ type Stage struct {
 //	validate     its rules, for go-playground/validator
 //	shorthand    "true" if a lone scalar may stand for the struct with just this field
 //	fingerprint  "-" if the option cannot change the result
+//	setting      "-" if it only chooses what the stage publishes, so that reports do not list it
 type Options interface {
 	// Bind declares what the stage reads and makes, and returns its work. It touches no file.
 	Bind(*Ports) Work
@@ -35,7 +36,7 @@ type Chooser interface {
 	Choices() []string
 }
 
-// Problem is a fault in a step's options.
+// Problem is a mistake in a step's options.
 type Problem struct {
 	// Option is a path such as "values[1].min", or empty for the step as a whole.
 	Option string
