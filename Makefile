@@ -68,13 +68,8 @@ lint: ## check the code with gofmt, go vet and golangci-lint
 bench: ## measure the pipeline's speed; BENCH= takes the benchmark's flags
 	go run ./bench/speed $(BENCH)
 
-dist: $(PLATFORMS:%=dist-%) ## pack static builds for Linux and macOS into dist/
+dist: build ## pack builds for Linux and macOS into dist/; needs zig
+	.ci/pack $(RELEASE) $(PLATFORMS)
 
-dist-%: folder = covpipe-$(RELEASE)-$*
 dist-%: build
-	mkdir -p dist/$(folder)/completions
-	CGO_ENABLED=0 GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) \
-		go build -trimpath -ldflags "-s -w -X main.release=$(RELEASE)" -o dist/$(folder)/covpipe ./cmd/covpipe
-	for shell in bash zsh fish; do bin/covpipe completion $$shell >dist/$(folder)/completions/covpipe.$$shell || exit; done
-	cp -R README.md docs dist/$(folder)
-	cd dist && tar -czf $(folder).tar.gz $(folder) && rm -r $(folder)
+	.ci/pack $(RELEASE) $*
