@@ -1,118 +1,82 @@
 package matrixfile
 
-import "bytes"
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/csv"
+	"fmt"
+	"regexp"
+	"strings"
+)
 
 // separators are those that spreadsheets put between cells.
 const separators = ",;\t|"
 
-// cutCell returns a record's first cell, without its quotes and the spaces
-// around it, and the rest of the record, which is nil after the last cell.
-// It reports false if the cell's opening quote is never closed.
-func cutCell(record []byte, separator byte) (cell, rest []byte, closed bool) {
-	quoted, isQuoted := bytes.CutPrefix(bytes.TrimLeft(record, " "), []byte(`"`))
-	if !isQuoted {
-		cell, rest = cutAt(record, separator)
-		return bytes.TrimSpace(cell), rest, true
-	}
-	end := closingQuote(quoted)
-	if end < 0 {
-		return nil, nil, false
-	}
-	cell = quoted[:end:end]
-	if bytes.IndexByte(cell, '"') >= 0 {
-		cell = bytes.ReplaceAll(cell, []byte(`""`), []byte(`"`))
-	}
-	// Spreadsheets read text after the closing quote as part of the cell.
-	tail, rest := cutAt(quoted[end+1:], separator)
-	return bytes.TrimSpace(append(cell, tail...)), rest, true
-}
-
-func cutAt(record []byte, separator byte) (before, after []byte) {
-	if i := bytes.IndexByte(record, separator); i >= 0 {
-		return record[:i], record[i+1:]
-	}
-	return record, nil
-}
-
-// closingQuote is the index of the first quote that is not doubled, or -1.
-func closingQuote(quoted []byte) int {
-	for i := 0; i < len(quoted); i++ {
-		if quoted[i] == '"' {
-			if i+1 == len(quoted) || quoted[i+1] != '"' {
-				return i
-			}
-			i++
-		}
-	}
-	return -1
-}
-
-// records reads the rows of a spreadsheet. A quoted cell may span lines.
-type records struct {
-	in        *lines
+// dialect splits records at one separator.
+type dialect struct {
 	separator byte
-	text      []byte // the current record, until the next call
-	line      int    // where it starts
-	joined    []byte
-	unclosed  bool
+	// quoted matches a quoted cell: the separator before it, its text, its closing quote, and any text after that.
+	quoted *regexp.Regexp
+	buffer *bufio.Reader
 }
 
-// next moves to the next record with something in it.
-func (r *records) next() bool {
-	for r.in.next() {
-		r.text, r.line = r.in.text, r.in.number
-		if r.endsInQuotes(r.text) && !r.join() {
-			return false
-		}
-		if !isEmptyRecord(r.text, r.separator) {
-			return true
-		}
-	}
-	return false
+func newDialect(separator byte) dialect {
+	pattern := fmt.Sprintf(`(^|\x%02x) *"((?:[^"]|"")*)("?)([^\x%02[1]x]*)`, separator)
+	return dialect{separator: separator, quoted: regexp.MustCompile(pattern), buffer: bufio.NewReader(nil)}
 }
 
-func (r *records) endsInQuotes(record []byte) bool {
-	if bytes.IndexByte(record, '"') < 0 {
-		return false
+// split returns a record's cells without the spaces around them, and without
+// the empty ones at its end. It reports false if a quote is never closed.
+func (d dialect) split(record []byte) (cells []string, closed bool) {
+	cells, err := d.read(record, false)
+	closed = true
+	if err != nil {
+		// Spreadsheets allow text around a quoted cell. encoding/csv does not, so it is moved inside the quotes.
+		cells, _ = d.read(d.quoted.ReplaceAllFunc(record, func(cell []byte) []byte {
+			part := d.quoted.FindSubmatch(cell)
+			closed = len(part[3]) > 0
+			return fmt.Appendf(nil, `%s"%s%s"`, part[1], part[2], bytes.ReplaceAll(part[4], []byte(`"`), []byte(`""`)))
+		}), true)
 	}
-	for unquoted := len(record) - 1 - bytes.LastIndexByte(record, '"'); len(record) > unquoted; {
-		var closed bool
-		if _, record, closed = cutCell(record, r.separator); !closed {
-			return true
+	width := 0
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+		if cells[i] != "" {
+			width = i + 1
 		}
 	}
-	return false
+	return cells[:width], closed
 }
 
-// join extends the record to the line that closes its quotes.
-func (r *records) join() bool {
-	r.joined = append(r.joined[:0], r.text...)
-	for len(r.joined) < MaxLineBytes && r.in.next() {
-		r.joined = append(append(r.joined, '\n'), r.in.text...)
-		if end := closingQuote(r.in.text); end >= 0 {
-			if _, rest := cutAt(r.in.text[end+1:], r.separator); !r.endsInQuotes(rest) {
-				r.text = r.joined
-				return true
-			}
+func (d dialect) read(record []byte, lazyQuotes bool) ([]string, error) {
+	d.buffer.Reset(bytes.NewReader(record))
+	reader := csv.NewReader(d.buffer)
+	reader.Comma, reader.LazyQuotes = rune(d.separator), lazyQuotes
+	return reader.Read()
+}
+
+func (d dialect) endsInQuotes(record []byte) bool {
+	_, closed := d.split(record[:bytes.LastIndexByte(record, '"')+1])
+	return !closed
+}
+
+// nextRecord moves to the next row of a spreadsheet, and returns the line that
+// it starts on, or 0 at the end. A quoted cell may span lines.
+func (l *lines) nextRecord(d dialect) (start int, err error) {
+	if !l.next() {
+		return 0, l.err()
+	}
+	start = l.number
+	if !bytes.ContainsRune(l.text, '"') || !d.endsInQuotes(l.text) {
+		return start, nil
+	}
+	for joined := bytes.Clone(l.text); len(joined) < MaxLineBytes && l.next(); {
+		joined = append(append(joined, '\n'), l.text...)
+		if !d.endsInQuotes(append([]byte{'"'}, l.text...)) {
+			l.text = joined
+			return start, nil
 		}
 	}
-	r.unclosed = true
-	return false
-}
-
-func (r *records) err() error {
-	if err := r.in.err(); err != nil || !r.unclosed {
-		return err
-	}
-	return faultAt(r.line, "a quote in this row is never closed")
-}
-
-func isEmptyRecord(record []byte, separator byte) bool {
-	for record != nil {
-		var cell []byte
-		if cell, record, _ = cutCell(record, separator); len(cell) > 0 {
-			return false
-		}
-	}
-	return true
+	return 0, cmp.Or(l.err(), errorAt(start, "a quote in this row is never closed"))
 }

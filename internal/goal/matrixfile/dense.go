@@ -34,15 +34,15 @@ func readDense(in *lines) (*File, error) {
 	var (
 		builder            *setcover.Builder
 		row                marks
-		separator          byte
+		d                  dialect
 		tests, goals, from int
 	)
 	for in.nextFilled() {
 		if builder == nil {
-			separator, _ = denseSeparator(in.text)
+			d, _ = denseDialect(in.text)
 		}
-		if stray := row.parse(in.text, separator); stray != "" {
-			return nil, faultAt(in.number, "value %d is %s, but a dense matrix holds only 0 and 1", row.width+1, stray)
+		if stray := row.parse(in.text, d); stray != "" {
+			return nil, errorAt(in.number, "value %d is %s, but a dense matrix holds only 0 and 1", row.width+1, stray)
 		}
 		if row.width == 0 {
 			continue
@@ -55,7 +55,7 @@ func readDense(in *lines) (*File, error) {
 			builder, goals, from = setcover.NewBuilder(row.width), row.width, in.number
 		}
 		if row.width != goals {
-			return nil, faultAt(in.number, "the row has %s, but line %d has %d: every test needs a 0 or 1 for each goal",
+			return nil, errorAt(in.number, "the row has %s, but line %d has %d: every test needs a 0 or 1 for each goal",
 				text.Count(row.width, "value"), from, goals)
 		}
 		builder.Add(row.goals)
@@ -66,19 +66,19 @@ func readDense(in *lines) (*File, error) {
 	return &File{Matrix: builder.Matrix()}, nil
 }
 
-// denseSeparator finds what stands between the values of a line of nothing but
-// 0 and 1. If the line is not such a one, it gives the likeliest and false.
-func denseSeparator(line []byte) (separator byte, ok bool) {
+// denseDialect finds what stands between the values of a line that holds only
+// 0 and 1. For any other line it gives the likeliest dialect, and false.
+func denseDialect(line []byte) (likeliest dialect, ok bool) {
 	var row marks
-	likeliest, furthest := byte(' '), 0
+	likeliest, furthest := newDialect(' '), 0
 	// Commas come first, since "1,0" would also pass for one number.
-	for _, separator := range []byte(",; ") {
-		stray := row.parse(line, separator)
-		if stray == "" && (separator == ' ' || row.width > 1) {
-			return separator, true
+	for _, d := range []dialect{newDialect(','), newDialect(';'), likeliest} {
+		stray := row.parse(line, d)
+		if stray == "" && (d.separator == ' ' || row.width > 1) {
+			return d, true
 		}
 		if stray != "" && row.width > furthest {
-			likeliest, furthest = separator, row.width
+			likeliest, furthest = d, row.width
 		}
 	}
 	return likeliest, false

@@ -13,20 +13,22 @@ const sampleLines = 20
 var errAmbiguous = errors.New("this reads both as a dense and as a sparse matrix: give --format dense or --format sparse")
 
 // detect works out the format from the first lines. It settles on one even
-// for a faulty file, so that its reader can name the fault.
+// for a file with a mistake, so that its reader can name the mistake.
 func detect(in *lines) (Format, error) {
-	sample := slices.DeleteFunc(slices.Clone(in.peek(sampleLines)), isVoid)
+	sample := slices.DeleteFunc(slices.Clone(in.peek(sampleLines)), isEmpty)
 	if len(sample) == 0 {
 		return "", cmp.Or(in.err(), errNoTests)
 	}
-	_, dense := denseSeparator(sample[0])
+	d, dense := denseDialect(sample[0])
+	var first marks
+	first.parse(sample[0], d)
 	tests, goals, sparse := parseSparseHeader(sample[0])
 	switch {
 	case dense && sparse:
 		return denseOrSparse(tests, goals, sample[1:])
 	case sparse:
 		return Sparse, nil
-	case dense, startsWithMarks(sample[0]):
+	case dense, first.width > 1: // no header starts with two values
 		return Dense, nil
 	case looksLikeTable(sample) || separatorLine.Match(sample[0]):
 		return CSV, nil
@@ -47,21 +49,13 @@ func denseOrSparse(tests, goals int64, rest [][]byte) (Format, error) {
 	switch isSparse := sparse.parse(rest[0], 0, goals) == nil; {
 	case !isSparse:
 		return Dense, nil
-	case dense.parse(rest[0], ' ') != "" || dense.width != 2:
+	case dense.parse(rest[0], newDialect(' ')) != "" || dense.width != 2:
 		return Sparse, nil
 	}
 	return "", errAmbiguous
 }
 
-// startsWithMarks reports whether a line has two values before any fault, as no header has.
-func startsWithMarks(line []byte) bool {
-	separator, _ := denseSeparator(line)
-	var row marks
-	row.parse(line, separator)
-	return row.width > 1
-}
-
-// looksLikeTable tells a spreadsheet from a dense file with a fault in its first line.
+// looksLikeTable tells a spreadsheet from a dense file with a mistake in its first line.
 func looksLikeTable(sample [][]byte) bool {
 	return slices.ContainsFunc(sample, func(line []byte) bool { return bytes.ContainsAny(line, separators) })
 }

@@ -9,10 +9,10 @@ var separatorLine = regexp.MustCompile(`^(?i)"?sep=(.)"?[,;\t]*$`)
 
 // header is the row that names the goals, and with it the layout of the table.
 type header struct {
-	line      int
-	separator byte
-	margin    int // the empty columns to the left of the names
-	goals     int
+	line    int
+	dialect dialect
+	margin  int // the empty columns to the left of the names
+	goals   int
 }
 
 // shape is what one of a spreadsheet's first rows looks like.
@@ -20,7 +20,6 @@ type shape struct {
 	line   int
 	margin int // the empty cells that it starts with
 	width  int // up to its last cell with something in it
-	cells  int // the empty ones too
 	// What the filled cells after the first one hold.
 	zeros, ones, words int
 	// unordered is set unless they are numbers that ascend, the last of which is highest.
@@ -46,40 +45,42 @@ func findHeader(in *lines) (header, error) {
 	)
 	most := []int{-1}
 	for _, separator := range candidates {
-		shapes, count := preview(in, separator), []int{0, 0}
+		d := newDialect(separator)
+		shapes, count := preview(in.peeked(), d), []int{0, 0}
 		for _, row := range shapes {
 			count[0] += row.marks()
 			count[1] += row.words
 		}
 		if slices.Compare(count, most) > 0 {
-			head.separator, rows, most = separator, shapes, count
+			head.dialect, rows, most = d, shapes, count
 		}
 	}
 	err := head.locate(rows)
 	return head, err
 }
 
-// preview describes the rows that in has peeked at.
-func preview(in *lines, separator byte) []shape {
+// preview describes the rows with content, up to the first error.
+func preview(in *lines, d dialect) []shape {
 	var shapes []shape
-	for table := (records{in: in.peeked(), separator: separator}); table.next(); {
-		row := shape{line: table.line}
-		for rest := table.text; rest != nil; {
-			var cell []byte
-			cell, rest, _ = cutCell(rest, separator)
-			row.add(cell)
+	for line, _ := in.nextRecord(d); line > 0; line, _ = in.nextRecord(d) {
+		row := shape{line: line}
+		cells, _ := d.split(in.text)
+		for column, cell := range cells {
+			row.add(column, cell)
 		}
-		shapes = append(shapes, row)
+		if row.width > 0 {
+			shapes = append(shapes, row)
+		}
 	}
 	return shapes
 }
 
-func (s *shape) add(cell []byte) {
-	if s.cells++; len(cell) == 0 {
+func (s *shape) add(column int, cell string) {
+	if cell == "" {
 		return
 	}
 	if s.width == 0 {
-		s.margin, s.width, s.highest = s.cells-1, s.cells, -1
+		s.margin, s.width, s.highest = column, column+1, -1
 		return
 	}
 	switch one, isMark := parseMark(cell); {
@@ -90,9 +91,9 @@ func (s *shape) add(cell []byte) {
 	default:
 		s.zeros++
 	}
-	number, _, isNumber := cutNumber(cell)
+	number, _, isNumber := cutNumber([]byte(cell))
 	s.unordered = s.unordered || !isNumber || number <= s.highest
-	s.width, s.highest = s.cells, number
+	s.width, s.highest = column+1, number
 }
 
 func (s *shape) marks() int { return s.zeros + s.ones }
@@ -109,7 +110,8 @@ func usualWidth(rows []shape) int {
 	counts, usual := map[int]int{}, 0
 	for _, row := range rows {
 		if row.marks() > 0 && row.isTest() {
-			if counts[row.width]++; counts[row.width] >= counts[usual] {
+			counts[row.width]++
+			if counts[row.width] >= counts[usual] {
 				usual = row.width
 			}
 		}
@@ -126,7 +128,8 @@ func (h *header) locate(rows []shape) error {
 	case len(rows) == 0:
 		return errNoTests
 	case at < 0:
-		return faultAt(rows[0].line, "no header with a column of test names and a column for each goal: separate the cells by commas, semicolons or tabs")
+		return errorAt(rows[0].line, "no header with a column of test names and a column for each goal: "+
+			"separate the cells by commas, semicolons or tabs")
 	case at > 0 && rows[at].isTest() && rows[at].margin == rows[len(rows)-1].margin && rows[at-1].width > 1:
 		at-- // a header that is too short, as its tests will show
 	}
@@ -140,7 +143,7 @@ func (h *header) locate(rows []shape) error {
 	}
 	h.goals = row.width - h.margin - 1
 	if row.isTest() && row.margin == h.margin {
-		return faultAt(row.line, "this row holds 0 and 1 where the header should name the goals: add a header above it")
+		return errorAt(row.line, "this row holds 0 and 1 where the header should name the goals: add a header above it")
 	}
 	return nil
 }

@@ -43,15 +43,15 @@ func (l *lines) next() bool {
 // nextFilled moves to the next line with content.
 func (l *lines) nextFilled() bool {
 	for l.next() {
-		if !isVoid(l.text) {
+		if !isEmpty(l.text) {
 			return true
 		}
 	}
 	return false
 }
 
-// isVoid reports whether a line is blank, or a spreadsheet's empty row.
-func isVoid(line []byte) bool { return len(bytes.TrimLeft(line, " \t,;")) == 0 }
+// isEmpty reports whether a line is blank, or a spreadsheet's empty row.
+func isEmpty(line []byte) bool { return len(bytes.TrimLeft(line, " \t,;")) == 0 }
 
 // peek returns the lines to come, without consuming them: enough to hold the
 // given number of lines with content, unless that takes too much memory.
@@ -66,7 +66,7 @@ func (l *lines) peek(filled int) [][]byte {
 			l.ahead = append(l.ahead, bytes.Clone(l.scanner.Bytes()))
 		}
 		size += len(l.ahead[i])
-		if !isVoid(l.ahead[i]) {
+		if !isEmpty(l.ahead[i]) {
 			filled--
 		}
 	}
@@ -88,7 +88,7 @@ func (l *lines) err() error {
 	err := l.scanner.Err()
 	switch {
 	case errors.Is(err, bufio.ErrTooLong):
-		return faultAt(l.number+len(l.ahead)+1, "the line is longer than the limit of %s", humanize.IBytes(MaxLineBytes))
+		return errorAt(l.number+len(l.ahead)+1, "the line is longer than the limit of %s", humanize.IBytes(MaxLineBytes))
 	case err != nil:
 		return explainRead(err)
 	}

@@ -1,7 +1,6 @@
 package matrixfile
 
 import (
-	"bytes"
 	"strconv"
 	"strings"
 )
@@ -12,71 +11,60 @@ type marks struct {
 	width int
 }
 
-// parse reads values with the separator between them, where a space stands for
-// any blanks. It stops at a value that is neither 0 nor 1, and describes it.
-func (m *marks) parse(line []byte, separator byte) (stray string) {
-	m.goals, m.width = m.goals[:0], 0
-	for {
-		var value []byte
-		if line = m.parsePlain(line, separator); separator == ' ' {
-			value, line = cutWord(line)
-		} else if value, line, _ = cutCell(line, separator); len(value) == 0 && !isEmptyRecord(line, separator) {
+func (m *marks) reset() { m.goals, m.width = m.goals[:0], 0 }
+
+// parse reads a line of values, where a space as the separator stands for any blanks. It returns what add does.
+func (m *marks) parse(line []byte, d dialect) (stray string) {
+	m.reset()
+	rest := m.addPlain(line, d.separator)
+	if d.separator == ' ' || len(rest) == 0 {
+		return m.add(strings.FieldsFunc(string(rest), func(c rune) bool { return c == ' ' || c == '\t' }))
+	}
+	values, closed := d.split(rest)
+	if !closed {
+		return quote(rest)
+	}
+	return m.add(values)
+}
+
+// add stops at a value that is neither 0 nor 1, and describes it.
+func (m *marks) add(values []string) (stray string) {
+	for _, value := range values {
+		switch covered, ok := parseMark(value); {
+		case value == "":
 			return "empty"
-		}
-		if len(value) == 0 {
-			return ""
-		}
-		covered, ok := parseMark(value)
-		if !ok {
+		case !ok:
 			return quote(value)
-		}
-		if covered {
+		case covered:
 			m.goals = append(m.goals, uint32(m.width))
 		}
 		m.width++
 	}
+	return ""
 }
 
-// parsePlain is the fast path: it reads bare digits that are each followed by
-// the separator, and returns the rest of the line.
-func (m *marks) parsePlain(line []byte, separator byte) []byte {
+// addPlain is the fast path: it reads bare digits with one separator between them, and returns the rest of the line.
+func (m *marks) addPlain(line []byte, separator byte) []byte {
 	i := 0
-	for ; i+1 < len(line) && line[i]|1 == '1' && line[i+1] == separator; i += 2 {
+	for ; i < len(line) && line[i]|1 == '1' && (i+1 == len(line) || line[i+1] == separator); i += 2 {
 		if line[i] == '1' {
 			m.goals = append(m.goals, uint32(m.width+i/2))
 		}
 	}
 	m.width += i / 2
-	return line[i:]
+	return line[min(i, len(line)):]
 }
 
 // parseMark reads 0 or 1 in any spelling that a spreadsheet or a numeric library gives them.
-func parseMark(value []byte) (covered, ok bool) {
+func parseMark(value string) (covered, ok bool) {
 	switch {
-	case len(value) == 1:
-		return value[0] == '1', value[0]|1 == '1'
-	case bytes.EqualFold(value, []byte("true")):
+	case value == "1" || strings.EqualFold(value, "true"):
 		return true, true
-	case bytes.EqualFold(value, []byte("false")):
+	case value == "0" || strings.EqualFold(value, "false"):
 		return false, true
-	case len(value) < 3 || value[0]|1 != '1':
+	case len(value) < 3 || value[0] != '0' && value[0] != '1':
 		return false, false
 	}
-	number, err := strconv.ParseFloat(strings.Replace(string(value), ",", ".", 1), 64)
+	number, err := strconv.ParseFloat(strings.Replace(value, ",", ".", 1), 64)
 	return number == 1, err == nil && (number == 0 || number == 1)
-}
-
-func isBlank(c byte) bool { return c == ' ' || c == '\t' }
-
-// cutWord returns the first word of a line, and what follows the blank after it.
-func cutWord(line []byte) (word, rest []byte) {
-	start := 0
-	for start < len(line) && isBlank(line[start]) {
-		start++
-	}
-	end := start
-	for end < len(line) && !isBlank(line[end]) {
-		end++
-	}
-	return line[start:end], line[min(end+1, len(line)):]
 }

@@ -42,11 +42,11 @@ type File struct {
 }
 
 // Read reads a matrix, gzipped or not. An empty format is worked out from the
-// content. Errors start with name and, where there is one, the line at fault.
+// content. Errors start with name and, where there is one, the line of the mistake.
 func Read(ctx context.Context, r io.Reader, name string, format Format) (*File, error) {
 	file, err := read(ctx, r, format)
-	if fault, ok := errors.AsType[*lineError](err); ok {
-		return nil, fmt.Errorf("%s:%d: %s", name, fault.line, fault.message)
+	if mistake, ok := errors.AsType[*lineError](err); ok {
+		return nil, fmt.Errorf("%s:%d: %s", name, mistake.line, mistake.message)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
@@ -61,7 +61,8 @@ func read(ctx context.Context, r io.Reader, format Format) (*File, error) {
 	}
 	in := newLines(ctx, text.NewReader(r))
 	if format == "" {
-		if format, err = detect(in); err != nil {
+		format, err = detect(in)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -92,7 +93,7 @@ func unzip(r io.Reader) (io.Reader, error) {
 	return unzipped, nil
 }
 
-// lineError is a fault in the file's content.
+// lineError is a mistake in the file's content.
 type lineError struct {
 	line    int
 	message string
@@ -100,12 +101,12 @@ type lineError struct {
 
 func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.message) }
 
-func faultAt(line int, format string, args ...any) error {
+func errorAt(line int, format string, args ...any) error {
 	return &lineError{line: line, message: fmt.Sprintf(format, args...)}
 }
 
 // quote shows a piece of the file in a message.
-func quote(value []byte) string {
+func quote[T string | []byte](value T) string {
 	const most = 40
 	if len(value) > most {
 		return `"` + text.Printable(string(value[:most])) + `..."`
@@ -119,9 +120,9 @@ var errNoTests = errors.New("the file holds no tests")
 func checkSize(line int, tests, goals int64) error {
 	switch {
 	case tests > MaxTests:
-		return faultAt(line, "more than the limit of %s: split the matrix", text.Count(MaxTests, "test"))
+		return errorAt(line, "more than the limit of %s: split the matrix", text.Count(MaxTests, "test"))
 	case goals > MaxGoals:
-		return faultAt(line, "more than the limit of %s: split the matrix", text.Count(MaxGoals, "goal"))
+		return errorAt(line, "more than the limit of %s: split the matrix", text.Count(MaxGoals, "goal"))
 	}
 	return nil
 }

@@ -106,8 +106,8 @@ func TestEverySpellingGivesTheSameMatrix(t *testing.T) {
 }
 
 func TestNamesAndCosts(t *testing.T) {
-	file, err := Read(t.Context(), strings.NewReader("t,g\n\"say \"\"a,\nb\"\"\",1\n5\" disk,0\n7,1\n"), "m", "")
-	if err != nil || !slices.Equal(file.Names, []string{"say \"a,\nb\"", `5" disk`, "7"}) {
+	file, err := Read(t.Context(), strings.NewReader("t,g\n\"say \"\"a,\nb\"\"\",1\n5\" disk,0\n7,1\n \"a,\" \"b\",0\n"), "m", "")
+	if err != nil || !slices.Equal(file.Names, []string{"say \"a,\nb\"", `5" disk`, "7", `a, "b"`}) {
 		t.Errorf("%+v (%v)", file, err)
 	}
 	file, err = Read(t.Context(), strings.NewReader("2 1000000\n0 999999\n70 5\n"), "m", "")
@@ -129,7 +129,7 @@ func TestTwoColumnsAreToldApart(t *testing.T) {
 	}
 }
 
-var faults = []struct {
+var mistakes = []struct {
 	format        Format
 	content, want string
 }{
@@ -170,13 +170,14 @@ var faults = []struct {
 	{"", "a,1,0,2\nb,0,1,0\nc,0,0,1\n", "m:1: this row holds 0 and 1 where the header"},
 	{"", "a,0,0,x,y,z\nb,0,1,0,1,0\n", "m:1: this row holds 0 and 1 where the header"},
 	{"", "1,0,x\n0,1,1\n1,1,0\n", `m:1: value 3 is "x"`},
+	{"", "1,0\n\"0,1\n1,1\n", `m:2: value 1 is ""0,1"`},
 	{"", "1 0\n1\n", "m:2: the row has 1 value, but line 1 has 2"},
 	{"", "g1,g2,g3\n1,0,0\n0,1,1\n", "m:1: the first column holds only 0 and 1"},
 	{"", "g1,g2\n1,0\n0,1\n1,1\n", "m:1: the first column holds only 0 and 1"},
 }
 
-func TestFaultsAreNamed(t *testing.T) {
-	for _, c := range faults {
+func TestMistakesAreNamed(t *testing.T) {
+	for _, c := range mistakes {
 		if _, err := Read(t.Context(), strings.NewReader(c.content), "m", c.format); err == nil || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("%q: got %v, want %s", c.content, err, c.want)
 		}
@@ -188,7 +189,8 @@ func TestAFailedReadIsNoShortMatrix(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, content := range []string{plainDense, plainCSV, plainSparse} {
-		if _, err := Read(t.Context(), io.MultiReader(strings.NewReader(content), iotest.ErrReader(broken)), "m", ""); !errors.Is(err, broken) {
+		failing := io.MultiReader(strings.NewReader(content), iotest.ErrReader(broken))
+		if _, err := Read(t.Context(), failing, "m", ""); !errors.Is(err, broken) {
 			t.Errorf("%q: got %v", content, err)
 		}
 		if _, err := Read(cancelled, strings.NewReader(content), "m", ""); !errors.Is(err, context.Canceled) {
@@ -233,7 +235,7 @@ func FuzzRead(f *testing.F) {
 	for _, c := range spellings {
 		f.Add(c.content)
 	}
-	for _, c := range faults {
+	for _, c := range mistakes {
 		f.Add(c.content)
 	}
 	f.Fuzz(func(t *testing.T, content string) {

@@ -1,6 +1,7 @@
 package matrixfile
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 
@@ -15,7 +16,7 @@ func readSparse(in *lines) (*File, error) {
 	headerLine := in.number
 	tests, goals, ok := parseSparseHeader(in.text)
 	if !ok {
-		return nil, faultAt(headerLine, "a sparse matrix starts with its numbers of tests and goals, not with %s", quote(in.text))
+		return nil, errorAt(headerLine, "a sparse matrix starts with its numbers of tests and goals, not with %s", quote(in.text))
 	}
 	if err := checkSize(headerLine, tests, goals); err != nil {
 		return nil, err
@@ -28,13 +29,14 @@ func readSparse(in *lines) (*File, error) {
 	)
 	for in.nextFilled() {
 		if int64(len(costs)) == tests {
-			return nil, faultAt(in.number, "one test too many: line %d announces %s", headerLine, text.Count(int(tests), "test"))
+			return nil, errorAt(in.number, "one test too many: line %d announces %s", headerLine, text.Count(int(tests), "test"))
 		}
 		if err := row.parse(in.text, in.number, goals); err != nil {
 			return nil, err
 		}
-		if total += row.cost; total > setcover.MaxTotalCost {
-			return nil, faultAt(in.number, "the costs add up to more than the limit of 10^18: give them in a larger unit")
+		total += row.cost
+		if total > setcover.MaxTotalCost {
+			return nil, errorAt(in.number, "the costs add up to more than the limit of 10^18: give them in a larger unit")
 		}
 		costs = append(costs, row.cost)
 		builder.Add(row.goals)
@@ -43,7 +45,8 @@ func readSparse(in *lines) (*File, error) {
 	case err != nil:
 		return nil, err
 	case int64(len(costs)) < tests:
-		return nil, faultAt(headerLine, "this line announces %s, but %d follow: is the file cut short?", text.Count(int(tests), "test"), len(costs))
+		return nil, errorAt(headerLine, "this line announces %s, but %d follow: is the file cut short?",
+			text.Count(int(tests), "test"), len(costs))
 	case tests == 0:
 		return nil, errNoTests
 	}
@@ -56,8 +59,7 @@ func readSparse(in *lines) (*File, error) {
 func parseSparseHeader(line []byte) (tests, goals int64, ok bool) {
 	tests, line, hasTests := cutNumber(line)
 	goals, line, hasGoals := cutNumber(line)
-	extra, _ := cutWord(line)
-	return tests, goals, hasTests && hasGoals && len(extra) == 0
+	return tests, goals, hasTests && hasGoals && len(firstWord(line)) == 0
 }
 
 // sparseRow is one test's line in a sparse file.
@@ -69,31 +71,42 @@ type sparseRow struct {
 func (r *sparseRow) parse(record []byte, line int, goals int64) error {
 	cost, rest, ok := cutNumber(record)
 	if !ok {
-		word, _ := cutWord(rest)
-		return faultAt(line, "the cost %s is not a whole number from 0, of at most %d digits", quote(word), maxDigits)
+		return errorAt(line, "the cost %s is not a whole number from 0, of at most %d digits", quote(firstWord(rest)), maxDigits)
 	}
 	r.cost, r.goals = cost, r.goals[:0]
 	ascending, last := true, int64(-1)
 	for {
-		var goal int64
-		if goal, rest, ok = cutNumber(rest); !ok {
+		goal, after, ok := cutNumber(rest)
+		if !ok {
 			break
 		}
 		if goal >= goals {
-			return faultAt(line, "there is no goal %d: the header announces %s, and they count from 0", goal, text.Count(int(goals), "goal"))
+			return errorAt(line, "there is no goal %d: the header announces %s, and they count from 0",
+				goal, text.Count(int(goals), "goal"))
 		}
 		ascending = ascending && goal > last
-		last = goal
+		last, rest = goal, after
 		r.goals = append(r.goals, uint32(goal))
 	}
-	if word, _ := cutWord(rest); len(word) > 0 {
-		return faultAt(line, "%s is not the number of a goal", quote(word))
+	if word := firstWord(rest); len(word) > 0 {
+		return errorAt(line, "%s is not the number of a goal", quote(word))
 	}
 	if !ascending {
 		slices.Sort(r.goals)
 		r.goals = slices.Compact(r.goals)
 	}
 	return nil
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
+
+// firstWord is empty for a blank line.
+func firstWord(line []byte) []byte {
+	line = bytes.TrimLeft(line, " \t")
+	if end := bytes.IndexAny(line, " \t"); end >= 0 {
+		return line[:end]
+	}
+	return line
 }
 
 // maxDigits keeps every number within an int64.
