@@ -26,7 +26,7 @@ var optimalReduceStage = &stage.Stage{
 type optimalOptions struct {
 	K         *int           `json:"k" validate:"omitempty,min=1" doc:"The most tests to keep."`
 	Budget    string         `json:"budget" doc:"The most cost to keep, in the unit of cost: 20, 30s or 2MB."`
-	Cost      cost           `json:"cost" validate:"oneof=count time size" doc:"What a test costs: one, its measured run time, or its input's size."`
+	Cost      cost           `json:"cost" validate:"oneof=count time size" doc:"What a test costs: one, its run time, or its input's size."`
 	Keep      []string       `json:"keep" doc:"Tests (names or globs) that the pick must hold."`
 	TimeLimit stage.Duration `json:"time-limit" doc:"When to stop searching and give the best pick so far."`
 }
@@ -57,7 +57,9 @@ func (o *optimalOptions) Bind(p *stage.Ports) stage.Work {
 		if err != nil {
 			return err
 		}
-		return save(c, setcover.Selection{Pick: pick, Algorithm: "optimal-reduce", Unit: o.Cost.unit(), K: problem.K, Budget: problem.Budget})
+		return save(c, setcover.Selection{
+			Pick: pick, Algorithm: "optimal-reduce", Unit: o.Cost.unit(), K: problem.K, Budget: problem.Budget,
+		})
 	}}
 }
 
@@ -68,11 +70,23 @@ func (o *optimalOptions) search(c *stage.Context, problem setcover.Problem) (set
 	}
 	problem.Progress = func(best, bound int64) { c.Status(fmt.Sprintf("best %s, bound %s", spell(best), spell(bound))) }
 	pick, err := setcover.Optimal(c, problem)
-	if tooSmall, ok := errors.AsType[*setcover.BudgetError](err); ok {
-		return pick, errors.New(tooSmall.Explain(o.Cost.spell))
+	if tooSmall, ok := errors.AsType[*setcover.LimitError](err); ok {
+		return pick, o.explain(tooSmall)
 	}
 	if err == nil && pick.TimedOut {
 		zerolog.Ctx(c).Warn().Msgf("stopped at the `time-limit` of %s without a proof; a longer one may do better", problem.TimeLimit)
 	}
 	return pick, err
+}
+
+func (o *optimalOptions) explain(e *setcover.LimitError) error {
+	limit, needed := o.Cost.spell(e.Limit), o.Cost.spell(e.Needed)
+	switch {
+	case o.K != nil:
+		return fmt.Errorf("keep names %s, more than k (%d): raise k or keep fewer tests", text.Count(int(e.Needed), "test"), e.Limit)
+	case e.Kept:
+		return fmt.Errorf("the tests in keep cost %s, more than the budget of %s: raise budget or keep fewer tests", needed, limit)
+	}
+	return fmt.Errorf("no test fits the budget of %s: raise budget to at least %s, the cost of the cheapest test that covers a goal",
+		limit, needed)
 }

@@ -8,13 +8,14 @@ import (
 
 var prioritizeStage = &stage.Stage{
 	Name: "prioritize", Version: 1,
-	Summary:  "Order the tests in one of the three classic ways.",
-	Details:  "Tests that add nothing are skipped. It stops at the full suite's coverage, or at `k` tests.",
+	Summary: "Order the tests in one of the three classic ways.",
+	Details: "`additional` puts the test with the most new goals first, `total` the one with the most goals, and `random` shuffles. " +
+		"Tests that add nothing are skipped. It stops at the full suite's coverage, or at `k` tests.",
 	Defaults: func() stage.Options { return &prioritizeOptions{Method: "additional", Seed: 1} },
 }
 
 type prioritizeOptions struct {
-	Method setcover.Method `json:"method" validate:"oneof=additional total random" doc:"additional: most new goals first; total: most goals first; random: by the seed."`
+	Method setcover.Method `json:"method" validate:"oneof=additional total random" doc:"The order of the tests."`
 	Seed   uint64          `json:"seed" doc:"The seed of the random order."`
 	K      *int            `json:"k" validate:"omitempty,min=1" doc:"The most tests to keep; no limit if left out."`
 }

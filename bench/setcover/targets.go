@@ -125,7 +125,8 @@ func runBudget(ctx context.Context, data folder, out *score.Table) error {
 		return err
 	}
 	return judge(ctx, data, instances, defaultLimit, func(i instance, o outcome) error {
-		out.Add(fmt.Sprintf("%s, k = %d", i.name, i.k), fmt.Sprintf("%d, proven in 10 s", i.best), o.String(), o.took, o.Optimal && o.value == i.best)
+		work := fmt.Sprintf("%s, k = %d", i.name, i.k)
+		out.Add(work, fmt.Sprintf("%d, proven in 10 s", i.best), o.String(), o.took, o.Optimal && o.value == i.best)
 		return nil
 	})
 }
@@ -151,7 +152,8 @@ func runHard(ctx context.Context, data folder, out *score.Table) error {
 		return err
 	}
 	return judge(ctx, data, instances, longLimit, func(i instance, o outcome) error {
-		out.Add(i.name, fmt.Sprintf("within 1%% of %d in 30 s", i.best), o.String(), o.took, 100*o.value <= 101*i.best && o.took < longLimit+grace)
+		met := 100*o.value <= 101*i.best && o.took < longLimit+grace
+		out.Add(i.name, fmt.Sprintf("within 1%% of %d in 30 s", i.best), o.String(), o.took, met)
 		return nil
 	})
 }

@@ -33,30 +33,37 @@ func median(run func() (race, error)) (race, error) {
 	return races[1], nil
 }
 
-// beat races the whole pipeline against a peer that gives its time for one test.
-func (b bench) beat(ctx context.Context, out *score.Table, tests int, times float64, name string, peer func(project) (time.Duration, error)) error {
+// peer is another way to measure a suite.
+type peer struct {
+	name   string
+	target float64                              // how many times faster covpipe should be; 0: no target
+	time   func(project) (time.Duration, error) // for one test
+}
+
+// beat races the whole pipeline against a peer.
+func (b bench) beat(ctx context.Context, out *score.Table, tests int, other peer) error {
 	r, err := median(func() (race, error) {
 		p, used, err := b.runCourse(ctx, tests)
 		if err != nil {
 			return race{}, err
 		}
-		theirs, err := peer(p)
+		theirs, err := other.time(p)
 		return race{used.per(tests), theirs}, err
 	})
 	if err != nil {
 		return err
 	}
 	work, took := "Course example, "+text.Count(tests, "test"), r.ours*time.Duration(tests)
-	if times == 0 {
-		out.Note(work, r.perTest()+" for "+name, took)
+	if other.target == 0 {
+		out.Note(work, r.perTest()+" for "+other.name, took)
 	} else {
-		out.Add(work, fmt.Sprintf("%g× faster than %s", times, name), r.perTest(), took, r.speedup() >= times)
+		out.Add(work, fmt.Sprintf("%g× faster than %s", other.target, other.name), r.perTest(), took, r.speedup() >= other.target)
 	}
 	return nil
 }
 
 func runSmall(ctx context.Context, b bench, out *score.Table) error {
-	return b.beat(ctx, out, 2000, 4, gcovLoop.name, gcovLoop.timeOnCourse)
+	return b.beat(ctx, out, 2000, peer{gcovLoop.name, 4, gcovLoop.timeOnCourse})
 }
 
 func runPeers(ctx context.Context, b bench, out *score.Table) error {
@@ -65,17 +72,13 @@ func runPeers(ctx context.Context, b bench, out *score.Table) error {
 		took, err := aflCmin(p)
 		return took / tests, err
 	}
-	for _, peer := range []struct {
-		name  string
-		times float64
-		time  func(project) (time.Duration, error)
-	}{
+	for _, other := range []peer{
 		{"`afl-cmin -e`", 2, afl},
 		{gcovLoop.name, 15, gcovLoop.timeOnCourse},
 		{gcovrLoop.name, 0, gcovrLoop.timeOnCourse},
 		{recompileLoop.name, 0, recompileLoop.timeOnCourse},
 	} {
-		if err := b.beat(ctx, out, tests, peer.times, peer.name, peer.time); err != nil {
+		if err := b.beat(ctx, out, tests, other); err != nil {
 			return err
 		}
 	}
@@ -140,7 +143,8 @@ func runScale(ctx context.Context, b bench, out *score.Table) error {
 		return err
 	}
 	share := 100 * again.time.Seconds() / first.time.Seconds()
-	out.Add("A new `k` on 100,000 tests", "at most 5% of the first run", fmt.Sprintf("%.1f%% of %.1f s", share, first.time.Seconds()), again.time, share <= 5)
+	result := fmt.Sprintf("%.1f%% of %.1f s", share, first.time.Seconds())
+	out.Add("A new `k` on 100,000 tests", "at most 5% of the first run", result, again.time, share <= 5)
 
 	p, million, err := b.runCourse(ctx, 1_000_000)
 	if err != nil {

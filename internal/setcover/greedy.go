@@ -79,13 +79,13 @@ func (p *Problem) draftOf(tests []int) *draft {
 	return d
 }
 
-// costOf is what so many goals cost at the offer's rate, rounded up.
-func (a offer) costOf(goals int) int64 {
+// costOf is what so many goals cost at the candidate's rate, rounded up.
+func (a candidate) costOf(goals int) int64 {
 	return scale(int64(goals), a.weight, int64(a.gain), int64(a.gain)-1)
 }
 
-// goalsFor is how many goals room buys at the offer's rate.
-func (a offer) goalsFor(room int64) int64 {
+// goalsFor is how many goals room buys at the candidate's rate.
+func (a candidate) goalsFor(room int64) int64 {
 	switch {
 	case a.gain == 0:
 		return 0
@@ -105,7 +105,7 @@ func scale(x, times, over, plus int64) int64 {
 	return min(n.Int64(), MaxTotalCost)
 }
 
-// firstBound is what one look at each class, through its lightest test, proves.
+// firstBound is a bound that takes one pass over these tests, one of each class.
 func (p *Problem) firstBound(tests []int) int64 {
 	switch {
 	case p.K > 0:
@@ -151,9 +151,9 @@ func (p *Problem) essentialBound(tests []int) int64 {
 	if d.complete() {
 		return d.Cost
 	}
-	var best offer
+	var best candidate
 	for _, test := range tests {
-		if o := (offer{gain: uint32(m.row(test).gain(d.goals)), weight: p.cost(test)}); o.beats(best) {
+		if o := (candidate{gain: uint32(m.row(test).gain(d.goals)), weight: p.cost(test)}); o.beats(best) {
 			best = o
 		}
 	}

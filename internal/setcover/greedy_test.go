@@ -108,7 +108,8 @@ func TestPrioritizeOrders(t *testing.T) {
 
 func TestShuffleIsFixedAndFair(t *testing.T) {
 	tests := []int{0, 1, 2, 3, 4, 5, 6, 7}
-	if shuffle(tests, 1); !slices.Equal(tests, []int{3, 1, 4, 6, 2, 5, 0, 7}) {
+	shuffle(tests, 1)
+	if !slices.Equal(tests, []int{3, 1, 4, 6, 2, 5, 0, 7}) {
 		t.Errorf("seed 1 now gives %#v", tests)
 	}
 	counts := map[[3]int]int{}

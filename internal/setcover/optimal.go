@@ -31,7 +31,7 @@ func optimal(ctx context.Context, p Problem, entries int) (Pick, error) {
 	}
 	s := &solver{Problem: &p, ctx: timed, best: p.tidy(greedy.Tests), bound: greedy.Bound}
 	s.report()
-	if !s.settled() {
+	if !s.finished() {
 		s.solve(entries)
 		s.best.TimedOut = timed.Err() != nil && ctx.Err() == nil
 	}
@@ -43,19 +43,19 @@ func optimal(ctx context.Context, p Problem, entries int) (Pick, error) {
 type solver struct {
 	*Problem
 	ctx   context.Context
-	rest  *remainder
+	rest  *residual
 	best  *draft
 	bound int64
 }
 
-// settled reports whether there is nothing to search for.
-func (s *solver) settled() bool {
+// finished reports whether there is nothing to search for.
+func (s *solver) finished() bool {
 	return s.best.value() == s.bound && (s.objective() == MinCost || !s.best.complete())
 }
 
 func (s *solver) solve(entries int) {
 	var err error
-	if s.rest, err = s.remainder(s.ctx, s.best.Tests, entries); err != nil {
+	if s.rest, err = s.residual(s.ctx, s.best.Tests, entries); err != nil {
 		return
 	}
 	if s.objective() == MinCost {
@@ -66,12 +66,12 @@ func (s *solver) solve(entries int) {
 		s.maximiseCoverage()
 	}
 	if s.best.complete() {
-		s.economise()
+		s.minimiseCostWithinLimit()
 	}
 }
 
-// translate turns a pick's value into that of the objective's model, or back.
-func (s *solver) translate(value int64) int64 {
+// modelValue turns a pick's value into that of the objective's model, or back.
+func (s *solver) modelValue(value int64) int64 {
 	if s.objective() == MaxCoverage {
 		return int64(s.Matrix.covered) - value
 	}
@@ -88,12 +88,13 @@ func (s *solver) tighten(bound int64) {
 }
 
 func (s *solver) minimiseCost() {
-	form := s.rest.lightestCover()
-	if s.widen(form); s.settled() {
+	f := s.rest.lightestCover()
+	s.listMore(f)
+	if s.finished() {
 		return
 	}
-	cover := s.start(form, s.best.Cost)
-	for !s.settled() && cover.advance() {
+	cover := s.start(f, s.best.Cost)
+	for !s.finished() && cover.advance() {
 		if s.rest.whole {
 			s.tighten(cover.Bound())
 		}
@@ -104,18 +105,19 @@ func (s *solver) minimiseCost() {
 // maximiseCoverage also searches for a full cover as long as one might fit:
 // that search is far better at finding one, and at showing that there is none.
 func (s *solver) maximiseCoverage() {
-	form := s.rest.mostGoals()
-	if s.widen(form); s.best.value() == s.bound {
+	f := s.rest.mostGoals()
+	s.listMore(f)
+	if s.best.value() == s.bound {
 		return
 	}
 	all := int64(s.Matrix.covered)
-	most := s.start(form, s.translate(s.best.value()))
+	most := s.start(f, s.modelValue(s.best.value()))
 	cover := &attempt{}
 	if s.bound == all {
 		cover = s.start(s.rest.lightestCover(), MaxTotalCost)
 	}
 	for s.best.value() < s.bound && most.advance() {
-		bound := s.translate(most.Bound())
+		bound := s.modelValue(most.Bound())
 		if bound == all && cover.advance() && cover.Bound() > s.limit() {
 			bound, cover = all-1, &attempt{}
 		}
@@ -126,21 +128,21 @@ func (s *solver) maximiseCoverage() {
 	}
 }
 
-// economise looks for a cheaper way to keep every goal within the limit. The
+// minimiseCostWithinLimit looks for a cheaper way to keep every goal within the limit. The
 // pick is optimal already, and so must be the same on every run: the search
 // gets a fixed amount of work, which takes a small part of the time limit.
-func (s *solver) economise() {
+func (s *solver) minimiseCostWithinLimit() {
 	const workPerSecond = 100_000_000
 	allowed := math.Inf(1)
 	if s.TimeLimit > 0 {
 		allowed = workPerSecond * float64(s.TimeLimit) / float64(time.Second)
 	}
-	form := s.rest.lightestCover()
+	f := s.rest.lightestCover()
 	if s.K > 0 && s.Costs != nil {
-		form = s.rest.cheapestCover()
+		f = s.rest.cheapestCover()
 	}
 	s.rest.listAll(s.ctx)
-	cover := s.start(form, s.best.Cost)
+	cover := s.start(f, s.best.Cost)
 	for cover.advance() {
 		if cover.Bound() >= s.best.Cost || float64(cover.Work()) > allowed {
 			return
@@ -162,11 +164,11 @@ type attempt struct {
 	ended  bool
 }
 
-func (s *solver) start(form form, upper int64) *attempt {
+func (s *solver) start(f formulation, upper int64) *attempt {
 	if s.ctx.Err() != nil {
 		return &attempt{}
 	}
-	return &attempt{Search: search.New(s.ctx, s.rest.model(form), upper), solver: s, seen: math.MaxInt64}
+	return &attempt{Search: search.New(s.ctx, s.rest.model(f), upper), solver: s, seen: math.MaxInt64}
 }
 
 // advance gives the search a turn, unless it has ended.

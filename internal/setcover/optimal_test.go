@@ -127,7 +127,8 @@ func TestCancellingLeavesAValidPickAndATrueBound(t *testing.T) {
 		defer cancel()
 		left := random.IntN(3)
 		p.Progress = func(int64, int64) {
-			if left--; left < 0 {
+			left--
+			if left < 0 {
 				cancel()
 			}
 		}
@@ -139,19 +140,19 @@ func TestCancellingLeavesAValidPickAndATrueBound(t *testing.T) {
 	})
 }
 
-func TestAnImpossibleProblemNamesItsMend(t *testing.T) {
+func TestAnImpossibleProblemIsRefused(t *testing.T) {
 	m := matrixOf(2, []uint32{0}, []uint32{1}, nil)
 	costs := []int64{5, 7, 0}
 	for want, p := range map[string]Problem{
-		"keep names 2 tests, more than k (1): raise k":    {K: 1, Keep: []int{0, 1, 1}},
-		"keep cost 12, more than the budget of 11: raise": {Costs: costs, Budget: 11, Keep: []int{0, 1}},
-		"the budget of 4: raise budget to at least 5":     {Costs: costs, Budget: 4},
-		"keep names test 4, but the matrix has 3 tests":   {Keep: []int{3}},
-		"k and budget exclude each other":                 {K: 1, Budget: 1},
-		"must not be negative":                            {K: -1},
-		"test 2 has the negative cost -1":                 {Costs: []int64{1, -1, 1}},
-		"1 cost for 3 tests":                              {Costs: []int64{1}},
-		"more than 10^18: give them in a larger unit":     {Costs: []int64{MaxTotalCost, 1, 0}},
+		"the limit of 1: it takes at least 2":              {K: 1, Keep: []int{0, 1, 1}},
+		"the limit of 11: it takes at least 12":            {Costs: costs, Budget: 11, Keep: []int{0, 1}},
+		"the limit of 4: it takes at least 5":              {Costs: costs, Budget: 4},
+		"test 4 is to be kept, but the matrix has 3 tests": {Keep: []int{3}},
+		"cannot limit both":                                {K: 1, Budget: 1},
+		"must not be negative":                             {K: -1},
+		"test 2 has the negative cost -1":                  {Costs: []int64{1, -1, 1}},
+		"1 cost for 3 tests":                               {Costs: []int64{1}},
+		"more than 10^18: give them in a larger unit":      {Costs: []int64{MaxTotalCost, 1, 0}},
 	} {
 		p.Matrix = m
 		if _, err := Optimal(t.Context(), p); err == nil || !strings.Contains(err.Error(), want) {

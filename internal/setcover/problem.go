@@ -26,25 +26,15 @@ type Problem struct {
 	Progress func(best, bound int64)
 }
 
-// BudgetError says that no pick fits the budget. Its figures are in the unit of the costs.
-type BudgetError struct {
-	Budget int64
-	Needed int64 // the least budget that would do
+// LimitError says that no pick fits K or Budget. Its figures are in the unit of that limit.
+type LimitError struct {
+	Limit  int64
+	Needed int64 // the least limit that would do
 	Kept   bool  // the kept tests are the cause
 }
 
-func (e *BudgetError) Error() string {
-	return e.Explain(func(cost int64) string { return fmt.Sprint(cost) })
-}
-
-// Explain is the error's message with its figures spelled by the caller, who knows their unit.
-func (e *BudgetError) Explain(spell func(cost int64) string) string {
-	if e.Kept {
-		return fmt.Sprintf("the tests in keep cost %s, more than the budget of %s: raise budget or keep fewer tests",
-			spell(e.Needed), spell(e.Budget))
-	}
-	return fmt.Sprintf("no test fits the budget of %s: raise budget to at least %s, the cost of the cheapest test that covers a goal",
-		spell(e.Budget), spell(e.Needed))
+func (e *LimitError) Error() string {
+	return fmt.Sprintf("no pick fits the limit of %d: it takes at least %d", e.Limit, e.Needed)
 }
 
 func (p *Problem) objective() Objective {
@@ -95,10 +85,10 @@ func (m *Matrix) representatives(price func(test int) int64) []int {
 // prepare checks the problem, and gives it a sorted Keep of its own without repeats.
 func (p *Problem) prepare() error {
 	if p.K < 0 || p.Budget < 0 {
-		return errors.New("k and budget must not be negative")
+		return errors.New("a limit must not be negative")
 	}
 	if p.K > 0 && p.Budget > 0 {
-		return errors.New("k and budget exclude each other: remove one")
+		return errors.New("a problem cannot limit both the number of tests and their cost")
 	}
 	if err := p.checkCosts(); err != nil {
 		return err
@@ -131,17 +121,14 @@ func (p *Problem) checkKeep() error {
 	weight := int64(0)
 	for _, test := range p.Keep {
 		if test < 0 || test >= p.Matrix.Tests() {
-			return fmt.Errorf("keep names test %d, but the matrix has %s", test+1, text.Count(p.Matrix.Tests(), "test"))
+			return fmt.Errorf("test %d is to be kept, but the matrix has %s", test+1, text.Count(p.Matrix.Tests(), "test"))
 		}
 		weight += p.weight(test)
 	}
-	switch {
-	case weight <= p.limit():
-		return nil
-	case p.K > 0:
-		return fmt.Errorf("keep names %s, more than k (%d): raise k or keep fewer tests", text.Count(len(p.Keep), "test"), p.K)
+	if weight > p.limit() {
+		return &LimitError{Limit: p.limit(), Needed: weight, Kept: true}
 	}
-	return &BudgetError{Budget: p.Budget, Needed: weight, Kept: true}
+	return nil
 }
 
 func (p *Problem) checkBudget() error {
@@ -155,7 +142,7 @@ func (p *Problem) checkBudget() error {
 		}
 	}
 	if cheapest > p.Budget {
-		return &BudgetError{Budget: p.Budget, Needed: cheapest}
+		return &LimitError{Limit: p.Budget, Needed: cheapest}
 	}
 	return nil
 }

@@ -2,14 +2,14 @@ package setcover
 
 import "math/bits"
 
-// offer is a test with its weight, and its gain when last counted.
-type offer struct {
+// candidate is a test with its weight, and its gain when last counted.
+type candidate struct {
 	test, gain uint32
 	weight     int64
 }
 
-// beats orders offers by gain per weight, exactly, and then by test number.
-func (a offer) beats(b offer) bool {
+// beats orders candidates by gain per weight, exactly, and then by test number.
+func (a candidate) beats(b candidate) bool {
 	if a.gain == 0 || b.gain == 0 {
 		return a.gain > b.gain
 	}
@@ -24,32 +24,32 @@ func (a offer) beats(b offer) bool {
 	return a.test < b.test
 }
 
-// queue finds the best offer lazily. Gains only fall, so a subtree whose old
+// queue finds the best candidate lazily. Gains only fall, so a subtree whose old
 // winner loses to a fresh count needs no recount. Unlike a heap, a tournament
 // tree recounts neighbouring rows together, which is what the cache likes.
 type queue struct {
 	matrix  *Matrix
 	covered goalSet
-	tree    []offer // node i has the children 2i and 2i+1; the leaves are the second half
-	best    offer
+	tree    []candidate // node i has the children 2i and 2i+1; the leaves are the second half
+	best    candidate
 }
 
 func newQueue(m *Matrix, tests []int, weight func(test int) int64, covered goalSet) *queue {
-	q := &queue{matrix: m, covered: covered, tree: make([]offer, 2*max(len(tests), 1))}
+	q := &queue{matrix: m, covered: covered, tree: make([]candidate, 2*max(len(tests), 1))}
 	leaves := len(q.tree) / 2
 	for i, test := range tests {
-		q.tree[leaves+i] = offer{test: uint32(test), gain: uint32(m.row(test).size), weight: weight(test)}
+		q.tree[leaves+i] = candidate{test: uint32(test), gain: uint32(m.row(test).size), weight: weight(test)}
 	}
 	for node := leaves - 1; node > 0; node-- {
-		q.play(node)
+		q.promote(node)
 	}
 	return q
 }
 
-// next returns the best offer that weighs at most room, which must never grow.
+// next returns the best candidate that weighs at most room, which must never grow.
 // Its gain is 0 if no such test adds a goal.
-func (q *queue) next(room int64) offer {
-	q.best = offer{}
+func (q *queue) next(room int64) candidate {
+	q.best = candidate{}
 	q.visit(1, room)
 	return q.best
 }
@@ -75,10 +75,10 @@ func (q *queue) visit(node int, room int64) {
 	}
 	q.visit(winner, room)
 	q.visit(winner^1, room)
-	q.play(node)
+	q.promote(node)
 }
 
-func (q *queue) play(node int) {
+func (q *queue) promote(node int) {
 	q.tree[node] = q.tree[2*node]
 	if q.tree[2*node+1].beats(q.tree[node]) {
 		q.tree[node] = q.tree[2*node+1]

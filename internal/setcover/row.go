@@ -76,8 +76,8 @@ func (r *row) gain(covered goalSet) int {
 	return gain
 }
 
-// worth adds up the prices of the row's goals.
-func (r *row) worth(prices []float64) float64 {
+// totalPrice adds up the prices of the row's goals.
+func (r *row) totalPrice(prices []float64) float64 {
 	sum := 0.0
 	for _, goal := range r.list {
 		sum += prices[goal]

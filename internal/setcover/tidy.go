@@ -8,7 +8,7 @@ import (
 // tidy makes a pick of Keep and some tests: without those that add nothing,
 // and in greedy's order, so that each prefix covers much.
 func (p *Problem) tidy(tests []int) *draft {
-	tests = p.withoutSpares(tests)
+	tests = p.withoutRedundant(tests)
 	d := p.newDraft()
 	q := newQueue(p.Matrix, append(tests, p.Keep...), p.weight, d.goals)
 	for best := q.next(p.limit()); best.gain > 0; best = q.next(p.limit()) {
@@ -23,8 +23,8 @@ func (p *Problem) tidy(tests []int) *draft {
 	return d
 }
 
-// withoutSpares removes, dearest first, the tests whose goals the others and Keep cover.
-func (p *Problem) withoutSpares(tests []int) []int {
+// withoutRedundant removes, most costly first, the tests whose goals the others and Keep cover.
+func (p *Problem) withoutRedundant(tests []int) []int {
 	count := make([]int32, p.Matrix.goals)
 	var row []uint32
 	tally := func(test int, change int32) {
@@ -37,7 +37,8 @@ func (p *Problem) withoutSpares(tests []int) []int {
 		tally(test, +1)
 	}
 	var needed []int
-	for _, test := range slices.SortedFunc(slices.Values(tests), func(a, b int) int { return cmp.Or(cmp.Compare(p.cost(b), p.cost(a)), b-a) }) {
+	costliestFirst := func(a, b int) int { return cmp.Or(cmp.Compare(p.cost(b), p.cost(a)), b-a) }
+	for _, test := range slices.SortedFunc(slices.Values(tests), costliestFirst) {
 		tally(test, -1)
 		if slices.ContainsFunc(row, func(goal uint32) bool { return count[goal] == 0 }) {
 			tally(test, +1)

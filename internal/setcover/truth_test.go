@@ -122,7 +122,8 @@ func checkPick(t *testing.T, p Problem, pick Pick) {
 		for _, goal := range p.Matrix.Row(test, nil) {
 			seen[goal] = true
 		}
-		if cost += p.cost(test); pick.Gains[i] != len(seen)-before || slices.Index(pick.Tests, test) != i {
+		cost += p.cost(test)
+		if pick.Gains[i] != len(seen)-before || slices.Index(pick.Tests, test) != i {
 			t.Fatalf("test %d is repeated or has the wrong gain in %+v", test, pick)
 		}
 	}

@@ -72,7 +72,8 @@ type Table struct{ targets, missed int }
 // Add prints a row with a target.
 func (t *Table) Add(work, target, result string, took time.Duration, met bool) {
 	verdict := "met"
-	if t.targets++; !met {
+	t.targets++
+	if !met {
 		verdict = "**missed**"
 		t.missed++
 	}

@@ -22,7 +22,7 @@ func Round(m *model.Model, shares []float64, best *model.Solution, meter *model.
 	}
 	slices.SortStableFunc(favourites, func(a, b int32) int { return cmp.Compare(shares[b], shares[a]) })
 	for _, test := range favourites {
-		if s.helps(test) {
+		if s.canAdd(test) {
 			s.add(test)
 		}
 	}
@@ -31,12 +31,12 @@ func Round(m *model.Model, shares []float64, best *model.Solution, meter *model.
 	s.record(best)
 }
 
-// helps reports whether a test can be added, and would cover something new.
-func (s *state) helps(test int32) bool {
+// canAdd reports whether a test can be added, and would cover something new.
+func (s *state) canAdd(test int32) bool {
 	return s.tests[test].score > 0 && !s.chosen.has(test) && s.model.Tests[test].Weight <= s.model.Limit-s.weight
 }
 
-// fill adds tests by merit until none helps. Each sweep takes all that are
+// fill adds tests by merit until none can be added. Each sweep takes all that are
 // nearly the best, so that even a huge solution needs few sweeps.
 func (s *state) fill(merit func(test int32) float64) {
 	candidates := make([]int32, len(s.tests))
@@ -44,7 +44,7 @@ func (s *state) fill(merit func(test int32) float64) {
 		candidates[test] = int32(test)
 	}
 	for nearly := 1.0; !s.meter.Stopped(); nearly = max(0.9, nearly-0.001) {
-		candidates = slices.DeleteFunc(candidates, func(test int32) bool { return !s.helps(test) })
+		candidates = slices.DeleteFunc(candidates, func(test int32) bool { return !s.canAdd(test) })
 		if len(candidates) == 0 {
 			return
 		}
@@ -54,14 +54,14 @@ func (s *state) fill(merit func(test int32) float64) {
 			top = max(top, merit(test))
 		}
 		for _, test := range candidates {
-			if merit(test) >= nearly*top && s.helps(test) {
+			if merit(test) >= nearly*top && s.canAdd(test) {
 				s.add(test)
 			}
 		}
 	}
 }
 
-// trim removes the tests that add nothing, dearest first.
+// trim removes the tests that add nothing, most costly first.
 func (s *state) trim() {
 	spare := slices.DeleteFunc(s.chosen.tests(), func(test int32) bool { return s.tests[test].score > 0 })
 	slices.SortStableFunc(spare, func(a, b int32) int { return cmp.Compare(s.model.Charge(b), s.model.Charge(a)) })

@@ -10,7 +10,7 @@ type state struct {
 
 	tests  []testState
 	goals  []goalState
-	chosen ladder
+	chosen testHeap
 	// rescored lists the tests whose places in chosen may be out of date.
 	rescored []int32
 	open     set // the uncovered goals
@@ -21,41 +21,41 @@ type state struct {
 }
 
 type testState struct {
-	// score is the urgency of the open goals that the test would cover or, if
+	// score is the weight of the open goals that the test would cover or, if
 	// it is chosen, of the goals that only it covers.
-	score   int64
-	bargain float64 // 1 / its charge
-	moved   int64   // when it was last added or removed
+	score     int64
+	perCharge float64 // 1 / its charge
+	moved     int64   // when it was last added or removed
 	// stale says that none of its goals was covered or opened since it was removed.
 	stale    bool
 	rescored bool
 }
 
 type goalState struct {
-	urgency int64
+	weight  int64
 	count   int32 // of the chosen tests that cover it
 	holders int32 // those tests, XORed: the test itself where there is one
 }
 
-func newState(m *model.Model, urgency int64, meter *model.Meter) *state {
+func newState(m *model.Model, weight int64, meter *model.Meter) *state {
 	s := &state{
 		model: m, meter: meter,
 		tests: make([]testState, len(m.Tests)), goals: make([]goalState, len(m.Goals)),
-		chosen: ladder{place: make([]int32, len(m.Tests))}, open: newSet(len(m.Goals)),
+		chosen: testHeap{place: make([]int32, len(m.Tests))}, open: newSet(len(m.Goals)),
 	}
 	for goal, g := range m.Goals {
-		s.goals[goal].urgency = urgency
+		s.goals[goal].weight = weight
 		if m.Partial {
-			s.goals[goal].urgency = g.Penalty
+			s.goals[goal].weight = g.Penalty
 			s.lost += g.Penalty
 		}
 		s.open.add(int32(goal))
 	}
 	for test := range int32(len(m.Tests)) {
 		t := &s.tests[test]
-		t.bargain = 1 / (float64(m.Charge(test)) + 1e-9)
+		t.perCharge = 1 / (float64(m.Charge(test)) + 1e-9)
 		for _, goal := range m.GoalsOf(test) {
-			t.score += s.goals[goal].urgency
+			t.score += s.goals[goal].weight
 		}
 	}
 	meter.Spend(2 * m.Size())
@@ -70,15 +70,15 @@ func (s *state) add(test int32) {
 		switch g.count {
 		case 0:
 			s.open.remove(goal)
-			work += s.spread(goal, -g.urgency)
+			work += s.spread(goal, -g.weight)
 		case 1:
-			s.rescore(g.holders, -g.urgency)
+			s.rescore(g.holders, -g.weight)
 		}
 		g.count++
 		g.holders ^= test
 	}
 	s.finishMove(test, score, +1, work)
-	s.chosen.add(rung{rate: s.rate(test), moved: s.now, test: test})
+	s.chosen.add(heapEntry{rate: s.rate(test), moved: s.now, test: test})
 }
 
 func (s *state) remove(test int32) {
@@ -91,9 +91,9 @@ func (s *state) remove(test int32) {
 		switch g.count {
 		case 0:
 			s.open.add(goal)
-			work += s.spread(goal, g.urgency)
+			work += s.spread(goal, g.weight)
 		case 1:
-			s.rescore(g.holders, g.urgency)
+			s.rescore(g.holders, g.weight)
 		}
 	}
 	s.chosen.remove(test)
@@ -117,7 +117,8 @@ func (s *state) finishMove(test int32, score, sign int64, work int) {
 // rescore changes the score of a chosen test.
 func (s *state) rescore(test int32, change int64) {
 	t := &s.tests[test]
-	if t.score += change; !t.rescored {
+	t.score += change
+	if !t.rescored {
 		t.rescored = true
 		s.rescored = append(s.rescored, test)
 	}
@@ -129,7 +130,7 @@ func (s *state) leastUseful(spare int64) int32 {
 	for _, test := range s.rescored {
 		s.tests[test].rescored = false
 		if s.chosen.has(test) {
-			s.chosen.rerate(test, s.rate(test))
+			s.chosen.update(test, s.rate(test))
 		}
 	}
 	s.meter.Spend(30 + 12*len(s.rescored))
@@ -137,7 +138,7 @@ func (s *state) leastUseful(spare int64) int32 {
 	if r := s.chosen.first(0, s.now-spare); r != nil {
 		return r.test
 	}
-	return s.chosen.rungs[0].test
+	return s.chosen.entries[0].test
 }
 
 // spread changes the scores of a goal's tests, and returns the work.
@@ -154,7 +155,7 @@ func (s *state) spread(goal int32, change int64) int {
 // rate is a test's score for its charge.
 func (s *state) rate(test int32) float64 {
 	t := &s.tests[test]
-	return float64(t.score) * t.bargain
+	return float64(t.score) * t.perCharge
 }
 
 func (s *state) value() int64 { return s.model.Base + s.cost + s.lost }

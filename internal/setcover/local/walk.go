@@ -6,27 +6,27 @@ import (
 	"covpipe/internal/setcover/model"
 )
 
-// Gait is the manner of a walk. Which one suits a model is found only by trying.
-type Gait struct {
-	// Inertia is the urgency that goals start with. The more it is, the longer
-	// the walk keeps to the shape of the solution that it started from.
-	Inertia int64
-	// Tenure is the most moves for which a test is safe from removal once added.
-	Tenure int64
-	// RoomFirst removes a test before it chooses the one to add, and not after.
-	RoomFirst bool
+// Strategy holds the parameters of a local search. Which ones suit a model is found only by trying.
+type Strategy struct {
+	// InitialWeight is the weight that goals start with. The larger it is, the longer
+	// the walk stays near the solution that it started from.
+	InitialWeight int64
+	// TabuTenure is the most moves for which a test is protected from removal once added.
+	TabuTenure int64
+	// RemoveFirst removes a test before it chooses the one to add, and not after.
+	RemoveFirst bool
 }
 
 // Walk is a local search that can be paused and resumed.
 type Walk struct {
 	*state
-	gait   Gait
-	random *rand.Rand
+	strategy Strategy
+	random   *rand.Rand
 }
 
 // NewWalk starts a walk at the tests with these IDs.
-func NewWalk(m *model.Model, start []int32, gait Gait, random *rand.Rand, meter *model.Meter) *Walk {
-	w := &Walk{state: newState(m, gait.Inertia, meter), gait: gait, random: random}
+func NewWalk(m *model.Model, start []int32, strategy Strategy, random *rand.Rand, meter *model.Meter) *Walk {
+	w := &Walk{state: newState(m, strategy.InitialWeight, meter), strategy: strategy, random: random}
 	for _, test := range m.Find(start) {
 		w.add(test)
 	}
@@ -49,20 +49,20 @@ func (w *Walk) Run(until int64, best *model.Solution) {
 }
 
 // repair is a step of row-weighting local search. The set is kept cheaper than
-// the best cover, and a goal grows more urgent for as long as it stays open.
+// the best cover, and a goal gains weight for as long as it stays open.
 func (w *Walk) repair(upper int64) {
-	spare := 1 + w.random.Int64N(w.gait.Tenure)
-	if w.gait.RoomFirst && len(w.chosen.rungs) > 0 && w.value()+1 >= upper {
+	spare := 1 + w.random.Int64N(w.strategy.TabuTenure)
+	if w.strategy.RemoveFirst && len(w.chosen.entries) > 0 && w.value()+1 >= upper {
 		w.remove(w.leastUseful(spare))
 	}
 	if len(w.open.items) > 0 {
 		w.add(w.mostUseful(w.pick(w.open.items)))
 	}
-	for len(w.chosen.rungs) > 0 && (w.value() >= upper || w.weight > w.model.Limit) {
+	for len(w.chosen.entries) > 0 && (w.value() >= upper || w.weight > w.model.Limit) {
 		w.remove(w.leastUseful(spare))
 	}
 	for _, goal := range w.open.items {
-		w.goals[goal].urgency++
+		w.goals[goal].weight++
 		tests := w.model.TestsOf(goal)
 		for _, test := range tests {
 			w.tests[test].score++
@@ -81,7 +81,7 @@ func (w *Walk) exchange(best *model.Solution) {
 		w.remove(w.leastUseful(w.now - start))
 	}
 	w.record(best)
-	for before := w.lost + 1; w.lost < before && len(w.chosen.rungs) > 0; {
+	for before := w.lost + 1; w.lost < before && len(w.chosen.entries) > 0; {
 		before = w.lost
 		w.remove(w.leastUseful(w.now - start))
 		for w.addBestFit() {
@@ -96,7 +96,7 @@ func (w *Walk) addBestFit() bool {
 	}
 	c := choice{test: none}
 	for test := range int32(len(w.tests)) {
-		if w.helps(test) {
+		if w.canAdd(test) {
 			c.consider(w.state, test)
 		}
 	}
@@ -125,7 +125,7 @@ func (w *Walk) mostUseful(goal int32) int32 {
 	return c.test
 }
 
-// choice finds the test with the highest rate. Of equals it takes the one that has rested longest.
+// choice finds the test with the highest rate. Of equals it takes the one that moved longest ago.
 type choice struct {
 	test  int32
 	rate  float64

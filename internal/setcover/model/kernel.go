@@ -25,7 +25,8 @@ func Kernel(edit *Edit, extra int64, meter *Meter) *Model {
 			rules[rule](e, meter, share)
 			spent[rule] = meter.Work() >= share
 		}
-		if idle++; e.changes > 0 {
+		idle++
+		if e.changes > 0 {
 			m, idle = e.Apply(meter), 0
 		}
 	}

@@ -4,18 +4,18 @@ import "covpipe/internal/setcover/model"
 
 // lagrangian solves the relaxed model for given prices.
 type lagrangian struct {
-	model *model.Model
-	meter *model.Meter
-	grain int64 // every solution's value is Base plus a multiple of this
-	limit int64 // the most that tests can really weigh together
+	model       *model.Model
+	meter       *model.Meter
+	granularity int64 // every solution's value is Base plus a multiple of this
+	limit       int64 // the most that tests can really weigh together
 
-	bargains []bargain // the relaxed pick
-	rate     float64   // what a unit of the limit is worth
-	slope    []float64 // by goal: 1 less the number of times that the relaxed pick covers it
+	profitable []candidate // the relaxed pick
+	rate       float64     // what a unit of the limit is worth
+	slope      []float64   // by goal: 1 less the number of times that the relaxed pick covers it
 }
 
-// bargain is a test whose goals are worth more than it costs.
-type bargain struct {
+// candidate is a test whose goals are worth more than it costs.
+type candidate struct {
 	test   int32
 	weight int64
 	profit float64
@@ -27,14 +27,14 @@ func newLagrangian(m *model.Model, meter *model.Meter) *lagrangian {
 	l := &lagrangian{model: m, meter: meter, limit: m.Limit, slope: make([]float64, len(m.Goals))}
 	weights := int64(0)
 	for _, t := range m.Tests {
-		l.grain, weights = gcd(l.grain, t.Cost), gcd(weights, t.Weight)
+		l.granularity, weights = gcd(l.granularity, t.Cost), gcd(weights, t.Weight)
 	}
 	if m.Partial {
 		for _, g := range m.Goals {
-			l.grain = gcd(l.grain, g.Penalty)
+			l.granularity = gcd(l.granularity, g.Penalty)
 		}
 	}
-	l.grain = max(l.grain, 1)
+	l.granularity = max(l.granularity, 1)
 	if weights > 0 && m.Limit != model.NoLimit {
 		l.limit -= l.limit % weights
 	}
@@ -48,8 +48,8 @@ func gcd(a, b int64) int64 {
 	return a
 }
 
-// worth adds up the prices of some goals, in four sums that the processor works on at once.
-func worth(goals []int32, prices []float64) float64 {
+// totalPrice adds up the prices of some goals, in four sums that the processor works on at once.
+func totalPrice(goals []int32, prices []float64) float64 {
 	var a, b, c, d float64
 	for ; len(goals) >= 4; goals = goals[4:] {
 		a += prices[goals[0]]
@@ -66,23 +66,24 @@ func worth(goals []int32, prices []float64) float64 {
 // evaluate makes the relaxed pick for these prices, and returns its value without Base.
 func (l *lagrangian) evaluate(prices []float64) float64 {
 	m := l.model
-	l.bargains = l.bargains[:0]
+	l.profitable = l.profitable[:0]
 	for test := range m.Tests {
 		t := &m.Tests[test]
-		if profit := worth(m.GoalsOf(int32(test)), prices) - float64(t.Cost); profit > 0 {
-			l.bargains = append(l.bargains, bargain{test: int32(test), weight: t.Weight, profit: profit, rate: profit / float64(t.Weight), share: 1})
+		if profit := totalPrice(m.GoalsOf(int32(test)), prices) - float64(t.Cost); profit > 0 {
+			c := candidate{test: int32(test), weight: t.Weight, profit: profit, rate: profit / float64(t.Weight), share: 1}
+			l.profitable = append(l.profitable, c)
 		}
 	}
-	l.meter.Spend(m.Size()/2 + 4*len(m.Tests) + 12*len(m.Goals) + 15*len(l.bargains))
+	l.meter.Spend(m.Size()/2 + 4*len(m.Tests) + 12*len(m.Goals) + 15*len(l.profitable))
 	if m.Limit != model.NoLimit {
-		l.bargains, l.rate = pack(l.bargains, l.limit)
+		l.profitable, l.rate = pack(l.profitable, l.limit)
 	}
 	value := 0.0
 	for goal, price := range prices {
 		value += price
 		l.slope[goal] = 1
 	}
-	for _, b := range l.bargains {
+	for _, b := range l.profitable {
 		value -= b.share * b.profit
 		goals := m.GoalsOf(b.test)
 		l.meter.Spend(len(goals))
@@ -94,42 +95,42 @@ func (l *lagrangian) evaluate(prices []float64) float64 {
 }
 
 // pack solves the fractional knapsack by quickselect. It returns what is
-// taken, and the rate of the bargain that no longer fitted whole.
-func pack(bargains []bargain, room int64) (taken []bargain, rate float64) {
-	for low, high := 0, len(bargains); low < high; {
-		pivot := bargains[(low+high)/2].rate
-		better, equal, weight := partition(bargains[low:high], pivot)
+// taken, and the rate of the candidate that no longer fitted whole.
+func pack(profitable []candidate, room int64) (taken []candidate, rate float64) {
+	for low, high := 0, len(profitable); low < high; {
+		pivot := profitable[(low+high)/2].rate
+		better, equal, weight := partition(profitable[low:high], pivot)
 		if weight > room {
 			high = low + better
 			continue
 		}
 		room -= weight
 		for i := low + better; i < low+equal; i++ {
-			b := &bargains[i]
+			b := &profitable[i]
 			if b.weight > room {
 				b.share = float64(room) / float64(b.weight)
-				return bargains[:i+1], pivot
+				return profitable[:i+1], pivot
 			}
 			room -= b.weight
 		}
 		low += equal
 	}
-	return bargains, 0
+	return profitable, 0
 }
 
-// partition puts the bargains above the pivot rate first and those at it next.
+// partition puts the candidates above the pivot rate first and those at it next.
 // It returns where the two groups end, and the weight of the first.
-func partition(bargains []bargain, pivot float64) (better, equal int, weight int64) {
-	for worse := len(bargains); equal < worse; {
-		switch b := bargains[equal]; {
+func partition(profitable []candidate, pivot float64) (better, equal int, weight int64) {
+	for worse := len(profitable); equal < worse; {
+		switch b := profitable[equal]; {
 		case b.rate > pivot:
-			bargains[equal], bargains[better] = bargains[better], b
+			profitable[equal], profitable[better] = profitable[better], b
 			weight += b.weight
 			better++
 			equal++
 		case b.rate < pivot:
 			worse--
-			bargains[equal], bargains[worse] = bargains[worse], b
+			profitable[equal], profitable[worse] = profitable[worse], b
 		default:
 			equal++
 		}

@@ -1,5 +1,5 @@
 // Package relax bounds a model from below by Lagrangian relaxation. Each goal
-// gets a price in place of the duty to cover it, and the tests whose goals are
+// gets a price in place of the constraint that it be covered, and the tests whose goals are
 // worth more than they cost are taken. Any prices give a bound; the volume
 // algorithm of Barahona and Anbil looks for good ones.
 package relax
@@ -14,8 +14,8 @@ import (
 // Effort says how hard to look for good prices.
 type Effort struct {
 	Steps    int     // at most
-	Patience int     // steps without gain before the stride shrinks
-	Stride   float64 // the first step, as a part of the way to the target
+	Patience int     // steps without gain before the step size shrinks
+	StepSize float64 // the first step, as a part of the way to the target
 }
 
 // Guess gives a model's goals their first prices, unless they have some.
@@ -45,17 +45,18 @@ func Guess(m *model.Model) {
 func Solve(m *model.Model, upper int64, effort Effort, meter *model.Meter) *Result {
 	v := newVolume(m, meter)
 	target := float64(upper - m.Base)
-	enough := target - float64(v.grain)*0.999
-	stride, stalled := effort.Stride, 0
-	for step := 0; step < effort.Steps && v.value <= enough && stride > minStride && !meter.Stopped(); step++ {
-		gained, aligned := v.step(stride * (target - v.value))
-		switch stalled++; {
+	enough := target - float64(v.granularity)*0.999
+	stepSize, stalled := effort.StepSize, 0
+	for step := 0; step < effort.Steps && v.value <= enough && stepSize > minStepSize && !meter.Stopped(); step++ {
+		gained, aligned := v.step(stepSize * (target - v.value))
+		stalled++
+		switch {
 		case gained && aligned:
-			stride, stalled = min(2, stride*1.1), 0
+			stepSize, stalled = min(2, stepSize*1.1), 0
 		case gained:
 			stalled = 0
 		case stalled >= effort.Patience:
-			stride, stalled = stride*0.66, 0
+			stepSize, stalled = stepSize*0.66, 0
 		}
 	}
 	for goal, price := range v.prices {
@@ -64,7 +65,7 @@ func Solve(m *model.Model, upper int64, effort Effort, meter *model.Meter) *Resu
 	return v.certify()
 }
 
-const minStride = 1e-4
+const minStepSize = 1e-4
 
 // volume moves the prices along a running average of subgradients. The same
 // average of the relaxed picks approaches a solution of the linear program.
@@ -167,7 +168,7 @@ func (v *volume) blend(part float64) {
 	for test := range v.shares {
 		v.shares[test] *= 1 - part
 	}
-	for _, b := range v.bargains {
+	for _, b := range v.profitable {
 		v.shares[b.test] += part * b.share
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // A turn is short at first, so that easy models end soon, and then long enough
-// that the lanes seldom wait for each other.
+// that the threads seldom wait for each other.
 const (
 	firstTurn   = 100_000
 	longestTurn = 100_000_000
@@ -21,11 +21,11 @@ const kernelWork = 300_000_000
 
 // Search is a search in progress. Its course depends on the model alone.
 type Search struct {
-	ctx    context.Context
-	kernel *model.Model
-	parts  []*part
-	turn   int64
-	meter  *model.Meter
+	ctx        context.Context
+	kernel     *model.Model
+	components []*component
+	turn       int64
+	meter      *model.Meter
 }
 
 // New prepares a search for solutions of at most the value upper. It returns
@@ -33,44 +33,45 @@ type Search struct {
 func New(ctx context.Context, m *model.Model, upper int64) *Search {
 	meter := model.NewMeter(ctx)
 	s := &Search{ctx: ctx, meter: meter, turn: firstTurn}
-	if s.kernel = model.Kernel(m.Edit(), kernelWork, meter); s.kernel == nil || meter.Stopped() {
+	s.kernel = model.Kernel(m.Edit(), kernelWork, meter)
+	if s.kernel == nil || meter.Stopped() {
 		return nil
 	}
-	for _, component := range model.Components(s.kernel, meter) {
+	for _, part := range model.Components(s.kernel, meter) {
 		if meter.Stopped() {
 			return nil
 		}
-		s.parts = append(s.parts, newPart(component, upper-s.kernel.Base+1, meter))
+		s.components = append(s.components, newComponent(part, upper-s.kernel.Base+1, meter))
 	}
 	return s
 }
 
 // Advance gives the search one turn.
 func (s *Search) Advance() {
-	open := slices.DeleteFunc(slices.Clone(s.parts), (*part).solved)
-	for _, p := range open {
+	open := slices.DeleteFunc(slices.Clone(s.components), (*component).solved)
+	for _, c := range open {
 		if s.ctx.Err() != nil {
 			return
 		}
-		if p.tree == nil {
-			p.start(s.ctx, s.meter)
+		if c.tree == nil {
+			c.start(s.ctx, s.meter)
 			continue
 		}
 		work := max(firstTurn, s.turn/int64(len(open)))
-		p.advance(work)
+		c.advance(work)
 		s.meter.Spend(int(work))
 	}
 	s.turn = min(longestTurn, s.turn+s.turn/4)
 }
 
-// Work is the work so far, with lanes that ran side by side counted once.
+// Work is the work so far, with threads that ran side by side counted once.
 func (s *Search) Work() int64 { return s.meter.Work() }
 
 // Bound is a value that no solution is below.
 func (s *Search) Bound() int64 {
 	bound := s.kernel.Base
-	for _, p := range s.parts {
-		bound += p.bound
+	for _, c := range s.components {
+		bound += c.bound
 	}
 	return bound
 }
@@ -78,17 +79,17 @@ func (s *Search) Bound() int64 {
 // Best returns the best solution so far, if there is one.
 func (s *Search) Best() (model.Solution, bool) {
 	best := s.kernel.Solution(nil, 0)
-	for _, p := range s.parts {
-		if p.best.IDs == nil {
+	for _, c := range s.components {
+		if c.best.IDs == nil {
 			return model.Solution{}, false
 		}
-		best.IDs = append(best.IDs, p.best.IDs...)
-		best.Value += p.best.Value
+		best.IDs = append(best.IDs, c.best.IDs...)
+		best.Value += c.best.Value
 	}
 	return best, true
 }
 
 // Solved reports whether the best solution is proven to be optimal.
 func (s *Search) Solved() bool {
-	return !slices.ContainsFunc(s.parts, func(p *part) bool { return !p.solved() })
+	return !slices.ContainsFunc(s.components, func(c *component) bool { return !c.solved() })
 }

@@ -106,13 +106,15 @@ func TestTheKernelAndItsComponentsKeepTheOptimum(t *testing.T) {
 func TestTheRelaxationCutsOffNoOptimum(t *testing.T) {
 	tight, fixed := 0, 0
 	eachModel(t, func(m *model.Model, best int64, meter *model.Meter) bool {
-		if m = m.Edit().Apply(meter); best == impossible || len(m.Goals) == 0 {
+		m = m.Edit().Apply(meter)
+		if best == impossible || len(m.Goals) == 0 {
 			return true
 		}
 		relax.Guess(m)
 		r, e := relax.Solve(m, best+1, rootEffort(m), meter), m.Edit()
 		r.Fix(e, best+1)
-		if fixed += e.Changes(); r.Bound() == best {
+		fixed += e.Changes()
+		if r.Bound() == best {
 			tight++
 		}
 		return r.Bound() <= best && optimum(e.Apply(meter)) == best
@@ -128,7 +130,8 @@ func TestTheTreeAloneFindsTheOptimum(t *testing.T) {
 		found, tree := model.Solution{Value: upper}, tree{meter: meter}
 		tree.push(m, m.Edit(), 0)
 		for len(tree.open) > 0 {
-			if tree.run(meter.Work()+1, &found); tree.bound(found.Value) > best {
+			tree.run(meter.Work()+1, &found)
+			if tree.bound(found.Value) > best {
 				return false
 			}
 		}
@@ -147,8 +150,9 @@ func TestEveryGaitFindsTrueSolutions(t *testing.T) {
 			return true
 		}
 		found := model.Solution{Value: impossible}
-		local.NewWalk(core, nil, outings[walks%len(outings)].gait, rand.New(rand.NewPCG(1, 0)), meter).Run(100_000, &found)
-		if walks++; found.Value == best {
+		local.NewWalk(core, nil, restarts[walks%len(restarts)].strategy, rand.New(rand.NewPCG(1, 0)), meter).Run(100_000, &found)
+		walks++
+		if found.Value == best {
 			optimal++
 		}
 		return found.Value == impossible || isSolution(m, found)

@@ -11,12 +11,12 @@ import (
 const maxHeld = 40 << 20
 
 // A node starts from its parent's prices, and so needs few steps.
-var nodeEffort = relax.Effort{Steps: 60, Patience: 5, Stride: 0.2}
+var nodeEffort = relax.Effort{Steps: 60, Patience: 5, StepSize: 0.2}
 
 // rootEffort is thorough, but leaves time for the search even on a large model.
 func rootEffort(m *model.Model) relax.Effort {
 	steps := min(1500, max(200, 2e9/m.Size()))
-	return relax.Effort{Steps: steps, Patience: max(5, steps/75), Stride: 0.1}
+	return relax.Effort{Steps: steps, Patience: max(5, steps/75), StepSize: 0.1}
 }
 
 // tree is a depth-first branch and bound that can be paused and resumed.
@@ -98,7 +98,7 @@ func (t *tree) branch(m *model.Model, r *relax.Result, bound, upper int64) {
 		t.push(m, without, bound)
 		return
 	}
-	test, with := mostDoubtful(m, r, without), m.Edit()
+	test, with := mostFractional(m, r, without), m.Edit()
 	r.Fix(with, upper)
 	without.Drop(test)
 	with.Take(test)
@@ -106,20 +106,20 @@ func (t *tree) branch(m *model.Model, r *relax.Result, bound, upper int64) {
 	t.push(m, with, bound)
 }
 
-// mostDoubtful is the undecided test on which the linear program hedges the most worth.
-func mostDoubtful(m *model.Model, r *relax.Result, e *model.Edit) int32 {
+// mostFractional is the undecided test that the linear program is least sure of, weighted by its goals' prices.
+func mostFractional(m *model.Model, r *relax.Result, e *model.Edit) int32 {
 	chosen, most := int32(0), -1.0
 	for test := range int32(len(m.Tests)) {
 		if e.Decided(test) {
 			continue
 		}
-		worth := 0.0
+		totalPrice := 0.0
 		for _, goal := range m.GoalsOf(test) {
-			worth += m.Goals[goal].Price
+			totalPrice += m.Goals[goal].Price
 		}
 		share := r.Shares[test]
-		if doubt := (share*(1-share) + 1e-6) * worth; doubt > most {
-			chosen, most = test, doubt
+		if score := (share*(1-share) + 1e-6) * totalPrice; score > most {
+			chosen, most = test, score
 		}
 	}
 	return chosen

@@ -8,9 +8,9 @@ import (
 	"covpipe/internal/setcover/model"
 )
 
-// walker runs one local search after another, ever longer, on cores of the model.
+// walker runs a series of ever longer local searches, each on a core: a small subset of the model's tests.
 type walker struct {
-	lane
+	heuristic
 	ranking []int32 // the tests, most promising first
 	walk    *local.Walk
 	walks   int
@@ -21,24 +21,24 @@ type walker struct {
 // Successive walks take these in turn. The two lengths have no common factor, so every pair comes up.
 var (
 	coreWidths = []int32{5, 10, 20}
-	outings    = []struct {
-		gait   local.Gait
-		afresh bool // from no tests, and not from the best solution
+	restarts   = []struct {
+		strategy  local.Strategy
+		fromEmpty bool // from no tests, and not from the best solution
 	}{
-		{gait: local.Gait{Inertia: 1, Tenure: 1}},
-		{gait: local.Gait{Inertia: 1000, Tenure: 5}},
-		{gait: local.Gait{Inertia: 1000, Tenure: 5, RoomFirst: true}, afresh: true},
-		{gait: local.Gait{Inertia: 30, Tenure: 3, RoomFirst: true}},
-		{gait: local.Gait{Inertia: 1000, Tenure: 30, RoomFirst: true}},
-		{gait: local.Gait{Inertia: 100, Tenure: 3}, afresh: true},
-		{gait: local.Gait{Inertia: 5000, Tenure: 10}},
+		{strategy: local.Strategy{InitialWeight: 1, TabuTenure: 1}},
+		{strategy: local.Strategy{InitialWeight: 1000, TabuTenure: 5}},
+		{strategy: local.Strategy{InitialWeight: 1000, TabuTenure: 5, RemoveFirst: true}, fromEmpty: true},
+		{strategy: local.Strategy{InitialWeight: 30, TabuTenure: 3, RemoveFirst: true}},
+		{strategy: local.Strategy{InitialWeight: 1000, TabuTenure: 30, RemoveFirst: true}},
+		{strategy: local.Strategy{InitialWeight: 100, TabuTenure: 3}, fromEmpty: true},
+		{strategy: local.Strategy{InitialWeight: 5000, TabuTenure: 10}},
 	}
 )
 
 func (w *walker) run(until int64, best *model.Solution) {
 	for w.meter.Below(until) {
 		if w.meter.Work() >= w.end {
-			w.setOut(best)
+			w.restart(best)
 		}
 		before := best.Value
 		w.walk.Run(min(until, w.end), best)
@@ -48,13 +48,13 @@ func (w *walker) run(until int64, best *model.Solution) {
 	}
 }
 
-func (w *walker) setOut(best *model.Solution) {
-	core, outing := w.core(coreWidths[w.walks%len(coreWidths)], best), outings[w.walks%len(outings)]
+func (w *walker) restart(best *model.Solution) {
+	core, restart := w.core(coreWidths[w.walks%len(coreWidths)], best), restarts[w.walks%len(restarts)]
 	start := best.IDs
-	if outing.afresh {
+	if restart.fromEmpty {
 		start = nil
 	}
-	w.walk = local.NewWalk(core, start, outing.gait, w.random, w.meter)
+	w.walk = local.NewWalk(core, start, restart.strategy, w.random, w.meter)
 	w.walks++
 	w.length = w.meter.Work()/8 + 200*int64(core.Size())
 	w.end = w.meter.Work() + w.length

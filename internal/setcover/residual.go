@@ -14,30 +14,30 @@ import (
 // tests, and one with more than maxEntries never gets beyond a shortlist.
 const maxEntries = 16 << 20
 
-// remainder is what a problem leaves to be decided: the goals that Keep does
+// residual is what a problem leaves to be decided: the goals that Keep does
 // not cover, equal ones as one, and the cheapest test of each class.
-type remainder struct {
-	problem  *Problem
-	kept     *draft
-	goals    []model.Goal
-	renumber []int32 // each of the matrix's goals as one of goals, or -1
-	skipped  goalSet // the goals that renumber has no number for
-	offers   []offer // all tests that could matter
+type residual struct {
+	problem    *Problem
+	kept       *draft
+	goals      []model.Goal
+	renumber   []int32     // each of the matrix's goals as one of goals, or -1
+	skipped    goalSet     // the goals that renumber has no number for
+	candidates []candidate // all tests that could matter
 
 	// The tests that models hold.
 	listed  []bool
 	tests   []int
 	goalsOf model.Lists
-	whole   bool // all offers are listed, so a model's bounds hold for the problem
-	fits    bool // all offers may be listed
+	whole   bool // all candidates are listed, so a model's bounds hold for the problem
+	fits    bool // all candidates may be listed
 	room    int  // the entries of a first shortlist
 }
 
-// remainder lists all tests if they have far fewer than the most entries, and otherwise
-// start and a shortlist. It fails only when ctx ends.
-func (p *Problem) remainder(ctx context.Context, start []int, most int) (*remainder, error) {
+// residual lists every test if the matrix has far fewer than most entries. Otherwise
+// it lists the tests of start and a shortlist. It fails only when ctx ends.
+func (p *Problem) residual(ctx context.Context, start []int, most int) (*residual, error) {
 	m := p.Matrix
-	r := &remainder{problem: p, kept: p.draftOf(p.Keep), listed: make([]bool, m.Tests()), room: most / 8}
+	r := &residual{problem: p, kept: p.draftOf(p.Keep), listed: make([]bool, m.Tests()), room: most / 8}
 	tests := slices.DeleteFunc(m.representatives(p.cost), func(test int) bool { return p.weight(test) > r.kept.room() })
 	groups, err := m.groupGoals(ctx, tests)
 	if err != nil {
@@ -47,14 +47,15 @@ func (p *Problem) remainder(ctx context.Context, start []int, most int) (*remain
 	entries := 0
 	for _, test := range tests {
 		if gain := m.row(test).gain(r.skipped); gain > 0 {
-			r.offers = append(r.offers, offer{test: uint32(test), gain: uint32(gain), weight: p.weight(test)})
+			r.candidates = append(r.candidates, candidate{test: uint32(test), gain: uint32(gain), weight: p.weight(test)})
 			entries += gain
 		}
 	}
 	// A shortlist is short only where tests far outnumber goals.
 	r.fits = entries <= most
-	if r.whole = entries <= most/4 || r.fits && len(r.offers) < 4*len(r.goals); r.whole {
-		return r, r.extend(ctx, r.offers, most)
+	r.whole = entries <= most/4 || r.fits && len(r.candidates) < 4*len(r.goals)
+	if r.whole {
+		return r, r.extend(ctx, r.candidates, most)
 	}
 	for _, test := range start {
 		r.listed[test] = true
@@ -63,17 +64,17 @@ func (p *Problem) remainder(ctx context.Context, start []int, most int) (*remain
 }
 
 // listAll lists every test, if they fit into a model.
-func (r *remainder) listAll(ctx context.Context) {
+func (r *residual) listAll(ctx context.Context) {
 	if r.fits && !r.whole && ctx.Err() == nil {
-		r.whole = r.extend(ctx, r.offers, math.MaxInt) == nil
+		r.whole = r.extend(ctx, r.candidates, math.MaxInt) == nil
 	}
 }
 
-// extend lists the first of the offers, of about so many entries in all.
-func (r *remainder) extend(ctx context.Context, offers []offer, entries int) error {
-	for i := 0; i < len(offers) && entries > 0; i++ {
-		r.listed[offers[i].test] = true
-		entries -= int(offers[i].gain)
+// extend lists the first of the candidates, of about so many entries in all.
+func (r *residual) extend(ctx context.Context, candidates []candidate, entries int) error {
+	for i := 0; i < len(candidates) && entries > 0; i++ {
+		r.listed[candidates[i].test] = true
+		entries -= int(candidates[i].gain)
 	}
 	m := r.problem.Matrix
 	r.tests, entries = nil, 0
@@ -95,7 +96,7 @@ func (r *remainder) extend(ctx context.Context, offers []offer, entries int) err
 // groupGoals gives the same number, below the number of goals, to goals that
 // these tests cannot tell apart. Each test splits the groups that it covers in part.
 func (m *Matrix) groupGoals(ctx context.Context, tests []int) ([]int32, error) {
-	type group struct{ size, hits, heir int32 }
+	type group struct{ size, hits, successor int32 }
 	groupOf, groups := make([]int32, m.goals), []group{{size: int32(m.goals)}}
 	var row []uint32
 	for i := 0; i < len(tests) && len(groups) < m.goals && ctx.Err() == nil; i++ {
@@ -106,19 +107,19 @@ func (m *Matrix) groupGoals(ctx context.Context, tests []int) ([]int32, error) {
 		for _, goal := range row {
 			old := groupOf[goal]
 			if g := groups[old]; g.hits == g.size {
-				groups[old] = group{size: g.size, heir: old}
+				groups[old] = group{size: g.size, successor: old}
 			} else if g.hits > 0 {
-				groups[old] = group{size: g.size - g.hits, heir: int32(len(groups))}
+				groups[old] = group{size: g.size - g.hits, successor: int32(len(groups))}
 				groups = append(groups, group{size: g.hits})
 			}
-			groupOf[goal] = groups[old].heir
+			groupOf[goal] = groups[old].successor
 		}
 	}
 	return groupOf, ctx.Err()
 }
 
-// numberGoals lets the first goal of each open group stand for it.
-func (r *remainder) numberGoals(groupOf []int32) {
+// numberGoals gives one number to each group of goals that is still to be covered.
+func (r *residual) numberGoals(groupOf []int32) {
 	m := r.problem.Matrix
 	r.renumber, r.skipped = slices.Repeat([]int32{-1}, m.goals), newGoalSet(m.goals)
 	numbers := slices.Clone(r.renumber) // by group
@@ -137,26 +138,27 @@ func (r *remainder) numberGoals(groupOf []int32) {
 	}
 }
 
-// shortlist returns the offers by their gain per weight, and skips those whose
-// goals have their share of the room already, so that rare goals get theirs.
-func (r *remainder) shortlist(ctx context.Context) []offer {
+// shortlist returns the candidates by their gain per weight, but skips one whose
+// goals are all covered often enough already. That leaves room for the tests of rare goals.
+func (r *residual) shortlist(ctx context.Context) []candidate {
 	if ctx.Err() != nil {
 		return nil
 	}
 	m := r.problem.Matrix
-	rate := func(o offer) float64 { return float64(o.gain) / float64(o.weight) }
-	offers := slices.Clone(r.offers)
-	slices.SortFunc(offers, func(a, b offer) int { return cmp.Or(cmp.Compare(rate(b), rate(a)), int(a.test)-int(b.test)) })
+	rate := func(o candidate) float64 { return float64(o.gain) / float64(o.weight) }
+	candidates := slices.Clone(r.candidates)
+	slices.SortFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(rate(b), rate(a)), int(a.test)-int(b.test)) })
 	served, count := slices.Clone(r.skipped), make([]int, m.goals)
 	share := max(1, r.room/(8*len(r.goals)))
 	var row []uint32
-	return slices.DeleteFunc(offers, func(o offer) bool {
+	return slices.DeleteFunc(candidates, func(o candidate) bool {
 		if ctx.Err() != nil || m.row(int(o.test)).gain(served) == 0 {
 			return true
 		}
 		row = m.Row(int(o.test), row)
 		for _, goal := range row {
-			if count[goal]++; count[goal] == share {
+			count[goal]++
+			if count[goal] == share {
 				served.add(goal)
 			}
 		}

@@ -3,21 +3,21 @@ package search
 import "covpipe/internal/setcover/model"
 
 const (
-	firstShare   = 0.3
-	rebuildNodes = 30
+	firstShare = 0.3
+	lnsNodes   = 30
 )
 
-// rebuilder is a large-neighbourhood search: it frees a few related tests of
+// lns is a large-neighbourhood search: it frees a few related tests of
 // the best solution, and gives branch and bound a few nodes to replace them.
-type rebuilder struct {
-	lane
+type lns struct {
+	heuristic
 	share float64 // of the solution to free; it settles where half the trees are finished
 	tree  tree
 	nodes int
 	found model.Solution
 }
 
-func (r *rebuilder) run(until int64, best *model.Solution) {
+func (r *lns) run(until int64, best *model.Solution) {
 	for best.IDs != nil && r.meter.Below(until) {
 		if len(r.tree.open) == 0 {
 			r.free(best)
@@ -26,16 +26,17 @@ func (r *rebuilder) run(until int64, best *model.Solution) {
 		if r.found.IDs != nil && r.found.Value <= best.Value {
 			*best = r.found
 		}
-		if r.nodes++; len(r.tree.open) == 0 {
+		r.nodes++
+		if len(r.tree.open) == 0 {
 			r.share = min(1, r.share*1.1)
-		} else if r.nodes == rebuildNodes {
+		} else if r.nodes == lnsNodes {
 			r.share, r.tree = r.share/1.1, tree{}
 		}
 	}
 }
 
-// free starts a new tree. An equally good solution is welcome too, as a fresh place to go on from.
-func (r *rebuilder) free(best *model.Solution) {
+// free starts a new tree. It accepts an equally good solution too, since that is a new place to search from.
+func (r *lns) free(best *model.Solution) {
 	r.tree, r.nodes, r.found = tree{meter: r.meter}, 0, model.Solution{Value: best.Value + 1}
 	e := r.model.Edit()
 	r.root.Fix(e, r.found.Value)
@@ -47,14 +48,14 @@ func (r *rebuilder) free(best *model.Solution) {
 
 // retained returns the solution without the tests to free. These are found by
 // a random walk from test to test of the solution, over tests that overlap both.
-func (r *rebuilder) retained(solution []int32) []int32 {
+func (r *lns) retained(solution []int32) []int32 {
 	m := r.model
 	r.meter.Spend(m.Size())
-	holder := make([]int32, len(m.Goals)) // a place in the solution, from 1
+	coveredBy := make([]int32, len(m.Goals)) // a place in the solution, from 1
 	for place, test := range solution {
 		for _, goal := range m.GoalsOf(test) {
-			if holder[goal] == 0 || r.random.IntN(2) == 0 {
-				holder[goal] = int32(place) + 1
+			if coveredBy[goal] == 0 || r.random.IntN(2) == 0 {
+				coveredBy[goal] = int32(place) + 1
 			}
 		}
 	}
@@ -65,7 +66,7 @@ func (r *rebuilder) retained(solution []int32) []int32 {
 		place := int32(r.random.IntN(len(solution)))
 		if len(free) > 0 && misses < 20 {
 			bridge := r.pick(m.TestsOf(r.pick(m.GoalsOf(r.pick(free)))))
-			place = holder[r.pick(m.GoalsOf(bridge))] - 1
+			place = coveredBy[r.pick(m.GoalsOf(bridge))] - 1
 		}
 		if place >= 0 && !isFree[place] {
 			isFree[place], free, misses = true, append(free, solution[place]), 0
