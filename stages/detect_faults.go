@@ -2,6 +2,7 @@ package stages
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"covpipe/internal/cc/build"
@@ -31,7 +32,7 @@ func (o *faultOptions) Bind(p *stage.Ports) stage.Work {
 	return stage.Work{Pinned: true, Facts: o.facts, Run: func(c *stage.Context) error {
 		versions, err := faults.FindVersions(c.Root, o.Versions)
 		if err != nil {
-			return err
+			return fmt.Errorf("`versions`: %w", err)
 		}
 		for _, version := range versions {
 			c.Watch(version.Files...)
@@ -39,7 +40,11 @@ func (o *faultOptions) Bind(p *stage.Ports) stage.Work {
 		detection := &artifact.Detection{Versions: versions, OutputOnly: o.Compare == "output"}
 		job := faultJob(c, detection, program(), tests(), runs().Settings)
 		if detection.Findings, err = faults.Detect(c, job); err != nil {
-			return err
+			return advice{
+				faults.ErrAllVary: "%w; keep times, addresses and random numbers out of its output, " +
+					"or set `compare: output` if its exit status is noise",
+				faults.ErrNeedsSources: "faulty versions need `instrument.sources`: %w",
+			}.add(err)
 		}
 		return save(c, detection)
 	}}

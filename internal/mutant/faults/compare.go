@@ -39,9 +39,9 @@ func (c *comparison) differences(ctx context.Context, binary, name string) (*bit
 		if b.Ending != "timeout" {
 			return
 		}
-		if hangs++; hangs == manyHangs {
-			zerolog.Ctx(ctx).Warn().Msgf("%s keeps hanging, and each such test takes %v; a lower `run-per-test.timeout` shortens the wait",
-				name, c.Settings.Timeout)
+		hangs++
+		if hangs == manyHangs {
+			zerolog.Ctx(ctx).Warn().Msgf("%s keeps hanging, and each such test takes %v; a lower timeout shortens the wait", name, c.Settings.Timeout)
 		}
 	})
 	if err != nil {
@@ -53,7 +53,8 @@ func (c *comparison) differences(ctx context.Context, binary, name string) (*bit
 func (c *comparison) run(ctx context.Context, binary string, visit func(test int, b measure.Behaviour)) error {
 	return measure.Observe(ctx, c.Program, binary, c.Settings, c.Suite.Form, c.Suite.Tests, c.workers(), func(test int, b measure.Behaviour) {
 		visit(test, b)
-		if c.done++; c.Progress != nil {
+		c.done++
+		if c.Progress != nil {
 			c.Progress(c.done, c.total)
 		}
 	})

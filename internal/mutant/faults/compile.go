@@ -66,7 +66,7 @@ func compile(ctx context.Context, job Job, scratch string) (*binaries, error) {
 		}
 	}
 	if len(b.versions) == 0 {
-		return nil, fmt.Errorf("no version compiles; mend them, or `instrument.flags`. In %s, %s", b.broken[0].Name, b.broken[0].Message)
+		return nil, fmt.Errorf("no version compiles; mend them, or the compiler's flags. In %s, %s", b.broken[0].Name, b.broken[0].Message)
 	}
 	return b, nil
 }
@@ -74,10 +74,7 @@ func compile(ctx context.Context, job Job, scratch string) (*binaries, error) {
 // allReplacements reports every version's mistake before anything is built.
 func allReplacements(job Job) ([]map[string]string, error) {
 	if job.Program.Recipe == nil {
-		return nil, errors.New("faulty versions need `instrument.sources`: covpipe cannot swap files in a program that `build` or `cmake` makes")
-	}
-	if len(job.Versions) == 0 {
-		return nil, errors.New("there are no faulty versions; give their folders in `versions`")
+		return nil, ErrNeedsSources
 	}
 	originals := originalsOf(job.Program)
 	replacements := make([]map[string]string, len(job.Versions))

@@ -16,6 +16,12 @@ import (
 	"covpipe/internal/text"
 )
 
+// The errors that a user can mend with an option.
+var (
+	ErrAllVary      = errors.New("every test behaves differently on two runs of the original, so none can find a fault")
+	ErrNeedsSources = errors.New("covpipe cannot swap files in a program that the project's own build makes")
+)
+
 // Job is a suite to be run on a program's faulty versions.
 type Job struct {
 	Program  *build.Program
@@ -41,8 +47,7 @@ func Detect(ctx context.Context, job Job) (*Findings, error) {
 		return nil, err
 	}
 	if len(findings.Unsteady) == job.Suite.Len {
-		return nil, errors.New("every test behaves differently on two runs of the original, so none can find a fault; " +
-			"keep times, addresses and random numbers out of its output, or set `compare: output` if its exit status is noise")
+		return nil, ErrAllVary
 	}
 	log := zerolog.Ctx(ctx)
 	for _, broken := range findings.Broken {

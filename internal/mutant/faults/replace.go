@@ -27,7 +27,7 @@ func originalsOf(p *build.Program) originals {
 	return o
 }
 
-// replacements maps each original that a version replaces to its stand-in.
+// replacements maps each original that a version replaces to the version's file.
 func (o originals) replacements(v Version) (map[string]string, error) {
 	replace := map[string]string{}
 	for _, file := range v.Files {
@@ -45,7 +45,7 @@ func (o originals) replacements(v Version) (map[string]string, error) {
 		}
 	}
 	if len(replace) == 0 {
-		return nil, fmt.Errorf("version %s replaces nothing: name its faulty file like the program's own (%s), or leave %s out of `versions`",
+		return nil, fmt.Errorf("version %s replaces nothing: name its faulty file like the program's own (%s), or leave %s out of the versions",
 			v.Name, text.Some(slices.Sorted(maps.Keys(o.byName)), 5), pathname.Rel(o.root, v.Dir))
 	}
 	return replace, nil

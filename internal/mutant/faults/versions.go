@@ -39,7 +39,7 @@ func FindVersions(root string, patterns []string) ([]Version, error) {
 	for i, dir := range dirs {
 		files, _, err := glob.Expand(dir, "**/*")
 		if err != nil {
-			return nil, fmt.Errorf("reading `versions`: %w", err)
+			return nil, err
 		}
 		versions[i] = Version{Name: pathname.Rel(parent, dir), Dir: dir, Files: files}
 	}
@@ -50,12 +50,12 @@ func matchFolders(root, pattern string) ([]string, error) {
 	files, dirs, err := glob.Expand(root, pattern)
 	switch {
 	case err != nil:
-		return nil, fmt.Errorf("`versions`: %w", err)
+		return nil, err
 	case len(files)+len(dirs) == 0:
-		return nil, fmt.Errorf("`versions`: nothing matches %q in %s; give a glob of folders, such as \"versions/*\"", pattern, root)
+		return nil, fmt.Errorf("nothing matches %q in %s; give a glob of folders, such as \"versions/*\"", pattern, root)
 	case len(dirs) == 0:
-		return nil, fmt.Errorf("`versions`: %q matches only files, such as %s; put each version in a folder of its own under the source's name (v1/p.c), and match the folders",
-			pattern, pathname.Short(root, files[0]))
+		return nil, fmt.Errorf("%q matches only files, such as %s; "+
+			"put each version in a folder of its own under the source's name (v1/p.c), and match the folders", pattern, pathname.Short(root, files[0]))
 	}
 	return dirs, nil
 }
