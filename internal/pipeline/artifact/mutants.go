@@ -1,0 +1,52 @@
+package artifact
+
+import "covpipe/internal/mutant"
+
+// Mutants is the mutants of a program, with the tests that kill them.
+var Mutants = whole(Format[storedMutation]{Name: "mutants", Version: 1}, packMutation, unpackMutation)
+
+// Mutation is the mutants that a suite was tried on, with what is needed to try them again.
+type Mutation struct {
+	*mutant.Result
+}
+
+type storedMutation struct {
+	Mutants []storedMutant    `cbor:"Mutants"`
+	Sources map[string][]byte `cbor:"Sources"`
+}
+
+type storedMutant struct {
+	Path        string         `cbor:"1,keyasint"`
+	Start       storedPosition `cbor:"2,keyasint"`
+	End         storedPosition `cbor:"3,keyasint"`
+	Operator    string         `cbor:"4,keyasint"`
+	Original    string         `cbor:"5,keyasint"`
+	Replacement string         `cbor:"6,keyasint"`
+	Status      string         `cbor:"7,keyasint"`
+	KilledBy    []int          `cbor:"8,keyasint,omitempty"`
+}
+
+type storedPosition struct {
+	Offset int `cbor:"1,keyasint"`
+	Line   int `cbor:"2,keyasint"`
+	Column int `cbor:"3,keyasint"`
+}
+
+func packMutation(m *Mutation) storedMutation {
+	return storedMutation{Sources: m.Sources, Mutants: each(m.Mutants, func(m mutant.Mutant) storedMutant {
+		return storedMutant{
+			Path: m.Path, Start: storedPosition(m.Start), End: storedPosition(m.End), Operator: m.Operator,
+			Original: m.Original, Replacement: m.Replacement, Status: string(m.Status), KilledBy: m.KilledBy,
+		}
+	})}
+}
+
+func unpackMutation(s storedMutation) *Mutation {
+	mutants := each(s.Mutants, func(m storedMutant) mutant.Mutant {
+		return mutant.Mutant{
+			Path: m.Path, Start: mutant.Position(m.Start), End: mutant.Position(m.End), Operator: m.Operator,
+			Original: m.Original, Replacement: m.Replacement, Status: mutant.Status(m.Status), KilledBy: m.KilledBy,
+		}
+	})
+	return &Mutation{Result: &mutant.Result{Mutants: mutants, Sources: s.Sources}}
+}
