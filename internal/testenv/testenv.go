@@ -2,9 +2,11 @@
 package testenv
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -29,6 +31,11 @@ func Tool(t testing.TB, name string) string {
 		Missing(t, name)
 	}
 	return path
+}
+
+// Compilers names the C compilers that COVPIPE_TEST_COMPILERS lists, or else one of each family.
+func Compilers() []string {
+	return strings.Fields(cmp.Or(os.Getenv("COVPIPE_TEST_COMPILERS"), "gcc clang-14"))
 }
 
 // Files writes files, keyed by their relative paths, into a new folder and returns it.

@@ -2,17 +2,14 @@ package measure
 
 import (
 	"context"
-	"embed"
 	"errors"
 	"fmt"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/csrc"
 	"covpipe/internal/run/process"
 )
-
-//go:embed csrc/aborts.c
-var abortHandler embed.FS
 
 // checkAborts says why the counters of an abort cannot be kept, if they cannot.
 func checkAborts(p *build.Program) error {
@@ -29,8 +26,8 @@ func checkAborts(p *build.Program) error {
 
 // withAbortHandler returns env with the handler preloaded. A test's children
 // inherit it, so it also reaches a program that a script starts.
-func withAbortHandler(ctx context.Context, tools *process.Toolkit, env []string) ([]string, error) {
-	library, err := tools.Library(ctx, abortHandler, "csrc/aborts.c")
+func withAbortHandler(ctx context.Context, tools *csrc.Toolkit, env []string) ([]string, error) {
+	library, err := tools.Build(ctx, csrc.Aborts)
 	if err != nil {
 		return nil, err
 	}

@@ -104,7 +104,7 @@ func pathsIn(arg string) []string {
 // request runs a test that names no program. Its line is written to scratchFile,
 // and the mark stands for that file by the name scratchName.
 func (c commands) request(t suite.Test, scratchFile, scratchName string) process.Request {
-	r := process.Request{Path: c.program.Binaries[t.Binary], Dir: c.dir, Input: t.Stdin, Timeout: c.Timeout, Memory: c.Memory}
+	r := process.Request{Path: c.program.Binaries[t.Binary], Dir: c.dir, Input: t.Stdin, Limits: process.Limits{Timeout: c.Timeout, Memory: c.Memory}}
 	file := scratchName
 	switch {
 	case t.StdinFile != "":
@@ -127,7 +127,7 @@ func (c commands) caseRequests(t suite.Test) []process.Request {
 		dir := pathname.Abs(c.dir, step.Dir)
 		requests = append(requests, process.Request{
 			Path: step.Program, Argv: step.Argv(), Dir: dir, Env: append(withoutGcov(step.Env), "PWD="+dir),
-			Timeout: cmp.Or(step.Timeout, c.Timeout), Memory: c.Memory, Linger: true,
+			Limits: process.Limits{Timeout: cmp.Or(step.Timeout, c.Timeout), Memory: c.Memory}, Linger: true,
 		})
 	}
 	requests[len(requests)-1].Linger = false

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"covpipe/internal/csrc"
 	"covpipe/internal/run/process"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
@@ -43,7 +44,7 @@ type harness struct {
 	report func(index int, v verdict) error
 
 	disk, memory *process.Scratch
-	tools        *process.Toolkit
+	tools        *csrc.Toolkit
 	runner       *runner.Runner
 	env          []string
 	locks        locks
@@ -91,7 +92,7 @@ func (h *harness) run(ctx context.Context, tests iter.Seq2[suite.Test, error]) (
 }
 
 func (h *harness) prepare(ctx context.Context) (err error) {
-	h.tools = process.NewToolkit(h.program.Compiler.Command, h.disk.Dir, h.cache)
+	h.tools = csrc.NewToolkit(h.program.Compiler.Command, h.disk.Dir, h.cache)
 	h.runner, h.env, h.trials = runner.For(h.form), h.environment(h.form), map[string]*trial{}
 	if h.prefix != "" {
 		// The runtime expands %p in a prefix, and takes no relative one.

@@ -58,7 +58,7 @@ func (w *worker) judge(ctx context.Context, v *verdict, s step, r process.Reques
 	}
 	judged := runner.Failed
 	if o.Ending.Kind == process.Exited {
-		judged = w.runner.Judge(s.command, o.Ending.Code, o.Head)
+		judged = w.runner.Judge(s.command, o.Ending.Code, o.Output)
 	}
 	if judged == runner.NothingSelected {
 		return fmt.Errorf("the case %q selects nothing when it is run; if the list of cases comes from files, "+
@@ -153,15 +153,15 @@ func (w *worker) checkLoading(ctx context.Context, r process.Request) error {
 		return nil
 	}
 	w.loadable = r.Path
-	server, err := w.tools.Launch(ctx, process.Setup{Env: process.MergeEnv(w.env, "GCOV_PREFIX="+w.disk.Dir)})
+	server, err := process.Launch(ctx, w.tools, process.Setup{Env: process.MergeEnv(w.env, "GCOV_PREFIX="+w.disk.Dir)})
 	if err != nil {
 		return err
 	}
 	defer server.Close()
-	r.Input, r.Stdin, r.Capture = "", "", process.Stderr
+	r.Input, r.Stdin, r.Capture, r.Keep = "", "", process.Stderr, 1024
 	return server.Run([]process.Request{r}, func(_ int, o *process.Outcome) error {
-		if bytes.Contains(o.Head, []byte("error while loading shared libraries")) || bytes.Contains(o.Head, []byte("symbol lookup error")) {
-			return fmt.Errorf("cannot start %s (run-per-test.env can set LD_LIBRARY_PATH): %s", r.Path, bytes.TrimSpace(o.Head))
+		if bytes.Contains(o.Output, []byte("error while loading shared libraries")) || bytes.Contains(o.Output, []byte("symbol lookup error")) {
+			return fmt.Errorf("cannot start %s (run-per-test.env can set LD_LIBRARY_PATH): %s", r.Path, bytes.TrimSpace(o.Output))
 		}
 		return nil
 	})

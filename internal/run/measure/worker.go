@@ -55,7 +55,7 @@ func (w *worker) closeForker() {
 
 func (w *worker) execServer(ctx context.Context) (server *process.Server, err error) {
 	if w.launcher == nil {
-		w.launcher, err = w.tools.Launch(ctx, w.setup)
+		w.launcher, err = process.Launch(ctx, w.tools, w.setup)
 	}
 	return w.launcher, err
 }
@@ -69,7 +69,7 @@ func (w *worker) forkServer(ctx context.Context, program string) (server *proces
 	if w.Isolate {
 		dir = filepath.Dir(w.setup.InputPath)
 	}
-	if w.forker, err = w.tools.Fork(ctx, w.actual(program), program, dir, w.setup); err != nil {
+	if w.forker, err = process.Fork(ctx, w.tools, w.actual(program), program, dir, w.setup); err != nil {
 		return nil, err
 	}
 	w.forking = program
@@ -207,7 +207,7 @@ func (w *worker) appendRun(requests []process.Request, steps []step, t *task) ([
 		steps = append(steps, s)
 	}
 	if w.standIn != "" || w.runner.Reads(t.Command) != runner.NoOutput {
-		requests[main].Capture = process.Stdout
+		requests[main].Capture, requests[main].Keep = process.Stdout, 1024
 	}
 	return requests, steps
 }

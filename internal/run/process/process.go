@@ -14,14 +14,25 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Stream is an output of a program.
-type Stream int
+// Streams is a set of a program's outputs.
+type Streams int
 
-// The streams that a request can capture. What is not captured is thrown away.
+// The streams that a request can capture. If it takes both, they share one pipe.
 const (
-	Stdout Stream = 1
-	Stderr Stream = 2
+	Stdout Streams = 1 << iota
+	Stderr
 )
+
+// Limits bound one run. A limit of zero is none.
+type Limits struct {
+	Timeout time.Duration
+	// Memory is in resident bytes of any one process.
+	Memory int64
+	// FileSize is the most bytes that a file may grow to, counter files too. A process that writes more gets SIGXFSZ.
+	FileSize int64
+	// Output is the most bytes that the captured streams may get.
+	Output int64
+}
 
 // Request is one run of a program. Only Input may hold a NUL byte.
 type Request struct {
@@ -34,11 +45,13 @@ type Request struct {
 	// Input, unless empty, is first written to the server's InputPath.
 	Input string
 	// Stdin is a file, relative to Dir or absolute; without one, input is empty.
-	Stdin   string
-	Capture Stream
-	// Timeout and Memory, in resident bytes of any one process, are limits; zero is none.
-	Timeout time.Duration
-	Memory  int64
+	Stdin string
+	// Capture says which output is digested; the rest is thrown away. Keep is how many of its first bytes are returned too.
+	Capture Streams
+	Keep    int
+	// Mask is left out of the digest wherever the output has it. It is for a scratch path, which differs from run to run.
+	Mask string
+	Limits
 	// Linger leaves the program's children running, and its files in place,
 	// until the end of the next request that does not linger.
 	Linger bool
@@ -48,9 +61,11 @@ type Request struct {
 type Outcome struct {
 	Ending Ending
 	Time   time.Duration
-	// Digest identifies the captured stream, and Head is how it began.
+	// Digest identifies the captured output, and Output is the part of it that was kept.
 	Digest [16]byte
-	Head   []byte
+	Output []byte
+	// Outlived says that a child was still running a while after the program's end, and was killed.
+	Outlived bool
 	// Files are those of the server's Harvest that were written, in that order.
 	Files []File
 }
@@ -68,15 +83,16 @@ type Ending struct {
 	Code int
 }
 
-// Kind tells endings apart. Its values are those of csrc/wire.h.
+// Kind tells endings apart. Its values are those of wire.h in package csrc.
 type Kind uint32
 
-// The kinds of ending. From NoStdin on, the fault is not the program's.
+// The kinds of ending. From NoStdin on, the program could not be run.
 const (
 	Exited Kind = iota
 	Signalled
 	TimedOut
 	OutOfMemory
+	TooMuchOutput
 	NoStdin
 	NoDir
 	NoProgram
@@ -103,6 +119,8 @@ func (e Ending) String() string {
 		return "timeout"
 	case OutOfMemory:
 		return "memory"
+	case TooMuchOutput:
+		return "too much output"
 	default:
 		return e.Errno().Error()
 	}

@@ -2,6 +2,7 @@ package process
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"covpipe/internal/csrc"
 	"covpipe/internal/testenv"
 )
 
@@ -28,13 +30,13 @@ func startShell(t *testing.T, fork bool, setup Setup) *Server {
 	scratch, err := NewScratch()
 	check(t, err)
 	t.Cleanup(func() { check(t, scratch.Close()) })
-	tools := NewToolkit([]string{testenv.Tool(t, "gcc"), "--coverage", "-std=c++17"}, scratch.Dir, "")
+	tools := csrc.NewToolkit([]string{testenv.Tool(t, "gcc"), "--coverage", "-std=c++17"}, scratch.Dir, "")
 	setup.Env = MergeEnv(os.Environ(), setup.Env...)
 	var server *Server
 	if fork {
-		server, err = tools.Fork(t.Context(), "/bin/sh", "sh", "/", setup)
+		server, err = Fork(t.Context(), tools, "/bin/sh", "sh", "/", setup)
 	} else {
-		server, err = tools.Launch(t.Context(), setup)
+		server, err = Launch(t.Context(), tools, setup)
 	}
 	check(t, err)
 	t.Cleanup(server.Close)
@@ -42,7 +44,7 @@ func startShell(t *testing.T, fork bool, setup Setup) *Server {
 }
 
 func script(dir, text string) Request {
-	return Request{Path: "/bin/sh", Argv: []string{"sh", "-c", text}, Dir: dir, Capture: Stdout}
+	return Request{Path: "/bin/sh", Argv: []string{"sh", "-c", text}, Dir: dir, Capture: Stdout, Keep: 1000}
 }
 
 func forEachServer(t *testing.T, test func(t *testing.T, fork bool)) {
@@ -64,6 +66,8 @@ func TestRequests(t *testing.T) {
 		wholeBatch := script(dir, "wc -c < input")
 		wholeBatch.Input = strings.Repeat("x", 2_000_000)
 		withEnv.Env, lingering.Linger = []string{"B=request"}, true
+		both, flood, hoard := script(dir, "echo a; echo b >&2; echo c"), script(dir, "yes"), script(dir, "exec yes > ../hoard")
+		both.Capture, flood.Output, flood.Keep, hoard.FileSize = Stdout|Stderr, 1<<20, 4, 1<<20
 		cases := []struct {
 			request Request
 			want    string
@@ -74,6 +78,9 @@ func TestRequests(t *testing.T) {
 			{withEnv, "exit 0: server request\n"},
 			{script(dir, "echo $A $B; cat; echo lost >&2"), "exit 0: server\n"},
 			{script(dir, "ulimit -Hc; kill -SEGV $$"), "SIGSEGV: 0\n"},
+			{both, "exit 0: a\nb\nc\n"},
+			{flood, "too much output: y\ny\n"},
+			{hoard, "SIGXFSZ: "},
 			{lingering, "exit 0: "},
 			{script(dir, "head -c 1048576 /dev/zero > large"), "exit 0: [1 0][2 1048576]"},
 			{script(dir, "ls"), "exit 0: input\n"},
@@ -84,7 +91,7 @@ func TestRequests(t *testing.T) {
 			requests = append(requests, c.request)
 		}
 		check(t, server.Run(requests, func(i int, o *Outcome) error {
-			got := fmt.Appendf(nil, "%v: %s", o.Ending, o.Head)
+			got := fmt.Appendf(nil, "%v: %s", o.Ending, o.Output)
 			for _, file := range o.Files {
 				got = fmt.Append(got, []int{file.Index, bytes.Count(file.Data, []byte{0})})
 			}
@@ -94,6 +101,20 @@ func TestRequests(t *testing.T) {
 			return nil
 		}))
 	})
+}
+
+func TestAMaskIsFoundAcrossWrites(t *testing.T) {
+	const stream, mask = "a /tmp/x b /tmp/x/tmp/x /tmp/y /tmp", "/tmp/x"
+	want := sha256.Sum256([]byte(strings.ReplaceAll(stream, mask, "")))
+	m := maskedHash{hash: sha256.New()}
+	for size := 1; size <= len(stream); size++ {
+		for part := range slices.Chunk([]byte(stream), size) {
+			m.write(part, mask)
+		}
+		if m.finish() != [16]byte(want[:]) {
+			t.Errorf("writes of %d bytes give another digest", size)
+		}
+	}
 }
 
 func await(t *testing.T, what string, happened func() bool) {

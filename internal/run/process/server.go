@@ -10,6 +10,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"covpipe/internal/csrc"
 )
 
 // startTimeout bounds the loading of a program, up to its server's first word.
@@ -40,8 +42,8 @@ type Server struct {
 
 // Launch starts a server that runs each request as a fresh process.
 // Cancelling ctx kills whatever it is running.
-func (t *Toolkit) Launch(ctx context.Context, setup Setup) (*Server, error) {
-	launcher, err := t.build(ctx, launcherSource)
+func Launch(ctx context.Context, tools *csrc.Toolkit, setup Setup) (*Server, error) {
+	launcher, err := tools.Build(ctx, csrc.Launcher)
 	if err != nil {
 		return nil, err
 	}
@@ -54,8 +56,8 @@ func (t *Toolkit) Launch(ctx context.Context, setup Setup) (*Server, error) {
 
 // Fork loads a program once, in dir, as a server that runs requests for that
 // program in copies of itself. The program must have passed Preloadable.
-func (t *Toolkit) Fork(ctx context.Context, program, argv0, dir string, setup Setup) (*Server, error) {
-	library, err := t.build(ctx, forkServerSource)
+func Fork(ctx context.Context, tools *csrc.Toolkit, program, argv0, dir string, setup Setup) (*Server, error) {
+	library, err := tools.Build(ctx, csrc.ForkServer)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +120,7 @@ func (s *Server) greet(setup Setup) error {
 	if err != nil || hello.kind != helloFrame {
 		return errors.New("the server did not come up")
 	}
-	switch version, threads := hello.numbers(); {
+	switch version, threads := hello.number(0), hello.number(1); {
 	case version != protocolVersion:
 		return fmt.Errorf("the server speaks version %d, not %d", version, protocolVersion)
 	case threads > 1:
@@ -142,7 +144,7 @@ func (s *Server) Run(requests []Request, visit func(index int, o *Outcome) error
 			}
 			sent += n
 		}
-		outcome, err := s.reader.next()
+		outcome, err := s.reader.next(&requests[i])
 		if err != nil {
 			return s.lost(requests[i], err)
 		}

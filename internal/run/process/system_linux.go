@@ -12,10 +12,6 @@ import (
 
 const memoryFolder = "/dev/shm"
 
-// A C++ compiler's own libraries must not follow our C into a C program.
-// Binding at once spares each child the look-up of what only children call.
-var linkFlags = []string{"-Wl,--as-needed,-z,now"}
-
 // widenPipe lets a server hand over large files without waiting for the reader.
 func widenPipe(pipe *os.File) {
 	// A refusal, past the user's quota, only costs time.

@@ -9,8 +9,6 @@ import (
 
 const memoryFolder = ""
 
-var linkFlags []string
-
 func widenPipe(*os.File) {}
 
 // Preloadable says why a library cannot be preloaded into a program.

@@ -2,6 +2,7 @@ package process
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
@@ -20,10 +21,10 @@ import (
 // From the server come frames: a 32-bit kind, index and size, then the payload.
 //
 //	hello     first of all          the version, the number of threads
-//	output                          a piece of the captured stream
+//	output                          a piece of the captured output
 //	filePart  index into Harvest    a piece of that file
-//	end       index is the Kind     the ending's code, nanoseconds
-const protocolVersion = 1
+//	end       index is the Kind     the ending's code, nanoseconds, whether a child outlived the test
+const protocolVersion = 2
 
 const (
 	helloFrame = iota
@@ -35,7 +36,7 @@ const (
 const (
 	frameHeaderSize = 12
 	readBufferSize  = 1 << 18 // holds any frame
-	headSize        = 1024
+	numbersSize     = 24      // of a hello or an end
 )
 
 type message []byte
@@ -56,7 +57,7 @@ func (m *message) request(r Request) {
 	if r.Linger {
 		linger = 1
 	}
-	for _, n := range [...]int64{int64(r.Timeout), r.Memory, int64(r.Capture), linger, int64(len(r.Input))} {
+	for _, n := range [...]int64{int64(r.Timeout), r.Memory, r.FileSize, r.Output, int64(r.Capture), linger, int64(len(r.Input))} {
 		m.number(n)
 	}
 	*m = append(*m, r.Input...)
@@ -78,20 +79,18 @@ type frame struct {
 	payload     []byte // valid until the next frame is read
 }
 
-func (f frame) numbers() (first, second uint64) {
-	return binary.NativeEndian.Uint64(f.payload), binary.NativeEndian.Uint64(f.payload[8:])
-}
+func (f frame) number(i int) uint64 { return binary.NativeEndian.Uint64(f.payload[8*i:]) }
 
 // replyReader turns frames into outcomes, reusing its memory for each.
 type replyReader struct {
 	in      *bufio.Reader
-	output  hash.Hash
+	output  maskedHash
 	content []byte
 	outcome Outcome
 }
 
 func newReplyReader(r io.Reader) *replyReader {
-	return &replyReader{in: bufio.NewReaderSize(r, readBufferSize), output: sha256.New()}
+	return &replyReader{in: bufio.NewReaderSize(r, readBufferSize), output: maskedHash{hash: sha256.New()}}
 }
 
 func (r *replyReader) frame() (frame, error) {
@@ -101,7 +100,7 @@ func (r *replyReader) frame() (frame, error) {
 	}
 	order := binary.NativeEndian
 	f, size := frame{kind: order.Uint32(header), index: order.Uint32(header[4:])}, int(order.Uint32(header[8:]))
-	if f.kind > endFrame || size > readBufferSize || (f.kind == helloFrame || f.kind == endFrame) && size != 16 {
+	if f.kind > endFrame || size > readBufferSize || (f.kind == helloFrame || f.kind == endFrame) && size != numbersSize {
 		return frame{}, fmt.Errorf("a reply of kind %d and %d bytes makes no sense", f.kind, size)
 	}
 	whole, err := r.in.Peek(frameHeaderSize + size)
@@ -113,9 +112,9 @@ func (r *replyReader) frame() (frame, error) {
 	return f, err
 }
 
-func (r *replyReader) next() (*Outcome, error) {
+func (r *replyReader) next(request *Request) (*Outcome, error) {
 	o := &r.outcome
-	*o = Outcome{Head: o.Head[:0], Files: o.Files[:0]}
+	*o = Outcome{Output: o.Output[:0], Files: o.Files[:0]}
 	r.content = r.content[:0]
 	for {
 		f, err := r.frame()
@@ -124,17 +123,13 @@ func (r *replyReader) next() (*Outcome, error) {
 		}
 		switch f.kind {
 		case outputFrame:
-			r.output.Write(f.payload)
-			o.Head = append(o.Head, f.payload[:min(len(f.payload), headSize-len(o.Head))]...)
+			r.output.write(f.payload, request.Mask)
+			o.Output = append(o.Output, f.payload[:min(len(f.payload), request.Keep-len(o.Output))]...)
 		case filePartFrame:
 			r.addPart(int(f.index), f.payload)
 		case endFrame:
-			code, nanoseconds := f.numbers()
-			o.Ending, o.Time = Ending{Kind(f.index), int(code)}, time.Duration(nanoseconds)
-			if len(o.Head) > 0 {
-				copy(o.Digest[:], r.output.Sum(nil))
-				r.output.Reset()
-			}
+			o.Ending, o.Time = Ending{Kind(f.index), int(f.number(0))}, time.Duration(f.number(1))
+			o.Digest, o.Outlived = r.output.finish(), f.number(2) != 0
 			return o, nil
 		}
 	}
@@ -149,4 +144,38 @@ func (r *replyReader) addPart(index int, part []byte) {
 	start := len(r.content) - len(file.Data)
 	r.content = append(r.content, part...)
 	file.Data = slices.Clip(r.content[start:])
+}
+
+// maskedHash digests a stream without the occurrences of one string.
+type maskedHash struct {
+	hash hash.Hash
+	// held is the end of the stream so far, where an occurrence may be beginning.
+	held []byte
+	used bool
+}
+
+func (m *maskedHash) write(data []byte, mask string) {
+	m.used = true
+	if mask == "" {
+		m.hash.Write(data)
+		return
+	}
+	pieces := bytes.Split(append(m.held, data...), []byte(mask))
+	last := len(pieces) - 1
+	cut := max(len(pieces[last])-len(mask)+1, 0)
+	m.held, pieces[last] = bytes.Clone(pieces[last][cut:]), pieces[last][:cut]
+	for _, piece := range pieces {
+		m.hash.Write(piece)
+	}
+}
+
+// finish returns zero for an empty stream, and readies the hash for the next.
+func (m *maskedHash) finish() (digest [16]byte) {
+	if m.used {
+		m.hash.Write(m.held)
+		copy(digest[:], m.hash.Sum(nil))
+		m.hash.Reset()
+	}
+	m.held, m.used = nil, false
+	return digest
 }

@@ -1,12 +1,8 @@
-/* A shorter way out for a forked test.
- *
- * At exit the loader visits the destructors of every library, and in a fresh
- * fork each visit costs page faults: for a small C++ program, a sixth of them
- * all. The toolchain's own libraries have nothing to do there that exit does
- * not do anyway. So while no other is loaded, only the program's are run. */
-#include <link.h>
+#include "destructors.h"
 
-typedef void routine(void);
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
 
 static routine *every_destructor, **destructors, *last_destructor;
 static size_t destructor_count;
@@ -22,7 +18,8 @@ static void program_destructors(void) {
 }
 
 static int is_toolchain_library(const char *path) {
-  static const char *const names[] = {"linux-vdso.so", "ld-linux", "libc.so", "libm.so", "libdl.so", "libpthread.so", "libgcc_s.so", "libstdc++.so"};
+  static const char *const names[] = {"linux-vdso.so", "ld-linux", "libc.so", "libm.so", "libdl.so",
+                                      "libpthread.so", "libgcc_s.so", "libstdc++.so"};
   const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
     if (strncmp(name, names[i], strlen(names[i])) == 0) return 1;
@@ -30,8 +27,7 @@ static int is_toolchain_library(const char *path) {
   return 0;
 }
 
-/* choose_destructors returns what to run at exit in place of the loader's routine. */
-static routine *choose_destructors(routine *loaders) {
+routine *choose_destructors(routine *loaders) {
   struct r_debug *loaded = dlsym(RTLD_DEFAULT, "_r_debug");
   if (!loaded || !loaders) return loaders;
   struct link_map *program = loaded->r_map;

@@ -3,22 +3,23 @@
  * Counters are exact only where the compiler allowed for a call not to return.
  * So they are written after a call of abort or a failed assert, but not when
  * the C library aborts from within (as in free) or the signal is sent. */
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <link.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "export.h"
+
 static volatile sig_atomic_t deliberate;
 
-void abort(void) {
+EXPORT void abort(void) {
   deliberate = 1;
   ((void (*)(void))dlsym(RTLD_NEXT, "abort"))();
   _exit(127);
 }
 
-void __assert_fail(const char *assertion, const char *file, unsigned line, const char *function) {
+EXPORT void __assert_fail(const char *assertion, const char *file, unsigned line, const char *function) {
   deliberate = 1;
   ((void (*)(const char *, const char *, unsigned, const char *))dlsym(RTLD_NEXT, "__assert_fail"))(assertion, file, line, function);
   _exit(127);
@@ -41,6 +42,7 @@ static int is_instrumented(const struct dl_phdr_info *module) {
  * program may use, which puts it first in the module's array. The others must
  * not run: they would count code that an abort never reaches. */
 static int write_counters(struct dl_phdr_info *module, size_t size, void *unused) {
+  (void)size, (void)unused;
   if (!is_instrumented(module)) return 0;
   for (int i = 0; i < module->dlpi_phnum; i++) {
     if (module->dlpi_phdr[i].p_type != PT_DYNAMIC) continue;

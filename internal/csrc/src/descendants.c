@@ -1,16 +1,17 @@
-/* What the system tells of the processes that a test has started. */
+#include "descendants.h"
 
 #ifdef __linux__
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <unistd.h>
 
-enum { MAXRSS_UNIT = 1024 };
+void adopt_orphans(void) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
 
-/* Orphans become the server's children, even those that called setsid. */
-static void adopt_orphans(void) { prctl(PR_SET_CHILD_SUBREAPER, 1); }
-
-static void die_with_parent(void) { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+void die_with_parent(void) { prctl(PR_SET_PDEATHSIG, SIGKILL); }
 
 struct process {
   pid_t id, parent;
@@ -34,7 +35,7 @@ static int read_process(const char *name, struct process *p) {
   return 1;
 }
 
-static uint64_t count_threads(void) {
+uint64_t count_threads(void) {
   struct process self;
   return read_process("self", &self) ? self.threads : 1;
 }
@@ -48,19 +49,13 @@ static int descends_from(struct process p, pid_t ancestor) {
   return 1;
 }
 
-struct census {
-  int signalled;
-  uint64_t most_resident;
-};
-
-/* signal_descendants signals every process below the server; signal 0 only looks. */
-static struct census signal_descendants(int signal) {
+struct descendants signal_descendants(int signal) {
   struct entry {
     uint64_t inode, offset;
     unsigned short size;
     char type, name[];
   };
-  struct census census = {0, 0};
+  struct descendants found = {0, 0};
   uint64_t entries[1024];
   int proc = open("/proc", O_RDONLY);
   for (long n; (n = syscall(SYS_getdents64, proc, entries, sizeof entries)) > 0;) {
@@ -69,27 +64,23 @@ static struct census signal_descendants(int signal) {
       struct process p;
       at += entry->size;
       if (!atoi(entry->name) || !read_process(entry->name, &p) || !descends_from(p, getpid())) continue;
-      census.signalled += kill(p.id, signal) == 0;
-      if (p.resident > census.most_resident) census.most_resident = p.resident;
+      found.signalled += kill(p.id, signal) == 0;
+      if (p.resident > found.most_resident) found.most_resident = p.resident;
     }
   }
   close(proc);
-  return census;
+  return found;
 }
 
 #else
 /* Elsewhere a test is known by its process group, and its memory once it has ended. */
 
-enum { MAXRSS_UNIT = 1 };
-
-struct census {
-  int signalled;
-  uint64_t most_resident;
-};
-
-static void adopt_orphans(void) {}
-static void die_with_parent(void) {}
-static uint64_t count_threads(void) { return 1; }
-static struct census signal_descendants(int signal) { return (struct census){0, 0}; }
+void adopt_orphans(void) {}
+void die_with_parent(void) {}
+uint64_t count_threads(void) { return 1; }
+struct descendants signal_descendants(int signal) {
+  (void)signal;
+  return (struct descendants){0, 0};
+}
 
 #endif

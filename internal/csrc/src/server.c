@@ -1,9 +1,23 @@
-/* The server runs requests one at a time, each in a child process, and leaves
- * none of them running when it ends. It ends when covpipe closes the requests
- * pipe, which a killed covpipe does too. */
+#include "server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/select.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "descendants.h"
 #include "wire.h"
 
-#include "family.h"
+#ifdef __linux__
+enum { MAXRSS_UNIT = 1024 };
+#else
+enum { MAXRSS_UNIT = 1 };
+#endif
 
 enum {
   MILLISECOND = 1000000,
@@ -11,11 +25,6 @@ enum {
   /* A test's children get this long to end by themselves, so that whether a
    * brief one finishes does not depend on the scheduler. */
   GRACE = 250 * MILLISECOND,
-};
-
-struct request {
-  uint64_t timeout, memory, capture, linger, input_size;
-  char *input, *path, *dir, *stdin_path, **argv, **env;
 };
 
 struct outcome {
@@ -27,9 +36,9 @@ static char *input_path, **default_env, **harvest;
 static sigset_t inherited_mask, waiting_mask;
 static struct sigaction inherited_action;
 static struct outcome *start_failure; /* shared with the child */
-static pid_t (*fork_child)(void) = fork;
 static pid_t child;
 static int output = -1;
+static uint64_t output_size;
 
 static uint64_t now(void) {
   struct timespec t;
@@ -37,8 +46,8 @@ static uint64_t now(void) {
   return (uint64_t)t.tv_sec * 1000 * MILLISECOND + t.tv_nsec;
 }
 
-/* reap buries the children that have ended, and tells whether any is left. */
-static int reap(void) {
+/* children_remain also collects the statuses of the children that have ended. */
+static int children_remain(void) {
   pid_t pid;
   while ((pid = waitpid(-1, NULL, WNOHANG)) > 0) {}
   return pid == 0;
@@ -47,39 +56,46 @@ static int reap(void) {
 static void kill_descendants(void) {
   struct timespec pause = {0, MILLISECOND};
   if (child > 0) kill(-child, SIGKILL);
-  while (reap() && signal_descendants(SIGKILL).signalled) nanosleep(&pause, NULL);
+  while (children_remain() && signal_descendants(SIGKILL).signalled) nanosleep(&pause, NULL);
   child = 0;
 }
 
-static void quit(void) {
+void quit(void) {
   kill_descendants();
   _exit(0);
 }
 
-static int forward_output(void) {
-  ssize_t n = read(output, begin_frame(), PART_SIZE);
-  if (n > 0) end_frame(OUTPUT, 0, n);
-  if (n == 0) close(output), output = -1;
-  return n > 0;
+static void close_output(void) {
+  if (output >= 0) close(output);
+  output = -1;
 }
 
-/* doze waits until a child ends or writes, or for one tick. */
-static void doze(void) {
-  struct timespec tick = {0, TICK};
+static int forward_output(void) {
+  ssize_t n = read(output, begin_frame(), PART_SIZE);
+  if (n == 0) close_output();
+  if (n <= 0) return 0;
+  end_frame(OUTPUT, 0, n);
+  output_size += n;
+  return 1;
+}
+
+/* wait_for_event returns when a child ends or writes, and after one tick at the latest. */
+static void wait_for_event(uint64_t longest) {
+  struct timespec tick = {0, longest < TICK ? longest : TICK};
   fd_set ready;
   FD_ZERO(&ready);
   FD_SET(REQUESTS, &ready);
   if (output >= 0) FD_SET(output, &ready);
   int n = pselect((output > REQUESTS ? output : REQUESTS) + 1, &ready, NULL, NULL, &tick, &waiting_mask);
-  if (n == 0) flush(); /* finished tests need not wait for a slow one */
+  if (n == 0) flush_outbox(); /* finished tests need not wait for a slow one */
   if (n <= 0) return;
   if (FD_ISSET(REQUESTS, &ready)) quit(); /* in mid-batch this can only be the pipe's end */
   forward_output();
 }
 
 static struct outcome await_child(const struct request *r, uint64_t start) {
-  for (uint64_t looked = start;;) {
-    doze();
+  for (uint64_t looked = start, elapsed = 0;;) {
+    wait_for_event(r->timeout ? r->timeout - elapsed : TICK);
     int status;
     struct rusage usage;
     if (wait4(child, &status, WNOHANG, &usage) == child) {
@@ -88,7 +104,9 @@ static struct outcome await_child(const struct request *r, uint64_t start) {
       if (WIFSIGNALED(status)) return (struct outcome){SIGNALLED, WTERMSIG(status)};
       return (struct outcome){EXITED, WEXITSTATUS(status)};
     }
-    if (r->timeout && now() - start > r->timeout) return (struct outcome){TIMED_OUT, 0};
+    elapsed = now() - start;
+    if (r->timeout && elapsed >= r->timeout) return (struct outcome){TIMED_OUT, 0};
+    if (r->output_size && output_size > r->output_size) return (struct outcome){TOO_MUCH_OUTPUT, 0};
     if (r->memory && now() - looked >= TICK) {
       if (signal_descendants(0).most_resident > r->memory) return (struct outcome){OUT_OF_MEMORY, 0};
       looked = now();
@@ -96,15 +114,20 @@ static struct outcome await_child(const struct request *r, uint64_t start) {
   }
 }
 
-static void clean_up(const struct request *r, enum ending ending) {
-  if (ending == TIMED_OUT || ending == OUT_OF_MEMORY) {
+/* clean_up tells whether it had to kill a process that outlived the test. */
+static int clean_up(const struct request *r, enum ending ending) {
+  int outlived = 0;
+  if (ending == TIMED_OUT || ending == OUT_OF_MEMORY || ending == TOO_MUCH_OUTPUT) {
     kill_descendants();
   } else if (!r->linger) {
-    for (uint64_t start = now(); reap() && now() - start < GRACE;) doze();
+    for (uint64_t start = now(); children_remain() && now() - start < GRACE;) wait_for_event(TICK);
+    outlived = children_remain();
     kill_descendants();
   }
-  while (output >= 0 && !r->linger && forward_output()) {}
-  if (output >= 0) close(output), output = -1;
+  /* A child that lingers may write for ever, so no more is read than a pipe can hold. */
+  for (int parts = 0; output >= 0 && parts < 16 && forward_output(); parts++) {}
+  close_output();
+  return outlived;
 }
 
 static int write_input(const struct request *r) {
@@ -145,10 +168,12 @@ static void become_test(const struct request *r, int output_end) {
   close(REQUESTS);
   close(REPLIES);
   if (r->capture) {
-    dup2(output_end, r->capture);
+    if (r->capture & 1) dup2(output_end, STDOUT_FILENO);
+    if (r->capture & 2) dup2(output_end, STDERR_FILENO);
     close(output_end);
     close(output);
   }
+  if (r->file_size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){r->file_size, r->file_size});
   if (chdir(r->dir) < 0) fail_to_start(NO_DIR);
   if (*r->stdin_path) {
     close(STDIN_FILENO);
@@ -163,13 +188,15 @@ static void become_test(const struct request *r, int output_end) {
 }
 
 /* start_child leaves child at 0 in the child itself, and at -1 if there is none. */
-static struct outcome start_child(const struct request *r) {
+static struct outcome start_child(const struct request *r, pid_t (*fork_child)(void)) {
   int ends[2] = {-1, -1};
   child = -1;
+  output_size = 0;
   if (r->input_size && write_input(r) < 0) return (struct outcome){NO_SCRATCH, errno};
   if (r->capture) {
     if (pipe(ends) < 0) return (struct outcome){NO_RESOURCES, errno};
-    fcntl(output = ends[0], F_SETFL, O_NONBLOCK);
+    output = ends[0];
+    fcntl(output, F_SETFL, O_NONBLOCK);
   }
   start_failure->ending = EXITED;
   child = fork_child();
@@ -182,6 +209,8 @@ static struct outcome start_child(const struct request *r) {
 static void take_request(struct message *m, struct request *r) {
   r->timeout = take_number(m);
   r->memory = take_number(m);
+  r->file_size = take_number(m);
+  r->output_size = take_number(m);
   r->capture = take_number(m);
   r->linger = take_number(m);
   r->input_size = take_number(m);
@@ -194,7 +223,7 @@ static void take_request(struct message *m, struct request *r) {
   if (!r->env[0]) r->env = default_env;
 }
 
-static void wake(int signal) {}
+static void wake(int signal) { (void)signal; }
 
 /* A test that signals its parent must not end the server. */
 static void shield_from_signals(void) {
@@ -211,16 +240,15 @@ static void forbid_core_dumps(void) {
   if (setrlimit(RLIMIT_CORE, &one) < 0) setrlimit(RLIMIT_CORE, &none);
 }
 
-/* serve returns only in a child, whose request names no program to exec. */
-static void serve(struct request *r) {
+void serve(struct request *r, pid_t (*fork_child)(void)) {
   struct message setup = {0}, batch = {0};
   shield_from_signals();
   forbid_core_dumps();
   adopt_orphans();
   open_outbox();
-  start_failure = map(sizeof *start_failure, MAP_SHARED);
-  send_numbers(HELLO, 0, VERSION, count_threads());
-  flush();
+  start_failure = map_memory(sizeof *start_failure, MAP_SHARED);
+  send_numbers(HELLO, 0, VERSION, count_threads(), 0);
+  flush_outbox();
 
   receive(&setup);
   input_path = take_string(&setup);
@@ -230,14 +258,15 @@ static void serve(struct request *r) {
     for (receive(&batch); batch.at < batch.end;) {
       take_request(&batch, r);
       uint64_t start = now();
-      struct outcome outcome = start_child(r);
+      struct outcome outcome = start_child(r, fork_child);
       if (child == 0) return;
       if (child > 0) outcome = await_child(r, start);
       uint64_t elapsed = now() - start;
-      clean_up(r, outcome.ending);
+      int outlived = clean_up(r, outcome.ending);
+      if (r->output_size && output_size > r->output_size) outcome = (struct outcome){TOO_MUCH_OUTPUT, 0};
       if (!r->linger && send_files() < 0) outcome = (struct outcome){NO_SCRATCH, errno};
-      send_numbers(END, outcome.ending, outcome.code, elapsed);
+      send_numbers(END, outcome.ending, outcome.code, elapsed, outlived);
     }
-    flush();
+    flush_outbox();
   }
 }

@@ -1,0 +1,15 @@
+/* The server runs requests one at a time, each in a child process, and leaves
+ * none of them running when it ends. It ends when covpipe closes the requests
+ * pipe, which a killed covpipe does too. */
+#pragma once
+#include <stdint.h>
+#include <sys/types.h>
+
+/* The fields are those of Request in internal/run/process. */
+struct request {
+  uint64_t timeout, memory, file_size, output_size, capture, linger, input_size;
+  char *input, *path, *dir, *stdin_path, **argv, **env;
+};
+
+/* serve returns only in a child, whose request names no program to exec. */
+void serve(struct request *r, pid_t (*fork_child)(void));

@@ -1,0 +1,138 @@
+package csrc
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"covpipe/internal/subprocess"
+
+	"github.com/google/renameio/v2"
+)
+
+// compiled maps a build's key to its bytes, so that one process compiles a target once.
+var compiled sync.Map
+
+var sourcesDigest = sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(fmt.Appendf(nil, "%s", files())) })
+
+// Toolkit builds each target when it is first needed. It is safe for concurrent use.
+type Toolkit struct {
+	compiler   []string
+	dir, cache string
+
+	mu        sync.Mutex
+	installed map[string]string
+}
+
+// NewToolkit returns a toolkit that puts what it builds in dir.
+// If cache is not empty, it is a folder that keeps the builds between runs.
+func NewToolkit(compiler []string, dir, cache string) *Toolkit {
+	// Flags in the command are meant for the user's code, not for ours.
+	command := slices.DeleteFunc(slices.Clone(compiler), func(word string) bool {
+		return slices.ContainsFunc([]string{"-f", "-std", "-static", "-Werror", "-pedantic", "-pg", "-coverage", "--coverage"},
+			func(flag string) bool { return strings.HasPrefix(word, flag) })
+	})
+	return &Toolkit{compiler: command, dir: dir, cache: cache, installed: map[string]string{}}
+}
+
+// Build returns the path of a target.
+func (t *Toolkit) Build(ctx context.Context, target Target) (string, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if path, ok := t.installed[target.Name]; ok {
+		return path, nil
+	}
+	binary, err := t.obtain(ctx, target)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(t.dir, target.Name)
+	if err := writeExecutable(path, binary); err != nil {
+		return "", err
+	}
+	t.installed[target.Name] = path
+	return path, nil
+}
+
+func (t *Toolkit) key(target Target) string {
+	digest := sha256.Sum256(fmt.Append(nil, t.command(target), runtime.GOOS, runtime.GOARCH, sourcesDigest()))
+	return fmt.Sprintf("%s-%x", target.Name, digest[:8])
+}
+
+// obtain returns a build from the cache, or else makes it. A cached build
+// begins with its digest, so that a damaged one is never run.
+func (t *Toolkit) obtain(ctx context.Context, target Target) ([]byte, error) {
+	key := t.key(target)
+	if t.cache == "" {
+		return t.compileOnce(ctx, target, key)
+	}
+	path := filepath.Join(t.cache, key)
+	if kept, err := os.ReadFile(path); err == nil && len(kept) > sha256.Size {
+		if binary := kept[sha256.Size:]; sha256.Sum256(binary) == [sha256.Size]byte(kept) {
+			compiled.Store(key, binary)
+			return binary, nil
+		}
+	}
+	binary, err := t.compileOnce(ctx, target, key)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(t.cache, 0o777); err != nil {
+		return nil, err
+	}
+	digest := sha256.Sum256(binary)
+	return binary, renameio.WriteFile(path, append(digest[:], binary...), 0o666, renameio.WithTempDir(t.cache))
+}
+
+func (t *Toolkit) compileOnce(ctx context.Context, target Target, key string) ([]byte, error) {
+	if binary, ok := compiled.Load(key); ok {
+		return binary.([]byte), nil
+	}
+	dir := filepath.Join(t.dir, key)
+	defer os.RemoveAll(dir)
+	if err := Write(dir); err != nil {
+		return nil, err
+	}
+	compile := subprocess.Command{Words: t.command(target), Dir: dir, Env: subprocess.Environ("TMPDIR=" + dir)}
+	if _, err := compile.CombinedOutput(ctx); err != nil {
+		return nil, fmt.Errorf("cannot build covpipe's %s: %w", target.Name, err)
+	}
+	binary, err := os.ReadFile(filepath.Join(dir, "built"))
+	if err == nil {
+		compiled.Store(key, binary)
+	}
+	return binary, err
+}
+
+func (t *Toolkit) command(target Target) []string {
+	// This code spends its time in system calls, so optimising would only slow its build.
+	argv := slices.Concat(t.compiler, []string{"-O0", "-D_GNU_SOURCE", "-U_FORTIFY_SOURCE", "-fvisibility=hidden", "-o", "built"})
+	if runtime.GOOS == "linux" {
+		// A C++ compiler's own libraries must not follow our C into a C program.
+		// Binding at once spares each child the look-up of what only children call.
+		argv = append(argv, "-Wl,--as-needed,-z,now")
+	}
+	for _, file := range target.Files[1:] {
+		argv = append(argv, "-include", file)
+	}
+	argv = append(argv, "-x", "c", target.Files[0])
+	if target.Library {
+		argv = append(argv, "-shared", "-fPIC", "-ldl")
+	}
+	return argv
+}
+
+// writeExecutable keeps other goroutines from forking meanwhile: a child that
+// held the file open for writing would make its exec fail as "text file busy".
+func writeExecutable(path string, content []byte) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, content, 0o700)
+}
