@@ -59,6 +59,7 @@ func (o *optimalOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		return save(c, setcover.Selection{
 			Pick: pick, Algorithm: "optimal-reduce", Unit: o.Cost.unit(), K: problem.K, Budget: problem.Budget,
+			Required: len(problem.Keep),
 		})
 	}}
 }

@@ -42,6 +42,9 @@ type Selection struct {
 	Unit      Unit
 	K         int
 	Budget    int64
+	// Required counts the tests that the user named for the pick, and Unmeasured those that
+	// are in it only because their coverage is unknown. Cost and Bound include both.
+	Required, Unmeasured int
 }
 
 // value is the figure that Bound limits.

@@ -7,10 +7,12 @@ var Selection = whole(Format[storedSelection]{Name: "selection", Version: 1}, pa
 
 type storedSelection struct {
 	storedPick
-	Algorithm string        `cbor:"Algorithm"`
-	Unit      setcover.Unit `cbor:"Unit"`
-	K         int           `cbor:"K"`
-	Budget    int64         `cbor:"Budget"`
+	Algorithm  string        `cbor:"Algorithm"`
+	Unit       setcover.Unit `cbor:"Unit"`
+	K          int           `cbor:"K"`
+	Budget     int64         `cbor:"Budget"`
+	Required   int           `cbor:"Required,omitempty"`
+	Unmeasured int           `cbor:"Unmeasured,omitempty"`
 }
 
 type storedPick struct {
@@ -25,9 +27,15 @@ type storedPick struct {
 }
 
 func packSelection(s setcover.Selection) storedSelection {
-	return storedSelection{storedPick: storedPick(s.Pick), Algorithm: s.Algorithm, Unit: s.Unit, K: s.K, Budget: s.Budget}
+	return storedSelection{
+		storedPick: storedPick(s.Pick), Algorithm: s.Algorithm, Unit: s.Unit, K: s.K, Budget: s.Budget,
+		Required: s.Required, Unmeasured: s.Unmeasured,
+	}
 }
 
 func unpackSelection(s storedSelection) setcover.Selection {
-	return setcover.Selection{Pick: setcover.Pick(s.storedPick), Algorithm: s.Algorithm, Unit: s.Unit, K: s.K, Budget: s.Budget}
+	return setcover.Selection{
+		Pick: setcover.Pick(s.storedPick), Algorithm: s.Algorithm, Unit: s.Unit, K: s.K, Budget: s.Budget,
+		Required: s.Required, Unmeasured: s.Unmeasured,
+	}
 }
