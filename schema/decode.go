@@ -15,7 +15,7 @@ type decoder struct {
 	// note follows a message about the file whose cause may be an override.
 	note   string
 	places map[string]place
-	// failed holds the paths of which enough has been said.
+	// failed holds the paths that have a reported problem, so that each gets only one.
 	failed map[string]bool
 }
 
@@ -135,7 +135,7 @@ func (d *decoder) decodeStruct(n *node, v reflect.Value, path string) {
 		}
 		d.report(p.at, path, d.unknownOption(p.key, options, d.stage))
 		// The option that was meant is not missing as well.
-		d.failed[joinPath(path, meant(p.key, options.names()))] = true
+		d.failed[joinPath(path, intendedName(p.key, options.names()))] = true
 	}
 }
 
@@ -151,7 +151,7 @@ func notOptions(n *node, options optionList) string {
 	if len(options) == 0 {
 		return "takes no options; remove " + n.String()
 	}
-	if name := runOn(n.text, options.names()); name != "" {
+	if name := nameBeforeValue(n.text, options.names()); name != "" {
 		return colonHint(name)
 	}
 	if n.kind == listNode && len(n.items) > 0 && n.items[0].kind == mappingNode {

@@ -16,8 +16,8 @@ import (
 // optionDoc is an option as the reference shows it. Its fields are Markdown.
 type optionDoc struct {
 	path, kind, doc string
-	// preset is the default, "required", or empty.
-	preset string
+	// byDefault is the default, "required", or empty.
+	byDefault string
 }
 
 // optionDocs describes a struct's options, each followed by those nested in it.
@@ -31,17 +31,18 @@ func optionDocs(defaults reflect.Value, prefix string, enclosing []reflect.Type)
 			continue
 		}
 		value := defaults.FieldByIndex(o.index)
-		preset, err := presetOf(o, value)
+		byDefault, err := defaultText(o, value)
 		if err != nil {
 			return nil, err
 		}
-		doc := optionDoc{joinPath(prefix, o.name), kindOf(o.typ, o.rules), o.doc, preset}
+		doc := optionDoc{joinPath(prefix, o.name), kindOf(o.typ, o.rules), o.doc, byDefault}
 		inner, innerPath := nestedIn(value, doc.path)
 		var nested []optionDoc
 		if inner.IsValid() && slices.Contains(enclosing, inner.Type()) {
 			doc.kind = "mapping like " + code(cmp.Or(prefix, "this"))
 		} else if inner.IsValid() {
-			if nested, err = optionDocs(inner, innerPath, enclosing); err != nil {
+			nested, err = optionDocs(inner, innerPath, enclosing)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -64,7 +65,7 @@ func nestedIn(v reflect.Value, path string) (reflect.Value, string) {
 	}
 }
 
-func presetOf(o option, v reflect.Value) (string, error) {
+func defaultText(o option, v reflect.Value) (string, error) {
 	value := defaultOf(v)
 	switch {
 	case value != nil:

@@ -30,7 +30,7 @@ func JSONSchema(known []*stage.Stage) ([]byte, error) {
 	return indented.Bytes(), nil
 }
 
-// schemaBuilder stands in for jsonschema.Reflector, which knows neither validate tags nor defaults.
+// schemaBuilder replaces jsonschema.Reflector, which knows neither validate tags nor defaults.
 type schemaBuilder struct {
 	known       []*stage.Stage
 	definitions jsonschema.Definitions

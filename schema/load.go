@@ -95,7 +95,8 @@ func (l *loader) load(file *source, overrides []string) (*header, []stage.Step) 
 }
 
 func (l *loader) header(file *source) *header {
-	const example = "a pipeline file has `stages:` and under it a list such as `- instrument: {sources: p.c}`; `covpipe init SOURCE...` writes one"
+	const example = "a pipeline file has `stages:` and under it a list such as `- instrument: {sources: p.c}`; " +
+		"`covpipe init SOURCE...` writes one"
 	root := l.parse(file)
 	switch {
 	case root == nil || root.kind == brokenNode:

@@ -31,7 +31,7 @@ func (l *loader) override(entries []*entry, s *source, argument string) {
 			c := change{loader: l, stage: named, value: l.overrideValue(s)}
 			var applied bool
 			e.options, applied = c.apply(e.options, defaultsOf(named).Type(), path)
-			e.flawed = e.flawed || !applied
+			e.incomplete = e.incomplete || !applied
 			e.overrides = append(e.overrides, s.name)
 		}
 	}
@@ -91,7 +91,8 @@ func (c change) applyToStruct(holder *node, options optionList, path string) (ch
 	if !nested {
 		return c.put(holder, name, c.value), true
 	}
-	if inner, applied = c.apply(inner, o.typ, rest); inner == nil || !applied {
+	inner, applied = c.apply(inner, o.typ, rest)
+	if inner == nil || !applied {
 		return holder, applied
 	}
 	return c.put(holder, name, inner), true

@@ -30,7 +30,8 @@ func (l *loader) parse(s *source) *node {
 		return &node{at: s.start()}
 	}
 	if len(documents) > 1 {
-		l.add(place{s, documents[1].Line, documents[1].Column}, "a second YAML document starts here; remove the `---`, or give each pipeline its own file")
+		l.add(place{s, documents[1].Line, documents[1].Column},
+			"a second YAML document starts here; remove the `---`, or give each pipeline its own file")
 		return nil
 	}
 	e := expander{problems: &l.problems, source: s}
@@ -67,15 +68,15 @@ func parseDocuments(r io.Reader) ([]*yaml.Node, error) {
 	return documents, nil
 }
 
-// trickle hands out one byte at a time, so that what is left shows where its reader stopped.
-type trickle struct{ *strings.Reader }
+// byteReader hands out one byte at a time, so that what is left shows where its reader stopped.
+type byteReader struct{ *strings.Reader }
 
-func (t trickle) Read(p []byte) (int, error) { return t.Reader.Read(p[:min(len(p), 1)]) }
+func (t byteReader) Read(p []byte) (int, error) { return t.Reader.Read(p[:min(len(p), 1)]) }
 
 // syntaxError returns yaml.v3's complaint about content, or "", and how far it read.
 // An empty line goes first, because yaml.v3 takes a mark on the first line for no mark.
 func syntaxError(content string) (complaint string, read int) {
-	r := trickle{strings.NewReader("\n" + content)}
+	r := byteReader{strings.NewReader("\n" + content)}
 	if _, err := parseDocuments(r); err != nil {
 		complaint = err.Error()
 	}
@@ -84,18 +85,18 @@ func syntaxError(content string) (complaint string, read int) {
 
 // offendingOffset finds the character behind a complaint. yaml.v3 gives no column,
 // and often the line where the enclosing value began; but the shortest start of
-// the text that draws the same complaint ends there, seldom far from the last byte read.
+// the text that gets the same complaint ends there, seldom far from the last byte read.
 func offendingOffset(content, complaint string, read int) int {
-	draws := func(length int) bool {
+	complains := func(length int) bool {
 		other, _ := syntaxError(content[:length])
 		return other == complaint
 	}
 	reach := 4
-	for reach < read && draws(read-reach) {
+	for reach < read && complains(read-reach) {
 		reach *= 4
 	}
 	start := max(read-reach, 0)
-	offset := start + sort.Search(read-start-1, func(i int) bool { return draws(start + i + 1) })
+	offset := start + sort.Search(read-start-1, func(i int) bool { return complains(start + i + 1) })
 	for offset > 0 && !utf8.RuneStart(content[offset]) {
 		offset--
 	}

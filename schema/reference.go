@@ -29,12 +29,14 @@ func Reference(w io.Writer, known []*stage.Stage) error {
 		reads, makes := portsOf(s)
 		writeRow(&page, fmt.Sprintf("[`%s`](#%[1]s)", s.Name), s.Summary, reads, makes)
 	}
-	page.WriteString("\nEach artifact that a stage reads must be made by exactly one stage above it, or by at most one if it is optional.\n")
+	page.WriteString("\nEach artifact that a stage reads must be made by exactly one stage above it, " +
+		"or by at most one if it is optional.\n")
 	page.WriteString("\n## The pipeline file\n\n")
 	if err := writeOptions(&page, reflect.ValueOf(defaultHeader()).Elem()); err != nil {
 		return err
 	}
-	fmt.Fprintf(&page, "\n"+fileRules, humanize.IBytes(maxFileBytes), maxStages, maxDepth, humanize.Comma(maxValues), humanize.IBytes(maxExpandedBytes))
+	fmt.Fprintf(&page, "\n"+fileRules,
+		humanize.IBytes(maxFileBytes), maxStages, maxDepth, humanize.Comma(maxValues), humanize.IBytes(maxExpandedBytes))
 	for _, s := range known {
 		fmt.Fprintf(&page, "\n## %s\n\n%s\n\n", s.Name, introduction(s))
 		if err := writeOptions(&page, defaultsOf(s)); err != nil {
@@ -59,7 +61,7 @@ func writeOptions(page *strings.Builder, defaults reflect.Value) error {
 	}
 	page.WriteString("| Option | Type | Default | Description |\n|---|---|---|---|\n")
 	for _, o := range docs {
-		writeRow(page, code(o.path), o.kind, o.preset, o.doc)
+		writeRow(page, code(o.path), o.kind, o.byDefault, o.doc)
 	}
 	return nil
 }
@@ -93,10 +95,10 @@ func Describe(w io.Writer, s *stage.Stage) error {
 	}
 	for _, o := range docs {
 		heading := o.path + ": " + o.kind
-		if o.preset == "required" {
+		if o.byDefault == "required" {
 			heading += " (required)"
-		} else if o.preset != "" {
-			heading += " (default " + o.preset + ")"
+		} else if o.byDefault != "" {
+			heading += " (default " + o.byDefault + ")"
 		}
 		page.WriteString(wrap(strings.ReplaceAll(heading, "`", ""), "  ", "    "))
 		page.WriteString(wrap(o.doc, "      ", "      "))

@@ -19,8 +19,8 @@ type entry struct {
 	options *node
 	// overrides holds the --set arguments that changed the options.
 	overrides []string
-	// flawed is set once a problem is reported that may have cost the entry an option.
-	flawed bool
+	// incomplete is set once a problem is reported that may have cost the entry an option.
+	incomplete bool
 }
 
 func (l *loader) stageNamed(name string) *stage.Stage {
@@ -69,7 +69,7 @@ func (l *loader) entry(p pair) *entry {
 	e := &entry{stage: l.stageNamed(p.key), at: p.at, options: p.value}
 	if e.stage == nil {
 		l.add(p.at, "%s", l.unknownStage(p.key))
-		if names := l.stageNames(); runOn(p.key, names) == "" {
+		if names := l.stageNames(); nameBeforeValue(p.key, names) == "" {
 			e.stage = l.stageNamed(closest(p.key, names))
 		}
 	}
@@ -98,7 +98,7 @@ func (l *loader) mappingEntries(item *node) []*entry {
 }
 
 func (l *loader) strayOption(e *entry, p pair) {
-	e.flawed = true
+	e.incomplete = true
 	options := stageOptions(e.stage)
 	if _, found := options.find(p.key); found {
 		l.add(p.at, "%s lines up with the stage's name; indent it further, under %s", code(p.key), code(e.stage.Name+":"))
@@ -130,7 +130,7 @@ func (l *loader) step(e *entry) stage.Step {
 	d := l.newDecoder(e.stage.Name, e.at)
 	d.note = e.note()
 	d.decode(e.options, reflect.ValueOf(options).Elem(), "", nil)
-	if !e.flawed {
+	if !e.incomplete {
 		d.check(reflect.ValueOf(options))
 	}
 	return stage.Step{Stage: e.stage, Options: options}

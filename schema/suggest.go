@@ -38,16 +38,17 @@ func sameLetters(a, b string) bool {
 	return len(a) == len(b) && slices.Equal(slices.Sorted(slices.Values([]byte(a))), slices.Sorted(slices.Values([]byte(b))))
 }
 
-// runOn returns the name that word starts with, if its value follows as in "k:5" or "k=5".
-func runOn(word string, names []string) string {
+// nameBeforeValue returns the name that word starts with, if its value follows as in "k:5" or "k=5".
+func nameBeforeValue(word string, names []string) string {
 	if end := strings.IndexAny(word, ":= "); end > 0 && slices.Contains(names, word[:end]) {
 		return word[:end]
 	}
 	return ""
 }
 
-func meant(word string, names []string) string {
-	return cmp.Or(runOn(word, names), closest(word, names))
+// intendedName guesses which name an unknown word was meant to be, or is "".
+func intendedName(word string, names []string) string {
+	return cmp.Or(nameBeforeValue(word, names), closest(word, names))
 }
 
 func colonHint(name string) string {
@@ -101,7 +102,7 @@ func (l *loader) ownerHint(name, current string) string {
 
 func (l *loader) unknownStage(name string) string {
 	names := l.stageNames()
-	if known := runOn(name, names); known != "" && strings.Contains(name, " -") {
+	if known := nameBeforeValue(name, names); known != "" && strings.Contains(name, " -") {
 		return fmt.Sprintf("%s runs several lines together; line up the dashes of the stages", code(name))
 	} else if known != "" {
 		return colonHint(known)
@@ -113,11 +114,12 @@ func (l *loader) unknownStage(name string) string {
 // unknownOption explains a key that is not among the options, in that stage or at the top level ("").
 func (l *loader) unknownOption(key string, options optionList, stage string) string {
 	names := options.names()
-	if name := runOn(key, names); name != "" {
+	if name := nameBeforeValue(key, names); name != "" {
 		return colonHint(name)
 	}
 	if key != "" && strings.Trim(key, "0123456789") == "" {
-		return fmt.Sprintf("%s stands alone, as a comma ends the value before it; write numbers with no comma, and lists in `[ ]`", code(key))
+		return fmt.Sprintf("%s stands alone, as a comma ends the value before it; "+
+			"write numbers with no comma, and lists in `[ ]`", code(key))
 	}
 	noun, misplaced := "option", l.ownerHint(key, stage)
 	if stage == "" {

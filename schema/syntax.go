@@ -57,7 +57,8 @@ func unclosed(s *source, number string, opening, closing rune) (place, string) {
 		at.column = open[len(open)-1]
 		return at, fmt.Sprintf("this `%c` is not closed; end it with `%c`, and put commas between its items", opening, closing)
 	}
-	return at, fmt.Sprintf("YAML cannot read what this `%c` holds; put commas between the items, a space after each colon, and quotes around text with any of `[]{}?:`", opening)
+	return at, fmt.Sprintf("YAML cannot read what this `%c` holds; "+
+		"put commas between the items, a space after each colon, and quotes around text with any of `[]{}?:`", opening)
 }
 
 // characterHint explains an error that one character causes.
@@ -83,9 +84,11 @@ func characterHint(at place, reason string) (place, string) {
 	value := found[1]
 	at.column = utf8.RuneCountInString(before+word) - utf8.RuneCountInString(value) + 1
 	if strings.Contains(reason, "unknown anchor") {
-		return at, fmt.Sprintf("no earlier anchor is named %s; define it, or if this is a glob put it in quotes: %s", code("&"+value[1:]), at.source.quoted(value))
+		return at, fmt.Sprintf("no earlier anchor is named %s; define it, or if this is a glob put it in quotes: %s",
+			code("&"+value[1:]), at.source.quoted(value))
 	}
-	return at, fmt.Sprintf("YAML gives %s a meaning at the start of a value; put the value in quotes: %s", code(value[:1]), at.source.quoted(value))
+	return at, fmt.Sprintf("YAML gives %s a meaning at the start of a value; put the value in quotes: %s",
+		code(value[:1]), at.source.quoted(value))
 }
 
 // layoutHint explains an error in the shape of a line, or of the one above it.
@@ -116,12 +119,13 @@ func layoutHint(at place, reason string) (place, string) {
 		return at, "expected a value here; remove a stray comma or bracket, or close the `[` or `{` before it"
 	case misplacedColon, strings.Trim(before, " ") == "" && strings.Contains(reason, "did not find expected"):
 		at.column = indentation(at) + 1
-		return at, "this line does not line up with those above it; indent the items of one list or mapping alike, and start each stage with `- `"
+		return at, "this line does not line up with those above it; " +
+			"indent the items of one list or mapping alike, and start each stage with `- `"
 	}
 	return at, ""
 }
 
-// lineHint explains a slip that YAML reads as text, and so notices only later.
+// lineHint explains a mistake that YAML reads as text, and so notices only later.
 func lineHint(at place) (place, string) {
 	line := at.source.line(at.line)
 	at.column = indentation(at) + 1

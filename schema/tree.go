@@ -133,7 +133,8 @@ func (e *expander) admit(y *yaml.Node) bool {
 	case len(e.open) >= maxDepth:
 		e.add(e.place(y), "%s", tooDeep())
 	case e.values > maxValues || e.bytes > maxExpandedBytes:
-		e.add(e.place(e.outermostAlias(y)), "with its aliases written out, the pipeline passes the limit of %s values or %s here; use fewer",
+		e.add(e.place(e.outermostAlias(y)),
+			"with its aliases written out, the pipeline passes the limit of %s values or %s here; use fewer",
 			humanize.Comma(maxValues), humanize.IBytes(maxExpandedBytes))
 	default:
 		return true

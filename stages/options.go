@@ -25,7 +25,8 @@ type alternative struct {
 func (p *problems) exactlyOne(example string, alternatives ...alternative) {
 	var all, given []string
 	for _, a := range alternatives {
-		if all = append(all, a.name); a.given {
+		all = append(all, a.name)
+		if a.given {
 			given = append(given, a.name)
 		}
 	}

@@ -93,7 +93,8 @@ func (c *choice) String() string { return c.value }
 func (c *choice) Type() string   { return strings.Join(c.allowed, "|") }
 
 func (c *choice) Set(value string) error {
-	if c.value = strings.ToLower(value); !slices.Contains(c.allowed, c.value) {
+	c.value = strings.ToLower(value)
+	if !slices.Contains(c.allowed, c.value) {
 		return fmt.Errorf("use one of %s", strings.Join(c.allowed, ", "))
 	}
 	return nil
@@ -108,7 +109,8 @@ func (c *count) String() string { return strconv.Itoa(c.value) }
 func (c *count) Type() string   { return "N" }
 
 func (c *count) Set(value string) (err error) {
-	if c.value, err = strconv.Atoi(value); err != nil || c.value < 1 || c.value > c.most {
+	c.value, err = strconv.Atoi(value)
+	if err != nil || c.value < 1 || c.value > c.most {
 		return fmt.Errorf("give a whole number from 1 to %d", c.most)
 	}
 	return nil

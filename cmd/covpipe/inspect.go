@@ -49,7 +49,8 @@ func validateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid: %s\n", text.Printable(fileOf(args)), text.Count(len(pipeline.Steps), "stage"))
+			count := text.Count(len(pipeline.Steps), "stage")
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s is valid: %s\n", text.Printable(fileOf(args)), count)
 			return failed(err)
 		},
 	}

@@ -68,7 +68,8 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	options.ShardCommand = func(stage string) []string {
 		// Only the file's folder is resolved: the file itself may be a link to another.
 		file := filepath.Join(pipeline.Root, filepath.Base(pipeline.File))
-		return slices.Concat([]string{self, "run", file, "--only", stage, "--delegated"}, f.shardWords(pipeline.Output), []string{"--shard"})
+		command := []string{self, "run", file, "--only", stage, "--delegated"}
+		return slices.Concat(command, f.shardWords(pipeline.Output), []string{"--shard"})
 	}
 	return failed(engine.Run(cmd.Context(), pipeline, options))
 }

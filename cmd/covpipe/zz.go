@@ -1,2 +1,3 @@
 package main
+
 import _ "covpipe/internal/cc/syntax"

@@ -28,7 +28,7 @@ func (p *plan) about(s *step) stage.About {
 }
 
 func isSetting(options stage.Options, name string) bool {
-	for field := range optionFields(options) {
+	for _, field := range optionFields(options) {
 		if optionName(field) == name {
 			return field.Tag.Get("setting") != "-"
 		}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"iter"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -58,7 +57,8 @@ func (p *plan) declaredBasis(ctx context.Context, s *step) (basis, error) {
 // that a later release can add options and leave old results fresh.
 func optionValues(options stage.Options) (map[string]string, error) {
 	values := map[string]string{}
-	for field, value := range optionFields(options) {
+	for _, field := range optionFields(options) {
+		value := reflect.ValueOf(options).Elem().FieldByIndex(field.Index)
 		if value.IsZero() || field.Tag.Get("fingerprint") == "-" {
 			continue
 		}
@@ -73,8 +73,11 @@ func optionValues(options stage.Options) (map[string]string, error) {
 	return values, nil
 }
 
-func optionFields(options stage.Options) iter.Seq2[reflect.StructField, reflect.Value] {
-	return reflect.ValueOf(options).Elem().Fields()
+// optionFields lists the options of a stage, those of embedded structs too.
+func optionFields(options stage.Options) []reflect.StructField {
+	return slices.DeleteFunc(reflect.VisibleFields(reflect.TypeOf(options).Elem()), func(field reflect.StructField) bool {
+		return field.Anonymous || !field.IsExported()
+	})
 }
 
 func optionName(field reflect.StructField) string {
@@ -128,7 +131,9 @@ func (p *plan) outsideChanges(then, now basis) []string {
 	if then.Place != now.Place && then.Place != "" && now.Place != "" {
 		return []string{"the project has moved"}
 	}
-	reasons := slices.Concat(describeChanges(then.Options, now.Options), describeChanges(then.Facts, now.Facts), describeChanges(then.About, now.About))
+	reasons := slices.Concat(
+		describeChanges(then.Options, now.Options), describeChanges(then.Facts, now.Facts), describeChanges(then.About, now.About),
+	)
 	var files []string
 	for _, path := range slices.Sorted(maps.Keys(then.Files)) {
 		if abs := p.env.Abs(path); watch.Digest(abs, p.env.Own()...) != then.Files[path] {

@@ -51,8 +51,8 @@ func (r *run) execute(ctx context.Context, s *step, b basis) error {
 	return r.store.commit(s.name(), made)
 }
 
-// executeBare does work of a step that makes no result.
-func (r *run) executeBare(ctx context.Context, s *step, do func(*stage.Context) error) error {
+// executeWithoutResult does work of a step that makes no result.
+func (r *run) executeWithoutResult(ctx context.Context, s *step, do func(*stage.Context) error) error {
 	return (&execution{run: r, step: s}).work(ctx, do)
 }
 

@@ -78,7 +78,7 @@ func (r *run) checkSelection(ctx context.Context) error {
 			return err
 		}
 		// Only a step that others stand on matters here, and facts take time to gather.
-		if slices.Contains(r.ancestors(r.chosen...), s) && len(r.outlook(ctx, s, pending)) > 0 {
+		if slices.Contains(r.ancestors(r.chosen...), s) && len(r.whyWouldRun(ctx, s, pending)) > 0 {
 			pending = append(pending, s)
 		}
 	}

@@ -90,7 +90,8 @@ func (p *plan) checkReads(ctx context.Context, s *step) error {
 	for _, path := range s.work.Reads {
 		name, err := filepath.Rel(p.output, p.env.Abs(path))
 		if err == nil && filepath.IsLocal(name) && openLedger(ctx, p.output).owns(name, watch.FileDigest(p.env.Abs(path))) {
-			return usagef("`%s` reads %s, which covpipe published and would now replace; copy it to another name, and read that", s.name(), path)
+			return usagef("`%s` reads %s, which covpipe published and would now replace; copy it to another name, and read that",
+				s.name(), path)
 		}
 	}
 	return nil

@@ -64,11 +64,13 @@ func Run(ctx context.Context, pipeline *stage.Pipeline, options Options) error {
 func (r *run) sharded() bool { return r.Shard != stage.Shard{} }
 
 func (r *run) start(ctx context.Context) (err error) {
-	if r.chosen, err = r.selected(r.Selection); err != nil {
+	r.chosen, err = r.selected(r.Selection)
+	if err != nil {
 		return err
 	}
 	if r.sharded() {
-		if r.chosen, err = forShard(r.chosen, r.Shard, r.Until); err != nil {
+		r.chosen, err = forShard(r.chosen, r.Shard, r.Until)
+		if err != nil {
 			return err
 		}
 	}
@@ -151,7 +153,7 @@ func (r *run) runShard(ctx context.Context) error {
 	defer running.Close()
 	s := r.chosen[len(r.chosen)-1]
 	return r.logged(ctx, s, func(ctx context.Context) (string, error) {
-		err := r.executeBare(ctx, s, func(c *stage.Context) error { return s.work.RunShard(c, r.Shard) })
+		err := r.executeWithoutResult(ctx, s, func(c *stage.Context) error { return s.work.RunShard(c, r.Shard) })
 		return fmt.Sprintf("shard %d/%d done", r.Shard.Index, r.Shard.Of), err
 	})
 }
@@ -167,7 +169,8 @@ func (r *run) prepareShard(ctx context.Context) (running io.Closer, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = r.prepare(ctx); err == nil {
+	err = r.prepare(ctx)
+	if err == nil {
 		// --force is for the slice alone: a new build would replace the one that other shards are running.
 		err = r.advance(ctx, r.chosen[:len(r.chosen)-1], false)
 	}
@@ -279,5 +282,5 @@ func (r *run) clean(ctx context.Context, s *step) error {
 		}
 		r.loadResults()
 	}
-	return errors.Join(r.withdraw(ctx), r.executeBare(ctx, s, s.work.Run))
+	return errors.Join(r.withdraw(ctx), r.executeWithoutResult(ctx, s, s.work.Run))
 }

@@ -38,11 +38,13 @@ func (p *plan) selected(sel Selection) ([]*step, error) {
 // several that can be sharded, it is the one that --until names, or else the first.
 func forShard(steps []*step, shard stage.Shard, until string) ([]*step, error) {
 	if i := slices.IndexFunc(steps, (*step).wipes); i >= 0 {
-		return nil, usagef("`%s` removes all results on every run, so shards would be lost; turn off its `all` to use --shard", steps[i].name())
+		return nil, usagef("`%s` removes all results on every run, so shards would be lost; turn off its `all` to use --shard",
+			steps[i].name())
 	}
 	i := slices.IndexFunc(steps, func(s *step) bool { return s.work.RunShard != nil })
 	if i < 0 {
-		return nil, usagef("--shard %d/%d has no tests to run: none of %s runs them", shard.Index, shard.Of, strings.Join(names(steps), ", "))
+		return nil, usagef("--shard %d/%d has no tests to run: none of %s runs them",
+			shard.Index, shard.Of, strings.Join(names(steps), ", "))
 	}
 	if last := len(steps) - 1; steps[last].name() == until && steps[last].work.RunShard != nil {
 		i = last

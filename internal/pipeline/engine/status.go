@@ -29,7 +29,7 @@ func Status(ctx context.Context, pipeline *stage.Pipeline) []State {
 		case p.steps[0].wipes():
 			state.Stale = []string{"`" + p.steps[0].name() + "` removes its result"}
 		default:
-			state.Stale = p.outlook(ctx, s, pending)
+			state.Stale = p.whyWouldRun(ctx, s, pending)
 		}
 		if len(state.Stale) > 0 {
 			pending = append(pending, s)
@@ -39,8 +39,8 @@ func Status(ctx context.Context, pipeline *stage.Pipeline) []State {
 	return states
 }
 
-// outlook says why a step would run once those in pending have.
-func (p *plan) outlook(ctx context.Context, s *step, pending []*step) []string {
+// whyWouldRun says why a step would run after the steps in pending have run.
+func (p *plan) whyWouldRun(ctx context.Context, s *step, pending []*step) []string {
 	now, err := p.declaredBasis(ctx, s)
 	if err != nil {
 		return []string{err.Error()}

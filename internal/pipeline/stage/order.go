@@ -46,10 +46,12 @@ func misplaced(steps []Step, i int, known []*Stage) []string {
 		case len(makers(steps[:i], need.Kind)) > 0:
 		case len(later) > 0 && !slices.Contains(late, later[0]):
 			late = append(late, later[0])
-			messages = append(messages, fmt.Sprintf("`%s` needs the %s, which `%s` makes only later; move `%[3]s` above it", name, need.Kind, later[0]))
+			messages = append(messages, fmt.Sprintf("`%s` needs the %s, which `%s` makes only later; move `%[3]s` above it",
+				name, need.Kind, later[0]))
 		case len(later) == 0 && !need.Optional && !neededBy(steps[:i], need.Kind):
 			candidates := strings.Join(makers(withDefaults(known), need.Kind), "` or `")
-			messages = append(messages, fmt.Sprintf("`%s` needs the %s, which no stage makes; add `%s` above it", name, need.Kind, candidates))
+			messages = append(messages, fmt.Sprintf("`%s` needs the %s, which no stage makes; add `%s` above it",
+				name, need.Kind, candidates))
 		}
 	}
 	return messages
