@@ -4,12 +4,11 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/rs/zerolog"
-
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/cover/decode"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/warning"
 )
 
 var gcovParseStage = &stage.Stage{
@@ -29,6 +28,14 @@ type gcovParseOptions struct {
 	Markers    bool     `json:"markers" doc:"Honour LCOV_EXCL_* and GCOVR_EXCL_* comments."`
 }
 
+var scopeAdvice = advice{
+	coverage.ErrNotes:         "%w; build again with --force",
+	coverage.ErrUnusedInclude: "gcov-parse.include: %w; patterns start at the pipeline file's folder",
+	coverage.ErrUnusedExclude: "gcov-parse.exclude: %w",
+	coverage.ErrCasesInScope:  "%w; name the code under test in gcov-parse.include, or the tests in gcov-parse.exclude",
+	coverage.ErrNewCompiler:   "%w; the rerun stage checks the result against its own gcov",
+}
+
 func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
 	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
 	save := stage.Make(p, artifact.Coverage)
@@ -39,10 +46,10 @@ func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		decoder, err := coverage.NewDecoder(program(), scope)
 		if err != nil {
-			return err
+			return scopeAdvice.add(err)
 		}
-		for _, warning := range decoder.Table().Warnings {
-			zerolog.Ctx(c).Warn().Msg(warning)
+		for _, doubt := range decoder.Warnings() {
+			warning.Addf(c, "%v", scopeAdvice.add(doubt))
 		}
 		c.Status("decoding")
 		measured := coverage.Suite{Table: decoder.Table(), Class: runs().Class, Measurements: decode.Runs(c, decoder, runs().Runs, c.Jobs)}

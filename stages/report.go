@@ -3,7 +3,6 @@ package stages
 import (
 	"io"
 	"path/filepath"
-	"slices"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pipeline/artifact"
@@ -25,25 +24,31 @@ var reportStage = &stage.Stage{
 
 type reportOptions struct {
 	Formats   []string `json:"formats" validate:"dive,oneof=text json html lcov markdown" doc:"The reports to publish."`
-	FailUnder float64  `json:"fail-under" validate:"min=0,max=100" doc:"Exit 3 if the pick keeps less than this percentage of the full suite's coverage."`
+	FailUnder float64  `json:"fail-under" validate:"min=0,max=100" doc:"Exit 3 if the pick keeps less than this percentage of the goals."`
 }
 
 func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
-	timings, cov, m := stage.Need(p, artifact.Timings), stage.Need(p, artifact.Coverage), stage.Need(p, artifact.Matrix)
-	selection, verification, detection := stage.Need(p, artifact.Selection), stage.Want(p, artifact.Verification), stage.Want(p, artifact.Faults)
-	return stage.Work{Pinned: true, Run: func(c *stage.Context) (err error) {
+	timings, sources, m := stage.Need(p, artifact.Timings), needGoalSources(p), stage.Need(p, artifact.Matrix)
+	selection, verification := stage.Need(p, artifact.Selection), stage.Want(p, artifact.Verification)
+	return stage.Work{Pinned: true, Run: func(c *stage.Context) error {
+		goals, err := m().Layout.Open(sources.inputs())
+		if err != nil {
+			return err
+		}
 		about := c.About()
 		in := report.Input{
 			Name: about.Name, Root: c.Root, Compiler: program().Compiler.Version, Warnings: about.Warnings, FailUnder: o.FailUnder,
-			Suite: tests(), Times: timings(), Coverage: cov().Suite, Matrix: m(), Selection: selection(), Verification: verification(),
-			Faults: orZero(detection()).Findings, Reproduce: reproducer(c, program(), runs().Settings),
+			Suite: tests(), Times: timings(), Coverage: sources.coverage().Suite, Faults: sources.inputs().Faults,
+			Matrix: m(), Goals: goals, Selection: selection(), Verification: verification(),
+			Reproduce: reproducer(c, program(), runs().Settings), Advice: reportAdvice(selection()),
 		}
 		for _, setting := range about.Settings {
 			in.Settings = append(in.Settings, report.Setting(setting))
 			in.Forced = in.Forced || setting.Stage == optimalReduceStage.Name && setting.Option == "keep"
 		}
-		if in.Commands, err = publishReduced(c, program(), tests(), selection().Tests); err != nil {
+		in.Commands, err = publishReduced(c, program(), tests(), selection().Tests)
+		if err != nil {
 			return err
 		}
 		return o.publish(c, in)
@@ -55,34 +60,14 @@ func (o *reportOptions) publish(c *stage.Context, in report.Input) error {
 	if err != nil {
 		return err
 	}
-	listed := []report.Published{{Name: suite.ReducedList, Holds: "the chosen tests"}}
-	if in.Suite.Form == suite.Files {
-		listed = []report.Published{{Name: suite.ReducedFolder + "/", Holds: "the chosen files"}, {Name: suite.ReducedList, Holds: "their names"}}
-	}
-	for _, f := range []struct {
-		format string
-		file
-		holds string
-	}{
-		{"html", file{"report.html", r.HTML}, "charts and the marked source, for a browser"},
-		{"text", file{"results.txt", r.Text}, "this summary, and what is not covered, by file and line"},
-		{"json", file{"results.json", r.JSON}, "the results, for programs"},
-		{"markdown", file{"summary.md", r.Markdown}, "the results, for a pull request"},
-		{"lcov", file{"full.info", r.LcovFull}, "the full suite's counts, for genhtml"},
-		{"lcov", file{"reduced.info", r.LcovReduced}, "the reduced suite's counts, for genhtml"},
-	} {
-		if !slices.Contains(o.Formats, f.format) {
-			continue
-		}
-		if err := publish(c, f.file); err != nil {
+	files := r.Files(o.Formats)
+	for _, f := range files {
+		if err := publish(c, file{f.Name, f.Write}); err != nil {
 			return err
 		}
-		listed = append(listed, report.Published{Name: f.name, Holds: f.holds})
 	}
-	if shortfall := r.Shortfall(); shortfall != "" {
-		c.Rejection = shortfall
-	}
-	return r.Summary(&c.Summary, c.About().Output, listed)
+	c.Rejection = r.Shortfall()
+	return r.Summary(&c.Summary, c.About().Output, files)
 }
 
 // publishReduced returns the commands that run the pick, where a framework runs it.

@@ -22,22 +22,26 @@ type rerunOptions struct {
 
 func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
 	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
-	cov, m, selection := stage.Need(p, artifact.Coverage), stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Selection)
-	detection := stage.Want(p, artifact.Faults)
+	sources, m, selection := needGoalSources(p), stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Selection)
 	save := stage.Make(p, artifact.Verification)
 	return stage.Work{Run: func(c *stage.Context) error {
-		result, err := verify.Run(c, verify.Job{
-			Program: program(), Settings: runs().Settings, Suite: tests(), Coverage: cov().Suite, Scope: cov().Scope,
-			Matrix: m(), Chosen: selection().Tests, Full: o.Full, Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
-			FindFaults: func(chosen []suite.Test) ([]string, error) {
-				return faults.Recheck(c, faultJob(c, detection(), program(), tests(), runs().Settings), chosen)
-			},
-		})
+		goals, err := m().Layout.Open(sources.inputs())
 		if err != nil {
 			return err
 		}
+		result, err := verify.Run(c, verify.Job{
+			Program: program(), Settings: runs().Settings, Suite: tests(), Table: sources.coverage().Table, Scope: sources.coverage().Scope,
+			Matrix: m(), Goals: goals, Chosen: selection().Tests, Full: o.Full,
+			Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
+			FindFaults: func(chosen []suite.Test) ([]string, error) {
+				return faults.Recheck(c, faultJob(c, sources.detection(), program(), tests(), runs().Settings), chosen)
+			},
+		})
+		if err != nil {
+			return scopeAdvice.add(err)
+		}
 		if !result.Passed() {
-			c.Rejection = result.Explain(m().Goals, cov().Table)
+			c.Rejection = "verification failed: " + result.Failure(goals) + "\n" + flakyAdvice
 		}
 		return save(c, result)
 	}}

@@ -20,11 +20,11 @@ const (
 	traceBits = 10_000_000
 )
 
-// codeCensus is what the tests reached in the source, whatever the criterion.
-type codeCensus struct {
+// codeStats is what the tests reached in the source, whatever the criterion.
+type codeStats struct {
 	full, reduced lcov.Counts
-	// takers and keepers count each branch's tests in the full and in the reduced suite.
-	takers, keepers []int
+	// fullTests and keptTests count each branch's tests in the full and in the reduced suite.
+	fullTests, keptTests []int
 	// examples holds each branch's first few tests that differ from one another.
 	examples [][]int
 	// traces follow the first chosen tests, in the order of the pick.
@@ -43,12 +43,12 @@ type class struct {
 	first, size int
 }
 
-func countCode(ctx context.Context, s coverage.Suite, chosen []int) (*codeCensus, error) {
+func countCode(ctx context.Context, s coverage.Suite, chosen []int) (*codeStats, error) {
 	t := s.Table
 	classes := classesOf(s.Class)
-	c := &codeCensus{
+	c := &codeStats{
 		full: newCounts(t), reduced: newCounts(t),
-		takers: make([]int, len(t.Branches)), keepers: make([]int, len(t.Branches)), examples: make([][]int, len(t.Branches)),
+		fullTests: make([]int, len(t.Branches)), keptTests: make([]int, len(t.Branches)), examples: make([][]int, len(t.Branches)),
 		traces:   make([]page.Trace, min(len(chosen), pageTests, traceBits/(len(t.Lines)+len(t.Branches)+1))),
 		outcomes: make([]outcome, 0, len(classes)),
 	}
@@ -85,20 +85,20 @@ func classesOf(classOfTest []uint32) []class {
 	return classes
 }
 
-func (c *codeCensus) addClass(counts coverage.Counts, tests class) {
+func (c *codeStats) addClass(counts coverage.Counts, tests class) {
 	addCounts(c.full, counts, tests.size)
 	for _, hit := range counts.Branches {
-		c.takers[hit.Index] += tests.size
+		c.fullTests[hit.Index] += tests.size
 		if examples := c.examples[hit.Index]; len(examples) < examplesPerBranch {
 			c.examples[hit.Index] = append(examples, tests.first)
 		}
 	}
 }
 
-func (c *codeCensus) addChosen(counts coverage.Counts, rank int) {
+func (c *codeStats) addChosen(counts coverage.Counts, rank int) {
 	addCounts(c.reduced, counts, 1)
 	for _, hit := range counts.Branches {
-		c.keepers[hit.Index]++
+		c.keptTests[hit.Index]++
 	}
 	if rank < len(c.traces) {
 		c.traces[rank] = page.Trace{Lines: setOf(counts.Lines), Branches: setOf(counts.Branches)}
@@ -106,13 +106,13 @@ func (c *codeCensus) addChosen(counts coverage.Counts, rank int) {
 }
 
 // exampleTests lists the examples worth naming, those of the lost branches first.
-func (c *codeCensus) exampleTests() []int {
+func (c *codeStats) exampleTests() []int {
 	var tests []int
 	seen := map[int]bool{}
 	for _, lost := range []bool{true, false} {
 		for branch, examples := range c.examples {
 			for _, test := range examples {
-				if (c.keepers[branch] == 0) == lost && len(tests) < maxExampleTests && !seen[test] {
+				if (c.keptTests[branch] == 0) == lost && len(tests) < maxExampleTests && !seen[test] {
 					seen[test] = true
 					tests = append(tests, test)
 				}

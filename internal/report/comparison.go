@@ -2,17 +2,19 @@ package report
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"covpipe/internal/cover/coverage"
-	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
 
-const promise = "covpipe promises to keep coverage, not fault detection: a test that adds no coverage can still be the only one to find a fault."
+const promise = "covpipe promises to keep coverage, not fault detection: " +
+	"a test that adds no coverage can still be the only one to find a fault."
 
 // figures are one suite's coverage as gcov counts it, whatever the criterion.
 type figures struct {
@@ -45,8 +47,9 @@ type measure struct {
 func (r *Report) measures() []measure {
 	full, reduced := figuresOf(r.table, r.code.full), figuresOf(r.table, r.code.reduced)
 	var measures []measure
-	if g := r.in.Matrix.Goals; r.goalNoun() == "goal" {
-		measures = append(measures, measure{goalsLabel(g), share{r.goals.covered, g.Len()}, share{r.goals.kept, g.Len()}})
+	if goals := r.in.Goals; goals.Noun() == goalset.Generic {
+		label := "Goals (" + strings.Join(each(goals, func(p goalset.Part) string { return string(p.Name) }), ", ") + ")"
+		measures = append(measures, measure{label, share{r.goals.covered, goals.Len()}, share{r.goals.kept, goals.Len()}})
 	}
 	measures = append(measures,
 		measure{"Lines executed", full.lines, reduced.lines},
@@ -59,16 +62,6 @@ func (r *Report) measures() []measure {
 		measures = append(measures, measure{"Faults found", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
 	}
 	return measures
-}
-
-func goalsLabel(g matrix.Goals) string {
-	switch {
-	case len(g.Faults) > 0:
-		return "Goals, with faults"
-	case g.Rule == matrix.Taken100:
-		return "Goals (taken-100)"
-	}
-	return "Goals (" + string(g.Criterion) + ")"
 }
 
 // runTimes adds up the tests' own times.

@@ -37,7 +37,7 @@ func (c chance) mean(n int) float64 {
 	return sum
 }
 
-// miss is the probability that n tests hold none of a goal's takers: C(N-takers, n) / C(N, n).
+// miss is the probability that n tests hold none of a goal's fullTests: C(N-takers, n) / C(N, n).
 func (c chance) miss(takers, n int) float64 {
 	const hopeless = 40 // the probability is below exp(-takers·n/N), which is then lost in rounding
 	others := c.tests - takers
@@ -61,7 +61,7 @@ func (c chance) needs(goals int) int {
 func (r *Report) curve() page.Curve {
 	chosen := len(r.in.Selection.Tests)
 	gains := slices.Concat(r.in.Selection.Gains, r.goals.sequel)
-	random := newChance(r.in.Suite.Len, r.goals.takers)
+	random := newChance(r.in.Suite.Len, r.goals.fullTests)
 	curve := page.Curve{Chosen: chosen, Goals: r.goals.covered, RandomNeeds: random.needs(r.goals.kept), Points: []page.Point{{}}}
 	stride := len(gains)/curvePoints + 1
 	covered := 0
@@ -69,7 +69,8 @@ func (r *Report) curve() page.Curve {
 		covered += gain
 		// The curve is steepest at its start, so all of the first points are kept.
 		if n := i + 1; n <= curvePoints/4 || n%stride == 0 || n == chosen || n == len(gains) {
-			curve.Points = append(curve.Points, page.Point{Tests: n, Covered: covered, Kept: keptPercent(covered, r.goals.covered), Random: random.mean(n)})
+			point := page.Point{Tests: n, Covered: covered, Kept: keptPercent(covered, r.goals.covered), Random: random.mean(n)}
+			curve.Points = append(curve.Points, point)
 		}
 	}
 	return curve

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/report/doc"
 )
@@ -20,10 +21,11 @@ func (r *Report) faultSections(most int) []doc.Section {
 		}
 	}
 	names := func(names []string) doc.Table {
-		return list(names, most, []doc.Column{{Title: "Version", Kind: doc.Code}}, func(name string) []string { return []string{clipName(name)} })
+		columns := []doc.Column{{Title: "Version", Kind: doc.Code}}
+		return list(names, most, columns, func(name string) []string { return []string{clipName(name)} })
 	}
-	mend := "Set matrix.faults to true, and the pick aims to keep every fault too."
-	if len(r.in.Matrix.Goals.Faults) > 0 {
+	mend := r.in.Advice.LostFaults
+	if r.in.Goals.Has(goalset.Fault) {
 		mend = ""
 	}
 	return slices.Concat(

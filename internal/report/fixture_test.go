@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
@@ -33,7 +34,8 @@ func small(t testing.TB) Input {
 	table := &coverage.Table{
 		Files: []coverage.File{{Path: "p.cpp", Text: []byte(smallSource)}},
 		Functions: []coverage.Function{
-			{Name: "sign<int>", Mangled: "sign", Line: 2}, {Name: "sign<long>", Mangled: "sign", Line: 2}, {Name: "main", Mangled: "main", Line: 3},
+			{Name: "sign<int>", Mangled: "sign", Line: 2}, {Name: "sign<long>", Mangled: "sign", Line: 2},
+			{Name: "main", Mangled: "main", Line: 3},
 		},
 		Lines: []coverage.Line{{Number: 2}, {Number: 3}, {Number: 5}, {Number: 6}, {Number: 8}},
 		Branches: []coverage.Branch{
@@ -68,7 +70,8 @@ func generated(t testing.TB, tests, distinct, files, branches, k int) Input {
 			}
 			table.Lines = append(table.Lines, coverage.Line{File: file, Number: line + 1})
 			for arm := range 2 {
-				table.Branches = append(table.Branches, coverage.Branch{File: file, Line: line + 1, Function: len(table.Functions) - 1, Number: arm})
+				branch := coverage.Branch{File: file, Line: line + 1, Function: len(table.Functions) - 1, Number: arm}
+				table.Branches = append(table.Branches, branch)
 			}
 		}
 		table.Files = append(table.Files, coverage.File{Path: fmt.Sprintf("src/unit%d.c", file), Text: []byte(source.String())})
@@ -95,27 +98,36 @@ func generated(t testing.TB, tests, distinct, files, branches, k int) Input {
 func inputOf(t testing.TB, table *coverage.Table, measurements []coverage.Measurement, class []uint32, name func(int) string, k int) Input {
 	in := Input{
 		Name: "demo", Root: "/project", Compiler: "g++ 12", Times: make([]time.Duration, len(class)),
+		Advice: Advice{
+			FailedVerification: "Set repeat.", Shortfall: "below %v%%", NotOptimal: "Use optimal-reduce.", TimedOut: "The search stopped.",
+			Required: "the tests in keep", Unmeasured: map[string]string{"timeout": "Raise the timeout."},
+		},
 		Reproduce: func(test suite.Test) string { return "./p " + test.Name },
 		Suite: suite.Suite{Form: suite.Lines, Len: len(class), Tests: func(yield func(suite.Test, error) bool) {
-			for i := 0; i < len(class) && yield(suite.Test{Name: name(i), Size: int64(len(name(i))), Source: fmt.Sprint("t.txt:", i+3)}, nil); {
-				i++
+			for i := range class {
+				if !yield(suite.Test{Name: name(i), Size: int64(len(name(i))), Source: fmt.Sprint("t.txt:", i+3)}, nil) {
+					return
+				}
 			}
 		}},
 		Coverage: coverage.Suite{Table: table, Class: class, Measurements: func(yield func(coverage.Measurement, error) bool) {
-			for i := 0; i < len(measurements) && yield(measurements[i], nil); {
-				i++
+			for _, m := range measurements {
+				if !yield(m, nil) {
+					return
+				}
 			}
 		}},
 	}
 	for i := range in.Times {
 		in.Times[i] = 2 * time.Millisecond
 	}
-	return reduced(t, in, matrix.Branch, matrix.Taken, k)
+	return reduced(t, in, k, goalset.Branch)
 }
 
-func reduced(t testing.TB, in Input, criterion matrix.Criterion, rule matrix.Rule, k int) Input {
+func reduced(t testing.TB, in Input, k int, sets ...goalset.Name) Input {
 	var err error
-	in.Matrix, err = matrix.New(t.Context(), in.Coverage, criterion, rule, nil)
+	in.Goals = goalset.New(goalset.Inputs{Table: in.Coverage.Table, Faults: in.Faults}, sets...)
+	in.Matrix, err = matrix.New(t.Context(), in.Coverage, in.Goals)
 	check(t, err)
 	pick, err := setcover.Greedy(t.Context(), in.Matrix.Rows, k, false)
 	check(t, err)
@@ -131,7 +143,7 @@ func build(t testing.TB, in Input) *Report {
 }
 
 func (r *Report) summary(w io.Writer) error {
-	return r.Summary(w, "/project/out", []Published{{"results.txt", "the results"}})
+	return r.Summary(w, "/project/out", r.Files([]string{"json"}))
 }
 
 func written(t testing.TB, write func(io.Writer) error) string {

@@ -6,62 +6,63 @@ import (
 	"covpipe/internal/setcover"
 )
 
-// goalCensus is what the matrix says of each goal.
-type goalCensus struct {
-	// takers and keepers count each goal's tests in the full and in the reduced suite.
-	takers, keepers []int
+// goalStats is what the matrix says of each goal.
+type goalStats struct {
+	// fullTests and keptTests count each goal's tests in the full and in the reduced suite.
+	fullTests, keptTests []int
 	// covered and kept count the goals that have any.
 	covered, kept int
-	// kinds holds the first test of each distinct row.
-	kinds []int
+	// distinct holds the first test of each distinct row.
+	distinct []int
 	// sequel holds the gains of the tests that would best follow the pick, until nothing is lost.
 	sequel []int
 }
 
-func countGoals(ctx context.Context, m *setcover.Matrix, chosen []int) (*goalCensus, error) {
-	c := &goalCensus{takers: make([]int, m.Goals()), keepers: make([]int, m.Goals())}
+func countGoals(ctx context.Context, m *setcover.Matrix, chosen []int) (*goalStats, error) {
+	c := &goalStats{fullTests: make([]int, m.Goals()), keptTests: make([]int, m.Goals())}
 	sizes := make([]int, m.Classes())
 	for test := range m.Tests() {
 		class := m.Class(test)
-		if sizes[class]++; sizes[class] == 1 {
-			c.kinds = append(c.kinds, test)
+		sizes[class]++
+		if sizes[class] == 1 {
+			c.distinct = append(c.distinct, test)
 		}
 	}
 	var row []uint32
-	for class, test := range c.kinds {
+	for class, test := range c.distinct {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		row = m.Row(test, row[:0])
 		for _, goal := range row {
-			c.takers[goal] += sizes[class]
+			c.fullTests[goal] += sizes[class]
 		}
 	}
 	for _, test := range chosen {
 		row = m.Row(test, row[:0])
 		for _, goal := range row {
-			c.keepers[goal]++
+			c.keptTests[goal]++
 		}
 	}
-	c.covered, c.kept = nonZero(c.takers), nonZero(c.keepers)
+	c.covered, c.kept = nonZero(c.fullTests), nonZero(c.keptTests)
 	return c, c.findSequel(ctx, m)
 }
 
 // findSequel covers the lost goals greedily.
-func (c *goalCensus) findSequel(ctx context.Context, m *setcover.Matrix) error {
+func (c *goalStats) findSequel(ctx context.Context, m *setcover.Matrix) error {
 	if c.kept == c.covered {
 		return nil
 	}
 	rest := setcover.NewBuilder(m.Goals())
 	var row []uint32
-	for _, test := range c.kinds {
+	for _, test := range c.distinct {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		row = m.Row(test, row[:0])
 		lost := row[:0]
 		for _, goal := range row {
-			if c.keepers[goal] == 0 {
+			if c.keptTests[goal] == 0 {
 				lost = append(lost, goal)
 			}
 		}
@@ -73,10 +74,10 @@ func (c *goalCensus) findSequel(ctx context.Context, m *setcover.Matrix) error {
 }
 
 // lost lists the goals of the full suite that the reduced one lacks.
-func (c *goalCensus) lost() []uint32 {
+func (c *goalStats) lost() []uint32 {
 	var goals []uint32
-	for goal, takers := range c.takers {
-		if takers > 0 && c.keepers[goal] == 0 {
+	for goal, tests := range c.fullTests {
+		if tests > 0 && c.keptTests[goal] == 0 {
 			goals = append(goals, uint32(goal))
 		}
 	}

@@ -20,10 +20,11 @@ const (
 func (r *Report) heatMap() page.HeatMap {
 	m, noun := r.in.Matrix.Rows, r.goalNoun()
 	width := max(1, (m.Goals()+heatColumns-1)/heatColumns)
-	heat := page.HeatMap{Note: fmt.Sprintf("In the matrix, a row is a test and a column is a %s, in the order of the source. A cell is filled where the test covers it.", noun)}
+	column, cell := "a "+noun, "A cell is filled where the test covers it."
 	if width > 1 {
-		heat.Note = fmt.Sprintf("In the matrix, a row is a test and a column is %s, in the order of the source. The stronger a cell, the more of them the test covers.", text.Count(width, noun))
+		column, cell = text.Count(width, noun), "The stronger a cell, the more of them the test covers."
 	}
+	heat := page.HeatMap{Note: "In the matrix, a row is a test and a column is " + column + ", in the order of the source. " + cell}
 	for first := 0; first < m.Goals(); first += width {
 		heat.Columns = append(heat.Columns, r.heatColumn(first, min(first+width, m.Goals())))
 	}
@@ -50,7 +51,7 @@ func (r *Report) heatColumn(first, end int) page.HeatColumn {
 		column.Label = text.Count(end-first, r.goalNoun()) + " from " + column.Label
 	}
 	for goal := first; goal < end; goal++ {
-		column.Lost = column.Lost || r.goals.takers[goal] > 0 && r.goals.keepers[goal] == 0
+		column.Lost = column.Lost || r.goals.fullTests[goal] > 0 && r.goals.keptTests[goal] == 0
 	}
 	return column
 }
@@ -72,7 +73,7 @@ func (r *Report) heatSample() (tests []int, total int) {
 	for _, test := range r.in.Selection.Tests {
 		picked[m.Class(test)] = true
 	}
-	others := slices.DeleteFunc(slices.Clone(r.goals.kinds), func(test int) bool { return picked[m.Class(test)] })
+	others := slices.DeleteFunc(slices.Clone(r.goals.distinct), func(test int) bool { return picked[m.Class(test)] })
 	shown := min(len(others), heatRows)
 	early, _ := slices.BinarySearch(others, heatReach)
 	for i := range shown {

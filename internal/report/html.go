@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/page"
 	"covpipe/internal/setcover"
@@ -78,10 +78,11 @@ func (r *Report) pageTests() []page.Test {
 			Failed: r.code.outcomes[r.in.Coverage.Class[index]].failed,
 		}
 		for _, goal := range row {
-			if r.goals.keepers[goal] > 1 {
+			if r.goals.keptTests[goal] > 1 {
 				continue
 			}
-			if test.SoleCount++; test.SoleCount <= min(soleGoals, allSoleGoals/min(len(s.Tests), pageTests)) {
+			test.SoleCount++
+			if test.SoleCount <= min(soleGoals, allSoleGoals/min(len(s.Tests), pageTests)) {
 				at := r.spotOf(goal)
 				test.Sole = append(test.Sole, page.Goal{Where: at.where, What: cmp.Or(at.what, at.code)})
 			}
@@ -93,7 +94,7 @@ func (r *Report) pageTests() []page.Test {
 
 // sourceNote warns where the marks are not the goals that the pick was made for.
 func (r *Report) sourceNote() string {
-	if g := r.in.Matrix.Goals; g.Criterion == matrix.Branch && g.Rule == matrix.Taken {
+	if r.in.Goals.Has(goalset.Branch) {
 		return ""
 	}
 	return "A mark says whether its branch is taken at least once; the lists below have the " + r.goalPlural() + " that the pick aimed for."
@@ -106,7 +107,7 @@ func (r *Report) source() page.Source {
 	}
 	return page.Source{
 		Table: r.table, FullLines: r.code.full.Lines, ReducedLines: r.code.reduced.Lines,
-		Takers: r.code.takers, Keepers: r.code.keepers, Examples: r.code.examples,
+		Takers: r.code.fullTests, Keepers: r.code.keptTests, Examples: r.code.examples,
 		Chosen: r.in.Selection.Tests, Traces: r.code.traces, Names: names,
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"
@@ -25,8 +25,8 @@ const resultsVersion = 1
 type results struct {
 	Version   int                `json:"version"`
 	Name      string             `json:"name,omitempty"`
-	Criterion matrix.Criterion   `json:"criterion,omitempty"`
-	Rule      matrix.Rule        `json:"rule,omitempty"`
+	Criterion goalset.Name       `json:"criterion,omitempty"`
+	Rule      goalset.Name       `json:"rule,omitempty"`
 	Goals     int                `json:"goals"`
 	Algorithm string             `json:"algorithm"`
 	Objective setcover.Objective `json:"objective"`
@@ -111,7 +111,10 @@ func MatrixJSON(w io.Writer, m *setcover.Matrix, names []string, s setcover.Sele
 func (r *Report) JSON(w io.Writer) error {
 	in := r.in
 	out := pickResults(in.Matrix.Rows, in.Selection, func(test int) testRef { return r.tests.named[test] })
-	out.Name, out.Criterion, out.Rule = lossless(in.Name), in.Matrix.Goals.Criterion, in.Matrix.Goals.Rule
+	out.Name, out.Criterion, out.Rule = lossless(in.Name), in.Goals[0].Criterion, "taken"
+	if in.Goals.Has(goalset.Taken100) {
+		out.Rule = goalset.Taken100
+	}
 	r.addFigures(&out.Full, r.code.full)
 	r.addFigures(&out.Reduced, r.code.reduced)
 	if v := in.Verification; v != nil {
@@ -129,8 +132,9 @@ func (r *Report) JSON(w io.Writer) error {
 	}
 	out.runResult = &runResult{
 		Failing: each(r.tests.failing, testRef.listed), Lost: r.goalNames(r.goals.lost()), Unstable: r.goalNames(in.Matrix.Unstable),
-		Untaken:  r.names(matrix.NewGoals(r.table, matrix.Branch, matrix.Taken, nil), zeros(r.code.takers)),
-		Compiler: in.Compiler, Scope: each(r.table.Scope, lossless), Warnings: each(r.warnings(), lossless), Commands: each(in.Commands, lossless),
+		Untaken:  names(goalset.New(goalset.Inputs{Table: r.table}, goalset.Branch), zeros(r.code.fullTests)),
+		Compiler: in.Compiler, Scope: each(r.table.Scope, lossless),
+		Warnings: each(r.warnings(), lossless), Commands: each(in.Commands, lossless),
 	}
 	return out.write(w, r.unmeasuredTests)
 }
@@ -162,7 +166,8 @@ func inUnit(cost int64, unit setcover.Unit) json.Number {
 
 func (r *Report) addFigures(to *suiteResult, sums lcov.Counts) {
 	f := figuresOf(r.table, sums)
-	to.Lines, to.Branches, to.PlainBranches, to.Functions = f.lines.tally(), f.branches.tally(), f.plainBranches.tally(), f.functions.tally()
+	to.Lines, to.Functions = f.lines.tally(), f.functions.tally()
+	to.Branches, to.PlainBranches = f.branches.tally(), f.plainBranches.tally()
 }
 
 func (s share) tally() *tally { return &tally{Covered: s.part, Total: s.whole} }
@@ -185,10 +190,10 @@ func (r *Report) unmeasuredTests(yield func(unmeasuredTest) bool) {
 	}
 }
 
-func (r *Report) goalNames(goals []uint32) []string { return r.names(r.in.Matrix.Goals, goals) }
+func (r *Report) goalNames(goals []uint32) []string { return names(r.in.Goals, goals) }
 
-func (r *Report) names(of matrix.Goals, goals []uint32) []string {
-	return each(goals, func(goal uint32) string { return lossless(of.Describe(r.table, goal)) })
+func names(of goalset.List, goals []uint32) []string {
+	return each(goals, func(goal uint32) string { return lossless(of.Locate(goal).String()) })
 }
 
 func (t testRef) listed() listedTest {

@@ -5,14 +5,13 @@ package report
 import (
 	"context"
 	"fmt"
-	"io"
 	"time"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/mutant/faults"
-	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -24,6 +23,7 @@ type Input struct {
 	Suite     suite.Suite
 	Coverage  coverage.Suite
 	Matrix    *matrix.Matrix
+	Goals     goalset.List
 	Selection setcover.Selection
 	// Forced says that the pick had to hold certain tests, so its bound is for such picks only.
 	Forced bool
@@ -37,7 +37,6 @@ type Input struct {
 	Root     string
 	Compiler string
 	Settings []Setting
-	// Warnings add to those of the coverage table.
 	Warnings []string
 	// Reproduce spells the shell command that runs one test.
 	Reproduce func(suite.Test) string
@@ -45,6 +44,21 @@ type Input struct {
 	Commands []string
 	// FailUnder is the percentage of the full suite's goals that must be kept.
 	FailUnder float64
+	Advice    Advice
+}
+
+// Advice holds the sentences that name options, which only the caller knows. Each says what to do about one finding.
+type Advice struct {
+	NotVerified, FailedVerification string
+	// Shortfall is a format, in which %v stands for FailUnder.
+	Shortfall string
+	// NotOptimal is for a pick that no search has tried to improve, and TimedOut for a search that was cut short.
+	NotOptimal, TimedOut string
+	// Required names the tests that every pick had to hold.
+	Required                  string
+	LostFaults, ThrowBranches string
+	// Unmeasured goes by the reason why a test is unmeasured.
+	Unmeasured map[string]string
 }
 
 // Setting is one option that a stage ran with.
@@ -56,13 +70,13 @@ type Setting struct {
 type Report struct {
 	in    Input
 	table *coverage.Table
-	goals *goalCensus
-	code  *codeCensus
-	tests *roster
+	goals *goalStats
+	code  *codeStats
+	tests *namedTests
 	// score is nil without findings.
 	score *faults.Score
 	// sources holds the lines of the files that have been quoted.
-	sources map[int][]string
+	sources map[string][]string
 }
 
 // New reads the coverage and the suite once each, and keeps what the formats need.
@@ -71,15 +85,18 @@ func New(ctx context.Context, in Input) (*Report, error) {
 		return nil, fmt.Errorf("the suite has %s, its coverage %d and the matrix %d: they come from different runs",
 			text.Count(n, "test"), len(in.Coverage.Class), in.Matrix.Rows.Tests())
 	}
-	r := &Report{in: in, table: in.Coverage.Table, sources: map[int][]string{}}
+	r := &Report{in: in, table: in.Coverage.Table, sources: map[string][]string{}}
 	var err error
-	if r.goals, err = countGoals(ctx, in.Matrix.Rows, in.Selection.Tests); err != nil {
+	r.goals, err = countGoals(ctx, in.Matrix.Rows, in.Selection.Tests)
+	if err != nil {
 		return nil, err
 	}
-	if r.code, err = countCode(ctx, in.Coverage, in.Selection.Tests); err != nil {
+	r.code, err = countCode(ctx, in.Coverage, in.Selection.Tests)
+	if err != nil {
 		return nil, err
 	}
-	if r.tests, err = callRoll(ctx, in, r.code.outcomes, r.testsToName()); err != nil {
+	r.tests, err = nameTests(ctx, in, r.code.outcomes, r.testsToName())
+	if err != nil {
 		return nil, err
 	}
 	if in.Faults != nil {
@@ -98,28 +115,12 @@ func (r *Report) testsToName() [][]int {
 	return lists
 }
 
-// Text writes results.txt.
-func (r *Report) Text(w io.Writer) error { return r.document(textRows).WriteText(w) }
-
-// Markdown writes summary.md, short enough for a comment on a pull request.
-func (r *Report) Markdown(w io.Writer) error { return r.document(markdownRows).WriteMarkdown(w) }
-
-// LcovFull writes the full suite's summed counts as an lcov trace file.
-func (r *Report) LcovFull(w io.Writer) error {
-	return lcov.Write(w, "full", r.in.Root, r.table, r.code.full)
-}
-
-// LcovReduced writes the reduced suite's summed counts as an lcov trace file.
-func (r *Report) LcovReduced(w io.Writer) error {
-	return lcov.Write(w, "reduced", r.in.Root, r.table, r.code.reduced)
-}
-
 // Shortfall says why fail-under is missed, or is empty.
 func (r *Report) Shortfall() string {
 	kept, full := r.goals.kept, r.goals.covered
 	if full == 0 || 100*float64(kept)/float64(full) >= r.in.FailUnder {
 		return ""
 	}
-	return fmt.Sprintf("the reduced suite keeps %s of the full suite's coverage (%s of %s), but report.fail-under asks for %v%%; raise k or budget",
-		keptPercent(kept, full), comma(kept), text.Count(full, r.goalNoun()), r.in.FailUnder)
+	return fmt.Sprintf("the reduced suite keeps %s of the full suite's coverage (%s of %s), %s",
+		keptPercent(kept, full), comma(kept), text.Count(full, r.goalNoun()), fmt.Sprintf(r.in.Advice.Shortfall, r.in.FailUnder))
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"covpipe/internal/cover/coverage"
-	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/setcover"
@@ -46,47 +46,54 @@ func troubled(t testing.TB) Input {
 func TestTextTellsEverything(t *testing.T) {
 	wantPhrases(t, written(t, build(t, troubled(t)).Text),
 		"1 of 5 tests keeps 75.00% of the full suite's coverage: 3 of 4 branches.",
-		"Lines executed 4/5 80.00% 4/5 80.00%", "Branches taken at least once 4/7 57.14% 3/7 42.86%", "Without throw branches 4/6 66.67% 3/6 50.00%",
+		"Lines executed 4/5 80.00% 4/5 80.00%", "Branches taken at least once 4/7 57.14% 3/7 42.86%",
+		"Without throw branches 4/6 66.67% 3/6 50.00%",
 		"Faults found 2/3 66.67% 1/3 33.33%", "Run time 10.0 ms 2.0 ms",
-		"Verification failed: run again, the reduced suite missed 1 predicted branch: p.cpp:5 branch 0 in main.",
-		"run-per-test.repeat", "Below fail-under",
+		"Verification failed: run again, the reduced suite missed 1 predicted goal: p.cpp:5 branch 0 in main.",
+		"Set repeat.", "Below fail-under",
 		"1 +3 t.txt:3 </script>", "Branches lost by the reduction (1)", "p.cpp:2 1 branch 1 in sign<int> template",
 		"Branches that no test took (2)", "p.cpp:5 2 if (sign(read()) > 0) main", "Throw branches that no test took (1)",
 		"Unmeasured tests: SIGFPE (2)", "To reproduce test 5, in the pipeline file's folder: ./p 1 0", "3 t.txt:5 100 0",
-		"1 failing case: -4 2.", "Unstable branches (1)", "1 fault lost: only the full suite finds v2. The chosen order has an APFD of 0.2500", "v4 p.cpp:1: error: no",
+		"1 failing case: -4 2.", "Unstable branches (1)", "v4 p.cpp:1: error: no",
+		"1 fault lost: only the full suite finds v2. The chosen order has an APFD of 0.2500",
 		"4 t.txt:6 7 7", "./tests --gtest_flagfile=out/reduced.txt", "g++ 12", "every file but system headers", "not fault detection")
 }
 
 func TestGcovFiguresShowUnderTheOtherRule(t *testing.T) {
-	r := build(t, reduced(t, small(t), matrix.Branch, matrix.Taken100, 1))
-	wantPhrases(t, written(t, r.summary), "Goals (taken-100) 3/7 42.86% 2/7 28.57%", "Branches taken at least once 4/7 57.14% 3/7 42.86%", "Not verified")
+	r := build(t, reduced(t, small(t), 1, goalset.Taken100))
+	wantPhrases(t, written(t, r.summary), "Goals (taken-100) 3/7 42.86% 2/7 28.57%",
+		"Branches taken at least once 4/7 57.14% 3/7 42.86%", "Not verified")
 }
 
 func TestSummaryShowsThePickAndItsFiles(t *testing.T) {
 	in := small(t)
-	in.Verification = &verify.Result{Gcov: "gcov 12", Reduced: verify.Check{Lines: 4, Branches: 3}, Full: &verify.Check{Lines: 5, Branches: 4}}
-	wantPhrases(t, written(t, build(t, in).summary), "Test Gain Source Input 1 +3 t.txt:3", "Written to /project/out", "results.txt the results",
+	in.Verification = &verify.Result{
+		Gcov: "gcov 12", Reduced: verify.Check{Lines: 4, Branches: 3}, Full: &verify.Check{Lines: 5, Branches: 4},
+	}
+	wantPhrases(t, written(t, build(t, in).summary), "Test Gain Source Input 1 +3 t.txt:3",
+		"Written to /project/out", "results.json the results",
 		"gcov 12 counted 4 lines executed and 3 branches taken; for the full suite, 5 lines executed and 4 branches taken.")
 }
 
 func TestWordsFollowTheCriterion(t *testing.T) {
-	for criterion, phrases := range map[matrix.Criterion][]string{
-		matrix.Line:        {"coverage: 4 lines.", "Lines that no test executed (1)", "Where Code p.cpp:8 never();"},
-		matrix.Function:    {"coverage: 3 functions.", "number of functions that it adds"},
-		matrix.BranchCount: {"3 of 4 goals.", "Goals (branch-count) 4/56", "branch 1 in sign<int>, count 3"},
+	for criterion, phrases := range map[goalset.Name][]string{
+		goalset.Line:        {"coverage: 4 lines.", "Lines that no test executed (1)", "Where Code p.cpp:8 never();"},
+		goalset.Function:    {"coverage: 3 functions.", "number of functions that it adds"},
+		goalset.BranchCount: {"3 of 4 goals.", "Goals (branch-count) 4/56", "branch 1 in sign<int>, count 3"},
 	} {
-		wantPhrases(t, written(t, build(t, reduced(t, small(t), criterion, matrix.Taken, 1)).Text), phrases...)
+		wantPhrases(t, written(t, build(t, reduced(t, small(t), 1, criterion)).Text), phrases...)
 	}
 }
 
 func TestOptimalOnlyWithAProof(t *testing.T) {
 	for want, change := range map[string]func(*Input){
-		"Proven optimal: no single test covers more than 3 branches.":       func(*Input) {},
-		"Proven optimal: given the tests in optimal-reduce.keep, no single": func(in *Input) { in.Forced = true },
+		"Proven optimal: no single test covers more than 3 branches.": func(*Input) {},
+		"Proven optimal: given the tests in keep, no single":          func(in *Input) { in.Forced = true },
 		"At most 1 branch from the best: no pick of up to 2 tests covers more than 4 branches. Use optimal-reduce": func(in *Input) {
 			in.Selection.Optimal, in.Selection.Bound, in.Selection.K = false, 4, 2
 		},
-		"At most 2 bytes from the best: keeping all coverage takes at least 7 bytes; this pick takes 9 bytes. The search stopped": func(in *Input) {
+		"At most 2 bytes from the best: keeping all coverage takes at least 7 bytes; " +
+			"this pick takes 9 bytes. The search stopped": func(in *Input) {
 			s := &in.Selection
 			s.Objective, s.Unit, s.Optimal, s.TimedOut, s.Bound, s.Cost = setcover.MinCost, setcover.UnitBytes, false, true, 7, 9
 		},
@@ -97,7 +104,7 @@ func TestOptimalOnlyWithAProof(t *testing.T) {
 	}
 }
 
-func TestTheRollReachesEveryTestThatMatters(t *testing.T) {
+func TestEveryTestThatMattersIsNamed(t *testing.T) {
 	in := generated(t, 1000, 2, 1, 40, 1)
 	in.Selection.Unit = setcover.UnitBytes
 	size := 0
@@ -108,7 +115,7 @@ func TestTheRollReachesEveryTestThatMatters(t *testing.T) {
 
 	last := inputOf(t, in.Coverage.Table, []coverage.Measurement{{Runs: []coverage.Counts{{Branches: hits(0)}}}, {Unmeasured: "timeout"}},
 		[]uint32{0, 1, 0, 0, 1}, strconv.Itoa, 1)
-	wantPhrases(t, written(t, build(t, last).Text), "Unmeasured tests: timeout (2)", "5 t.txt:7 4", "raise run-per-test.timeout")
+	wantPhrases(t, written(t, build(t, last).Text), "Unmeasured tests: timeout (2)", "5 t.txt:7 4", "Raise the timeout. To reproduce")
 }
 
 func TestSummaryFitsATerminal(t *testing.T) {
@@ -124,7 +131,9 @@ func TestSummaryFitsATerminal(t *testing.T) {
 func TestUsersTextStaysText(t *testing.T) {
 	r := build(t, troubled(t))
 	for _, write := range []func(io.Writer) error{r.summary, r.Text, r.Markdown, r.JSON, r.HTML} {
-		if got := written(t, write); !utf8.ValidString(got) || strings.Contains(got, "\x1b") || !strings.Contains(got, `\x1b[31m\xff`) && !strings.Contains(got, `\\x1b[31m\\xff`) {
+		got := written(t, write)
+		spelled := strings.Contains(got, `\x1b[31m\xff`) || strings.Contains(got, `\\x1b[31m\\xff`)
+		if !spelled || !utf8.ValidString(got) || strings.Contains(got, "\x1b") {
 			t.Errorf("control codes and stray bytes are not spelled out:\n%.2000s", got)
 		}
 	}
@@ -157,7 +166,8 @@ func TestJSON(t *testing.T) {
 			"branches_without_throws": {"covered": 4, "total": 6}, "functions": {"covered": 3, "total": 3}},
 		"optimal": true, "bound": 3, "verified": null, "warnings": [], "lost": ["p.cpp:2 branch 1 in sign<int>"],
 		"untaken": ["p.cpp:2 branch 1 in sign<long>", "p.cpp:5 branch 1 (throw) in main", "p.cpp:5 branch 2 in main"],
-		"unmeasured": [{"number": 3, "name": "100 0", "source": "t.txt:5", "reason": "SIGFPE"}, {"number": 5, "name": "1 0", "source": "t.txt:7", "reason": "SIGFPE"}]}`)
+		"unmeasured": [{"number": 3, "name": "100 0", "source": "t.txt:5", "reason": "SIGFPE"},
+			{"number": 5, "name": "1 0", "source": "t.txt:7", "reason": "SIGFPE"}]}`)
 	in.Times[0] = time.Hour
 	if strings.Contains(got, `"faults"`) || got != written(t, build(t, in).JSON) {
 		t.Errorf("it has faults without findings, or depends on run times:\n%s", got)
@@ -233,8 +243,9 @@ func TestGenhtmlAgrees(t *testing.T) {
 	genhtml, in := testenv.Tool(t, "genhtml"), small(t)
 	in.Root = testenv.Files(t, map[string]string{"p.cpp": smallSource})
 	r := build(t, in)
-	wantPhrases(t, written(t, r.LcovFull), "DA:5,9", "BRDA:2,1,0,6", "FNDA:9,main")
-	for branches, write := range map[string]func(io.Writer) error{"4 of 7 branches": r.LcovFull, "3 of 7 branches": r.LcovReduced} {
+	files := r.Files([]string{"lcov"})
+	wantPhrases(t, written(t, files[0].Write), "DA:5,9", "BRDA:2,1,0,6", "FNDA:9,main")
+	for branches, write := range map[string]func(io.Writer) error{"4 of 7 branches": files[0].Write, "3 of 7 branches": files[1].Write} {
 		info := filepath.Join(in.Root, "suite.info")
 		testenv.Write(t, info, written(t, write))
 		out, err := exec.CommandContext(t.Context(), genhtml, "--branch-coverage", "-o", t.TempDir(), info).CombinedOutput()

@@ -57,7 +57,8 @@ func (r *Report) commandSection() []doc.Section {
 	if len(r.in.Commands) == 0 {
 		return nil
 	}
-	return []doc.Section{withCommands(doc.Section{Title: "Run the reduced suite", Note: "In the pipeline file's folder:"}, r.in.Commands...)}
+	section := doc.Section{Title: "Run the reduced suite", Note: "In the pipeline file's folder:"}
+	return []doc.Section{withCommands(section, r.in.Commands...)}
 }
 
 // withCommands adds commands whole or not at all: a part of one would do something else.
@@ -82,6 +83,6 @@ func (r *Report) lostSection(most int) []doc.Section {
 		Title: capitalize(r.goalPlural()) + " lost by the reduction",
 		Note: fmt.Sprintf("The Tests column counts the tests of the full suite that cover each. With %s, nothing would be lost.",
 			text.Count(len(r.goals.sequel), "more test")),
-		Table: inJSON(r.goalTable(lost, r.goals.takers, most)),
+		Table: inJSON(r.goalTable(lost, r.goals.fullTests, most)),
 	})
 }

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/report/doc"
-	"covpipe/internal/text"
 )
 
 // fact is a topic, and what there is to say of it.
@@ -21,31 +20,13 @@ func factSection(title string, columns []doc.Column, facts []fact) []doc.Section
 }
 
 func (r *Report) scopeSection() []doc.Section {
-	facts := []fact{{"Compiler", clipName(r.in.Compiler)}, {"Goals", r.goalMeaning()}, {"Picked by", r.in.Selection.Algorithm}}
+	goals := strings.Join(each(r.in.Goals, func(p goalset.Part) string { return p.Terms().Meaning }), ", and ")
+	facts := []fact{{"Compiler", clipName(r.in.Compiler)}, {"Goals", goals}, {"Picked by", r.in.Selection.Algorithm}}
 	for _, line := range r.table.Scope {
 		topic, detail, _ := strings.Cut(line, ": ")
 		facts = append(facts, fact{topic, doc.Clip(detail, proseWidth)})
 	}
 	return factSection("Compiler and scope", []doc.Column{{Kind: doc.Prose}, {Kind: doc.Prose}}, facts)
-}
-
-// goalMeaning explains what the matrix counts.
-func (r *Report) goalMeaning() string {
-	g := r.in.Matrix.Goals
-	branches := text.Count(len(r.table.Branches), "branch")
-	meaning := map[matrix.Criterion]string{
-		matrix.Branch:      branches + ", each covered when it is taken at least once",
-		matrix.Line:        text.Count(g.Covering, "line"),
-		matrix.Function:    text.Count(g.Covering, "function"),
-		matrix.BranchCount: comma(g.Covering) + ": " + branches + ", each in eight ranges of hit counts",
-	}[g.Criterion]
-	if g.Rule == matrix.Taken100 {
-		meaning = branches + `, each covered when gcov prints "taken 100%" for one test`
-	}
-	if len(g.Faults) > 0 {
-		meaning += ", and " + text.Count(len(g.Faults), "fault")
-	}
-	return meaning
 }
 
 // settingsSection gives each stage a row.

@@ -65,15 +65,16 @@ func (r *Report) testTable(tests []testRef, most int) doc.Table {
 	}))
 }
 
-// goalTable lists goals, each with its number of tests if takers is given.
-func (r *Report) goalTable(goals []uint32, takers []int, most int) doc.Table {
+// goalTable lists goals, each with its number of tests if testCounts is given.
+func (r *Report) goalTable(goals []uint32, testCounts []int, most int) doc.Table {
 	columns := []doc.Column{
-		{Title: "Where", Kind: doc.Place}, {Title: "Tests", Kind: doc.Number}, {Title: "What", Kind: doc.Code}, {Title: "Code", Kind: doc.Code},
+		{Title: "Where", Kind: doc.Place}, {Title: "Tests", Kind: doc.Number},
+		{Title: "What", Kind: doc.Code}, {Title: "Code", Kind: doc.Code},
 	}
 	return list(goals, most, columns, func(goal uint32) []string {
 		s, tests := r.spotOf(goal), ""
-		if takers != nil {
-			tests = comma(takers[goal])
+		if testCounts != nil {
+			tests = comma(testCounts[goal])
 		}
 		return []string{s.where, tests, s.what, s.code}
 	})

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"covpipe/internal/cover/coverage"
-	"covpipe/internal/goal/matrix"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/text"
 )
@@ -22,7 +21,7 @@ func (r *Report) untakenSections(most int) []doc.Section {
 	var plain, throws []coverage.Branch
 	for i, branch := range r.table.Branches {
 		switch {
-		case r.code.takers[i] > 0:
+		case r.code.fullTests[i] > 0:
 		case branch.Throw:
 			throws = append(throws, branch)
 		default:
@@ -37,33 +36,35 @@ func (r *Report) untakenSections(most int) []doc.Section {
 		notes = append(notes, "A test takes a branch only if it does so in all of its repeats.")
 	}
 	return slices.Concat(
-		r.uncoveredSection(most),
+		r.unreachedSections(most),
 		ifAny(len(plain), doc.Section{Title: "Branches that no test took", Note: strings.Join(notes, " "), Table: r.gapTable(plain, most)}),
 		ifAny(len(throws), doc.Section{
 			Title: "Throw branches that no test took",
-			Note:  "Each is taken only when a call throws. Set gcov-parse.exceptions to drop to leave them out.",
+			Note:  "Each is taken only when a call throws. " + r.in.Advice.ThrowBranches,
 			Table: r.gapTable(throws, most),
 		}))
 }
 
-// uncoveredSection lists the lines or functions that no test reached, where those are the goals.
-func (r *Report) uncoveredSection(most int) []doc.Section {
-	g := r.in.Matrix.Goals
-	title := map[matrix.Criterion]string{matrix.Line: "Lines that no test executed", matrix.Function: "Functions that no test called"}[g.Criterion]
-	if title == "" {
-		return nil
+// unreachedSections list the goals that no test reached, for each set that asks for it.
+func (r *Report) unreachedSections(most int) []doc.Section {
+	var sections []doc.Section
+	unreached := zeros(r.goals.fullTests)
+	for _, set := range r.in.Goals {
+		if title, goals := set.Terms().Unreached, set.Among(unreached); title != "" {
+			sections = append(sections, ifAny(len(goals), doc.Section{Title: title, Table: r.goalTable(goals, nil, most)})...)
+		}
 	}
-	goals := zeros(r.goals.takers[:g.Covering])
-	return ifAny(len(goals), doc.Section{Title: title, Table: r.goalTable(goals, nil, most)})
+	return sections
 }
 
 func (r *Report) gapTable(branches []coverage.Branch, most int) doc.Table {
 	columns := []doc.Column{
-		{Title: "Where", Kind: doc.Place}, {Title: "Branch", Kind: doc.Prose}, {Title: "Code", Kind: doc.Code}, {Title: "Function", Kind: doc.Code},
+		{Title: "Where", Kind: doc.Place}, {Title: "Branch", Kind: doc.Prose},
+		{Title: "Code", Kind: doc.Code}, {Title: "Function", Kind: doc.Code},
 	}
 	return inJSON(list(gapsOf(branches), most, columns, func(g gap) []string {
-		b := g[0]
-		return []string{r.place(b.File, b.Line), g.numbers(), r.snippet(b.File, b.Line), doc.Symbol(r.table.Functions[b.Function].Name, snippetWidth)}
+		file, line, function := &r.table.Files[g[0].File], g[0].Line, r.table.Functions[g[0].Function]
+		return []string{place(file, line), g.numbers(), r.snippet(file, line), doc.Symbol(function.Name, snippetWidth)}
 	}))
 }
 

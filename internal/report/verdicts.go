@@ -17,11 +17,24 @@ const (
 	maxWarnings  = 20
 )
 
+func good(title, detail string) doc.Verdict {
+	return doc.Verdict{Level: doc.Good, Title: title, Detail: detail}
+}
+func neutral(title, detail string) doc.Verdict {
+	return doc.Verdict{Level: doc.Neutral, Title: title, Detail: detail}
+}
+func caution(title, detail string) doc.Verdict {
+	return doc.Verdict{Level: doc.Caution, Title: title, Detail: detail}
+}
+func bad(title, detail string) doc.Verdict {
+	return doc.Verdict{Level: doc.Bad, Title: title, Detail: detail}
+}
+
 // verdicts judge the result in a sentence or two each.
 func (r *Report) verdicts() []doc.Verdict {
 	verdicts := []doc.Verdict{r.verification()}
 	if shortfall := r.Shortfall(); shortfall != "" {
-		verdicts = append(verdicts, doc.Verdict{Mood: doc.Bad, Title: "Below fail-under", Detail: shortfall + "."})
+		verdicts = append(verdicts, bad("Below fail-under", shortfall+"."))
 	}
 	verdicts = append(verdicts, r.optimality())
 	if r.score != nil {
@@ -33,7 +46,7 @@ func (r *Report) verdicts() []doc.Verdict {
 func (r *Report) verification() doc.Verdict {
 	v := r.in.Verification
 	if v == nil {
-		return doc.Verdict{Mood: doc.Neutral, Title: "Not verified", Detail: "the chosen tests were not run again; the rerun stage does that."}
+		return neutral("Not verified", "the chosen tests were not run again; "+r.in.Advice.NotVerified)
 	}
 	if v.Passed() {
 		detail := fmt.Sprintf("run again, the reduced suite reached every predicted %s. %s counted %s",
@@ -41,15 +54,9 @@ func (r *Report) verification() doc.Verdict {
 		if v.Full != nil {
 			detail += "; for the full suite, " + gcovCounts(*v.Full)
 		}
-		return doc.Verdict{Mood: doc.Good, Title: "Verified", Detail: detail + "."}
+		return good("Verified", detail+".")
 	}
-	which, missing := "reduced", v.Reduced.Missing
-	if len(missing) == 0 {
-		which, missing = "full", v.Full.Missing
-	}
-	return doc.Verdict{Mood: doc.Bad, Title: "Verification failed", Detail: fmt.Sprintf(
-		"run again, the %s suite missed %s: %s. If coverage varies from run to run, set run-per-test.repeat (say to 5) to count only what a test always reaches.",
-		which, text.Count(len(missing), "predicted "+r.goalNoun()), some(missing, r.describeGoal))}
+	return bad("Verification failed", doc.Clip(v.Failure(r.in.Goals), proseWidth)+". "+r.in.Advice.FailedVerification)
 }
 
 func gcovCounts(c verify.Check) string {
@@ -67,14 +74,14 @@ func some[T any](items []T, name func(T) string) string {
 
 func (r *Report) optimality() doc.Verdict {
 	s := r.in.Selection
-	verdict := doc.Verdict{Mood: doc.Neutral, Title: capitalize(proof(s, r.goalNoun())), Detail: r.bound()}
+	verdict := neutral(capitalize(proof(s, r.goalNoun())), r.bound())
 	switch {
 	case s.Optimal:
-		verdict.Mood = doc.Good
+		verdict.Level = doc.Good
 	case s.TimedOut:
-		verdict.Detail += " The search stopped at its time-limit; a longer one may do better."
-	case s.Algorithm != "optimal-reduce":
-		verdict.Detail += " Use optimal-reduce in place of " + s.Algorithm + " to search for the best."
+		verdict.Detail += " " + r.in.Advice.TimedOut
+	case r.in.Advice.NotOptimal != "":
+		verdict.Detail += " " + r.in.Advice.NotOptimal
 	}
 	return verdict
 }
@@ -83,7 +90,7 @@ func (r *Report) optimality() doc.Verdict {
 func (r *Report) bound() string {
 	s, given := r.in.Selection, ""
 	if r.in.Forced {
-		given = "given the tests in optimal-reduce.keep, "
+		given = "given " + r.in.Advice.Required + ", "
 	}
 	if s.Objective == setcover.MinCost {
 		needs := given + "keeping all coverage takes at least " + amount(s.Bound, s.Unit)
@@ -107,12 +114,12 @@ func (r *Report) faultVerdict() doc.Verdict {
 	apfd := fmt.Sprintf("The chosen order has an APFD of %.4f.", s.APFD)
 	switch {
 	case s.Full == 0:
-		return doc.Verdict{Mood: doc.Caution, Title: "No fault found", Detail: "no test of the full suite tells a faulty version from the original."}
+		return caution("No fault found", "no test of the full suite tells a faulty version from the original.")
 	case len(s.Lost) == 0:
-		return doc.Verdict{Mood: doc.Good, Title: "No fault lost", Detail: "the reduced suite finds every fault that the full suite finds. " + apfd}
+		return good("No fault lost", "the reduced suite finds every fault that the full suite finds. "+apfd)
 	}
 	names := text.Some(each(s.Lost, clipName), 2*verdictNames)
-	return doc.Verdict{Mood: doc.Caution, Title: text.Count(len(s.Lost), "fault") + " lost", Detail: "only the full suite finds " + names + ". " + apfd}
+	return caution(text.Count(len(s.Lost), "fault")+" lost", "only the full suite finds "+names+". "+apfd)
 }
 
 // cautions name whatever makes the figures less than the whole truth.
@@ -120,7 +127,7 @@ func (r *Report) cautions() []doc.Verdict {
 	var cautions []doc.Verdict
 	add := func(n int, noun, detail string) {
 		if n > 0 {
-			cautions = append(cautions, doc.Verdict{Mood: doc.Caution, Title: text.Count(n, noun), Detail: detail})
+			cautions = append(cautions, caution(text.Count(n, noun), detail))
 		}
 	}
 	var reasons []string
@@ -136,21 +143,10 @@ func (r *Report) cautions() []doc.Verdict {
 	}
 	warnings := r.warnings()
 	for _, warning := range head(warnings, maxWarnings) {
-		cautions = append(cautions, doc.Verdict{Mood: doc.Caution, Title: "Warning", Detail: doc.Clip(warning, proseWidth)})
+		cautions = append(cautions, caution("Warning", doc.Clip(warning, proseWidth)))
 	}
 	add(len(warnings)-maxWarnings, "more warning", "see results.json.")
 	return cautions
 }
 
-// warnings joins the table's and the run's, each once.
-func (r *Report) warnings() []string {
-	var warnings []string
-	seen := map[string]bool{}
-	for _, warning := range slices.Concat(r.table.Warnings, r.in.Warnings) {
-		if !seen[warning] {
-			seen[warning] = true
-			warnings = append(warnings, warning)
-		}
-	}
-	return warnings
-}
+func (r *Report) warnings() []string { return slices.Concat(r.table.Warnings, r.in.Warnings) }

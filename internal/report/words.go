@@ -46,14 +46,7 @@ func amount(cost int64, unit setcover.Unit) string {
 	return text.Count(int(cost), "test")
 }
 
-// goalNoun is the plainest word for one column of the matrix.
-func (r *Report) goalNoun() string {
-	g := r.in.Matrix.Goals
-	if g.DependOnCounts() || len(g.Faults) > 0 {
-		return "goal"
-	}
-	return string(g.Criterion)
-}
+func (r *Report) goalNoun() string { return r.in.Goals.Noun() }
 
 func (r *Report) goalPlural() string { return strings.TrimPrefix(text.Count(0, r.goalNoun()), "0 ") }
 

@@ -14,7 +14,7 @@ import (
 	"math/bits"
 )
 
-// The faults that a notes or counters file can have.
+// What can be wrong with a notes or counters file.
 var (
 	ErrTruncated = errors.New("truncated")
 	ErrDamaged   = errors.New("damaged")

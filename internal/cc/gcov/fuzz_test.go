@@ -71,7 +71,7 @@ func FuzzFiles(f *testing.F) {
 		if err := solveAll(n, p); err != nil {
 			t.Fatal(err)
 		}
-		rewritten := mustRead(t, n.WithStandIns(gcno, make([]int, len(n.Files)), SpreadStarts))
+		rewritten := mustRead(t, n.WithPlaceholders(gcno, make([]int, len(n.Files)), SpreadStarts))
 		if again, _ := rewritten.AppendProfile(nil, 0, gcda); !bytes.Equal(p, again) {
 			t.Fatalf("rewritten notes give %v, not %v", again, p)
 		}

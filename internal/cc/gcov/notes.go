@@ -91,7 +91,8 @@ type notesParser struct {
 
 // preamble reads a notes file up to its first record.
 func (n *Notes) preamble(r *reader) (err error) {
-	if n.version, n.stamp, err = r.header(notesMagic); err != nil {
+	n.version, n.stamp, err = r.header(notesMagic)
+	if err != nil {
 		return err
 	}
 	if !n.version.classic() {

@@ -103,7 +103,7 @@ func (n *Notes) findFunction(r *reader, next int) (int, error) {
 			return index, nil
 		}
 	}
-	return 0, fmt.Errorf("%w: it counts a function that the notes lack, or whose checksums differ, so it comes from another build", ErrForeign)
+	return 0, fmt.Errorf("%w: it counts a function that the notes lack or describe otherwise, so it comes from another build", ErrForeign)
 }
 
 func appendRecord(p Profile, object, function int, counters []byte) Profile {
@@ -131,7 +131,7 @@ type Record struct {
 	counters         []byte
 }
 
-// ErrProfile is the fault of a profile that AppendProfile did not make from the same notes.
+// ErrProfile marks a profile that AppendProfile did not make from the same notes.
 var ErrProfile = fmt.Errorf("the stored counters are %w, or come from another build", ErrDamaged)
 
 // Next splits off the first record of a profile that is not empty.

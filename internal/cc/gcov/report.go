@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Report is what gcov says of one object whose sources are stand-ins.
+// Report is what gcov says of one object whose sources are placeholders.
 type Report struct {
 	// Calls is keyed by the functions' mangled names.
 	Calls map[string]int64
@@ -61,7 +61,7 @@ func ReadJSON(r io.Reader) (*Report, error) {
 	}
 	report := &Report{Calls: map[string]int64{}}
 	for _, f := range document.Files {
-		file, err := standsFor(f.File)
+		file, err := placeholderNumber(f.File)
 		if err != nil {
 			return nil, err
 		}
@@ -126,14 +126,15 @@ func (t *textReader) read(line string) (err error) {
 
 func (t *textReader) sourceLine(count, number, text string) (err error) {
 	if name, found := strings.CutPrefix(text, "Source:"); found {
-		t.file, err = standsFor(name)
+		t.file, err = placeholderNumber(name)
 		return err
 	}
 	if count == "-" {
 		return nil
 	}
 	line := ReportedLine{Place: Place{File: t.file}}
-	if line.Line, err = strconv.Atoi(number); err != nil {
+	line.Line, err = strconv.Atoi(number)
+	if err != nil {
 		return err
 	}
 	if count != "#####" && count != "=====" {

@@ -8,34 +8,32 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/subprocess"
 	"covpipe/internal/text"
 )
 
-// question is one way to run gcov.
-type question struct {
+// gcovMode is one way to run gcov.
+type gcovMode struct {
 	flags  []string
 	read   func(io.Reader) (*gcov.Report, error)
 	starts gcov.Starts
 }
 
 var (
-	countQuestions = map[toolchain.Family]question{
+	countModes = map[toolchain.Family]gcovMode{
 		toolchain.GCC:   {flags: []string{"--json-format"}, read: gcov.ReadJSON},
 		toolchain.Clang: {flags: []string{"-c"}, read: gcov.ReadText, starts: gcov.TopStarts},
 	}
-	percentQuestions = map[toolchain.Family]question{
+	percentModes = map[toolchain.Family]gcovMode{
 		toolchain.GCC:   {read: gcov.ReadText, starts: gcov.SpreadStarts},
 		toolchain.Clang: {read: gcov.ReadText},
 	}
@@ -51,8 +49,8 @@ func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool) (Co
 		return Counts{}, err
 	}
 	defer os.RemoveAll(dir)
-	q := &inquiry{Decoder: d, dir: dir, prefix: prefix, taken100: taken100, tally: newTally(d.table)}
-	if err := q.writeStandIns(); err != nil {
+	q := &gcovQuery{Decoder: d, dir: dir, prefix: prefix, taken100: taken100, tally: newTally(d.table)}
+	if err := q.writePlaceholders(); err != nil {
 		return Counts{}, err
 	}
 	group, ctx := errgroup.WithContext(ctx)
@@ -68,8 +66,8 @@ func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool) (Co
 	return q.tally.drain(), nil
 }
 
-// inquiry is one call of AskGcov.
-type inquiry struct {
+// gcovQuery is one call of AskGcov.
+type gcovQuery struct {
 	*Decoder
 	dir, prefix string
 	taken100    bool
@@ -81,12 +79,13 @@ type inquiry struct {
 // highestLine bounds line numbers, since gcov takes memory for every line up to a file's last.
 const highestLine = 10_000_000
 
-func (q *inquiry) writeStandIns() error {
+func (q *gcovQuery) writePlaceholders() error {
 	for file, last := range q.lastLines {
 		if last > highestLine {
-			return fmt.Errorf("gcov cannot be asked about line %d, as the limit is %d; lower the number in its #line directive", last, highestLine)
+			return fmt.Errorf("gcov cannot be asked about line %d, as the limit is %d; lower the number in its #line directive",
+				last, highestLine)
 		}
-		if err := os.WriteFile(filepath.Join(q.dir, gcov.StandIn(file)), bytes.Repeat([]byte(" \n"), last), 0o666); err != nil {
+		if err := os.WriteFile(filepath.Join(q.dir, gcov.Placeholder(file)), bytes.Repeat([]byte(" \n"), last), 0o666); err != nil {
 			return err
 		}
 	}
@@ -94,7 +93,7 @@ func (q *inquiry) writeStandIns() error {
 }
 
 // askObject gives gcov one object at a time, since it would merge several in ways of its own.
-func (q *inquiry) askObject(ctx context.Context, i int) error {
+func (q *gcovQuery) askObject(ctx context.Context, i int) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -117,11 +116,11 @@ func (q *inquiry) askObject(ctx context.Context, i int) error {
 	if err := os.WriteFile(base+".gcda", counters, 0o666); err != nil {
 		return err
 	}
-	ask := func(what question, add func(*object, *gcov.Report) error) error {
-		if err := os.WriteFile(base+".gcno", notes.WithStandIns(data, o.files, what.starts), 0o666); err != nil {
+	ask := func(mode gcovMode, add func(*object, *gcov.Report) error) error {
+		if err := os.WriteFile(base+".gcno", notes.WithPlaceholders(data, o.files, mode.starts), 0o666); err != nil {
 			return err
 		}
-		report, err := q.run(ctx, what, filepath.Base(base)+".gcda")
+		report, err := q.run(ctx, mode, filepath.Base(base)+".gcda")
 		if err == nil {
 			q.mutex.Lock()
 			defer q.mutex.Unlock()
@@ -132,25 +131,19 @@ func (q *inquiry) askObject(ctx context.Context, i int) error {
 		}
 		return nil
 	}
-	if err := ask(countQuestions[q.program.Compiler.Family], q.addCounts); err != nil || !q.taken100 {
+	if err := ask(countModes[q.program.Compiler.Family], q.addCounts); err != nil || !q.taken100 {
 		return err
 	}
-	return ask(percentQuestions[q.program.Compiler.Family], q.addPercentages)
+	return ask(percentModes[q.program.Compiler.Family], q.addPercentages)
 }
 
-func (q *inquiry) run(ctx context.Context, what question, counters string) (*gcov.Report, error) {
-	words := slices.Concat(q.program.Gcov.Command, []string{"-b", "-t"}, what.flags, []string{counters})
-	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	var complaints strings.Builder
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = q.dir, toolchain.Environment(), &complaints, time.Second
-	output, err := cmd.Output()
-	switch {
-	case ctx.Err() != nil:
-		return nil, ctx.Err()
-	case err != nil:
-		return nil, fmt.Errorf("%w: %s", err, strings.TrimSpace(complaints.String()))
+func (q *gcovQuery) run(ctx context.Context, mode gcovMode, counters string) (*gcov.Report, error) {
+	words := slices.Concat(q.program.Gcov.Command, []string{"-b", "-t"}, mode.flags, []string{counters})
+	output, err := subprocess.Command{Words: words, Dir: q.dir, Env: toolchain.Environment()}.Output(ctx)
+	if err != nil {
+		return nil, err
 	}
-	report, err := what.read(bytes.NewReader(output))
+	report, err := mode.read(bytes.NewReader(output))
 	if err != nil {
 		return nil, fmt.Errorf("its output cannot be read: %w", err)
 	}

@@ -8,10 +8,14 @@ import (
 	"slices"
 	"sync"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/text"
 )
+
+// ErrNotes marks a notes file that is missing or cannot be decoded.
+var ErrNotes = errors.New("unreadable notes")
 
 // ErrNegativeCount marks a run whose counters cannot be trusted: it left a
 // function by a way that the compiler did not foresee, or its threads raced.
@@ -26,6 +30,7 @@ type Decoder struct {
 	lines map[gcov.Place]index
 	// lastLines holds each source's last line with code.
 	lastLines map[int]int
+	warnings  []error
 	tallies   sync.Pool
 }
 
@@ -52,10 +57,7 @@ const omitted index = -1
 
 // NewDecoder reads the program's notes and sources, and lays out what is in scope.
 func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
-	sources, err := newSources(p, s)
-	if err != nil {
-		return nil, err
-	}
+	sources := newSources(p, s)
 	d := &Decoder{program: p, objects: make([]object, len(p.Objects))}
 	release := 0
 	for i, o := range p.Objects {
@@ -73,7 +75,8 @@ func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
 	if len(d.table.Lines) == 0 {
 		return nil, sources.nothingInScope()
 	}
-	d.table.Scope, d.table.Warnings = sources.describe(), slices.Concat(sources.warnings(), caseWarnings(d.table, s), toolchainWarnings(p, s, release))
+	d.table.Scope = sources.describe()
+	d.warnings = slices.Concat(sources.warnings(), caseWarnings(d.table, s), toolchainWarnings(p, s, release))
 	d.tallies.New = func() any { return newTally(d.table) }
 	return d, nil
 }
@@ -81,11 +84,11 @@ func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
 func readNotes(o build.Object) (*gcov.Notes, []byte, error) {
 	data, err := os.ReadFile(o.Notes)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%w; build again with --force", err)
+		return nil, nil, cause.Errorf(ErrNotes, "%w", err)
 	}
 	notes, err := gcov.ReadNotes(data)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w; build again with --force", text.Printable(o.Notes), err)
+		return nil, nil, cause.Errorf(ErrNotes, "%s: %w", text.Printable(o.Notes), err)
 	}
 	return notes, data, nil
 }
@@ -110,6 +113,9 @@ func newObject(p *build.Program, o build.Object, notes *gcov.Notes, sources *sou
 
 // Table lists what is in scope. It must not be changed.
 func (d *Decoder) Table() *Table { return d.table }
+
+// Warnings name what makes the figures less sure.
+func (d *Decoder) Warnings() []error { return d.warnings }
 
 // Decode works out what one run reached. It is safe for concurrent use.
 func (d *Decoder) Decode(p gcov.Profile) (Counts, error) {

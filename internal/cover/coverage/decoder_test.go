@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -74,7 +73,7 @@ func TestOddNamesAndMissingSources(t *testing.T) {
 			}
 			d := must(NewDecoder(s.Program, Scope{Exclude: []string{"main.c"}}))(t)
 			assertEqual(t, "files", slices.Sorted(slices.Values(names)), paths(d.Table()))
-			assertMentions(t, d.Table().Warnings[0], "gone.c")
+			assertMentions(t, fmt.Sprint(d.Warnings()), "gone.c")
 
 			prefix := s.run(t, "1")
 			everyFile := func() []string {
@@ -122,7 +121,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 	data := must(os.ReadFile(notes))(t)
 	testenv.Write(t, notes, string(data[:len(data)-3]))
 	_, err := NewDecoder(s.Program, Scope{})
-	assertMentions(t, fmt.Sprint(err), notes, "truncated", "--force")
+	assertMentions(t, fmt.Sprint(err), notes, "truncated")
 }
 
 func TestAskGcovFailsWithGcov(t *testing.T) {
@@ -168,9 +167,9 @@ func TestNewerVersionIsReadWithAWarning(t *testing.T) {
 	data := must(os.ReadFile(s.Objects[0].Notes))(t)
 	copy(data[4:], "*13C")
 	testenv.Write(t, s.Objects[0].Notes, string(data))
-	got := must(NewDecoder(s.Program, Scope{}))(t).Table()
-	assertEqual(t, "branches", want.Branches, got.Branches)
-	assertMentions(t, strings.Join(got.Warnings, "\n"), "GCC 23 is newer", "rerun")
+	got := must(NewDecoder(s.Program, Scope{}))(t)
+	assertEqual(t, "branches", want.Branches, got.Table().Branches)
+	assertMentions(t, fmt.Sprint(got.Warnings()), "GCC 23 is newer")
 }
 
 func TestStableKeepsWhatEveryRunReached(t *testing.T) {

@@ -9,13 +9,22 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/text"
 )
 
-// The number of files that a fact or a warning names, and that an error does.
+// The kinds of error and of warning that the caller can give advice on.
+var (
+	ErrUnusedInclude = errors.New("an include pattern matches nothing")
+	ErrUnusedExclude = errors.New("an exclude pattern matches nothing")
+	ErrCasesInScope  = errors.New("the test cases are in scope")
+	ErrNewCompiler   = errors.New("the compiler is newer than the decoder")
+)
+
+// A fact or a warning names a few files, and an error names many.
 const (
 	fewFiles  = 3
 	manyFiles = 12
@@ -38,7 +47,8 @@ func (all *sources) existing() string {
 	paths := all.paths(func(*source) bool { return true })
 	paths = slices.Concat(paths, all.dropped[notIncluded], all.dropped[excluded])
 	slices.Sort(paths)
-	if paths = append(paths, all.dropped[frameworkCode]...); len(paths) == 0 {
+	paths = append(paths, all.dropped[frameworkCode]...)
+	if len(paths) == 0 {
 		return "the program has no instrumented code outside system headers"
 	}
 	return "the files with code are " + someOf(paths, manyFiles)
@@ -46,17 +56,19 @@ func (all *sources) existing() string {
 
 // check refuses the patterns that cannot be what the user meant.
 func (all *sources) check() error {
-	var faults []error
+	var errs []error
 	for _, p := range slices.Concat(all.filter.include, all.filter.exclude) {
 		switch {
+		case p.given == "":
+			errs = append(errs, errors.New("a pattern is empty; remove it"))
 		case p.matched:
 		case !doublestar.ValidatePattern(p.glob):
-			faults = append(faults, fmt.Errorf("gcov-parse: %q is not a valid glob; close its brackets, or put a backslash before them", p.given))
+			errs = append(errs, fmt.Errorf("%q is not a valid glob; close its brackets, or put a backslash before them", p.given))
 		case slices.Contains(all.filter.include, p):
-			faults = append(faults, fmt.Errorf("gcov-parse.include: %q matches no file with code; patterns start at the pipeline file's folder, and %s", p.given, all.existing()))
+			errs = append(errs, cause.Errorf(ErrUnusedInclude, "%q matches no file with code; %s", p.given, all.existing()))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(errs...)
 }
 
 func (all *sources) nothingInScope() error {
@@ -72,7 +84,8 @@ func (all *sources) omissions() []string {
 	}
 	facts := []string{files}
 	if len(f.Exclude) > 0 {
-		facts = append(facts, fmt.Sprintf("Excluded: %s (%s)", text.Printable(strings.Join(f.Exclude, ", ")), text.Count(len(all.dropped[excluded]), "file")))
+		patterns := text.Printable(strings.Join(f.Exclude, ", "))
+		facts = append(facts, fmt.Sprintf("Excluded: %s (%s)", patterns, text.Count(len(all.dropped[excluded]), "file")))
 	}
 	if n := len(all.dropped[frameworkCode]); n > 0 {
 		facts = append(facts, fmt.Sprintf("Test framework: its own code is left out (%s)", text.Count(n, "file")))
@@ -98,19 +111,20 @@ func (all *sources) describe() []string {
 	return append(facts, throws, instances)
 }
 
-func (all *sources) warnings() []string {
-	var warnings []string
+func (all *sources) warnings() []error {
+	var warnings []error
 	for _, p := range all.filter.exclude {
 		if !p.matched {
-			warnings = append(warnings, fmt.Sprintf("gcov-parse.exclude: %q matches no file with code", p.given))
+			warnings = append(warnings, cause.Errorf(ErrUnusedExclude, "%q matches no file with code", p.given))
 		}
 	}
 	if missing := all.paths(func(s *source) bool { return s.Text == nil }); len(missing) > 0 {
-		warnings = append(warnings, "measured without their text or exclusion markers, because they cannot be read: "+someOf(missing, fewFiles))
+		const unreadable = "measured without their text or exclusion markers, because they cannot be read: %s"
+		warnings = append(warnings, fmt.Errorf(unreadable, someOf(missing, fewFiles)))
 	}
 	for _, s := range all.kept {
-		if faults := s.markers.faults; len(faults) > 0 {
-			warnings = append(warnings, text.Printable(s.Path)+":"+text.Some(faults, 1))
+		if mistakes := s.markers.mistakes; len(mistakes) > 0 {
+			warnings = append(warnings, fmt.Errorf("%s:%s", text.Printable(s.Path), text.Some(mistakes, 1)))
 		}
 	}
 	return warnings
@@ -120,7 +134,7 @@ func (all *sources) warnings() []string {
 var caseBody = regexp.MustCompile(`8TestBodyEv$|C_A_T_C_H_+T_E_|CATCH2_INTERNAL_(TEMPLATE_)?TEST_`)
 
 // caseWarnings speaks up where the cases' own code is in scope and nobody asked for that.
-func caseWarnings(t *Table, s Scope) []string {
+func caseWarnings(t *Table, s Scope) []error {
 	if !s.DropFrameworks || len(s.Include) > 0 {
 		return nil
 	}
@@ -133,26 +147,25 @@ func caseWarnings(t *Table, s Scope) []string {
 	if paths == nil {
 		return nil
 	}
-	return []string{"each case is needed for the branches of its own body, so few can go; name the code under test in gcov-parse.include, " +
-		"or the tests in gcov-parse.exclude: " + someOf(slices.Compact(paths), fewFiles)}
+	const needed = "each case is needed for the branches of its own body, so few can go: %s"
+	return []error{cause.Errorf(ErrCasesInScope, needed, someOf(slices.Compact(paths), fewFiles))}
 }
 
 // newestClang is the last release that the decoder was compared with.
 const newestClang = 19
 
 // toolchainWarnings takes the newest GCC release whose format any of the notes claim.
-func toolchainWarnings(p *build.Program, s Scope, release int) (warnings []string) {
+func toolchainWarnings(p *build.Program, s Scope, release int) (warnings []error) {
 	family, newest := p.Compiler.Family, gcov.NewestGCC
 	if family == toolchain.Clang {
 		release, newest = p.Compiler.Major, newestClang
 		if s.DropThrows {
-			warnings = append(warnings, "Clang does not mark throw branches, so gcov-parse.exceptions drops none")
+			warnings = append(warnings, errors.New("the compiler is Clang, which does not mark throw branches, so none are dropped"))
 		}
 	}
 	if release > newest {
-		warnings = append(warnings, fmt.Sprintf(
-			"%s %d is newer than covpipe knows, so its data is read as that of %[1]s %[3]d; the rerun stage checks the result against its own gcov",
-			family, release, newest))
+		warnings = append(warnings, cause.Errorf(ErrNewCompiler,
+			"%s %d is newer than covpipe knows, so its data is read as that of %[1]s %[3]d", family, release, newest))
 	}
 	return warnings
 }

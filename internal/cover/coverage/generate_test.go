@@ -40,7 +40,8 @@ func generateMain(units ...string) string {
 		fmt.Fprintf(&declarations, "unsigned %s(unsigned);\n", unit)
 		fmt.Fprintf(&calls, "  x = %s(x);\n", unit)
 	}
-	return fmt.Sprintf("#include <stdio.h>\n%sint main(void) {\n  unsigned x = 0;\n  scanf(\"%%u\", &x);\n%s  printf(\"%%u\", x);\n}\n", &declarations, &calls)
+	return fmt.Sprintf("#include <stdio.h>\n%sint main(void) {\n  unsigned x = 0;\n  scanf(\"%%u\", &x);\n%s  printf(\"%%u\", x);\n}\n",
+		&declarations, &calls)
 }
 
 func (g *generator) emit(format string, args ...any) {

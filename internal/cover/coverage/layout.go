@@ -102,7 +102,8 @@ func (l *layout) addFunction(r *routine) {
 		}
 	}
 	var known bool
-	if r.function, known = l.functionIndex[functionKey{start, name}]; !known {
+	r.function, known = l.functionIndex[functionKey{start, name}]
+	if !known {
 		r.function = index(len(l.functions))
 		l.functionIndex[functionKey{start, name}] = r.function
 		l.functions = append(l.functions, Function{Name: readableName(name), Mangled: r.Name, File: start.File, Line: start.Line})

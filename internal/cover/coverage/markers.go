@@ -25,8 +25,8 @@ var (
 type markers struct {
 	// lines is indexed by line number. It is nil for a source without markers.
 	lines []exclusion
-	// faults each start with a line number.
-	faults []string
+	// mistakes describes the markers that are unpaired or unknown. Each starts with a line number.
+	mistakes []string
 }
 
 func (m markers) at(line int) exclusion {
@@ -55,7 +55,7 @@ func readMarkers(source []byte) markers {
 	}
 	for what := wholeLine; what <= throwBranches; what <<= 1 {
 		if r.open&what != 0 {
-			r.faults = append(r.faults, r.unclosed[what]+" has no STOP, so it holds to the end of the file")
+			r.mistakes = append(r.mistakes, r.unclosed[what]+" has no STOP, so it holds to the end of the file")
 		}
 	}
 	return r.markers
@@ -81,11 +81,11 @@ func (r *markerReader) obey(name string, what exclusion, verb string) exclusion 
 		return what
 	case "STOP":
 		if r.open&what == 0 {
-			r.faults = append(r.faults, where+" has no START")
+			r.mistakes = append(r.mistakes, where+" has no START")
 		}
 		r.open &^= what
 	default:
-		r.faults = append(r.faults, where+" is not a marker that covpipe knows, and has no effect")
+		r.mistakes = append(r.mistakes, where+" is not a marker that covpipe knows, and has no effect")
 	}
 	return 0
 }

@@ -7,7 +7,7 @@ import (
 	"covpipe/internal/text"
 )
 
-func (q *inquiry) addCounts(o *object, report *gcov.Report) error {
+func (q *gcovQuery) addCounts(o *object, report *gcov.Report) error {
 	for _, r := range o.routines {
 		calls, listed := report.Calls[r.Name]
 		if !listed && r.function != omitted {
@@ -21,7 +21,7 @@ func (q *inquiry) addCounts(o *object, report *gcov.Report) error {
 	return o.matchBranches(report, false, q.tally.branches.add)
 }
 
-func (q *inquiry) addPercentages(o *object, report *gcov.Report) error {
+func (q *gcovQuery) addPercentages(o *object, report *gcov.Report) error {
 	return o.matchBranches(report, true, func(branch index, percent int64) {
 		if percent == 100 && branch != omitted {
 			q.tally.taken100.Set(uint(branch))
@@ -49,7 +49,8 @@ func (o *object) matchBranches(report *gcov.Report, flat bool, visit func(branch
 		}
 		branches := expected[at]
 		if len(branches) != len(line.Branches) {
-			return fmt.Errorf("it lists %s on line %d, where covpipe finds %d", text.Count(len(line.Branches), "branch"), line.Line, len(branches))
+			return fmt.Errorf("it lists %s on line %d, where covpipe finds %d",
+				text.Count(len(line.Branches), "branch"), line.Line, len(branches))
 		}
 		for i, figure := range line.Branches {
 			visit(branches[i], figure)

@@ -95,7 +95,8 @@ func (s subject) jsonFigures(t *testing.T, output []byte) figures {
 	return f
 }
 
-var textRecord = regexp.MustCompile(`(?m)^ *(?:-: *0:Source:(.*)|(\d+|#####): *(\d+):|function (\S+) called (\d+)|(branch) +\d+ (?:taken (\d+)|never))`)
+var textRecord = regexp.MustCompile(`(?m)^ *(?:-: *0:Source:(.*)|(\d+|#####): *(\d+):|` +
+	`function (\S+) called (\d+)|(branch) +\d+ (?:taken (\d+)|never))`)
 
 func (s subject) textFigures(t *testing.T, output string) figures {
 	number := func(digits string) int64 {
@@ -147,7 +148,8 @@ func (s subject) assertRaw(t *testing.T, d *Decoder, prefix string) {
 			slices.Sort(want.branches[at])
 		}
 	}
-	if !maps.Equal(want.lines, got.lines) || !maps.Equal(want.calls, got.calls) || !maps.EqualFunc(want.branches, got.branches, slices.Equal) {
+	if !maps.Equal(want.lines, got.lines) || !maps.Equal(want.calls, got.calls) ||
+		!maps.EqualFunc(want.branches, got.branches, slices.Equal) {
 		assertEqual(t, "branches", want.branches, got.branches)
 		assertEqual(t, "lines", want.lines, got.lines)
 		assertEqual(t, "calls", want.calls, got.calls)

@@ -126,7 +126,8 @@ var cDriver = regexp.MustCompile(`(gcc|clang)(-\d+)?$`)
 
 // cxx returns the C++ driver that lies beside the C one.
 func (k kit) cxx(t testing.TB) string {
-	return testenv.Tool(t, cDriver.ReplaceAllStringFunc(k.Compiler.Command[0], strings.NewReplacer("gcc", "g++", "clang", "clang++").Replace))
+	toCxx := strings.NewReplacer("gcc", "g++", "clang", "clang++")
+	return testenv.Tool(t, cDriver.ReplaceAllStringFunc(k.Compiler.Command[0], toCxx.Replace))
 }
 
 // subject is a built program.

@@ -1,7 +1,6 @@
 package coverage
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -30,15 +29,12 @@ type pattern struct {
 	matched     bool
 }
 
-func newPatterns(option string, given []string) ([]*pattern, error) {
-	var patterns []*pattern
-	for _, g := range given {
-		if g == "" {
-			return nil, fmt.Errorf("%s has an empty pattern; remove it", option)
-		}
-		patterns = append(patterns, &pattern{given: g, glob: filepath.Clean(g)})
+func newPatterns(given []string) []*pattern {
+	patterns := make([]*pattern, len(given))
+	for i, g := range given {
+		patterns[i] = &pattern{given: g, glob: filepath.Clean(g)}
 	}
-	return patterns, nil
+	return patterns
 }
 
 // matches reports whether the pattern fits one of a source's names, or a folder above it.
@@ -52,11 +48,11 @@ func (p *pattern) matches(s *source) bool {
 	return fits
 }
 
-// verdict is why a source is in scope or out of it.
-type verdict int
+// inclusion says whether a source is in scope, and if not, why.
+type inclusion int
 
 const (
-	kept verdict = iota
+	kept inclusion = iota
 	systemHeader
 	notIncluded
 	excluded
@@ -69,17 +65,8 @@ type filter struct {
 	include, exclude []*pattern
 }
 
-func newFilter(s Scope) (f filter, err error) {
-	f.Scope = s
-	if f.include, err = newPatterns("gcov-parse.include", s.Include); err != nil {
-		return f, err
-	}
-	f.exclude, err = newPatterns("gcov-parse.exclude", s.Exclude)
-	return f, err
-}
-
 // judge tries every pattern, so that each learns whether it matches anything.
-func (f filter) judge(s *source) verdict {
+func (f filter) judge(s *source) inclusion {
 	var isIncluded, isNamed, isExcluded bool
 	for _, p := range f.include {
 		if p.matches(s) {

@@ -60,7 +60,7 @@ func TestPatternsChooseFiles(t *testing.T) {
 	} {
 		d := must(NewDecoder(s.Program, Scope{Include: strings.Fields(c.include), Exclude: strings.Fields(c.exclude)}))(t)
 		assertEqual(t, fmt.Sprintf("%+v", c), strings.Fields(c.want), paths(d.Table()))
-		assertEqual(t, "warnings", nil, d.Table().Warnings)
+		assertEqual(t, "warnings", nil, d.Warnings())
 	}
 
 	for _, c := range []struct {
@@ -70,18 +70,18 @@ func TestPatternsChooseFiles(t *testing.T) {
 		{Scope{Include: []string{"src", "scr"}}, []string{`"scr" matches no file`, "src/a.h"}},
 		{Scope{Include: []string{"a.h"}}, []string{`"a.h" matches no file`}},
 		{Scope{Exclude: []string{"src/[a"}}, []string{"not a valid glob"}},
-		{Scope{Exclude: []string{""}}, []string{"empty pattern"}},
+		{Scope{Exclude: []string{""}}, []string{"pattern is empty"}},
 		{Scope{Exclude: []string{"**"}}, []string{"nothing is in scope", "Excluded: **", "main.c"}},
 	} {
 		_, err := NewDecoder(s.Program, c.scope)
 		assertMentions(t, fmt.Sprint(err), c.want...)
 	}
 
-	table := must(NewDecoder(s.Program, Scope{Include: []string{"src"}, Exclude: []string{"tests"}, DropThrows: true}))(t).Table()
-	assertMentions(t, strings.Join(table.Warnings, "\n"), `"tests" matches no file`)
+	d := must(NewDecoder(s.Program, Scope{Include: []string{"src"}, Exclude: []string{"tests"}, DropThrows: true}))(t)
+	assertMentions(t, fmt.Sprint(d.Warnings()), `"tests" matches no file`)
 	assertEqual(t, "scope", []string{
 		"Files: those that match src", "Excluded: tests (0 files)", "Throw branches: dropped", "Template instances: separate",
-	}, table.Scope)
+	}, d.Table().Scope)
 }
 
 func TestFrameworksAreLeftOutUnlessNamed(t *testing.T) {
@@ -108,9 +108,10 @@ func TestCasesInScopeGetAWarning(t *testing.T) {
 		"main.cc": "#include \"google.h\"\n#include \"two.h\"\n#include \"three.h\"\n" +
 			"int main() { Suite_Case_Test().TestBody(); C_A_T_C_H_T_E_S_T_0(); CATCH2_INTERNAL_TEST_0(); }\n",
 	}), []string{"main.cc"})
-	warnings := func(scope Scope) []string { return must(NewDecoder(s.Program, scope))(t).Table().Warnings }
+	warnings := func(scope Scope) []error { return must(NewDecoder(s.Program, scope))(t).Warnings() }
 	for _, name := range []string{"google.h", "two.h", "three.h"} {
-		if got := warnings(Scope{DropFrameworks: true}); len(got) != 1 || !strings.Contains(got[0], name) || strings.Contains(got[0], "main.cc") {
+		got := warnings(Scope{DropFrameworks: true})
+		if len(got) != 1 || !strings.Contains(got[0].Error(), name) || strings.Contains(got[0].Error(), "main.cc") {
 			t.Errorf("%s: warnings %q", name, got)
 		}
 	}
@@ -170,7 +171,7 @@ func TestMarkersAndThrows(t *testing.T) {
 			got := branchesByLine(d.Table())
 			delete(got, 4) // releases differ in whether the declaration has code
 			assertEqual(t, fmt.Sprintf("%q, %+v", end, c.scope), c.want, got)
-			assertEqual(t, "warnings", nil, d.Table().Warnings)
+			assertEqual(t, "warnings", nil, d.Warnings())
 			s.checked(t, d, prefix)
 		}
 	}
@@ -179,7 +180,7 @@ func TestMarkersAndThrows(t *testing.T) {
 func TestFaultyMarkersAreNamed(t *testing.T) {
 	m := readMarkers([]byte("// LCOV_EXCL_STOP\n// GCOVR_EXCL_FUNCTION\n// LCOV_EXCL_BR_START\nlast"))
 	assertEqual(t, "lines", []exclusion{0, 0, 0, allBranches, allBranches}, m.lines)
-	assertMentions(t, strings.Join(m.faults, "\n"),
+	assertMentions(t, strings.Join(m.mistakes, "\n"),
 		"1: LCOV_EXCL_STOP has no START", "2: GCOVR_EXCL_FUNCTION is not", "3: LCOV_EXCL_BR_START has no STOP")
 }
 

@@ -29,14 +29,14 @@ type sources struct {
 	filter  filter
 	kept    []*source
 	// dropped holds the paths of the others, by the reason.
-	dropped map[verdict][]string
+	dropped map[inclusion][]string
 	// numbers is keyed by absolute paths, both as spelled and with links resolved.
 	numbers map[string]int
 }
 
-func newSources(p *build.Program, s Scope) (*sources, error) {
-	f, err := newFilter(s)
-	return &sources{program: p, filter: f, dropped: map[verdict][]string{}, numbers: map[string]int{}}, err
+func newSources(p *build.Program, s Scope) *sources {
+	f := filter{s, newPatterns(s.Include), newPatterns(s.Exclude)}
+	return &sources{program: p, filter: f, dropped: map[inclusion][]string{}, numbers: map[string]int{}}
 }
 
 // number returns the number of a file that a compiler in dir called name, or gcov.Unwanted.

@@ -12,7 +12,7 @@ type Table struct {
 	Branches  []Branch
 	// Scope describes for people what was left in and out, a fact a line.
 	Scope []string
-	// Warnings name what makes the figures less sure.
+	// Warnings are set only in a table that the first release stored, which kept them here.
 	Warnings []string
 }
 

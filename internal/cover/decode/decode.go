@@ -29,7 +29,8 @@ func Runs(ctx context.Context, d *coverage.Decoder, runs iter.Seq2[measure.Run, 
 		reasons := map[string]bool{}
 		for batch, err := range batches(runs, jobs) {
 			var measurements []coverage.Measurement
-			if err = cmp.Or(err, ctx.Err()); err == nil {
+			err = cmp.Or(err, ctx.Err())
+			if err == nil {
 				measurements, err = decodeAll(d, batch, jobs)
 			}
 			if err != nil {

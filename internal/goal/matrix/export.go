@@ -44,7 +44,8 @@ func WritePercents(w io.Writer, cov coverage.Suite) error {
 			continue
 		}
 		if formatted[r] == nil {
-			formatted[r] = new(fmt.Sprintf("%.2f %.2f\n", percent(r.lines, len(cov.Table.Lines)), percent(r.branches, len(cov.Table.Branches))))
+			lines, branches := percent(r.lines, len(cov.Table.Lines)), percent(r.branches, len(cov.Table.Branches))
+			formatted[r] = new(fmt.Sprintf("%.2f %.2f\n", lines, branches))
 		}
 		lineOf = append(lineOf, formatted[r])
 	}

@@ -1,15 +1,17 @@
+// Package matrix turns what each test reached into a table of tests against goals.
 package matrix
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"errors"
 	"iter"
-	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cover/coverage"
-	"covpipe/internal/mutant/faults"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
@@ -17,86 +19,103 @@ import (
 // MaxGoals is far above the largest programs.
 const MaxGoals = 100_000_000
 
+// The reasons why no matrix can be made.
+var (
+	ErrNoGoals      = errors.New("no goals")
+	ErrTooManyGoals = errors.New("too many goals")
+	ErrNoneReached  = errors.New("no goal is reached")
+)
+
 // Matrix says which tests reach which goals.
 type Matrix struct {
-	Goals Goals
-	Rows  *setcover.Matrix
-	// Unstable are the goals that some test hit in only some of its repeats.
+	Layout goalset.Layout
+	Rows   *setcover.Matrix
+	// Unstable are the goals that some test reached in only some of its repeats.
 	Unstable []uint32
+	// Failed holds the tests that did not pass, and Unmeasured those that gave no coverage. Neither is nil.
+	Failed, Unmeasured *bitset.BitSet
 }
 
-// New builds the matrix of a suite. Each of the given faults is a goal too.
-func New(ctx context.Context, cov coverage.Suite, criterion Criterion, rule Rule, found []faults.Fault) (*Matrix, error) {
-	var names []string
-	for _, fault := range found {
-		names = append(names, fault.Name)
+// New builds the matrix of a suite.
+func New(ctx context.Context, cov coverage.Suite, goals goalset.List) (*Matrix, error) {
+	switch n, t := goals.Len(), cov.Table; {
+	case n == 0:
+		return nil, cause.Errorf(ErrNoGoals, "there are no branches in scope, only %s in %s",
+			text.Count(len(t.Lines), "line"), text.Count(len(t.Files), "file"))
+	case n > MaxGoals:
+		return nil, cause.Errorf(ErrTooManyGoals, "%d goals are more than the limit of %d", n, MaxGoals)
 	}
-	m := &Matrix{Goals: NewGoals(cov.Table, criterion, rule, names)}
-	if err := m.Goals.check(cov.Table); err != nil {
+	m := &Matrix{Layout: goals.Layout()}
+	if err := m.addCoverage(ctx, cov, goals); err != nil {
 		return nil, err
 	}
-	var unstable bitset.BitSet
-	rows := func(yield func([]uint32, error) bool) {
-		var row []uint32
-		for measurement, err := range cov.Measurements {
-			if err == nil {
-				err = ctx.Err()
-			}
-			row = m.Goals.reachedAlways(row[:0], measurement.Runs, &unstable)
-			if !yield(row, err) {
-				return
-			}
-		}
+	if goals.Detects() {
+		m.addDetections(goals)
 	}
-	var err error
-	if m.Rows, err = Expand(m.Goals.Len(), cov.Class, rows); err != nil {
-		return nil, err
-	}
-	for goal := range unstable.EachSet() {
-		m.Unstable = append(m.Unstable, uint32(goal))
-	}
-	m.addFaults(found)
 	if m.Rows.Covered() == 0 {
-		return nil, fmt.Errorf("no test reaches any of the %s in scope, so there is nothing to keep; check that the tests run the code that `gcov-parse.include` names",
-			text.Count(m.Goals.Len(), "goal"))
+		return nil, cause.Errorf(ErrNoneReached, "no test reaches any of the %s in scope, so there is nothing to keep",
+			text.Count(goals.Len(), "goal"))
 	}
 	return m, nil
 }
 
-func (g Goals) check(t *coverage.Table) error {
-	switch {
-	case g.Covering == 0:
-		return fmt.Errorf("there are no branches in scope, only %s in %s; widen `gcov-parse.include`, or set `matrix.criterion: line`",
-			text.Count(len(t.Lines), "line"), text.Count(len(t.Files), "file"))
-	case g.Len() > MaxGoals:
-		return fmt.Errorf("%d goals are more than the limit of %d; narrow `gcov-parse.include`", g.Len(), MaxGoals)
+// addCoverage works out one row for each class of tests with equal measurements.
+func (m *Matrix) addCoverage(ctx context.Context, cov coverage.Suite, goals goalset.List) (err error) {
+	var unstable, failed, unmeasured bitset.BitSet
+	rows := func(yield func([]uint32, error) bool) {
+		var row []uint32
+		class := uint(0)
+		for measurement, err := range cov.Measurements {
+			failed.SetTo(class, measurement.Failed)
+			unmeasured.SetTo(class, measurement.Unmeasured != "")
+			class++
+			row = reachedAlways(goals, row[:0], measurement.Runs, &unstable)
+			if !yield(row, cmp.Or(err, ctx.Err())) {
+				return
+			}
+		}
 	}
-	return nil
+	m.Rows, err = Expand(goals.Len(), cov.Class, rows)
+	m.Unstable, m.Failed, m.Unmeasured = members(&unstable), testsOf(&failed, cov.Class), testsOf(&unmeasured, cov.Class)
+	return err
 }
 
 // reachedAlways appends the goals that every run reached, and marks those that only some did.
-func (g Goals) reachedAlways(row []uint32, runs []coverage.Counts, unstable *bitset.BitSet) []uint32 {
+func reachedAlways(goals goalset.List, row []uint32, runs []coverage.Counts, unstable *bitset.BitSet) []uint32 {
 	if len(runs) == 0 {
 		return row
 	}
-	row = g.Reached(row, runs[0])
+	row = goals.Reached(row, runs[0])
 	for _, run := range runs[1:] {
-		other := g.Reached(nil, run)
-		dropped := Without(row, other)
-		for _, goal := range append(Without(other, row), dropped...) {
+		other := goals.Reached(nil, run)
+		dropped := goalset.Without(row, other)
+		for _, goal := range append(goalset.Without(other, row), dropped...) {
 			unstable.Set(uint(goal))
 		}
-		row = Without(row, dropped)
+		row = goalset.Without(row, dropped)
 	}
 	return row
 }
 
-// Without lists the goals of one ascending list that are not in another.
-func Without(goals, others []uint32) []uint32 {
-	return slices.DeleteFunc(slices.Clone(goals), func(goal uint32) bool {
-		_, found := slices.BinarySearch(others, goal)
-		return found
-	})
+func testsOf(classes *bitset.BitSet, classOfTest []uint32) *bitset.BitSet {
+	tests := new(bitset.BitSet)
+	for test, class := range classOfTest {
+		if classes.Test(uint(class)) {
+			tests.Set(uint(test))
+		}
+	}
+	return tests
+}
+
+// addDetections goes test by test, since tests with equal coverage may detect different changes.
+func (m *Matrix) addDetections(goals goalset.List) {
+	builder := setcover.NewBuilder(goals.Len())
+	var row []uint32
+	for test := range m.Rows.Tests() {
+		row = goals.FoundBy(m.Rows.Row(test, row), test)
+		builder.Add(row)
+	}
+	m.Rows = builder.Matrix()
 }
 
 // Expand gives each test the row of its class. Classes are numbered in the
@@ -118,25 +137,6 @@ func Expand(goals int, class []uint32, rows iter.Seq2[[]uint32, error]) (*setcov
 	return builder.Matrix(), nil
 }
 
-// addFaults is a pass of its own, since tests with equal coverage may find different faults.
-func (m *Matrix) addFaults(found []faults.Fault) {
-	if len(found) == 0 {
-		return
-	}
-	builder := setcover.NewBuilder(m.Goals.Len())
-	var row []uint32
-	for test := range m.Rows.Tests() {
-		row = m.Rows.Row(test, row[:0])
-		for i, fault := range found {
-			if fault.FoundBy.Test(uint(test)) {
-				row = append(row, uint32(m.Goals.Covering+i))
-			}
-		}
-		builder.Add(row)
-	}
-	m.Rows = builder.Matrix()
-}
-
 // Union lists, in ascending order, the goals that any of the tests reaches.
 func (m *Matrix) Union(tests iter.Seq[int]) []uint32 {
 	var goals, classes bitset.BitSet
@@ -144,15 +144,19 @@ func (m *Matrix) Union(tests iter.Seq[int]) []uint32 {
 	for test := range tests {
 		if class := uint(m.Rows.Class(test)); !classes.Test(class) {
 			classes.Set(class)
-			row = m.Rows.Row(test, row[:0])
+			row = m.Rows.Row(test, row)
 			for _, goal := range row {
 				goals.Set(uint(goal))
 			}
 		}
 	}
-	union := make([]uint32, 0, goals.Count())
-	for goal := range goals.EachSet() {
-		union = append(union, uint32(goal))
+	return members(&goals)
+}
+
+func members(set *bitset.BitSet) []uint32 {
+	list := make([]uint32, 0, set.Count())
+	for member := range set.EachSet() {
+		list = append(list, uint32(member))
 	}
-	return union
+	return list
 }

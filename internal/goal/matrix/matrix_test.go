@@ -8,6 +8,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrixfile"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/suite"
@@ -41,9 +42,10 @@ func suiteOf(branches int, class []uint32, measurements ...coverage.Measurement)
 	}}
 }
 
-func dense(t *testing.T, cov coverage.Suite, criterion Criterion, found ...faults.Fault) (*Matrix, string) {
+func dense(t *testing.T, cov coverage.Suite, set goalset.Name, found ...faults.Fault) (*Matrix, string) {
 	t.Helper()
-	m, err := New(t.Context(), cov, criterion, Taken, found)
+	in := goalset.Inputs{Table: cov.Table, Faults: &faults.Findings{Faults: found}}
+	m, err := New(t.Context(), cov, goalset.New(in, set, goalset.Fault))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -56,7 +58,7 @@ func dense(t *testing.T, cov coverage.Suite, criterion Criterion, found ...fault
 
 func TestTestsWithEqualCoverageKeepTheirOwnFaults(t *testing.T) {
 	cov := suiteOf(2, []uint32{0, 0, 1, 2, 0}, measured(taking(1, 0)), coverage.Measurement{Unmeasured: "SIGFPE"}, measured(taking(0, 5)))
-	m, rows := dense(t, cov, Branch, faults.Fault{Name: "v1", FoundBy: bitset.New(5).Set(1).Set(2)})
+	m, rows := dense(t, cov, goalset.Branch, faults.Fault{Name: "v1", FoundBy: bitset.New(5).Set(1).Set(2)})
 	if want := "1 0 0\n1 0 1\n0 0 1\n0 1 0\n1 0 0\n"; rows != want {
 		t.Errorf("got\n%swant\n%s", rows, want)
 	}
@@ -66,30 +68,25 @@ func TestTestsWithEqualCoverageKeepTheirOwnFaults(t *testing.T) {
 }
 
 func TestOnlyGoalsOfEveryRepeatCount(t *testing.T) {
-	m, rows := dense(t, suiteOf(4, []uint32{0}, measured(taking(1, 1, 0, 0), taking(2, 1, 1, 0), taking(3, 0, 0, 0))), Branch)
+	m, rows := dense(t, suiteOf(4, []uint32{0}, measured(taking(1, 1, 0, 0), taking(2, 1, 1, 0), taking(3, 0, 0, 0))), goalset.Branch)
 	if rows != "1 0 0 0\n" || !slices.Equal(m.Unstable, []uint32{1, 2}) {
 		t.Errorf("got the row %q, with %v unstable", rows, m.Unstable)
 	}
 }
 
-func TestCountsFallIntoTheFuzzersBuckets(t *testing.T) {
-	for name, ends := range map[string][2]uint64{
-		"1": {1, 1}, "2": {2, 2}, "3": {3, 3}, "4-7": {4, 7}, "8-15": {8, 15}, "16-31": {16, 31}, "32-127": {32, 127}, "128+": {128, 1 << 63},
-	} {
-		for _, count := range ends {
-			cov := suiteOf(2, []uint32{0}, measured(taking(0, count)))
-			m, _ := dense(t, cov, BranchCount)
-			row := m.Rows.Row(0, nil)
-			if len(row) != 1 || m.Goals.BranchOf(row[0]) != 1 || !strings.HasSuffix(m.Goals.Describe(cov.Table, row[0]), ", count "+name) {
-				t.Errorf("a count of %d gives the goals %v, not bucket %s of branch 1", count, row, name)
-			}
-		}
+func TestFailedAndUnmeasuredTestsAreKnown(t *testing.T) {
+	failed := coverage.Measurement{Failed: true, Runs: []coverage.Counts{taking(1)}}
+	cov := suiteOf(1, []uint32{0, 1, 2, 1, 0}, measured(taking(1)), failed, coverage.Measurement{Unmeasured: "timeout"})
+	m, _ := dense(t, cov, goalset.Branch)
+	if !slices.Equal(members(m.Failed), []uint32{1, 3}) || !slices.Equal(members(m.Unmeasured), []uint32{2}) {
+		t.Errorf("%v failed, and %v are unmeasured", m.Failed, m.Unmeasured)
 	}
 }
 
 func TestAnEmptyMatrixIsAnError(t *testing.T) {
 	for want, branches := range map[string]int{"there are no branches in scope": 0, "no test reaches any of the 2 goals": 2} {
-		_, err := New(t.Context(), suiteOf(branches, []uint32{0}, measured(taking())), Branch, Taken, nil)
+		cov := suiteOf(branches, []uint32{0}, measured(taking()))
+		_, err := New(t.Context(), cov, goalset.New(goalset.Inputs{Table: cov.Table}, goalset.Branch))
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
@@ -103,7 +100,8 @@ func TestExportsHaveOneLineForEachTest(t *testing.T) {
 		t.Errorf("data.txt: %v\n%s", err, &out)
 	}
 	out.Reset()
-	if err := WriteTests(&out, suite.Of(suite.Files, []suite.Test{{Name: "a\tb"}, {Name: "two\nlines"}})); err != nil || out.String() != "a\tb\ntwo\\nlines\n" {
+	tests := suite.Of(suite.Files, []suite.Test{{Name: "a\tb"}, {Name: "two\nlines"}})
+	if err := WriteTests(&out, tests); err != nil || out.String() != "a\tb\ntwo\\nlines\n" {
 		t.Errorf("tests.txt: %v\n%s", err, &out)
 	}
 }

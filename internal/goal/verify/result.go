@@ -1,6 +1,13 @@
 // Package verify runs a pick again and lets the toolchain's own gcov judge it.
 package verify
 
+import (
+	"fmt"
+
+	"covpipe/internal/goal/goalset"
+	"covpipe/internal/text"
+)
+
 // Result is what running the tests again showed.
 type Result struct {
 	// Gcov names the tool that judged.
@@ -21,4 +28,19 @@ type Check struct {
 // Passed reports whether every predicted goal was found.
 func (r *Result) Passed() bool {
 	return len(r.Reduced.Missing) == 0 && (r.Full == nil || len(r.Full.Missing) == 0)
+}
+
+// Failure says what a verification that did not pass has missed.
+func (r *Result) Failure(goals goalset.List) string {
+	const mostNamed = 5
+	which, missing := "reduced", r.Reduced.Missing
+	if len(missing) == 0 {
+		which, missing = "full", r.Full.Missing
+	}
+	names := make([]string, len(missing))
+	for i, goal := range missing {
+		names[i] = goals.Locate(goal).String()
+	}
+	return fmt.Sprintf("run again, the %s suite missed %s: %s",
+		which, text.Count(len(missing), "predicted goal"), text.Printable(text.Some(names, mostNamed)))
 }

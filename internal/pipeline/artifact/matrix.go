@@ -3,6 +3,9 @@ package artifact
 import (
 	"errors"
 
+	"github.com/bits-and-blooms/bitset"
+
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
 )
 
@@ -10,25 +13,52 @@ import (
 var Matrix = Kind[*matrix.Matrix]{Name: "matrix", Write: writeMatrix, Read: readMatrix}
 
 type matrixHead struct {
-	Goals    storedGoals `cbor:"Goals"`
-	Unstable []uint32    `cbor:"Unstable"`
-	Class    []uint32    `cbor:"Class"`
+	Sets     []storedSpan `cbor:"Sets"`
+	Unstable []uint32     `cbor:"Unstable"`
+	Class    []uint32     `cbor:"Class"`
+	// Failed and Unmeasured are the words of bit sets.
+	Failed     []uint64 `cbor:"Failed"`
+	Unmeasured []uint64 `cbor:"Unmeasured"`
 }
 
-type storedGoals struct {
-	Criterion matrix.Criterion `cbor:"Criterion"`
-	Rule      matrix.Rule      `cbor:"Rule"`
-	Covering  int              `cbor:"Covering"`
-	Faults    []string         `cbor:"Faults"`
+type storedSpan struct {
+	Name goalset.Name `cbor:"Name"`
+	Len  int          `cbor:"Len"`
+}
+
+// matrixHeadV1 had one set of coverage goals, and then the faults.
+type matrixHeadV1 struct {
+	Goals struct {
+		Criterion goalset.Name `cbor:"Criterion"`
+		Rule      goalset.Name `cbor:"Rule"`
+		Covering  int          `cbor:"Covering"`
+		Faults    []string     `cbor:"Faults"`
+	} `cbor:"Goals"`
+	Unstable []uint32 `cbor:"Unstable"`
+	Class    []uint32 `cbor:"Class"`
+}
+
+func (old matrixHeadV1) upgrade() matrixHead {
+	sets := []storedSpan{{old.Goals.Criterion, old.Goals.Covering}}
+	if old.Goals.Rule == goalset.Taken100 {
+		sets[0].Name = goalset.Taken100
+	}
+	if n := len(old.Goals.Faults); n > 0 {
+		sets = append(sets, storedSpan{goalset.Fault, n})
+	}
+	return matrixHead{Sets: sets, Unstable: old.Unstable, Class: old.Class}
 }
 
 var (
-	matrixHeads  = Format[matrixHead]{Name: "matrix", Version: 1}
+	matrixHeads  = Format[matrixHead]{Name: "matrix", Version: 2, Older: map[int]Migration[matrixHead]{1: Migrate(matrixHeadV1.upgrade)}}
 	distinctRows = series[[]uint32, []byte]{format: Format[[]byte]{Name: "matrix", Version: 1}, pack: packIndexes}
 )
 
 func writeMatrix(dir string, m *matrix.Matrix) error {
-	head := matrixHead{Goals: storedGoals(m.Goals), Unstable: m.Unstable, Class: make([]uint32, m.Rows.Tests())}
+	head := matrixHead{
+		Sets: each(m.Layout, func(s goalset.Span) storedSpan { return storedSpan(s) }), Class: make([]uint32, m.Rows.Tests()),
+		Unstable: m.Unstable, Failed: m.Failed.Words(), Unmeasured: m.Unmeasured.Words(),
+	}
 	_, err := distinctRows.write(dir, func(yield func([]uint32, error) bool) {
 		written := 0
 		for test := range head.Class {
@@ -57,15 +87,18 @@ func readMatrix(dir string) (*matrix.Matrix, error) {
 	if err != nil {
 		return nil, err
 	}
-	if head.Goals.Covering < 0 || head.Goals.Covering > matrix.MaxGoals {
+	m := &matrix.Matrix{
+		Layout:   each(head.Sets, func(s storedSpan) goalset.Span { return goalset.Span(s) }),
+		Unstable: head.Unstable, Failed: bitset.From(head.Failed), Unmeasured: bitset.From(head.Unmeasured),
+	}
+	goals := m.Layout.Len()
+	if goals < 0 || goals > matrix.MaxGoals {
 		return nil, damaged(dir, errors.New("its number of goals is out of range"))
 	}
-	goals := matrix.Goals(head.Goals)
 	var row []uint32
-	rows := distinctRows.read(dir, count, func(packed []byte) (_ []uint32, err error) {
-		row, err = unpackIndexes(row, packed, goals.Len())
+	m.Rows, err = matrix.Expand(goals, head.Class, distinctRows.read(dir, count, func(packed []byte) (_ []uint32, err error) {
+		row, err = unpackIndexes(row, packed, goals)
 		return row, err
-	})
-	expanded, err := matrix.Expand(goals.Len(), head.Class, rows)
-	return &matrix.Matrix{Goals: goals, Rows: expanded, Unstable: head.Unstable}, err
+	}))
+	return m, err
 }

@@ -10,6 +10,7 @@ import (
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/mutant/faults"
@@ -169,21 +170,21 @@ func coverageSample() sample {
 
 func matrixSample() sample {
 	type unfolded struct {
-		Goals    matrix.Goals
+		Layout   goalset.Layout
 		Unstable []uint32
 		Rows     [][]uint32
 	}
 	want := unfolded{
-		matrix.Goals{Criterion: matrix.Branch, Rule: matrix.Taken100, Covering: 300, Faults: []string{"v1"}},
+		goalset.Layout{{Name: goalset.Taken100, Len: 300}, {Name: goalset.Fault, Len: 1}},
 		[]uint32{7}, [][]uint32{{0, 1, 300}, {}, {0, 1, 300}, {299}},
 	}
-	builder := setcover.NewBuilder(want.Goals.Len())
+	builder := setcover.NewBuilder(want.Layout.Len())
 	for _, row := range want.Rows {
 		builder.Add(row)
 	}
-	value := &matrix.Matrix{Goals: want.Goals, Unstable: want.Unstable, Rows: builder.Matrix()}
+	value := &matrix.Matrix{Layout: want.Layout, Unstable: want.Unstable, Rows: builder.Matrix(), Failed: bitset.New(0), Unmeasured: bitset.New(0)}
 	return newSample(Matrix, value, want, func(m *matrix.Matrix) (unfolded, error) {
-		got := unfolded{Goals: m.Goals, Unstable: m.Unstable}
+		got := unfolded{Layout: m.Layout, Unstable: m.Unstable}
 		for test := range m.Rows.Tests() {
 			got.Rows = append(got.Rows, m.Rows.Row(test, nil))
 		}

@@ -14,20 +14,20 @@ type Document struct {
 	Sections []Section
 }
 
-// Mood says how a verdict should be taken.
-type Mood string
+// Level says how a verdict should be taken.
+type Level string
 
-// The moods of a verdict.
+// The levels of a verdict.
 const (
-	Good    Mood = "good"
-	Neutral Mood = "neutral"
-	Caution Mood = "caution"
-	Bad     Mood = "bad"
+	Good    Level = "good"
+	Neutral Level = "neutral"
+	Caution Level = "caution"
+	Bad     Level = "bad"
 )
 
-// Verdict is one judgement of the result. Its words carry its mood too.
+// Verdict is one judgement of the result. Its words say the same as its level, for readers without colour.
 type Verdict struct {
-	Mood   Mood
+	Level  Level
 	Title  string
 	Detail string
 }

@@ -65,7 +65,8 @@ func (r record) writeFunctions(out io.Writer, t *coverage.Table, counts Counts) 
 	for i, index := range r.functions {
 		f := t.Functions[index]
 		name := strings.ReplaceAll(oneLine.Replace(cmp.Or(f.Mangled, f.Name)), ",", ";")
-		if versions[name]++; versions[name] > 1 {
+		versions[name]++
+		if versions[name] > 1 {
 			name += fmt.Sprintf(".version.%d", versions[name])
 		}
 		names[i] = name

@@ -11,8 +11,8 @@ import (
 	"covpipe/internal/suite"
 )
 
-// roster holds the few tests of a suite that the report speaks of.
-type roster struct {
+// namedTests holds the few tests of a suite that the report speaks of, since a whole suite may not fit in memory.
+type namedTests struct {
 	named map[int]testRef
 	// unmeasured has a group for each reason, the largest first.
 	unmeasured []*reasonGroup
@@ -36,8 +36,8 @@ type reasonGroup struct {
 	sampleIndex int
 }
 
-// callRoll reads the suite only as far as the last test that matters.
-func callRoll(ctx context.Context, in Input, outcomes []outcome, toName [][]int) (*roster, error) {
+// nameTests reads the suite only as far as the last test that matters.
+func nameTests(ctx context.Context, in Input, outcomes []outcome, toName [][]int) (*namedTests, error) {
 	wanted, last := bitset.New(uint(in.Suite.Len)), 0
 	for _, test := range slices.Concat(toName...) {
 		wanted.Set(uint(test))
@@ -48,10 +48,10 @@ func callRoll(ctx context.Context, in Input, outcomes []outcome, toName [][]int)
 			last = max(last, test)
 		}
 	}
-	r := &roster{named: map[int]testRef{}}
+	r := &namedTests{named: map[int]testRef{}}
 	index := 0
 	for test, err := range in.Suite.Tests {
-		if err = cmp.Or(err, ctx.Err()); err != nil {
+		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		ref := testRef{index, test.Name, test.Source}
@@ -66,7 +66,8 @@ func callRoll(ctx context.Context, in Input, outcomes []outcome, toName [][]int)
 		if outcome.unmeasured != "" {
 			r.group(outcome.unmeasured).add(ref, test)
 		}
-		if index++; index > last {
+		index++
+		if index > last {
 			break
 		}
 	}
@@ -74,7 +75,7 @@ func callRoll(ctx context.Context, in Input, outcomes []outcome, toName [][]int)
 	return r, nil
 }
 
-func (r *roster) group(reason string) *reasonGroup {
+func (r *namedTests) group(reason string) *reasonGroup {
 	for _, group := range r.unmeasured {
 		if group.reason == reason {
 			return group
@@ -92,7 +93,7 @@ func (g *reasonGroup) add(ref testRef, test suite.Test) {
 	g.tests = append(g.tests, ref)
 }
 
-func (r *roster) refs(tests []int) []testRef {
+func (r *namedTests) refs(tests []int) []testRef {
 	refs := make([]testRef, len(tests))
 	for i, test := range tests {
 		refs[i] = r.named[test]
@@ -100,7 +101,7 @@ func (r *roster) refs(tests []int) []testRef {
 	return refs
 }
 
-func (r *roster) unmeasuredCount() int {
+func (r *namedTests) unmeasuredCount() int {
 	n := 0
 	for _, group := range r.unmeasured {
 		n += len(group.tests)

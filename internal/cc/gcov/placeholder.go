@@ -7,16 +7,16 @@ import (
 	"strings"
 )
 
-// A stand-in is a blank file that takes a source's place when gcov is asked.
+// A placeholder is a blank file that takes a source's place when gcov is asked.
 // gcov's reports cannot spell every name, and omit lines that a source lacks.
 
-const standInPrefix = "source-"
+const placeholderPrefix = "source-"
 
-// StandIn is the name of the stand-in for a file's number.
-func StandIn(file int) string { return standInPrefix + strconv.Itoa(file) }
+// Placeholder is the name of the placeholder for a file's number.
+func Placeholder(file int) string { return placeholderPrefix + strconv.Itoa(file) }
 
-func standsFor(name string) (int, error) {
-	file, err := strconv.Atoi(strings.TrimPrefix(name, standInPrefix))
+func placeholderNumber(name string) (int, error) {
+	file, err := strconv.Atoi(strings.TrimPrefix(name, placeholderPrefix))
 	if err != nil {
 		return 0, fmt.Errorf("it names the unknown source %q", name)
 	}
@@ -45,13 +45,13 @@ func (s Starts) line(original, ordinal uint32) uint32 {
 	return original
 }
 
-// WithStandIns returns a copy of data, the file that n was read from, that
-// names stand-ins for its sources. Files are numbered as for List. Flow graphs
+// WithPlaceholders returns a copy of data, the file that n was read from, that
+// names placeholders for its sources. Files are numbered as for List. Flow graphs
 // and the lines of blocks are not touched.
-func (n *Notes) WithStandIns(data []byte, files []int, starts Starts) []byte {
+func (n *Notes) WithPlaceholders(data []byte, files []int, starts Starts) []byte {
 	w := rewriter{version: n.version, names: map[string]string{}}
 	for i, name := range n.Files {
-		w.names[name] = StandIn(files[i])
+		w.names[name] = Placeholder(files[i])
 	}
 	r := reader{data: data}
 	_, _, _ = r.header(notesMagic) // ReadNotes has accepted it

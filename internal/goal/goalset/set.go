@@ -1,0 +1,136 @@
+// Package goalset defines what a reduction can aim to keep. Each kind of goal
+// is a Set in a file of its own, and has one line in the list of kinds.
+package goalset
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/mutant/faults"
+)
+
+// Name identifies a kind of goal set. Stored matrices cite it.
+type Name string
+
+// kind is one line of the list.
+type kind struct {
+	name Name
+	// criterion is the coverage criterion that the set stands for. A DetectionSet has none.
+	criterion Name
+	new       func(Inputs) Set
+}
+
+// kinds is in the order of a matrix's columns. Every CoverageSet comes before the first DetectionSet.
+var kinds = []kind{
+	{Branch, Branch, newBranches},
+	{Taken100, Branch, newTaken100},
+	{Line, Line, newLines},
+	{Function, Function, newFunctions},
+	{BranchCount, BranchCount, newHitCounts},
+	{Fault, "", newFaults},
+}
+
+// Inputs are the results that goal sets are made from. A set whose input is missing has no goals.
+type Inputs struct {
+	Table  *coverage.Table
+	Faults *faults.Findings
+}
+
+// Set is the goals of one kind, which it numbers from 0. It is also a CoverageSet or a DetectionSet.
+type Set interface {
+	Len() int
+	Terms() Terms
+	Locate(goal uint32) Goal
+	// Missing lists those of the predicted goals that a second run of the tests does not reach. Both lists ascend.
+	Missing(r *Rerun, predicted []uint32) ([]uint32, error)
+}
+
+// CoverageSet has goals that show in a run's counters.
+type CoverageSet interface {
+	Set
+	// Reached appends the goals of one run, in ascending order.
+	Reached(goals []uint32, run coverage.Counts) []uint32
+}
+
+// DetectionSet has goals that a test reaches by telling a changed program from the original.
+type DetectionSet interface {
+	Set
+	// FoundBy appends the goals of one test, in ascending order.
+	FoundBy(goals []uint32, test int) []uint32
+}
+
+// Terms are the words in which reports speak of a set.
+type Terms struct {
+	// Noun is the word for one goal, such as "branch". It is Generic where no plainer word is true.
+	Noun string
+	// Meaning says how many goals there are, and when one is covered.
+	Meaning string
+	// Unreached titles the list of goals that no test reaches. It is empty if reports show them in another way.
+	Unreached string
+}
+
+// Generic is the noun that fits every goal.
+const Generic = "goal"
+
+// Goal is a goal as people know it.
+type Goal struct {
+	// File is nil for a goal that has no place in the source.
+	File *coverage.File
+	Line int
+	// What tells the goal from the others on its line. It may end in a function's long name.
+	What string
+	// Detail follows What, and is shown even where that is cut short.
+	Detail string
+	// Branch indexes the branches of the table. It is nil for a goal that is not about one branch.
+	Branch *uint32
+}
+
+// String names the goal in one line, such as "p.cpp:12 branch 1 in main".
+func (g Goal) String() string {
+	if g.File == nil {
+		return g.What + g.Detail
+	}
+	return fmt.Sprintf("%s:%d %s%s", g.File.Path, g.Line, g.What, g.Detail)
+}
+
+// Rerun is a second run of some tests, by which the sets verify their goals.
+type Rerun struct {
+	// Total is what the toolchain's gcov counts when the counters of all the tests add up.
+	Total coverage.Counts
+	// TotalOnly is set for a whole suite, which is too large for the checks below.
+	TotalOnly bool
+	// Each runs the tests one by one, and yields what gcov counts for each. Counts.Taken100 is filled only if asked for.
+	Each func(taken100 bool) iter.Seq2[coverage.Counts, error]
+	// FindFaults runs the tests on the faulty versions, and names those that they find.
+	FindFaults func() ([]string, error)
+}
+
+// Criteria lists the coverage criteria that users can choose from.
+func Criteria() []string {
+	var criteria []string
+	for _, k := range kinds {
+		if k.name == k.criterion {
+			criteria = append(criteria, string(k.name))
+		}
+	}
+	return criteria
+}
+
+// Without lists the goals of one ascending list that are not in another.
+func Without(goals, others []uint32) []uint32 {
+	return slices.DeleteFunc(slices.Clone(goals), func(goal uint32) bool { return contains(others, goal) })
+}
+
+func contains(ascending []uint32, goal uint32) bool {
+	_, found := slices.BinarySearch(ascending, goal)
+	return found
+}
+
+func appendIndexes(goals []uint32, hits []coverage.Hit) []uint32 {
+	for _, hit := range hits {
+		goals = append(goals, hit.Index)
+	}
+	return goals
+}

@@ -1,0 +1,74 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+
+	"covpipe/internal/report/doc"
+	"covpipe/internal/report/lcov"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+)
+
+// File is one file that a report can be written to.
+type File struct {
+	// Format is the name by which users ask for the file.
+	Format      string
+	Name, Holds string
+	Write       func(io.Writer) error
+}
+
+// Files lists the files of the given formats.
+func (r *Report) Files(formats []string) []File {
+	return slices.DeleteFunc([]File{
+		{"html", "report.html", "charts and the marked source, for a browser", r.HTML},
+		{"text", "results.txt", "this summary, and what is not covered, by file and line", r.Text},
+		{"json", "results.json", "the results, for programs", r.JSON},
+		{"markdown", "summary.md", "the results, for a pull request", r.Markdown},
+		{"lcov", "full.info", "the full suite's counts, for genhtml", r.lcov("full", r.code.full)},
+		{"lcov", "reduced.info", "the reduced suite's counts, for genhtml", r.lcov("reduced", r.code.reduced)},
+	}, func(f File) bool { return !slices.Contains(formats, f.Format) })
+}
+
+// Text writes results.txt.
+func (r *Report) Text(w io.Writer) error { return r.document(textRows).WriteText(w) }
+
+// Markdown writes summary.md, short enough for a comment on a pull request.
+func (r *Report) Markdown(w io.Writer) error { return r.document(markdownRows).WriteMarkdown(w) }
+
+func (r *Report) lcov(name string, counts lcov.Counts) func(io.Writer) error {
+	return func(w io.Writer) error { return lcov.Write(w, name, r.in.Root, r.table, counts) }
+}
+
+// Summary writes the result for a terminal. It ends with what dir holds: the chosen tests, and the given files.
+func (r *Report) Summary(w io.Writer, dir string, files []File) error {
+	pick := []File{{Name: suite.ReducedList, Holds: "the chosen tests"}}
+	if r.in.Suite.Form == suite.Files {
+		pick = []File{{Name: suite.ReducedFolder + "/", Holds: "the chosen files"}, {Name: suite.ReducedList, Holds: "their names"}}
+	}
+	files = slices.Concat(pick, files)
+	chosen := r.chosenSection(terminalRows)
+	for i := range chosen {
+		chosen[i].Note = ""
+	}
+	columns := []doc.Column{{Kind: doc.Code}, {Kind: doc.Prose}}
+	written := doc.Section{
+		Title: "Written to " + text.Printable(dir),
+		Table: list(files, len(files), columns, func(f File) []string { return []string{f.Name, f.Holds} }),
+	}
+	return doc.Document{
+		Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: promise,
+		Sections: slices.Concat(chosen, r.commandSection(), []doc.Section{written}),
+	}.WriteText(w)
+}
+
+// Choice writes the numbers of the chosen tests, one a line.
+func Choice(w io.Writer, tests []int) error {
+	for _, test := range tests {
+		if _, err := fmt.Fprintln(w, test+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}

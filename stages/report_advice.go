@@ -1,0 +1,35 @@
+package stages
+
+import (
+	"covpipe/internal/report"
+	"covpipe/internal/setcover"
+)
+
+// flakyAdvice is for a verification that failed.
+const flakyAdvice = "If coverage differs from run to run, set `run-per-test.repeat` (say to 5) to count only what a test always reaches."
+
+// reportAdvice gives the reports their sentences about options.
+func reportAdvice(s setcover.Selection) report.Advice {
+	a := report.Advice{
+		NotVerified:        "the rerun stage does that.",
+		FailedVerification: flakyAdvice,
+		Shortfall:          "but report.fail-under asks for %v%%; raise k or budget",
+		TimedOut:           "The search stopped at its time-limit; a longer one may do better.",
+		Required:           "the tests in optimal-reduce.keep",
+		LostFaults:         "Set matrix.faults to true, and the pick aims to keep every fault too.",
+		ThrowBranches:      "Set gcov-parse.exceptions to drop to leave them out.",
+		// A reason that is not here, such as SIGSEGV, speaks for itself.
+		Unmeasured: map[string]string{
+			"SIGABRT":        "With GCC, run-per-test.measure-aborts keeps the coverage of a test that aborts.",
+			"failed fixture": "CTest does not run a test whose fixture cannot be set up.",
+			"timeout":        "If these are only slow, raise run-per-test.timeout.",
+			"memory":         "These went past run-per-test.memory.",
+			"no counters":    "The program ended without writing its counters, as after _exit, exec or clearenv.",
+			"negative count": "The counters do not add up, as after a longjmp or a race between threads.",
+		},
+	}
+	if s.Algorithm != optimalReduceStage.Name {
+		a.NotOptimal = "Use optimal-reduce in place of " + s.Algorithm + " to search for the best."
+	}
+	return a
+}
