@@ -48,7 +48,7 @@ func (r *Report) measures() []measure {
 	full, reduced := figuresOf(r.table, r.code.full), figuresOf(r.table, r.code.reduced)
 	var measures []measure
 	if goals := r.in.Goals; goals.Noun() == goalset.Generic {
-		label := "Goals (" + strings.Join(each(goals, func(p goalset.Part) string { return string(p.Name) }), ", ") + ")"
+		label := "Goals (" + strings.Join(each(goals, func(s goalset.Set) string { return string(s.Name) }), ", ") + ")"
 		measures = append(measures, measure{label, share{r.goals.covered, goals.Len()}, share{r.goals.kept, goals.Len()}})
 	}
 	measures = append(measures,

@@ -20,7 +20,7 @@ func factSection(title string, columns []doc.Column, facts []fact) []doc.Section
 }
 
 func (r *Report) scopeSection() []doc.Section {
-	goals := strings.Join(each(r.in.Goals, func(p goalset.Part) string { return p.Terms().Meaning }), ", and ")
+	goals := strings.Join(each(r.in.Goals, func(s goalset.Set) string { return s.Meaning }), ", and ")
 	facts := []fact{{"Compiler", clipName(r.in.Compiler)}, {"Goals", goals}, {"Picked by", r.in.Selection.Algorithm}}
 	for _, line := range r.table.Scope {
 		topic, detail, _ := strings.Cut(line, ": ")

@@ -50,7 +50,7 @@ func (r *Report) unreachedSections(most int) []doc.Section {
 	var sections []doc.Section
 	unreached := zeros(r.goals.fullTests)
 	for _, set := range r.in.Goals {
-		if title, goals := set.Terms().Unreached, set.Among(unreached); title != "" {
+		if title, goals := set.Unreached, set.Among(unreached); title != "" {
 			sections = append(sections, ifAny(len(goals), doc.Section{Title: title, Table: r.goalTable(goals, nil, most)})...)
 		}
 	}

@@ -37,11 +37,11 @@ func TestAListNumbersItsSetsStraightThrough(t *testing.T) {
 // A row is the goals of Reached followed by those of FoundBy, and it must ascend.
 func TestCoverageSetsComeFirst(t *testing.T) {
 	detecting := false
-	for _, k := range kinds {
-		_, covers := k.new(inputs()).(CoverageSet)
-		_, detects := k.new(inputs()).(DetectionSet)
-		if covers == detects || covers && detecting || covers != (k.criterion != "") {
-			t.Errorf("%s is out of place, or not exactly one of the two sorts", k.name)
+	for _, kind := range kinds {
+		set := kind(inputs())
+		covers, detects := set.Reached != nil, set.FoundBy != nil
+		if covers == detects || covers && detecting || detects && set.Missing == nil {
+			t.Errorf("%s is out of place, or lacks a function", set.Name)
 		}
 		detecting = detects
 	}

@@ -8,23 +8,15 @@ import (
 )
 
 // List is the goal sets of a matrix. It numbers their goals straight through, and these numbers are the matrix's columns.
-type List []Part
-
-// Part is a set with its place in a list.
-type Part struct {
-	Set
-	Name Name
-	// Criterion is the coverage criterion that the set stands for. A DetectionSet has none.
-	Criterion Name
-	first     uint32
-}
+type List []Set
 
 // New makes the named sets. The order of the names does not matter.
 func New(in Inputs, names ...Name) List {
 	var list List
-	for _, k := range kinds {
-		if slices.Contains(names, k.name) {
-			list = append(list, Part{Set: k.new(in), Name: k.name, Criterion: k.criterion, first: uint32(list.Len())})
+	for _, kind := range kinds {
+		if set := kind(in); slices.Contains(names, set.Name) {
+			set.first = uint32(list.Len())
+			list = append(list, set)
 		}
 	}
 	return list
@@ -35,88 +27,74 @@ func (l List) Len() int { return l.Layout().Len() }
 
 // Has reports whether the list holds the named set.
 func (l List) Has(name Name) bool {
-	return slices.ContainsFunc(l, func(p Part) bool { return p.Name == name })
+	return slices.ContainsFunc(l, func(s Set) bool { return s.Name == name })
 }
 
 // Noun is the plainest word that fits every goal of the list.
 func (l List) Noun() string {
 	if len(l) == 1 {
-		return l[0].Terms().Noun
+		return l[0].Noun
 	}
 	return Generic
 }
 
 // Locate says what a column stands for.
 func (l List) Locate(goal uint32) Goal {
-	p := l[slices.IndexFunc(l, func(p Part) bool { return goal < p.end() })]
-	return p.Locate(goal - p.first)
+	set := &l[slices.IndexFunc(l, func(s Set) bool { return goal < s.first+uint32(s.Len) })]
+	return set.Locate(goal - set.first)
 }
 
 // Reached appends the goals that a run's counters show, in ascending order.
 func (l List) Reached(goals []uint32, run coverage.Counts) []uint32 {
-	for _, p := range l {
-		if set, ok := p.Set.(CoverageSet); ok {
-			start := len(goals)
-			goals = set.Reached(goals, run)
-			p.toColumns(goals[start:])
+	for i := range l {
+		if set := &l[i]; set.Reached != nil {
+			goals = shift(set.Reached(goals, run), len(goals), set.first)
 		}
 	}
 	return goals
 }
 
-// Detects reports whether any of the sets is a DetectionSet. The list of kinds has those last.
-func (l List) Detects() bool {
-	_, detects := l[len(l)-1].Set.(DetectionSet)
-	return detects
-}
-
 // FoundBy appends the goals that a test detects, in ascending order. They all come after those of Reached.
 func (l List) FoundBy(goals []uint32, test int) []uint32 {
-	for _, p := range l {
-		if set, ok := p.Set.(DetectionSet); ok {
-			start := len(goals)
-			goals = set.FoundBy(goals, test)
-			p.toColumns(goals[start:])
+	for i := range l {
+		if set := &l[i]; set.FoundBy != nil {
+			goals = shift(set.FoundBy(goals, test), len(goals), set.first)
 		}
 	}
 	return goals
 }
 
 // Missing lets each set verify its share of the predicted goals.
-func (l List) Missing(r *Rerun, predicted []uint32) ([]uint32, error) {
-	var missing []uint32
-	for _, p := range l {
-		own := slices.Clone(p.Among(predicted))
-		if len(own) == 0 {
-			continue
+func (l List) Missing(r *Rerun, predicted []uint32) (missing []uint32, err error) {
+	for _, set := range l {
+		own := shift(slices.Clone(set.Among(predicted)), 0, -set.first)
+		switch {
+		case set.Missing == nil:
+			own = Without(own, set.Reached(nil, r.Total))
+		case len(own) > 0:
+			own, err = set.Missing(r, own)
 		}
-		for i := range own {
-			own[i] -= p.first
-		}
-		missed, err := p.Missing(r, own)
 		if err != nil {
 			return nil, err
 		}
-		p.toColumns(missed)
-		missing = append(missing, missed...)
+		missing = append(missing, shift(own, 0, set.first)...)
 	}
 	return missing, nil
 }
 
-// Among returns those of the columns, which ascend, that belong to the set.
-func (p Part) Among(columns []uint32) []uint32 {
-	start, _ := slices.BinarySearch(columns, p.first)
-	end, _ := slices.BinarySearch(columns, p.end())
-	return columns[start:end]
+// shift adds an offset to the goals from a place on. It turns a set's numbers into the list's, or back.
+func shift(goals []uint32, from int, offset uint32) []uint32 {
+	for i := from; i < len(goals); i++ {
+		goals[i] += offset
+	}
+	return goals
 }
 
-func (p Part) end() uint32 { return p.first + uint32(p.Len()) }
-
-// toColumns turns the set's own numbers into the list's.
-func (p Part) toColumns(goals []uint32) {
-	for i := range goals {
-		goals[i] += p.first
-	}
+// Among returns those of a list's columns, which ascend, that belong to the set.
+func (s Set) Among(columns []uint32) []uint32 {
+	start, _ := slices.BinarySearch(columns, s.first)
+	end, _ := slices.BinarySearch(columns, s.first+uint32(s.Len))
+	return columns[start:end]
 }
 
 // Layout is what a matrix keeps of its list: the name and size of each set.
@@ -131,8 +109,8 @@ type Span struct {
 // Layout returns the names and sizes of the sets.
 func (l List) Layout() Layout {
 	layout := make(Layout, len(l))
-	for i, p := range l {
-		layout[i] = Span{p.Name, p.Len()}
+	for i, set := range l {
+		layout[i] = Span{set.Name, set.Len}
 	}
 	return layout
 }

@@ -14,62 +14,41 @@ import (
 // Name identifies a kind of goal set. Stored matrices cite it.
 type Name string
 
-// kind is one line of the list.
-type kind struct {
-	name Name
-	// criterion is the coverage criterion that the set stands for. A DetectionSet has none.
-	criterion Name
-	new       func(Inputs) Set
-}
+// kinds is in the order of a matrix's columns. Every set with Reached comes before the first with FoundBy.
+var kinds = []func(Inputs) Set{branches, taken100, lines, functions, hitCounts, faultyVersions}
 
-// kinds is in the order of a matrix's columns. Every CoverageSet comes before the first DetectionSet.
-var kinds = []kind{
-	{Branch, Branch, newBranches},
-	{Taken100, Branch, newTaken100},
-	{Line, Line, newLines},
-	{Function, Function, newFunctions},
-	{BranchCount, BranchCount, newHitCounts},
-	{Fault, "", newFaults},
-}
-
-// Inputs are the results that goal sets are made from. A set whose input is missing has no goals.
+// Inputs are the results that goal sets are made from. All but Table may be nil.
 type Inputs struct {
 	Table  *coverage.Table
 	Faults *faults.Findings
 }
 
-// Set is the goals of one kind, which it numbers from 0. It is also a CoverageSet or a DetectionSet.
-type Set interface {
-	Len() int
-	Terms() Terms
-	Locate(goal uint32) Goal
-	// Missing lists those of the predicted goals that a second run of the tests does not reach. Both lists ascend.
-	Missing(r *Rerun, predicted []uint32) ([]uint32, error)
-}
-
-// CoverageSet has goals that show in a run's counters.
-type CoverageSet interface {
-	Set
-	// Reached appends the goals of one run, in ascending order.
-	Reached(goals []uint32, run coverage.Counts) []uint32
-}
-
-// DetectionSet has goals that a test reaches by telling a changed program from the original.
-type DetectionSet interface {
-	Set
-	// FoundBy appends the goals of one test, in ascending order.
-	FoundBy(goals []uint32, test int) []uint32
-}
-
-// Terms are the words in which reports speak of a set.
-type Terms struct {
+// Set is the goals of one kind, which it numbers from 0. All its lists of goals ascend.
+type Set struct {
+	Name Name
+	// Criterion is the coverage criterion that the set stands for, if there is one.
+	Criterion Name
+	Len       int
 	// Noun is the word for one goal, such as "branch". It is Generic where no plainer word is true.
 	Noun string
 	// Meaning says how many goals there are, and when one is covered.
 	Meaning string
 	// Unreached titles the list of goals that no test reaches. It is empty if reports show them in another way.
 	Unreached string
+	Locate    func(goal uint32) Goal
+
+	// A set has one of these two. Reached appends the goals that a run's counters show.
+	// FoundBy appends those that a test reaches by telling a changed program from the original.
+	Reached reachedFunc
+	FoundBy func(goals []uint32, test int) []uint32
+	// Missing lists the predicted goals that a second run does not reach. If it is nil, Reached judges the run's total.
+	Missing func(r *Rerun, predicted []uint32) ([]uint32, error)
+
+	// first is the column of goal 0 in a List.
+	first uint32
 }
+
+type reachedFunc = func(goals []uint32, run coverage.Counts) []uint32
 
 // Generic is the noun that fits every goal.
 const Generic = "goal"
@@ -110,9 +89,9 @@ type Rerun struct {
 // Criteria lists the coverage criteria that users can choose from.
 func Criteria() []string {
 	var criteria []string
-	for _, k := range kinds {
-		if k.name == k.criterion {
-			criteria = append(criteria, string(k.name))
+	for _, kind := range kinds {
+		if set := kind(Inputs{Table: &coverage.Table{}}); set.Name == set.Criterion {
+			criteria = append(criteria, string(set.Name))
 		}
 	}
 	return criteria

@@ -8,22 +8,18 @@ import (
 // Taken100 makes a goal of each branch, which is covered only when gcov prints "taken 100%" for it.
 const Taken100 Name = "taken-100"
 
-type taken100 struct{ branches }
-
-func newTaken100(in Inputs) Set { return taken100{branches{in.Table}} }
-
-func (s taken100) Terms() Terms {
-	return Terms{Noun: Generic, Meaning: text.Count(s.Len(), "branch") + `, each covered when gcov prints "taken 100%" for one test`}
-}
-
-func (taken100) Reached(goals []uint32, run coverage.Counts) []uint32 {
-	return append(goals, run.Taken100...)
-}
-
-// Missing looks at each test alone, since a second test changes the percentages. A total shows only that a branch was taken.
-func (s taken100) Missing(r *Rerun, predicted []uint32) ([]uint32, error) {
-	if r.TotalOnly {
-		return s.branches.Missing(r, predicted)
+func taken100(in Inputs) Set {
+	all := branches(in)
+	reached := func(goals []uint32, run coverage.Counts) []uint32 { return append(goals, run.Taken100...) }
+	return Set{
+		Name: Taken100, Criterion: Branch, Len: all.Len, Locate: all.Locate, Reached: reached,
+		Noun: Generic, Meaning: text.Count(all.Len, "branch") + `, each covered when gcov prints "taken 100%" for one test`,
+		// A second test changes the percentages, so a total shows only that the branch was taken.
+		Missing: func(r *Rerun, predicted []uint32) ([]uint32, error) {
+			if r.TotalOnly {
+				return Without(predicted, all.Reached(nil, r.Total)), nil
+			}
+			return missingInEach(r.Each(true), reached, predicted)
+		},
 	}
-	return missingInEach(s, r.Each(true), predicted)
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -49,7 +50,7 @@ func New(ctx context.Context, cov coverage.Suite, goals goalset.List) (*Matrix, 
 	if err := m.addCoverage(ctx, cov, goals); err != nil {
 		return nil, err
 	}
-	if goals.Detects() {
+	if slices.ContainsFunc(goals, func(s goalset.Set) bool { return s.FoundBy != nil }) {
 		m.addDetections(goals)
 	}
 	if m.Rows.Covered() == 0 {
