@@ -10,31 +10,49 @@ import (
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/slurm"
 )
 
 var runPerTestStage = &stage.Stage{
 	Name: "run-per-test", Version: 1,
 	Summary: "Run every test with counters of its own.",
 	Details: "A test that dies of a signal, times out or writes no counters is unmeasured, and the run goes on. " +
-		"Results are stored as they come: an interrupted run resumes, and of a longer suite only the new tests run.",
+		"Results are stored as they come: an interrupted run resumes, and of a longer suite only the new tests run. " +
+		"The mode `exec` starts the program anew for each test, `fork` loads it once and copies it, " +
+		"and `auto` forks where that gives the same counters. A failed assert and an uncaught exception call abort too. " +
+		"Slurm needs a file system that the nodes share.",
 	Defaults: func() stage.Options {
 		return &runOptions{Dir: ".", Timeout: stage.Duration(10 * time.Second), Repeat: 1, Mode: measure.Auto, Executor: "local", Shards: 8}
 	},
 }
 
 type runOptions struct {
-	Args          []string          `json:"args" doc:"Arguments before each test's own. \"@@\" stands for the test's file."`
+	Args          []string          `json:"args" doc:"Arguments before each test's own. \"@@\" stands for a copy of the test's file."`
 	Dir           string            `json:"dir" doc:"The folder that tests run in."`
-	Isolate       bool              `json:"isolate" doc:"Run each test in an empty folder of its own."`
+	Isolate       bool              `json:"isolate" doc:"Run each test in an empty folder, on copies of the files that it names."`
 	Env           map[string]string `json:"env" doc:"Variables to add to each test's environment."`
 	Timeout       stage.Duration    `json:"timeout" doc:"The most time that one test may take."`
 	Memory        stage.Size        `json:"memory" doc:"The most memory that one test may use, such as 512MB."`
-	Repeat        int               `json:"repeat" validate:"min=1,max=1000" doc:"Run each test this often, and count only the goals that it hits every time."`
-	MeasureAborts bool              `json:"measure-aborts" doc:"Keep the coverage of a test that ends in abort, a failed assert or an uncaught exception (GCC only)."`
-	Mode          measure.Mode      `json:"mode" validate:"oneof=auto fork exec" doc:"fork loads the program once and copies it for each test; exec starts it anew; auto forks where that gives the same counters."`
-	Executor      string            `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run the tests here, or as a Slurm job array on a shared file system."`
-	Shards        int               `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the tasks of the job array."`
+	Repeat        int               `json:"repeat" validate:"min=1,max=1000" doc:"Runs of each test. A goal counts if all of them hit it."`
+	MeasureAborts bool              `json:"measure-aborts" doc:"Keep the coverage of a test that calls abort (GCC only)."`
+	Mode          measure.Mode      `json:"mode" validate:"oneof=auto fork exec" doc:"How a test is started."`
+	Executor      string            `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
+	Shards        int               `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the array's tasks."`
 	Sbatch        []string          `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`
+}
+
+// runAdvice is for every stage that runs tests.
+var runAdvice = advice{
+	measure.ErrNoDir:     "run-per-test.dir: %w",
+	measure.ErrArgs:      "run-per-test.args: %w",
+	measure.ErrNoBinary:  "%w; name it in instrument.binary",
+	measure.ErrMode:      "%w; set run-per-test.mode to auto or exec",
+	measure.ErrAborts:    "run-per-test.measure-aborts: %w",
+	measure.ErrLibraries: "%w; run-per-test.env can set LD_LIBRARY_PATH",
+	measure.ErrSelectsNothing: "%w; if the list of cases comes from files, " +
+		"give discover-tests and run-per-test the same `dir`, and do without `isolate`",
+	slurm.ErrNoSlurm: "%w, or set run-per-test.executor to local",
+	slurm.ErrRefused: "%w; check run-per-test.sbatch and run-per-test.shards",
 }
 
 func (o *runOptions) Check() []stage.Problem {
@@ -61,10 +79,11 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 	tests, program := stage.Need(p, artifact.Suite), stage.Need(p, artifact.Build)
 	saveRuns, saveTimings := stage.Make(p, artifact.Runs), stage.Make(p, artifact.Timings)
 	open := func(c *stage.Context) (*measure.Session, error) {
-		return measure.Open(c, measure.Job{
+		session, err := measure.Open(c, measure.Job{
 			Program: program(), BuildID: c.Inputs[artifact.Build.Name], Suite: tests(), Settings: o.settings(),
 			Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
 		})
+		return session, runAdvice.add(err)
 	}
 	runShard := func(c *stage.Context, shard stage.Shard) error {
 		session, err := open(c)
@@ -85,7 +104,8 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		var timings []time.Duration
 		runs := func(yield func(measure.Run, error) bool) {
 			for result, err := range session.Results() {
-				if timings = append(timings, result.Time); !yield(result.Run, err) {
+				timings = append(timings, result.Time)
+				if !yield(result.Run, err) {
 					return
 				}
 			}
@@ -102,7 +122,7 @@ func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shar
 		session.Forget(shard)
 	}
 	if o.Executor == "slurm" && shard == (measure.Shard{}) {
-		return o.runOnSlurm(c, session)
+		return runAdvice.add(o.runOnSlurm(c, session))
 	}
-	return session.Run(c, shard)
+	return runAdvice.add(session.Run(c, shard))
 }

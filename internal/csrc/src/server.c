@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/select.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,7 +21,9 @@ enum { MAXRSS_UNIT = 1 };
 #endif
 
 enum {
-  MILLISECOND = 1000000,
+  MICROSECOND = 1000,
+  MILLISECOND = 1000 * MICROSECOND,
+  SECOND = 1000 * MILLISECOND,
   TICK = 25 * MILLISECOND, /* between looks at a slow test's memory */
   /* A test's children get this long to end by themselves, so that whether a
    * brief one finishes does not depend on the scheduler. */
@@ -43,8 +46,10 @@ static uint64_t output_size;
 static uint64_t now(void) {
   struct timespec t;
   clock_gettime(CLOCK_MONOTONIC, &t);
-  return (uint64_t)t.tv_sec * 1000 * MILLISECOND + t.tv_nsec;
+  return (uint64_t)t.tv_sec * SECOND + t.tv_nsec;
 }
+
+static uint64_t nanoseconds(struct timeval t) { return (uint64_t)t.tv_sec * SECOND + (uint64_t)t.tv_usec * MICROSECOND; }
 
 /* children_remain also collects the statuses of the children that have ended. */
 static int children_remain(void) {
@@ -93,14 +98,14 @@ static void wait_for_event(uint64_t longest) {
   forward_output();
 }
 
-static struct outcome await_child(const struct request *r, uint64_t start) {
+static struct outcome await_child(const struct request *r, uint64_t start, struct rusage *usage) {
   for (uint64_t looked = start, elapsed = 0;;) {
     wait_for_event(r->timeout ? r->timeout - elapsed : TICK);
     int status;
-    struct rusage usage;
-    if (wait4(child, &status, WNOHANG, &usage) == child) {
+    if (wait4(child, &status, WNOHANG, usage) == child) {
       if (start_failure->ending != EXITED) return *start_failure;
-      if (r->memory && (uint64_t)usage.ru_maxrss * MAXRSS_UNIT > r->memory) return (struct outcome){OUT_OF_MEMORY, 0};
+      if (r->memory && (uint64_t)usage->ru_maxrss * MAXRSS_UNIT > r->memory) return (struct outcome){OUT_OF_MEMORY, 0};
+      if (r->cpu && WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF) return (struct outcome){TIMED_OUT, 0};
       if (WIFSIGNALED(status)) return (struct outcome){SIGNALLED, WTERMSIG(status)};
       return (struct outcome){EXITED, WEXITSTATUS(status)};
     }
@@ -173,6 +178,7 @@ static void become_test(const struct request *r, int output_end) {
     close(output_end);
     close(output);
   }
+  if (r->cpu) setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {r->cpu / SECOND, r->cpu % SECOND / MICROSECOND}}, NULL);
   if (r->file_size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){r->file_size, r->file_size});
   if (chdir(r->dir) < 0) fail_to_start(NO_DIR);
   if (*r->stdin_path) {
@@ -208,6 +214,7 @@ static struct outcome start_child(const struct request *r, pid_t (*fork_child)(v
 
 static void take_request(struct message *m, struct request *r) {
   r->timeout = take_number(m);
+  r->cpu = take_number(m);
   r->memory = take_number(m);
   r->file_size = take_number(m);
   r->output_size = take_number(m);
@@ -247,7 +254,7 @@ void serve(struct request *r, pid_t (*fork_child)(void)) {
   adopt_orphans();
   open_outbox();
   start_failure = map_memory(sizeof *start_failure, MAP_SHARED);
-  send_numbers(HELLO, 0, VERSION, count_threads(), 0);
+  send_numbers(HELLO, 0, (uint64_t[NUMBERS]){VERSION, count_threads()});
   flush_outbox();
 
   receive(&setup);
@@ -260,12 +267,14 @@ void serve(struct request *r, pid_t (*fork_child)(void)) {
       uint64_t start = now();
       struct outcome outcome = start_child(r, fork_child);
       if (child == 0) return;
-      if (child > 0) outcome = await_child(r, start);
+      struct rusage usage = {0};
+      if (child > 0) outcome = await_child(r, start, &usage);
       uint64_t elapsed = now() - start;
       int outlived = clean_up(r, outcome.ending);
       if (r->output_size && output_size > r->output_size) outcome = (struct outcome){TOO_MUCH_OUTPUT, 0};
       if (!r->linger && send_files() < 0) outcome = (struct outcome){NO_SCRATCH, errno};
-      send_numbers(END, outcome.ending, outcome.code, elapsed, outlived);
+      uint64_t cpu = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), peak = (uint64_t)usage.ru_maxrss * MAXRSS_UNIT;
+      send_numbers(END, outcome.ending, (uint64_t[NUMBERS]){outcome.code, elapsed, cpu, peak, outlived});
     }
     flush_outbox();
   }

@@ -7,7 +7,7 @@
 
 /* The fields are those of Request in internal/run/process. */
 struct request {
-  uint64_t timeout, memory, file_size, output_size, capture, linger, input_size;
+  uint64_t timeout, cpu, memory, file_size, output_size, capture, linger, input_size;
   char *input, *path, *dir, *stdin_path, **argv, **env;
 };
 

@@ -93,8 +93,7 @@ void end_frame(enum frame_kind kind, uint32_t index, uint32_t size) {
   outbox_used += sizeof header + size;
 }
 
-void send_numbers(enum frame_kind kind, uint32_t index, uint64_t first, uint64_t second, uint64_t third) {
-  uint64_t numbers[] = {first, second, third};
-  memcpy(begin_frame(), numbers, sizeof numbers);
-  end_frame(kind, index, sizeof numbers);
+void send_numbers(enum frame_kind kind, uint32_t index, const uint64_t numbers[NUMBERS]) {
+  memcpy(begin_frame(), numbers, NUMBERS * sizeof *numbers);
+  end_frame(kind, index, NUMBERS * sizeof *numbers);
 }

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { VERSION = 2, REQUESTS = 3, REPLIES = 4, PART_SIZE = 1 << 16 };
+enum { VERSION = 2, REQUESTS = 3, REPLIES = 4, PART_SIZE = 1 << 16, NUMBERS = 5 };
 enum frame_kind { HELLO, OUTPUT, FILE_PART, END };
 enum ending { EXITED, SIGNALLED, TIMED_OUT, OUT_OF_MEMORY, TOO_MUCH_OUTPUT, NO_STDIN, NO_DIR, NO_PROGRAM, NO_SCRATCH, NO_RESOURCES };
 
@@ -36,4 +36,4 @@ void flush_outbox(void);
 /* begin_frame returns room for a payload of up to PART_SIZE bytes. */
 char *begin_frame(void);
 void end_frame(enum frame_kind kind, uint32_t index, uint32_t size);
-void send_numbers(enum frame_kind kind, uint32_t index, uint64_t first, uint64_t second, uint64_t third);
+void send_numbers(enum frame_kind kind, uint32_t index, const uint64_t numbers[NUMBERS]);

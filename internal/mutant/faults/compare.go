@@ -8,6 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/process"
 )
 
 // manyHangs is how many timeouts on one version earn the user an explanation of the wait.
@@ -36,7 +37,7 @@ func (c *comparison) differences(ctx context.Context, binary, name string) (*bit
 			return
 		}
 		differing.Set(uint(test))
-		if b.Ending != "timeout" {
+		if b.Ending.Kind != process.TimedOut {
 			return
 		}
 		hangs++

@@ -2,8 +2,6 @@ package artifact
 
 import (
 	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
 	"iter"
 	"time"
 
@@ -40,7 +38,8 @@ type storedSettings struct {
 	Mode          measure.Mode  `cbor:"Mode"`
 }
 
-type storedRun struct {
+// storedRunV1 is a run of format 1. Format 2 holds the bytes of Run.Encode.
+type storedRunV1 struct {
 	Unmeasured string         `cbor:"1,keyasint,omitempty"`
 	Failed     bool           `cbor:"2,keyasint,omitempty"`
 	Profiles   []gcov.Profile `cbor:"3,keyasint,omitempty"`
@@ -48,18 +47,23 @@ type storedRun struct {
 
 var (
 	runsHeads    = Format[runsHead]{Name: "runs", Version: 1}
-	distinctRuns = series[measure.Run, storedRun]{
-		format: Format[storedRun]{Name: "runs", Version: 1},
-		pack:   func(r measure.Run) storedRun { return storedRun(r) },
+	distinctRuns = series[measure.Run, []byte]{
+		format: Format[[]byte]{Name: "runs", Version: 2, Older: map[int]Migration[[]byte]{1: Migrate(upgradeRun)}},
+		pack:   measure.Run.Encode,
 	}
 )
+
+func upgradeRun(r storedRunV1) []byte {
+	return measure.Run{Unmeasured: r.Unmeasured, Failed: r.Failed, Profiles: r.Profiles}.Encode()
+}
 
 func writeRuns(dir string, set RunSet) error {
 	head := runsHead{Settings: storedSettings(set.Settings)}
 	classes := map[[16]byte]uint32{}
 	_, err := distinctRuns.write(dir, func(yield func(measure.Run, error) bool) {
 		for run, err := range set.Runs {
-			key := digestRun(run)
+			digest := sha256.Sum256(run.Encode())
+			key := [16]byte(digest[:])
 			class, seen := classes[key]
 			if !seen {
 				class = uint32(len(classes))
@@ -77,21 +81,12 @@ func writeRuns(dir string, set RunSet) error {
 	return runsHeads.writeHead(dir, head)
 }
 
-func digestRun(run measure.Run) [16]byte {
-	content := fmt.Appendf(nil, "%q %t", run.Unmeasured, run.Failed)
-	for _, profile := range run.Profiles {
-		content = append(binary.AppendUvarint(content, uint64(len(profile))), profile...)
-	}
-	sum := sha256.Sum256(content)
-	return [16]byte(sum[:16])
-}
-
 func readRuns(dir string) (RunSet, error) {
 	head, err := runsHeads.readHead(dir)
 	if err != nil {
 		return RunSet{}, err
 	}
 	count, err := countClasses(dir, head.Class)
-	runs := distinctRuns.read(dir, count, func(r storedRun) (measure.Run, error) { return measure.Run(r), nil })
+	runs := distinctRuns.read(dir, count, measure.DecodeRun)
 	return RunSet{Settings: measure.Settings(head.Settings), Runs: runs, Class: head.Class}, err
 }

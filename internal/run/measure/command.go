@@ -2,13 +2,12 @@ package measure
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/process"
@@ -19,7 +18,7 @@ import (
 // fileMark stands for the test's file in Settings.Args.
 const fileMark = "@@"
 
-// stdinPath stands in for a scratch file where its name must not vary.
+// stdinPath replaces a scratch file where its name must not vary.
 const stdinPath = "/dev/stdin"
 
 // commands turns tests into the commands that run them.
@@ -38,13 +37,13 @@ func newCommands(p *build.Program, s Settings) commands {
 
 func (c commands) check(form suite.Form) error {
 	if !pathname.IsDir(c.dir) {
-		return fmt.Errorf("run-per-test.dir: there is no folder %s", c.dir)
+		return cause.Errorf(ErrNoDir, "there is no folder %s", c.dir)
 	}
 	if c.hasMark && form != suite.Lines && form != suite.Files {
-		return fmt.Errorf("run-per-test.args: %q stands for the test's file, but only lines and files have one, not %s", fileMark, form)
+		return cause.Errorf(ErrArgs, "%q stands for the test's file, but only lines and files have one, not %s", fileMark, form)
 	}
-	if hasNUL(c.Args) || hasNUL(c.Env) {
-		return errors.New("run-per-test.args and run-per-test.env cannot hold a NUL byte")
+	if hasNUL(c.Args) {
+		return cause.Errorf(ErrArgs, "an argument cannot hold a NUL byte")
 	}
 	return nil
 }
@@ -61,36 +60,64 @@ func (c commands) binary(t suite.Test) (string, error) {
 	case t.Binary < len(c.program.Binaries):
 		return c.program.Binaries[t.Binary], nil
 	default:
-		return "", fmt.Errorf("the build has no binary to run %q with; name it in instrument.binary", t.Name)
+		return "", cause.Errorf(ErrNoBinary, "the build has no binary to run %q with", t.Name)
 	}
 }
 
-// arguments returns a test's arguments, with file for the mark.
-func (c commands) arguments(t suite.Test, file string) []string {
+// folder returns where a command runs, unless it is isolated.
+func (c commands) folder(command suite.Command) string { return pathname.Abs(c.dir, command.Dir) }
+
+// isolates reports whether a command gets an empty folder. One that names its own folder keeps it.
+func (c commands) isolates(command suite.Command) bool { return c.Isolate && command.Dir == "" }
+
+func (c commands) corpusFile(t suite.Test) string { return pathname.Abs(c.program.Root, t.File) }
+
+// stdinFile returns the user's file that is a test's standard input, if there is one.
+func (c commands) stdinFile(t suite.Test) string {
+	switch {
+	case t.StdinFile != "":
+		return pathname.Abs(c.dir, t.StdinFile)
+	case t.File != "" && !c.hasMark:
+		return c.corpusFile(t)
+	}
+	return ""
+}
+
+// arguments returns the arguments of a test that names no program, with file for the mark.
+// If the test is isolated, each path of something that exists is made absolute and passed through place.
+func (c commands) arguments(t suite.Test, file string, place func(path string) string) []string {
 	args := slices.Concat(c.Args, t.Args)
 	for i, arg := range args {
 		if i < len(c.Args) && strings.Contains(arg, fileMark) {
 			args[i] = strings.ReplaceAll(arg, fileMark, file)
-		} else if c.Isolate {
-			args[i] = c.anchor(arg)
+		} else if c.isolates(t.Command) {
+			args[i] = c.replacePath(arg, place)
 		}
 	}
 	return args
 }
 
-// anchor makes absolute the path in an argument, if it names something in Dir.
-func (c commands) anchor(arg string) string {
+func (c commands) replacePath(arg string, place func(path string) string) string {
 	for _, path := range pathsIn(arg) {
-		if filepath.IsAbs(path) || filepath.Clean(path) == "." {
-			continue
+		full := path
+		if !filepath.IsAbs(path) {
+			full = c.dir + "/" + path // Cleaning would drop a final slash, which may matter to the program.
 		}
-		// Not cleaned: a final slash may matter to the program.
-		full := c.dir + "/" + path
-		if _, err := os.Stat(full); err == nil {
-			return strings.TrimSuffix(arg, path) + full
+		if _, err := os.Stat(full); err == nil && filepath.Clean(path) != "." {
+			return strings.TrimSuffix(arg, path) + place(full)
 		}
 	}
 	return arg
+}
+
+// isData reports whether a path leads to something that a test may read as its input: a file that is
+// neither a device nor one of the build's programs, or a folder strictly inside the project or the tests' folder.
+func (c commands) isData(path string) bool {
+	if pathname.IsDir(path) {
+		return pathname.Within(path, c.program.Root, c.dir) && !pathname.Within(c.program.Root, path) && path != c.dir
+	}
+	isDevice := pathname.Within(path, "/proc", "/sys", "/dev") && !pathname.Within(path, "/dev/shm")
+	return !isDevice && !slices.Contains(c.program.Binaries, path) && pathname.IsFile(path)
 }
 
 // pathsIn lists what may be a path in an argument: all of it, or an option's value.
@@ -99,39 +126,6 @@ func pathsIn(arg string) []string {
 		return []string{arg, value}
 	}
 	return []string{arg}
-}
-
-// request runs a test that names no program. Its line is written to scratchFile,
-// and the mark stands for that file by the name scratchName.
-func (c commands) request(t suite.Test, scratchFile, scratchName string) process.Request {
-	r := process.Request{Path: c.program.Binaries[t.Binary], Dir: c.dir, Input: t.Stdin, Limits: process.Limits{Timeout: c.Timeout, Memory: c.Memory}}
-	file := scratchName
-	switch {
-	case t.StdinFile != "":
-		r.Stdin = pathname.Abs(c.dir, t.StdinFile)
-	case t.File != "":
-		if file = pathname.Abs(c.program.Root, t.File); !c.hasMark {
-			r.Stdin = file
-		}
-	case t.Stdin != "" && (!c.hasMark || scratchName == stdinPath):
-		r.Stdin = scratchFile
-	}
-	r.Argv = append([]string{r.Path}, c.arguments(t, file)...)
-	return r
-}
-
-// caseRequests run a test that names its program. What a fixture starts lives until the last of them.
-func (c commands) caseRequests(t suite.Test) []process.Request {
-	var requests []process.Request
-	for _, step := range t.Steps() {
-		dir := pathname.Abs(c.dir, step.Dir)
-		requests = append(requests, process.Request{
-			Path: step.Program, Argv: step.Argv(), Dir: dir, Env: append(withoutGcov(step.Env), "PWD="+dir),
-			Limits: process.Limits{Timeout: cmp.Or(step.Timeout, c.Timeout), Memory: c.Memory}, Linger: true,
-		})
-	}
-	requests[len(requests)-1].Linger = false
-	return requests
 }
 
 // environment is what tests inherit, but for where their counters go.

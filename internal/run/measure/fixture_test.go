@@ -189,7 +189,7 @@ func wantRuns(t *testing.T, got []Run, want ...Run) {
 		t.Fatalf("got %d runs, want %d", len(got), len(want))
 	}
 	for i := range got {
-		if !got[i].equal(want[i]) {
+		if !got[i].agrees(want[i]) {
 			t.Errorf("test %d:\n got %v\nwant %v", i+1, got[i], want[i])
 		}
 	}

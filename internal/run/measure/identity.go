@@ -16,6 +16,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/cc/gcov"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/chunk"
 	"covpipe/internal/suite"
@@ -54,14 +55,14 @@ func newIdentifier(c commands, log *zerolog.Logger) *identifier {
 }
 
 // scope identifies the build and the settings.
-func (id *identifier) scope(buildID string, counters *counterReader) string {
+func (id *identifier) scope(buildID string, notes []*gcov.Notes) string {
 	id.content = id.content[:0]
 	id.add(fmt.Sprint(formatVersion, id.Isolate, id.Timeout, id.Memory, id.Repeat, id.MeasureAborts, id.Mode), buildID)
 	id.addPaths(id.dir)
 	id.addPaths(id.Args...)
 	id.addPaths(id.Env...)
-	for _, notes := range counters.notes {
-		id.add(strconv.Itoa(notes.Counters()))
+	for _, object := range notes {
+		id.add(strconv.Itoa(object.Counters()))
 	}
 	digest := sha256.Sum256(id.content)
 	return fmt.Sprintf("%x", digest[:12])
@@ -85,7 +86,8 @@ func (id *identifier) keys(ctx context.Context, scope string, s suite.Suite) ([]
 		}
 		key := id.key()
 		earlier := seen[key]
-		if seen[key]++; earlier > 0 {
+		seen[key]++
+		if earlier > 0 {
 			id.add(strconv.Itoa(int(earlier)))
 			key = id.key()
 		}
@@ -146,7 +148,7 @@ func (id *identifier) numberBinaries(argv []string) []string {
 func (id *identifier) add(words ...string) {
 	id.content = binary.AppendUvarint(id.content, uint64(len(words)))
 	for _, word := range words {
-		id.content = append(binary.AppendUvarint(id.content, uint64(len(word))), word...)
+		id.content = appendField(id.content, word)
 	}
 }
 
@@ -212,7 +214,8 @@ func (id *identifier) stdinDigest(t suite.Test) string {
 		return "not a plain file"
 	}
 	id.digests[path] = ""
-	if id.missing++; id.missing <= maxWarnings {
+	id.missing++
+	if id.missing <= maxWarnings {
 		id.log.Warn().Msgf("%s: the input file %s is missing, so tests that read it are unmeasured",
 			text.Printable(t.Source), text.Printable(path))
 	}
@@ -222,7 +225,7 @@ func (id *identifier) stdinDigest(t suite.Test) string {
 // digest identifies a plain file's content, and is empty for anything else.
 func (id *identifier) digest(path string) string {
 	digest, known := id.digests[path]
-	if known || id.standsAside(path) {
+	if known || !id.isData(path) {
 		return digest
 	}
 	digest, _, err := pathname.Digest(path)
@@ -231,13 +234,6 @@ func (id *identifier) digest(path string) string {
 	}
 	id.digests[path] = digest
 	return digest
-}
-
-// standsAside reports whether a file's bytes say nothing about a test. The
-// build's binaries are known by its fingerprint, and hold the project's path.
-func (id *identifier) standsAside(path string) bool {
-	return slices.Contains(id.program.Binaries, path) || strings.HasPrefix(path, "/proc/") ||
-		strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/dev/shm/")
 }
 
 // inputs leaves out the absent files that have come to be, which are the tests' output.

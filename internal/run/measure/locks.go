@@ -16,7 +16,7 @@ import (
 )
 
 // everything is the lock that a serial case holds alone and all others share.
-// It is no name that a driver gives, and sorts before them.
+// It is no name that a runner gives, and sorts before them.
 const everything = ""
 
 // locks keeps apart the cases that must not run at the same time.
@@ -36,7 +36,7 @@ func (l *locks) hold(ctx context.Context, c *suite.Test) (release func(), err er
 			release()
 		}
 	}
-	if c.Program == "" {
+	if c.Program == "" && !c.Serial && len(c.Locks) == 0 {
 		return release, nil
 	}
 	// One order for all, or two cases could wait for each other.

@@ -1,13 +1,27 @@
 // Package measure runs the tests of a suite, each with counters of its own,
 // and keeps what they counted.
+//
+// A Worker of a Pool runs tests. It starts each through an executor, and gets its
+// counters from a collector. A Session runs those tests of a suite that have no stored result.
 package measure
 
 import (
+	"errors"
 	"time"
 
 	"covpipe/internal/cc/build"
-	"covpipe/internal/cc/gcov"
 	"covpipe/internal/suite"
+)
+
+// The kinds of error that a user can mend with an option.
+var (
+	ErrNoDir          = errors.New("the tests' folder does not exist")
+	ErrArgs           = errors.New("the arguments do not suit the tests")
+	ErrNoBinary       = errors.New("the build has no binary")
+	ErrMode           = errors.New("the mode does not suit the program")
+	ErrAborts         = errors.New("aborts cannot be measured")
+	ErrLibraries      = errors.New("a program does not find its libraries")
+	ErrSelectsNothing = errors.New("a case selects nothing")
 )
 
 // Mode is the way a test's process comes to be.
@@ -22,11 +36,11 @@ const (
 
 // Settings say how every test is run.
 type Settings struct {
-	// Args come before the test's own; "@@" stands for the test's file.
+	// Args come before the test's own; "@@" stands for a copy of the test's file.
 	Args []string
 	// Dir is where tests run, relative to the root or absolute.
 	Dir string
-	// Isolate gives each test an empty folder instead.
+	// Isolate gives each test an empty folder instead, and copies of the files that its arguments name.
 	Isolate bool
 	// Env holds NAME=value pairs, added to covpipe's own environment.
 	Env []string
@@ -37,22 +51,6 @@ type Settings struct {
 	// MeasureAborts keeps the counters of a test that calls abort.
 	MeasureAborts bool
 	Mode          Mode
-}
-
-// Run is what a test counted.
-type Run struct {
-	// Unmeasured is why there are no counters, such as "SIGFPE" or "timeout".
-	Unmeasured string
-	// Failed says that a framework's case did not pass.
-	Failed bool
-	// Profiles are the distinct ones among the test's repeats, sorted.
-	Profiles []gcov.Profile
-}
-
-// Result is a Run and the mean time of its repeats.
-type Result struct {
-	Run
-	Time time.Duration
 }
 
 // Job is a suite to be measured.
@@ -73,12 +71,3 @@ type Shard struct{ Index, Of int }
 
 // holds deals tests out in turn, which spreads a run of slow ones over all shards.
 func (s Shard) holds(test int) bool { return s.Of == 0 || test%s.Of == s.Index-1 }
-
-// Behaviour is what a test shows of a program from outside.
-type Behaviour struct {
-	// Output is a digest of standard output. It is zero for a test that was
-	// stopped at a limit, since how far that got is chance.
-	Output [16]byte
-	// Ending is such as "exit 0", "SIGSEGV" or "timeout".
-	Ending string
-}

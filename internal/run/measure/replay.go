@@ -18,14 +18,12 @@ func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Fo
 ) error {
 	s.Mode, s.Repeat = Exec, 1
 	var done atomic.Int64
-	h := &harness{commands: newCommands(p, s), form: form, jobs: jobs, prefix: prefix}
-	h.report = func(int, verdict) error {
+	return runSuite(ctx, Config{Program: p, Settings: s, Form: form, sum: prefix}, tests, jobs, nil, func(int, Observation) error {
 		if progress != nil {
 			progress(int(done.Add(1)))
 		}
 		return nil
-	}
-	return h.run(ctx, tests)
+	})
 }
 
 // Observe runs each test once with binary in place of the build's first, under
@@ -38,13 +36,12 @@ func Observe(ctx context.Context, p *build.Program, binary string, s Settings, f
 		return err
 	}
 	s.Repeat = 1
+	config := Config{Program: p, Settings: s, Form: form, Replacements: []string{binary}, Output: true}
 	var mu sync.Mutex
-	h := &harness{commands: newCommands(p, s), form: form, jobs: jobs, standIn: binary}
-	h.report = func(index int, v verdict) error {
+	return runSuite(ctx, config, tests, jobs, nil, func(index int, o Observation) error {
 		mu.Lock()
 		defer mu.Unlock()
-		visit(index, v.Behaviour)
+		visit(index, o.Behaviour)
 		return nil
-	}
-	return h.run(ctx, tests)
+	})
 }

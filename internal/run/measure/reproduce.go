@@ -18,7 +18,7 @@ func Reproduce(p *build.Program, s Settings, t suite.Test) string {
 		var lines []string
 		for _, step := range t.Steps() {
 			words := slices.Concat(envWords(slices.Concat(c.Env, step.Env)), step.Argv())
-			lines = append(lines, within(c.spellDir(pathname.Abs(c.dir, step.Dir)), text.ShellWords(words...)))
+			lines = append(lines, within(c.spellDir(c.folder(step)), text.ShellWords(words...)))
 		}
 		return strings.Join(lines, "; ")
 	}
@@ -29,14 +29,13 @@ func Reproduce(p *build.Program, s Settings, t suite.Test) string {
 	}
 	file := stdinPath
 	if t.File != "" {
-		file = c.spell(pathname.Abs(p.Root, t.File))
+		file = c.spell(c.corpusFile(t))
 	}
-	line := text.ShellWords(slices.Concat(envWords(c.Env), []string{path}, c.arguments(t, file))...)
+	args := c.arguments(t, file, func(original string) string { return original })
+	line := text.ShellWords(slices.Concat(envWords(slices.Concat(c.Env, t.Env)), []string{path}, args)...)
 	switch {
-	case t.StdinFile != "":
-		line += " < " + text.ShellWords(c.spell(pathname.Abs(c.dir, t.StdinFile)))
-	case t.File != "" && !c.hasMark:
-		line += " < " + text.ShellWords(file)
+	case c.stdinFile(t) != "":
+		line += " < " + text.ShellWords(c.spell(c.stdinFile(t)))
 	case t.Stdin != "":
 		line = printf(t.Stdin) + " | " + line
 	}

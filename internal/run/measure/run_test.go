@@ -157,7 +157,7 @@ func TestMissingInput(t *testing.T) {
 func TestFaultsThatStopTheRun(t *testing.T) {
 	p := actor(t)
 	one := commandSuite("count 1")
-	wantError(t, failure(t, newJob(t, p, one, Settings{Dir: "nowhere"})), "run-per-test.dir")
+	wantError(t, failure(t, newJob(t, p, one, Settings{Dir: "nowhere"})), "there is no folder")
 	wantError(t, failure(t, newJob(t, p, one, Settings{Args: []string{"@@"}})), "only lines and files")
 	wantError(t, failure(t, newJob(t, p, suiteOf(suite.Files, suite.Test{File: "gone"}), Settings{})), "cannot read")
 	wantError(t, failure(t, newJob(t, p, commandSuite("signal-parent 9 hang -"), Settings{})), "was killed")

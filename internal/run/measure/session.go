@@ -7,7 +7,9 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -27,27 +29,26 @@ const (
 
 // Session is a suite together with the results that are stored for it.
 type Session struct {
-	job      Job
-	commands commands
-	counters *counterReader
-	scope    string
-	inputs   func() []string
-	tests    int
-	store    *chunk.Store
+	job    Job
+	scope  string
+	inputs func() []string
+	tests  int
+	store  *chunk.Store
 }
 
 // Open finds out which tests of a job have a result in its cache.
 func Open(ctx context.Context, job Job) (*Session, error) {
-	s := &Session{job: job, commands: newCommands(job.Program, job.Settings)}
-	err := s.commands.check(job.Suite.Form)
+	s := &Session{job: job}
+	c := newCommands(job.Program, job.Settings)
+	if err := c.check(job.Suite.Form); err != nil {
+		return nil, err
+	}
+	notes, err := readNotes(job.Program.Objects)
 	if err != nil {
 		return nil, err
 	}
-	if s.counters, err = newCounterReader(job.Program.Objects); err != nil {
-		return nil, err
-	}
-	id := newIdentifier(s.commands, zerolog.Ctx(ctx))
-	s.scope = id.scope(job.BuildID, s.counters)
+	id := newIdentifier(c, zerolog.Ctx(ctx))
+	s.scope = id.scope(job.BuildID, notes)
 	keys, err := id.keys(ctx, s.scope, job.Suite)
 	if err != nil {
 		return nil, err
@@ -121,29 +122,25 @@ func (s *Session) Run(ctx context.Context, shard Shard) error {
 func (s *Session) runMissing(ctx context.Context, shard Shard, total int) error {
 	writer := s.store.NewWriter()
 	var done atomic.Int64
-	h := &harness{
-		commands: s.commands, form: s.job.Suite.Form, jobs: min(s.job.Jobs, total),
-		cache: filepath.Join(s.job.Cache, toolsFolder), counters: s.counters,
-		locks: locks{dir: filepath.Join(s.job.Cache, locksFolder)},
-		skip:  func(test int) bool { return !shard.holds(test) || s.store.Has(test) },
-	}
-	h.report = func(test int, v verdict) error {
-		if err := awaitShutdown(ctx, v.Unmeasured); err != nil {
+	config := Config{Program: s.job.Program, Settings: s.job.Settings, Form: s.job.Suite.Form, Cache: s.job.Cache, Counters: true}
+	skip := func(test int) bool { return !shard.holds(test) || s.store.Has(test) }
+	err := runSuite(ctx, config, s.job.Suite.Tests, min(s.job.Jobs, total), skip, func(test int, o Observation) error {
+		if err := awaitShutdown(ctx, o.Ending); err != nil {
 			return err
 		}
-		err := writer.Add(test, chunk.Record{Value: v.encode(), Time: v.Time})
+		err := writer.Add(test, chunk.Record{Value: o.Encode(), Time: o.Time})
 		if s.job.Progress != nil {
 			s.job.Progress(int(done.Add(1)), total)
 		}
 		return err
-	}
-	return errors.Join(h.run(ctx, s.job.Suite.Tests), writer.Flush())
+	})
+	return errors.Join(err, writer.Flush())
 }
 
 // awaitShutdown keeps a shutdown from passing for a test's own ending. A
 // scheduler signals all of a job's processes, and may reach the test before us.
-func awaitShutdown(ctx context.Context, reason string) error {
-	if reason != "SIGTERM" && reason != "SIGINT" && reason != "SIGHUP" && reason != "SIGKILL" {
+func awaitShutdown(ctx context.Context, e process.Ending) error {
+	if !slices.ContainsFunc([]syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGKILL}, e.Is) {
 		return nil
 	}
 	select {
@@ -169,7 +166,7 @@ func (s *Session) Results() iter.Seq2[Result, error] {
 		for record, err := range s.store.Records() {
 			result := Result{Time: record.Time}
 			if err == nil {
-				result.Run, err = decodeRun(record.Value)
+				result.Run, err = DecodeRun(record.Value)
 			}
 			if !yield(result, err) || err != nil {
 				return

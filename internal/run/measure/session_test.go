@@ -113,7 +113,7 @@ func TestForgetAndPrune(t *testing.T) {
 	check(t, s.Refresh())
 	check(t, s.Run(t.Context(), Shard{}))
 	after, _ := measure(t, job)
-	if wantRuns(t, after, byHand(t, p, "./prog claim once")); after[0].equal(before[0]) {
+	if wantRuns(t, after, byHand(t, p, "./prog claim once")); after[0].agrees(before[0]) {
 		t.Error("the forgotten result came back")
 	}
 	check(t, s.Prune())

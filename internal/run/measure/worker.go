@@ -1,228 +1,183 @@
 package measure
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"time"
 
 	"covpipe/internal/run/process"
 	"covpipe/internal/suite"
-	"covpipe/internal/suite/runner"
 )
 
-// worker runs one test at a time, with scratch files and servers of its own.
-type worker struct {
-	*harness
-	name  string
-	setup process.Setup
-	memo  profileMemo
-
-	launcher, forker *process.Server
-	forking          string // the forker's program
-	loadable         string // the last program that was seen to find its libraries
+// Task is one test for a Worker.
+type Task struct {
+	Test suite.Test
+	// Env holds NAME=value pairs for this run only. In a forked test they are set after its libraries have loaded.
+	Env []string
+	// Limits that are not zero replace those of the test and of the settings.
+	Limits process.Limits
 }
 
-func newWorker(h *harness, number int) (*worker, error) {
+// Observation is all that is learnt from running a test.
+type Observation struct {
+	Result
+	Behaviour
+	// CPU is the processor time of the test's own command, and PeakMemory the resident bytes of its largest process.
+	CPU        time.Duration
+	PeakMemory int64
+}
+
+// Behaviour is what a test shows of a program from outside.
+type Behaviour struct {
+	// Output is a digest of what it printed, if the pool asks for that. It is zero
+	// for a test that was stopped at a limit, since how far that got is chance.
+	Output [16]byte
+	Ending process.Ending
+}
+
+// task is a Task on its way through a worker.
+type task struct {
+	Task
+	index int
+	// trial decides the executor for the test's program. Without one, the test is a fresh process.
+	trial *trial
+	// turn counts the earlier tasks of that trial.
+	turn int
+}
+
+// reporter takes the observation of the task with this index.
+type reporter = func(index int, o Observation) error
+
+// Worker runs one test at a time, with scratch files and processes of its own. It is not safe for concurrent use.
+type Worker struct {
+	pool *Pool
+	name string
+	// dir is a scratch folder, in memory where the system allows.
+	dir string
+	// instances holds the executors that are running, each with the last program that it was asked for.
+	instances map[*executor]runningInstance
+	// batchSize is that of the executor which ran last.
+	batchSize int
+}
+
+type runningInstance struct {
+	instance
+	program, dir string
+}
+
+// NewWorker returns a worker. The context of its first Run must last for as long as it is used.
+func (p *Pool) NewWorker() (*Worker, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	// Names are of one length, since a program's counts may depend on that.
-	w := &worker{harness: h, name: fmt.Sprintf("%04d", number)}
-	dir := filepath.Join(h.memory.Dir, w.name)
-	prefix := cmp.Or(h.prefix, filepath.Join(dir, "counters"))
-	w.setup = process.Setup{Env: append(slices.Clip(h.env), "GCOV_PREFIX="+prefix), InputPath: filepath.Join(dir, "input")}
-	if h.counters != nil {
-		for _, object := range h.program.Objects {
-			w.setup.Harvest = append(w.setup.Harvest, prefix+"/"+object.Counters)
-		}
-	}
-	return w, os.Mkdir(dir, 0o700)
+	name := fmt.Sprintf("%04d", len(p.workers))
+	w := &Worker{pool: p, name: name, dir: filepath.Join(p.memory.Dir, name), instances: map[*executor]runningInstance{}}
+	p.workers = append(p.workers, w)
+	return w, os.Mkdir(w.dir, 0o700)
 }
 
-func (w *worker) close() {
-	if w.launcher != nil {
-		w.launcher.Close()
+// Close ends the worker's processes. Closing its pool does so too.
+func (w *Worker) Close() {
+	for e := range w.instances {
+		w.stop(e)
 	}
-	w.closeForker()
 }
 
-func (w *worker) closeForker() {
-	if w.forker != nil {
-		w.forker.Close()
+// Run runs tasks in order, and calls visit as each ends. After an error the worker can only be closed.
+func (w *Worker) Run(ctx context.Context, tasks []Task, visit func(index int, o Observation) error) error {
+	batch := make([]task, len(tasks))
+	for i, t := range tasks {
+		batch[i] = task{Task: t, index: i}
 	}
-	w.forker, w.forking = nil, ""
+	if err := w.pool.enrol(ctx, batch); err != nil {
+		return err
+	}
+	return w.runBatch(ctx, batch, visit)
 }
 
-func (w *worker) execServer(ctx context.Context) (server *process.Server, err error) {
-	if w.launcher == nil {
-		w.launcher, err = process.Launch(ctx, w.tools, w.setup)
-	}
-	return w.launcher, err
+// RunOne runs a single task.
+func (w *Worker) RunOne(ctx context.Context, t Task) (result Observation, err error) {
+	err = w.Run(ctx, []Task{t}, keep(&result))
+	return result, err
 }
 
-func (w *worker) forkServer(ctx context.Context, program string) (server *process.Server, err error) {
-	if w.forking == program {
-		return w.forker, nil
+func keep(result *Observation) reporter {
+	return func(_ int, o Observation) error {
+		*result = o
+		return nil
 	}
-	w.closeForker()
-	dir := w.dir
-	if w.Isolate {
-		dir = filepath.Dir(w.setup.InputPath)
-	}
-	if w.forker, err = process.Fork(ctx, w.tools, w.actual(program), program, dir, w.setup); err != nil {
-		return nil, err
-	}
-	w.forking = program
-	return w.forker, nil
 }
 
-func (w *worker) serverFor(ctx context.Context, t task) (*process.Server, error) {
-	forked, err := t.forked(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if !forked {
-		return w.execServer(ctx)
-	}
-	server, err := w.forkServer(ctx, t.trial.program)
-	if err != nil && ctx.Err() == nil {
-		err = cannotFork(t.trial.program, err)
-	}
-	return server, err
-}
-
-// run runs a batch, handing over together the tasks that share a server.
-func (w *worker) run(ctx context.Context, batch []task) error {
+// runBatch hands over together the tasks that the same executor can run in one go.
+func (w *Worker) runBatch(ctx context.Context, batch []task, report reporter) error {
 	for len(batch) > 0 {
-		first, n := batch[0], 1
-		for first.settled() && first.Program == "" && n < len(batch) && batch[n].trial == first.trial {
+		first, n := &batch[0], 1
+		for first.goesInBatches() && n < len(batch) && batch[n].goesInBatches() && batch[n].trial == first.trial {
 			n++
 		}
-		server, err := w.serverFor(ctx, first)
+		e, err := first.executor(ctx)
 		if err != nil {
 			return err
 		}
-		if first.compared() {
-			err = w.runBothWays(ctx, server, first)
+		if first.isSample() {
+			err = w.runSample(ctx, *first, report)
 		} else {
-			err = w.execute(ctx, server, batch[:n], w.report)
+			err = w.runWith(ctx, e, batch[:n], report)
 		}
 		if err != nil {
 			return err
 		}
-		batch = batch[n:]
+		batch, w.batchSize = batch[n:], e.batchSize
 	}
 	return nil
 }
 
-func (w *worker) runBothWays(ctx context.Context, launcher *process.Server, t task) error {
-	fresh, err := w.executeOne(ctx, launcher, t)
+func (t *task) goesInBatches() bool {
+	return t.awaitsTrial() && t.Test.Program == "" && t.Test.Dir == "" && len(t.Test.Locks) == 0 && !t.Test.Serial
+}
+
+// runWith runs tasks that share a program, a folder and their locks.
+func (w *Worker) runWith(ctx context.Context, e *executor, tasks []task, report reporter) error {
+	running, err := w.instance(ctx, e, &tasks[0])
 	if err != nil {
 		return err
 	}
-	if err := w.report(t.index, fresh); err != nil {
-		return err
-	}
-	return w.compare(ctx, t, fresh)
-}
-
-func (w *worker) executeOne(ctx context.Context, server *process.Server, t task) (result verdict, err error) {
-	err = w.execute(ctx, server, []task{t}, func(_ int, v verdict) error {
-		result = v
-		return nil
-	})
-	return result, err
-}
-
-// step is the place of one request in a batch.
-type step struct {
-	task *task
-	// main is false for a fixture, and last is true for the task's last request.
-	main, last bool
-	// setup is set for a fixture without whose success the driver would not run the test.
-	setup   bool
-	command suite.Command
-}
-
-// execute runs tasks on one server, and reports each as it ends.
-func (w *worker) execute(ctx context.Context, server *process.Server, tasks []task, report func(int, verdict) error) error {
-	release, err := w.locks.hold(ctx, &tasks[0].Test)
+	release, err := w.pool.locks.hold(ctx, &tasks[0].Test)
 	if err != nil {
 		return err
 	}
 	defer release()
-	requests, steps := make([]process.Request, 0, len(tasks)), make([]step, 0, len(tasks))
-	for i := range tasks {
-		if hasNUL(tasks[i].Args) {
-			if err := report(tasks[i].index, notRun("a NUL byte in an argument")); err != nil {
-				return err
-			}
-			continue
-		}
-		for range w.Repeat {
-			requests, steps = w.appendRun(requests, steps, &tasks[i])
-		}
-		steps[len(steps)-1].last = true
-	}
-	if len(requests) == 0 {
-		return nil
-	}
-	if w.Isolate && tasks[0].Program == "" {
-		folders := filepath.Join(w.disk.Dir, w.name)
-		// What cannot be removed stops the next batch, or is reported at the end.
-		defer func() { _ = process.RemoveAll(folders) }()
-		if err := isolate(requests, folders); err != nil {
-			return err
-		}
-	}
-
-	var v verdict
-	return server.Run(requests, func(i int, o *process.Outcome) error {
-		if err := w.judge(ctx, &v, steps[i], requests[i], o); err != nil || !steps[i].last {
-			return err
-		}
-		defer func() { v = verdict{} }()
-		return report(steps[i].task.index, v.finish(w.Repeat))
-	})
+	return running.run(ctx, tasks, report)
 }
 
-// appendRun appends the requests for one run of a task.
-func (w *worker) appendRun(requests []process.Request, steps []step, t *task) ([]process.Request, []step) {
-	first, main := len(requests), len(requests)
-	switch {
-	case t.Program != "":
-		requests, main = append(requests, w.caseRequests(t.Test)...), first+len(t.Setup)
-	case w.standIn != "":
-		// A program may print its file's name, which must then be the same for every binary.
-		requests = append(requests, w.request(t.Test, w.setup.InputPath, stdinPath))
-	default:
-		requests = append(requests, w.request(t.Test, w.setup.InputPath, w.setup.InputPath))
-	}
-	for i := first; i < len(requests); i++ {
-		requests[i].Path = w.actual(requests[i].Path)
-		s := step{task: t, main: i == main, setup: i < main, command: t.Command}
-		if !s.main {
-			s.command = t.Steps()[i-first]
+// instance starts an executor for a task, unless it is running already.
+func (w *Worker) instance(ctx context.Context, e *executor, t *task) (instance, error) {
+	var program, dir string
+	if e != execExecutor {
+		program, dir = t.trial.program, w.pool.folder(t.Test.Command)
+		if w.pool.isolates(t.Test.Command) {
+			dir = w.dir
 		}
-		steps = append(steps, s)
 	}
-	if w.standIn != "" || w.runner.Reads(t.Command) != runner.NoOutput {
-		requests[main].Capture, requests[main].Keep = process.Stdout, 1024
+	if running, ok := w.instances[e]; ok && running.program == program && running.dir == dir {
+		return running, nil
 	}
-	return requests, steps
+	w.stop(e)
+	started, err := e.start(ctx, w, program, dir)
+	if err != nil && e != execExecutor && ctx.Err() == nil {
+		return nil, e.unusable(program, err)
+	} else if err != nil {
+		return nil, err
+	}
+	w.instances[e] = runningInstance{started, program, dir}
+	return started, nil
 }
 
-// isolate gives each request an empty folder inside parent, which must be new.
-func isolate(requests []process.Request, parent string) error {
-	if err := os.Mkdir(parent, 0o700); err != nil {
-		return err
+func (w *Worker) stop(e *executor) {
+	if running, ok := w.instances[e]; ok {
+		running.close()
+		delete(w.instances, e)
 	}
-	for i := range requests {
-		dir := filepath.Join(parent, fmt.Sprintf("%06d", i))
-		if err := os.Mkdir(dir, 0o700); err != nil {
-			return err
-		}
-		requests[i].Dir, requests[i].Env = dir, []string{"PWD=" + dir}
-	}
-	return nil
 }

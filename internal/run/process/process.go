@@ -26,6 +26,8 @@ const (
 // Limits bound one run. A limit of zero is none.
 type Limits struct {
 	Timeout time.Duration
+	// CPU is the processor time of the first process. Unlike Timeout, it does not depend on how busy the machine is.
+	CPU time.Duration
 	// Memory is in resident bytes of any one process.
 	Memory int64
 	// FileSize is the most bytes that a file may grow to, counter files too. A process that writes more gets SIGXFSZ.
@@ -60,7 +62,9 @@ type Request struct {
 // Outcome is what came of a Request.
 type Outcome struct {
 	Ending Ending
-	Time   time.Duration
+	// CPU and PeakMemory cover the program and the children that it waited for. They are zero if it was stopped at a limit.
+	Time, CPU  time.Duration
+	PeakMemory int64
 	// Digest identifies the captured output, and Output is the part of it that was kept.
 	Digest [16]byte
 	Output []byte

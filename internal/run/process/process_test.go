@@ -67,6 +67,8 @@ func TestRequests(t *testing.T) {
 		wholeBatch.Input = strings.Repeat("x", 2_000_000)
 		withEnv.Env, lingering.Linger = []string{"B=request"}, true
 		both, flood, hoard := script(dir, "echo a; echo b >&2; echo c"), script(dir, "yes"), script(dir, "exec yes > ../hoard")
+		spin := script(dir, "while :; do :; done")
+		spin.CPU = 10 * time.Millisecond
 		both.Capture, flood.Output, flood.Keep, hoard.FileSize = Stdout|Stderr, 1<<20, 4, 1<<20
 		cases := []struct {
 			request Request
@@ -81,6 +83,7 @@ func TestRequests(t *testing.T) {
 			{both, "exit 0: a\nb\nc\n"},
 			{flood, "too much output: y\ny\n"},
 			{hoard, "SIGXFSZ: "},
+			{spin, "timeout: "},
 			{lingering, "exit 0: "},
 			{script(dir, "head -c 1048576 /dev/zero > large"), "exit 0: [1 0][2 1048576]"},
 			{script(dir, "ls"), "exit 0: input\n"},

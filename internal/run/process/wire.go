@@ -23,7 +23,8 @@ import (
 //	hello     first of all          the version, the number of threads
 //	output                          a piece of the captured output
 //	filePart  index into Harvest    a piece of that file
-//	end       index is the Kind     the ending's code, nanoseconds, whether a child outlived the test
+//	end       index is the Kind     the ending's code, nanoseconds on the clock and of
+//	                                CPU, peak memory, whether a child outlived the test
 const protocolVersion = 2
 
 const (
@@ -36,7 +37,7 @@ const (
 const (
 	frameHeaderSize = 12
 	readBufferSize  = 1 << 18 // holds any frame
-	numbersSize     = 24      // of a hello or an end
+	numbersSize     = 5 * 8   // of a hello or an end
 )
 
 type message []byte
@@ -57,7 +58,7 @@ func (m *message) request(r Request) {
 	if r.Linger {
 		linger = 1
 	}
-	for _, n := range [...]int64{int64(r.Timeout), r.Memory, r.FileSize, r.Output, int64(r.Capture), linger, int64(len(r.Input))} {
+	for _, n := range [...]int64{int64(r.Timeout), int64(r.CPU), r.Memory, r.FileSize, r.Output, int64(r.Capture), linger, int64(len(r.Input))} {
 		m.number(n)
 	}
 	*m = append(*m, r.Input...)
@@ -129,7 +130,8 @@ func (r *replyReader) next(request *Request) (*Outcome, error) {
 			r.addPart(int(f.index), f.payload)
 		case endFrame:
 			o.Ending, o.Time = Ending{Kind(f.index), int(f.number(0))}, time.Duration(f.number(1))
-			o.Digest, o.Outlived = r.output.finish(), f.number(2) != 0
+			o.CPU, o.PeakMemory = time.Duration(f.number(2)), int64(f.number(3))
+			o.Digest, o.Outlived = r.output.finish(), f.number(4) != 0
 			return o, nil
 		}
 	}

@@ -3,6 +3,7 @@ package slurm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,7 +14,14 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/text"
+)
+
+// The kinds of error that a user can mend with an option.
+var (
+	ErrNoSlurm = errors.New("this machine has no Slurm")
+	ErrRefused = errors.New("sbatch did not take the job")
 )
 
 // attempts is how often a shard is submitted before it counts as failed.
@@ -45,7 +53,7 @@ func Run(ctx context.Context, a Array) error {
 	}
 	for _, tool := range []string{"sbatch", "squeue", "scancel"} {
 		if _, err := exec.LookPath(tool); err != nil {
-			return fmt.Errorf("%s is not on PATH; start covpipe on a machine that can submit Slurm jobs, or set run-per-test.executor to local", tool)
+			return cause.Errorf(ErrNoSlurm, "%s is not on PATH; start covpipe on a machine that can submit Slurm jobs", tool)
 		}
 	}
 	if err := os.MkdirAll(a.LogDir, 0o777); err != nil {
@@ -68,7 +76,8 @@ func Run(ctx context.Context, a Array) error {
 		if attempt == attempts {
 			return a.failure(j, shards)
 		}
-		log.Warn().Msgf("Slurm job %s left %s unfinished (%s); submitting once more", j.id, text.Count(len(shards), "shard"), ranges(shards))
+		log.Warn().Msgf("Slurm job %s left %s unfinished (%s); submitting once more",
+			j.id, text.Count(len(shards), "shard"), ranges(shards))
 	}
 }
 
@@ -90,9 +99,9 @@ func (a Array) submit(ctx context.Context, shards []int) (job, error) {
 	case ctx.Err() != nil:
 		return job{}, ctx.Err()
 	case err != nil:
-		return job{}, fmt.Errorf("the job array was refused; check run-per-test.sbatch and run-per-test.shards: %w", err)
+		return job{}, cause.Errorf(ErrRefused, "the job array was refused: %w", err)
 	}
-	return job{}, fmt.Errorf("sbatch gave no job number but %q; check run-per-test.sbatch", answer)
+	return job{}, cause.Errorf(ErrRefused, "sbatch gave no job number but %q", answer)
 }
 
 func logName(job, shard string) string { return "job-" + job + "-shard-" + shard + ".log" }
@@ -115,12 +124,14 @@ func ranges(numbers []int) string {
 }
 
 func (a Array) failure(j job, shards []int) error {
-	problem := fmt.Sprintf("%s of %d failed twice on Slurm (%s); the results of the others are kept", text.Count(len(shards), "shard"), a.Shards, ranges(shards))
+	problem := fmt.Sprintf("%s of %d failed twice on Slurm (%s); the results of the others are kept",
+		text.Count(len(shards), "shard"), a.Shards, ranges(shards))
 	path := filepath.Join(a.LogDir, logName(j.id, strconv.Itoa(shards[0])))
 	end, err := tail(path)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%s. Job %s left no log: it was cancelled before it started, or the nodes do not share this folder: %w", problem, j.id, err)
+		return fmt.Errorf("%s. Job %s left no log: it was cancelled before it started, or the nodes do not share this folder: %w",
+			problem, j.id, err)
 	case end == "":
 		return fmt.Errorf("%s. The log %s is empty", problem, path)
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
+
+	"covpipe/internal/subprocess"
 
 	"github.com/rs/zerolog"
 )
@@ -121,17 +121,13 @@ func (j job) call(ctx context.Context, tool string, args ...string) (string, err
 // own words. An interrupt does not stop it at once, or a job could be accepted
 // without its number being known.
 func call(ctx context.Context, stdin, tool string, args ...string) (string, error) {
-	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(ctx, tool, args...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	patient, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })()
 	// The user's default filters would hide tasks from squeue and scancel.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "SQUEUE_") || strings.HasPrefix(entry, "SCANCEL_")
 	})
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	cmd.Cancel, cmd.WaitDelay = nil, grace
-	if err := cmd.Run(); err != nil {
-		return stdout.String(), fmt.Errorf("%s (%w): %s", tool, err, strings.TrimSpace(stderr.String()))
-	}
-	return stdout.String(), nil
+	answer, err := subprocess.Command{Words: append([]string{tool}, args...), Env: env, Stdin: strings.NewReader(stdin)}.Output(patient)
+	return string(answer), err
 }

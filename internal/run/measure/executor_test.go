@@ -48,7 +48,7 @@ func TestAutoFallsBack(t *testing.T) {
 	}
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) {
-			p, tests := withLibrary, firstSettled+2
+			p, tests := withLibrary, afterSamples+2
 			if c.link != "" {
 				p, tests = project(t, "gcc", compile+c.link), 2
 			}

@@ -1,0 +1,16 @@
+package measure
+
+import (
+	"context"
+
+	"covpipe/internal/run/process"
+)
+
+// execExecutor starts each test as a fresh process. It runs any program, and the others are checked against it.
+var execExecutor = &executor{
+	mode: Exec, title: "fresh processes", batchSize: 32,
+	check: func(*Pool, string) error { return nil },
+	start: func(ctx context.Context, w *Worker, _, _ string) (instance, error) {
+		return w.serve(func(setup process.Setup) (*process.Server, error) { return process.Launch(ctx, w.pool.tools, setup) })
+	},
+}

@@ -1,0 +1,150 @@
+package measure
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/cause"
+	"covpipe/internal/cc/gcov"
+	"covpipe/internal/run/process"
+	"covpipe/internal/suite/runner"
+	"covpipe/internal/text"
+)
+
+// judge adds the outcome of one request to what has been seen of its test. An
+// error is trouble that is not the test's own, and stops the run.
+func (s *served) judge(ctx context.Context, seen *Observation, st step, r process.Request, o *process.Outcome) error {
+	reason, err := s.whyUnmeasured(st.task, r, o)
+	if err != nil {
+		return err
+	}
+	verdict := runner.Failed
+	switch o.Ending.Kind {
+	case process.Exited:
+		verdict = s.pool.runner.Judge(st.command, o.Ending.Code, o.Output)
+	case process.Signalled:
+		verdict = s.pool.runner.Judge(st.command, -o.Ending.Code, o.Output)
+	}
+	// A changed build, whose behaviour is being observed, may well lose a case.
+	if verdict == runner.NothingSelected && s.pool.wantsCounters() {
+		return cause.Errorf(ErrSelectsNothing, "the case %q selects nothing when it is run", st.task.Test.Name)
+	}
+	if st.setup && verdict == runner.Failed {
+		reason = "failed fixture"
+	}
+	seen.Time += o.Time
+	seen.Unmeasured = cmp.Or(seen.Unmeasured, reason)
+	if s.pool.config.Form.HasVerdicts() && (verdict == runner.Failed || verdict == runner.NothingSelected) {
+		seen.Failed = true
+	}
+	if st.main {
+		seen.addMain(o)
+	}
+	if r.Linger {
+		return nil
+	}
+	if o.Ending == loaderFailure && len(o.Files) == 0 && slices.Contains(s.pool.program.Binaries, r.Argv[0]) {
+		if err := s.checkLoading(ctx, r); err != nil {
+			return err
+		}
+	}
+	if !s.pool.config.Counters || seen.Unmeasured != "" {
+		return nil
+	}
+	return s.addProfile(ctx, seen, st.task, o)
+}
+
+func (seen *Observation) addMain(o *process.Outcome) {
+	seen.Ending, seen.CPU, seen.PeakMemory = o.Ending, o.CPU, o.PeakMemory
+	if o.Ending.Kind == process.Exited {
+		seen.Status = cmp.Or(seen.Status, uint8(o.Ending.Code))
+	}
+	if o.Ending.Kind == process.Exited || o.Ending.Kind == process.Signalled {
+		seen.Output = o.Digest
+	}
+}
+
+func (seen *Observation) finish(repeats int) Observation {
+	seen.Time /= time.Duration(repeats)
+	if seen.Unmeasured != "" {
+		seen.Profiles = nil
+	}
+	return *seen
+}
+
+func (s *served) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (string, error) {
+	switch e, stdin := o.Ending, t.Test.StdinFile; {
+	case e.Kind == process.Exited:
+		return "", nil
+	case e.Is(syscall.SIGABRT) && s.pool.MeasureAborts && (len(o.Files) > 0 || r.Linger):
+		return "", nil
+	case e.Kind == process.NoStdin && stdin != "" && e.Errno() == syscall.ENOENT:
+		return "missing input " + text.Printable(stdin), nil
+	case e.Kind == process.NoStdin && stdin != "":
+		return fmt.Sprintf("unreadable input %s (%v)", text.Printable(stdin), e), nil
+	case e.Kind == process.NoStdin:
+		return "", fmt.Errorf("cannot read %s: %w", r.Stdin, e.Errno())
+	case e.Kind == process.NoDir:
+		return "", fmt.Errorf("cannot run test %d in %s: %w", t.index+1, r.Dir, e.Errno())
+	case e.Kind == process.NoProgram && e.Errno() == syscall.E2BIG:
+		return e.String(), nil
+	case e.Kind == process.NoProgram, e.Kind == process.NoResources:
+		return "", fmt.Errorf("cannot start %s: %w", r.Path, e.Errno())
+	case e.Kind == process.NoScratch:
+		return "", fmt.Errorf("cannot use the scratch folder %s: %w", s.pool.memory.Dir, e.Errno())
+	default:
+		return e.String(), nil
+	}
+}
+
+func (s *served) addProfile(ctx context.Context, seen *Observation, t *task, o *process.Outcome) error {
+	for _, c := range s.collectors {
+		switch profile, err := c.collect(o); {
+		case errors.Is(err, errDiskFull):
+			return err
+		case errors.Is(err, gcov.ErrForeign):
+			return fmt.Errorf("test %d: %w; if the program was rebuilt behind covpipe's back, run again with --force", t.index+1, err)
+		case err != nil:
+			zerolog.Ctx(ctx).Warn().Msgf("test %d is unmeasured: %v", t.index+1, err)
+			seen.Unmeasured = "damaged counters"
+			return nil
+		case profile != nil:
+			seen.add(profile)
+			return nil
+		}
+	}
+	seen.Unmeasured = "no counters"
+	return nil
+}
+
+// loaderFailure is how a program ends whose libraries are missing. A program
+// may also choose to end so.
+var loaderFailure = process.Ending{Kind: process.Exited, Code: 127}
+
+// checkLoading runs a request once more, to hear whether the loader complains.
+func (s *served) checkLoading(ctx context.Context, r process.Request) error {
+	if s.loadable == r.Path {
+		return nil
+	}
+	s.loadable = r.Path
+	server, err := process.Launch(ctx, s.pool.tools, process.Setup{Env: process.MergeEnv(s.pool.env, "GCOV_PREFIX="+s.pool.disk.Dir)})
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	r.Input, r.Stdin, r.Capture, r.Keep = "", "", process.Stderr, outputStart
+	return server.Run([]process.Request{r}, func(_ int, o *process.Outcome) error {
+		if bytes.Contains(o.Output, []byte("error while loading shared libraries")) || bytes.Contains(o.Output, []byte("symbol lookup error")) {
+			return cause.Errorf(ErrLibraries, "cannot start %s: %s", r.Path, bytes.TrimSpace(o.Output))
+		}
+		return nil
+	})
+}

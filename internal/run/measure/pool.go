@@ -1,0 +1,208 @@
+package measure
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/gcov"
+	"covpipe/internal/csrc"
+	"covpipe/internal/run/process"
+	"covpipe/internal/suite"
+	"covpipe/internal/suite/runner"
+)
+
+// Config says which build a Pool runs tests on, and what it keeps of them.
+type Config struct {
+	Program  *build.Program
+	Settings Settings
+	Form     suite.Form
+	// Replacements, if set, are run in place of the program's binaries of the same index, under those binaries' names.
+	Replacements []string
+	// Cache, if set, is a folder that lasts between runs. Pools that share one also keep their tests' locks.
+	Cache string
+	// Counters asks for each test's own counters, and Output for a digest of what it prints.
+	Counters, Output bool
+
+	// sum, if set, is the folder in which the counters of all tests add up.
+	sum string
+}
+
+// Pool holds what the workers that run one build's tests share. It is safe for concurrent use.
+type Pool struct {
+	commands
+	config Config
+	runner *runner.Runner
+	// notes describes the counters of each object. It is nil unless they are collected.
+	notes        []*gcov.Notes
+	disk, memory *process.Scratch
+	tools        *csrc.Toolkit
+	env          []string
+	locks        locks
+
+	mu      sync.Mutex
+	trials  map[string]*trial // by program
+	workers []*Worker
+}
+
+// NewPool returns a pool, which must be closed.
+func NewPool(ctx context.Context, config Config) (*Pool, error) {
+	p := &Pool{commands: newCommands(config.Program, config.Settings), config: config, runner: runner.For(config.Form)}
+	if err := p.prepare(ctx); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+func (p *Pool) prepare(ctx context.Context) (err error) {
+	if err := p.check(p.config.Form); err != nil {
+		return err
+	}
+	if p.disk, err = process.NewScratch(); err != nil {
+		return err
+	}
+	if p.memory, err = process.NewMemoryScratch(); err != nil {
+		return err
+	}
+	if p.config.Counters {
+		if p.notes, err = readNotes(p.program.Objects); err != nil {
+			return err
+		}
+	}
+	if p.config.sum != "" {
+		// The runtime expands %p in a prefix, and takes no relative one.
+		if p.config.sum, err = linkTo(p.config.sum, p.disk.Dir); err != nil {
+			return err
+		}
+	}
+	toolCache := ""
+	if p.config.Cache != "" {
+		toolCache, p.locks.dir = filepath.Join(p.config.Cache, toolsFolder), filepath.Join(p.config.Cache, locksFolder)
+	}
+	p.tools = csrc.NewToolkit(p.program.Compiler.Command, p.disk.Dir, toolCache)
+	p.env, p.trials = p.environment(p.config.Form), map[string]*trial{}
+	if p.MeasureAborts && p.wantsCounters() {
+		p.env, err = withAbortHandler(ctx, p.program, p.tools, p.env)
+	}
+	return err
+}
+
+func (p *Pool) wantsCounters() bool { return p.config.Counters || p.config.sum != "" }
+
+// linkTo returns a link in scratch to dir, which it makes if need be.
+func linkTo(dir, scratch string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	link := filepath.Join(scratch, "counters")
+	return link, errors.Join(os.MkdirAll(dir, 0o777), os.Symlink(dir, link))
+}
+
+// Close ends the pool's workers, which must be idle, and removes their files.
+func (p *Pool) Close() (err error) {
+	for _, w := range p.workers {
+		w.Close()
+	}
+	for _, scratch := range []*process.Scratch{p.disk, p.memory} {
+		if scratch != nil {
+			err = errors.Join(err, scratch.Close())
+		}
+	}
+	return err
+}
+
+// actual returns the file that is run where a command names program.
+func (p *Pool) actual(program string) string {
+	if i := slices.Index(p.program.Binaries, program); i >= 0 && i < len(p.config.Replacements) {
+		return p.config.Replacements[i]
+	}
+	return program
+}
+
+// Quick tests go to a worker in batches, which saves waking it and us for each.
+// Slow ones go singly, so that no worker sits on tests that another could run.
+const (
+	batchTime     = 20 * time.Millisecond
+	maxBatchBytes = 1 << 20
+)
+
+// runSuite runs tests on several workers of a new pool. It leaves out those that skip,
+// if set, names. All workers call report at once, with the test's place among the tests.
+func runSuite(ctx context.Context, config Config, tests iter.Seq2[suite.Test, error], jobs int, skip func(int) bool, report reporter) error {
+	p, err := NewPool(ctx, config)
+	if err != nil {
+		return err
+	}
+	next, stop := iter.Pull2(tests)
+	defer stop()
+	q := &queue{pool: p, next: next, skip: skip}
+	group, ctx := errgroup.WithContext(ctx)
+	for range max(jobs, 1) {
+		group.Go(func() error { return q.work(ctx, report) })
+	}
+	return errors.Join(group.Wait(), p.Close())
+}
+
+// queue deals a stream of tests out to workers.
+type queue struct {
+	pool *Pool
+	skip func(index int) bool
+
+	mu    sync.Mutex
+	next  func() (suite.Test, error, bool)
+	index int
+}
+
+func (q *queue) work(ctx context.Context, report reporter) error {
+	w, err := q.pool.NewWorker()
+	if err != nil {
+		return err
+	}
+	for size := 1; ; {
+		batch, err := q.take(ctx, size)
+		if err != nil || len(batch) == 0 {
+			return err
+		}
+		began := time.Now()
+		if err := w.runBatch(ctx, batch, report); err != nil {
+			return err
+		}
+		if !q.pool.config.Form.HasVerdicts() {
+			fit := int(batchTime * time.Duration(len(batch)) / max(time.Since(began), 1))
+			size = max(min(fit, 2*size, w.batchSize), 1)
+		}
+	}
+}
+
+// take returns the next few tasks, or none at the end.
+func (q *queue) take(ctx context.Context, most int) ([]task, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	batch := make([]task, 0, most)
+	for size := 0; len(batch) < most && size < maxBatchBytes; q.index++ {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		test, err, ok := q.next()
+		if err != nil {
+			return nil, err
+		}
+		if !ok {
+			break
+		}
+		if q.skip == nil || !q.skip(q.index) {
+			batch = append(batch, task{Task: Task{Test: test}, index: q.index})
+			size += len(test.Name) + max(len(test.Stdin), int(test.Size))
+		}
+	}
+	return batch, q.pool.enrol(ctx, batch)
+}

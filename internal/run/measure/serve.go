@@ -1,0 +1,159 @@
+package measure
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"covpipe/internal/run/process"
+	"covpipe/internal/suite"
+	"covpipe/internal/suite/runner"
+)
+
+// How much of a command's output is kept for its runner to judge.
+const (
+	outputStart = 1 << 10
+	wholeOutput = 16 << 20
+)
+
+// served is the instance of an executor that runs each command of a test as a request to a server.
+type served struct {
+	*Worker
+	server     *process.Server
+	collectors []collector
+	// loadable is the last program that was seen to find its libraries.
+	loadable string
+}
+
+func (w *Worker) serve(start func(process.Setup) (*process.Server, error)) (instance, error) {
+	s := &served{Worker: w}
+	setup := process.Setup{Env: append(slices.Clip(w.pool.env), "GCOV_PREFIX="+w.countersDir()), InputPath: w.inputPath()}
+	if w.pool.config.Counters {
+		for _, newCollector := range collectors {
+			s.collectors = append(s.collectors, newCollector(w, &setup))
+		}
+	}
+	var err error
+	s.server, err = start(setup)
+	return s, err
+}
+
+func (w *Worker) countersDir() string {
+	return cmp.Or(w.pool.config.sum, filepath.Join(w.dir, "counters"))
+}
+func (w *Worker) inputPath() string { return filepath.Join(w.dir, "input") }
+
+func (s *served) close() { s.server.Close() }
+
+// step is the place of one request in a batch.
+type step struct {
+	task    *task
+	command suite.Command
+	// setup marks a fixture that the test needs, main the test's own command, and last the task's last request.
+	setup, main, last bool
+}
+
+// batch is what is sent to a server at once. Its lists are of one length.
+type batch struct {
+	requests []process.Request
+	steps    []step
+	// folders were made for these requests, and are removed after them.
+	folders []string
+}
+
+func (s *served) run(ctx context.Context, tasks []task, report reporter) error {
+	b := &batch{requests: make([]process.Request, 0, len(tasks)), steps: make([]step, 0, len(tasks))}
+	defer func() {
+		for _, folder := range b.folders {
+			_ = process.RemoveAll(folder) // What cannot be removed stops the next batch, or is reported at the end.
+		}
+	}()
+	for i := range tasks {
+		if hasNUL(tasks[i].Test.Args) {
+			if err := report(tasks[i].index, Observation{Result: Result{Run: Run{Unmeasured: "a NUL byte in an argument"}}}); err != nil {
+				return err
+			}
+			continue
+		}
+		for range s.pool.Repeat {
+			if err := s.addRun(b, &tasks[i]); err != nil {
+				return err
+			}
+		}
+		b.steps[len(b.steps)-1].last = true
+	}
+
+	var seen Observation
+	return s.server.Run(b.requests, func(i int, o *process.Outcome) error {
+		if err := s.judge(ctx, &seen, b.steps[i], b.requests[i], o); err != nil || !b.steps[i].last {
+			return err
+		}
+		defer func() { seen = Observation{} }()
+		return report(b.steps[i].task.index, seen.finish(s.pool.Repeat))
+	})
+}
+
+// addRun adds the requests for one run of a task. What a fixture starts lives until the last of them.
+func (s *served) addRun(b *batch, t *task) error {
+	p := s.pool
+	files := s.privateFiles(t.Test, fmt.Sprintf("%06d", len(b.requests)))
+	commands := t.Test.Steps()
+	for i, command := range commands {
+		st := step{task: t, command: command, setup: i < len(t.Test.Setup), main: i == len(t.Test.Setup)}
+		r := s.request(t, command)
+		r.Linger = i < len(commands)-1
+		if p.isolates(command) {
+			r.Dir = files.emptyFolder()
+		}
+		if r.Dir != p.dir {
+			r.Env = append(r.Env, "PWD="+r.Dir)
+		}
+		if st.main {
+			s.addInput(&r, t.Test, files)
+		}
+		r.Path = p.actual(r.Argv[0])
+		b.requests, b.steps = append(b.requests, r), append(b.steps, st)
+	}
+	if files.made {
+		b.folders = append(b.folders, files.dir)
+	}
+	return files.err
+}
+
+func (s *served) request(t *task, command suite.Command) process.Request {
+	p := s.pool
+	r := process.Request{Argv: command.Argv(), Dir: p.folder(command), Env: append(withoutGcov(command.Env), t.Env...), Limits: t.Limits}
+	r.Timeout, r.Memory = cmp.Or(r.Timeout, command.Timeout, p.Timeout), cmp.Or(r.Memory, p.Memory)
+	switch p.runner.Reads(command) {
+	case runner.OutputStart:
+		r.Capture, r.Keep = process.Stdout, outputStart
+	case runner.WholeOutput:
+		r.Capture, r.Keep = process.Stdout|process.Stderr, wholeOutput
+	}
+	return r
+}
+
+// addInput completes the request for a test's own command.
+func (s *served) addInput(r *process.Request, t suite.Test, files *privateFiles) {
+	p := s.pool
+	r.Input, r.Stdin = t.Stdin, p.stdinFile(t)
+	marked := s.inputPath()
+	switch {
+	case t.File != "" && p.hasMark:
+		marked = files.copyInput(p.corpusFile(t))
+	case t.Stdin != "" && !p.hasMark:
+		r.Stdin = s.inputPath()
+	case t.Stdin != "" && p.config.Output:
+		// A program may print its file's name, which must then be the same for every binary.
+		r.Stdin, marked = s.inputPath(), stdinPath
+	}
+	if t.Program == "" {
+		r.Argv = append([]string{p.program.Binaries[t.Binary]}, p.arguments(t, marked, files.copyNamed)...)
+	}
+	if p.config.Output {
+		r.Capture |= process.Stdout
+		r.Mask = files.dir
+	}
+}
