@@ -51,7 +51,7 @@ type Target struct {
 
 // The targets.
 var (
-	Launcher   = Target{"launcher", []string{"launcher.c", "server.c", "wire.c", "descendants.c"}, false}
-	ForkServer = Target{"forkserver", []string{"forkserver.c", "server.c", "wire.c", "descendants.c", "destructors.c"}, true}
+	Launcher   = Target{"launcher", []string{"launcher.c", "server.c", "wire.c", "descendants.c", "overlay.c"}, false}
+	ForkServer = Target{"forkserver", []string{"forkserver.c", "server.c", "wire.c", "descendants.c", "overlay.c", "destructors.c"}, true}
 	Aborts     = Target{"aborts", []string{"aborts.c"}, true}
 )

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "descendants.h"
+#include "overlay.h"
 #include "wire.h"
 
 #ifdef __linux__
@@ -261,6 +262,11 @@ void serve(struct request *r, pid_t (*fork_child)(void)) {
   input_path = take_string(&setup);
   default_env = take_list(&setup);
   harvest = take_list(&setup);
+  char **protected_folders = take_list(&setup), *changes = take_string(&setup);
+  if (protected_folders[0]) {
+    send_numbers(HELLO, 0, (uint64_t[NUMBERS]){cover_folders(protected_folders, changes)});
+    flush_outbox();
+  }
   for (;;) {
     for (receive(&batch); batch.at < batch.end;) {
       take_request(&batch, r);

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -34,6 +35,10 @@ func (w *Worker) serve(start func(process.Setup) (*process.Server, error)) (inst
 		for _, newCollector := range collectors {
 			s.collectors = append(s.collectors, newCollector(w, &setup))
 		}
+	}
+	setup.Protect, setup.Changes = w.pool.config.Protect, filepath.Join(w.dir, "changes")
+	if err := os.MkdirAll(setup.Changes, 0o700); err != nil {
+		return nil, err
 	}
 	var err error
 	s.server, err = start(setup)

@@ -25,7 +25,14 @@ type Setup struct {
 	InputPath string
 	// Harvest lists files that are handed over and removed after each run.
 	Harvest []string
+	// Protect lists folders that the programs see as they are, but whose changes last only as long
+	// as the server. It then needs Changes, an empty folder outside them.
+	Protect []string
+	Changes string
 }
+
+// ErrUnprotected says that the system does not let a server protect folders.
+var ErrUnprotected = errors.New("cannot mount an overlay")
 
 // Server runs one program at a time. It is not safe for concurrent use.
 type Server struct {
@@ -130,7 +137,16 @@ func (s *Server) greet(setup Setup) error {
 	s.message.string(setup.InputPath)
 	s.message.list(setup.Env)
 	s.message.list(setup.Harvest)
-	return s.message.send(s.requests)
+	s.message.list(setup.Protect)
+	s.message.string(setup.Changes)
+	if err := s.message.send(s.requests); err != nil || len(setup.Protect) == 0 {
+		return err
+	}
+	answer, err := s.reader.frame()
+	if err == nil && answer.number(0) != 0 {
+		return fmt.Errorf("%w: %w", ErrUnprotected, syscall.Errno(answer.number(0)))
+	}
+	return err
 }
 
 // Run runs the requests in order, and calls visit with each outcome, which is

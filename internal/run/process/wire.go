@@ -21,6 +21,7 @@ import (
 // From the server come frames: a 32-bit kind, index and size, then the payload.
 //
 //	hello     first of all          the version, the number of threads
+//	hello     if the setup protects the error number of that, or 0
 //	output                          a piece of the captured output
 //	filePart  index into Harvest    a piece of that file
 //	end       index is the Kind     the ending's code, nanoseconds on the clock and of
