@@ -18,8 +18,8 @@ import (
 )
 
 const (
-	sharedCases = "internal/coverage/testdata/cases/"
-	medley      = "internal/coverage/testdata/medley"
+	sharedCases = "internal/cover/coverage/testdata/cases/"
+	medley      = "internal/cover/coverage/testdata/medley"
 )
 
 func TestRowsEqualGcov(t *testing.T) {
