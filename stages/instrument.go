@@ -1,16 +1,19 @@
 package stages
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"maps"
+	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/glob"
+	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 )
@@ -53,23 +56,31 @@ func (o *instrumentOptions) Check() []stage.Problem {
 
 func (o *instrumentOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Build)
-	return stage.Work{Pinned: true, Facts: o.facts, Run: func(c *stage.Context) error {
+	return stage.Work{Always: true, Pinned: true, Facts: o.facts, Run: func(c *stage.Context) error {
 		built, err := o.build(c)
 		if err != nil {
-			return err
+			return instrumentAdvice.add(err)
 		}
+		program := built.Program
+		c.Identity = built.Identity
 		c.Watch(built.Read...)
-		c.Watch(built.Absent...)
-		c.Identity = cmp.Or(built.Identity, " ")
-		c.Guard(built.Made...)
-		c.Guard(built.Program.Binaries...)
-		if binary := built.Program.Binaries; built.Program.Recipe != nil {
-			if err := publishCopy(c, publishedBinary(built.Program), binary[0]); err != nil {
+		c.Guard(slices.Concat(program.Binaries, program.Libraries)...)
+		if program.Recipe != nil {
+			if err := publishCopy(c, publishedBinary(program), program.Binaries[0]); err != nil {
 				return err
 			}
 		}
-		return save(c, built.Program)
+		return save(c, program)
 	}}
+}
+
+var instrumentAdvice = advice{
+	toolchain.ErrCompiler: "%w; install GCC or Clang, or name one in instrument.compiler",
+	toolchain.ErrGcov:     "%w; name it in instrument.gcov",
+	build.ErrBinary:       "instrument.binary: %w",
+	build.ErrFlags:        "%w; check instrument.flags",
+	build.ErrNoProject:    "%w; name its folder in `source`",
+	build.ErrNoProgram:    "%w; if an option turns the tests on, add it to the build's `args` or command",
 }
 
 func publishedBinary(p *build.Program) string {
@@ -77,47 +88,55 @@ func publishedBinary(p *build.Program) string {
 }
 
 func (o *instrumentOptions) build(c *stage.Context) (*build.Result, error) {
-	job := build.Job{
-		Root: c.Root, Dir: filepath.Join(c.Dir, "program"), Cache: c.Cache, Ignore: c.Own(),
+	builder, err := o.builder(c.Root)
+	if err := errors.Join(err, o.checkWords(), os.MkdirAll(c.Cache, 0o777)); err != nil {
+		return nil, err
+	}
+	c.Status("building")
+	return builder.Build(c, build.Job{
+		Root: c.Root, Dir: filepath.Join(c.Dir, "program"), Cache: pathname.Resolved(c.Cache), Ignore: c.Own(),
 		Gcov: o.Gcov, Jobs: c.Jobs, Progress: c.Progress,
-	}
-	if err := errors.Join(os.MkdirAll(job.Dir, 0o777), os.MkdirAll(job.Cache, 0o777)); err != nil {
-		return nil, err
-	}
-	if len(o.Sources) == 0 {
-		c.Status("building")
-		return build.FromProject(c, job, o.project())
-	}
-	recipe, err := o.recipe(c.Root)
-	if err != nil {
-		return nil, err
-	}
-	return build.FromSources(c, job, recipe)
+	})
 }
 
-func (o *instrumentOptions) facts(ctx context.Context, env stage.Env) (map[string]string, error) {
-	if len(o.Sources) == 0 {
-		return o.project().Facts(ctx, env.Root, env.Own())
+func (o *instrumentOptions) builder(root string) (build.Builder, error) {
+	settings := build.Settings{Compiler: o.Compiler, Flags: o.Flags, LinkFlags: o.LinkFlags}
+	switch {
+	case o.Build != "":
+		return build.Command{Script: o.Build, Binaries: o.Binary, Settings: settings}, nil
+	case o.CMake != nil:
+		return build.CMake{Source: o.CMake.Source, Args: o.CMake.Args, Binaries: o.Binary, Settings: settings}, nil
 	}
-	recipe, err := o.recipe(env.Root)
-	if err != nil {
-		return nil, err
-	}
-	facts := map[string]string{"source files": strings.Join(recipe.Sources, ", ")}
-	toolchain, err := recipe.Facts(ctx, env.Root)
-	maps.Copy(facts, toolchain)
+	sources, err := glob.Files(root, o.Sources)
+	return build.Recipe{Sources: sources, Settings: settings}, err
+}
+
+// facts let `covpipe status`, which builds nothing, see the usual causes of a new build.
+func (o *instrumentOptions) facts(_ context.Context, env stage.Env) (map[string]string, error) {
+	facts := build.Variables()
+	sources, err := glob.Files(env.Root, o.Sources)
+	facts["source files"] = strings.Join(sources, ", ")
 	return facts, err
 }
 
-func (o *instrumentOptions) recipe(root string) (build.Recipe, error) {
-	sources, err := glob.Files(root, o.Sources)
-	return build.Recipe{Sources: sources, Compiler: o.Compiler, Flags: o.Flags, LinkFlags: o.LinkFlags}, err
-}
+// These match several words written as one item. Tools often take such an item
+// without complaint, as a macro or a folder with a space in it.
+var (
+	severalFlags = regexp.MustCompile(`^(-[^"']*\s-+[A-Za-z]|-([DUILlx]|include|isystem)\s)`)
+	severalArgs  = regexp.MustCompile(`^-D\s*[\w:]+=[^-\s]\S*\s+-[DG]|^-G.*\s-D`)
+)
 
-func (o *instrumentOptions) project() build.Project {
-	project := build.Project{Command: o.Build, Binaries: o.Binary, Compiler: o.Compiler, Flags: o.Flags, LinkFlags: o.LinkFlags}
-	if o.CMake != nil {
-		project.CMakeSource, project.CMakeArgs = cmp.Or(o.CMake.Source, "."), o.CMake.Args
+func (o *instrumentOptions) checkWords() error {
+	check := func(option string, items []string, several *regexp.Regexp) error {
+		if i := slices.IndexFunc(items, several.MatchString); i >= 0 {
+			words := strings.Join(strings.Fields(items[i]), ", ")
+			return fmt.Errorf("instrument.%s: %q would be passed as one word; write [%s]", option, items[i], words)
+		}
+		return nil
 	}
-	return project
+	err := errors.Join(check("flags", o.Flags, severalFlags), check("link-flags", o.LinkFlags, severalFlags))
+	if o.CMake != nil {
+		err = errors.Join(err, check("cmake.args", o.CMake.Args, severalArgs))
+	}
+	return err
 }

@@ -52,6 +52,9 @@ func Rel(root, path string) string {
 	return path
 }
 
+// WithExt replaces the extension of a file's name.
+func WithExt(path, ext string) string { return strings.TrimSuffix(path, filepath.Ext(path)) + ext }
+
 // IsFile reports whether path leads to a regular file.
 func IsFile(path string) bool {
 	info, err := os.Stat(path)

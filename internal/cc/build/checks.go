@@ -2,142 +2,172 @@ package build
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/rs/zerolog"
-
+	"covpipe/internal/cause"
+	"covpipe/internal/cc/objfile"
+	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
-// A leftoverError is a fault that a build from nothing may mend.
-type leftoverError struct{ message string }
-
-func (e *leftoverError) Error() string { return e.message }
+// errLeftover marks trouble that a build from nothing may mend.
+var errLeftover = errors.New("the build left old files")
 
 func (in *inspection) leftover(format string, args ...any) error {
-	message := fmt.Sprintf(format, args...)
-	if !in.isCMake() {
-		message += "\nRemove the old objects and programs (`make clean`), or have instrument.build always do so (`make -B`)."
+	if in.system == FromCommand {
+		format += "\nRemove the old objects and programs (`make clean`), or have the build command always do so (`make -B`)"
 	}
-	return &leftoverError{message}
+	return cause.Errorf(errLeftover, format, args...)
 }
 
 func (in *inspection) uninstrumented(finding string) error {
 	const byPath = "the build calls its compiler by a full path, which bypasses covpipe's wrappers"
-	if in.isCMake() {
-		return in.leftover("%s: it was not built by CMake from C or C++, or %s; do not set CMAKE_C_COMPILER or "+
-			"CMAKE_CXX_COMPILER in CMakeLists.txt or a toolchain file, but name the compiler in instrument.compiler", finding, byPath)
+	if in.system != FromCommand {
+		return in.leftover("%s: it was not built from C or C++, or %s", finding, byPath)
 	}
-	return in.leftover("%s: either old objects were not compiled again, or %s (then pass it a bare name, as in `make CC=gcc CXX=g++`)", finding, byPath)
+	return in.leftover("%s: either old objects were not compiled again, or %s (then pass it a bare name, as in `make CC=gcc CXX=g++`)",
+		finding, byPath)
 }
 
-// checkComplete looks for project sources that were linked in without counters.
+// checkComplete looks for the project's sources that were linked in without counters.
 func (in *inspection) checkComplete(ctx context.Context) error {
-	measured := map[string]bool{}
-	for _, u := range in.units {
-		for _, file := range u.files {
-			if languageOf(file).measured() {
-				measured[pathname.Resolved(file)] = true
-			}
-		}
-	}
-	for _, m := range in.images {
-		var missed []string
-		for _, name := range in.unaccounted(m) {
-			for _, source := range endingIn(in.inputs, name) {
-				if !measured[pathname.Resolved(source)] {
-					missed = append(missed, in.spell(source))
-				}
-			}
-		}
+	for _, image := range in.images {
+		missed := in.unmeasuredSources(image)
 		if missed == nil {
 			continue
 		}
-		finding := fmt.Sprintf("%s has no coverage counters for %s", in.spell(m.path), text.Some(sortedSet(missed), 5))
-		if !in.isCMake() {
+		finding := fmt.Sprintf("%s has no coverage counters for %s", in.spell(image.Path), text.Some(missed, 5))
+		if in.system == FromCommand {
 			return in.uninstrumented(finding)
 		}
-		// CMake's tree is covpipe's own, so this is a library that was built beforehand on purpose.
-		zerolog.Ctx(ctx).Warn().Msg(finding + ", which CMake did not compile through covpipe's wrappers")
+		// The tree is covpipe's own, so this is a library that was built beforehand on purpose.
+		warning.Addf(ctx, "%s, which the build did not compile through covpipe's wrappers", finding)
 	}
 	return nil
 }
 
-// unaccounted lists the base names of an image's sources that no instrumented unit explains.
-func (in *inspection) unaccounted(m *image) []string {
+// unmeasuredSources spells the project's sources that have the name of a unit in the image for which it has no counters.
+func (in *inspection) unmeasuredSources(image *objfile.Image) []string {
 	explained := map[string]int{}
-	for _, counters := range m.counters {
-		for _, name := range in.units[counters].sourceNames() {
+	for _, counters := range image.Counters {
+		for _, name := range in.objects[counters].sourceNames() {
 			explained[name]++
 		}
 	}
-	var names []string
-	for _, name := range m.sources {
-		if explained[name]--; explained[name] < 0 && languageOf(name).measured() && !in.adoptHollow(name) {
-			names = append(names, name)
+	var missed []string
+	for _, name := range image.Sources {
+		explained[name]--
+		if explained[name] >= 0 || in.sources[name] == nil || in.mayHoldOnlyData(name) {
+			continue
+		}
+		for _, source := range in.sources[name] {
+			if !in.isMeasured(source) {
+				missed = append(missed, in.spell(source))
+			}
 		}
 	}
-	return names
+	return sortedSet(missed)
 }
 
-// sourceNames are the base names that the unit's source may have.
-func (u *foundUnit) sourceNames() []string {
-	if u.record != nil {
-		return []string{filepath.Base(u.files[0])}
+func (in *inspection) isMeasured(source string) bool {
+	name, resolved := filepath.Base(source), pathname.Resolved(source)
+	return slices.ContainsFunc(in.units, func(u *record.Compiled) bool {
+		return slices.ContainsFunc(u.Files, func(file string) bool { return filepath.Base(file) == name && pathname.Resolved(file) == resolved })
+	})
+}
+
+// sourceNames are the base names that the object's source may have.
+func (o *foundObject) sourceNames() []string {
+	if o.unit.Compiler != nil {
+		return []string{filepath.Base(o.unit.Source)}
 	}
-	names := []string{stem(u.counters)}
-	for _, file := range u.files {
+	var names []string
+	for _, file := range o.unit.Files {
 		names = append(names, filepath.Base(file))
 	}
-	for _, ext := range []string{".c", ".cc", ".cpp", ".cxx"} {
-		names = append(names, stem(u.counters)+ext)
+	for _, ext := range []string{"", ".c", ".cc", ".cpp", ".cxx"} {
+		names = append(names, stem(o.counters)+ext)
 	}
 	return sortedSet(names)
 }
 
-// adoptHollow looks for the notes of a source that holds only data. GCC leaves
-// no trace of those in the binary, but they can be out of date like any other.
-func (in *inspection) adoptHollow(source string) bool {
-	for _, path := range in.notes {
-		name := stem(path)
-		counters := withExt(path, countersExt)
-		if name != source && name != stem(source) && !strings.HasSuffix(name, "-"+stem(source)) {
-			continue
-		}
-		known := in.units[counters] != nil
-		if u, err := in.loadUnit(counters); err == nil && u.hollow() {
-			u.traceless = u.traceless || !known
+// mayHoldOnlyData looks for the empty notes of a source that the user compiled with counters.
+func (in *inspection) mayHoldOnlyData(source string) bool {
+	for name, paths := range in.notes {
+		if (stem(name) == source || strings.HasSuffix("-"+stem(name), "-"+stem(source))) && slices.ContainsFunc(paths, holdsOnlyData) {
 			return true
-		}
-		if !known {
-			delete(in.units, counters)
 		}
 	}
 	return false
 }
 
-// checkOrigin refuses objects that were compiled with other settings, or in
-// the folder that this project is a copy of.
+// checkOrigin refuses objects that were compiled in the folder that this project is a copy of, or with other settings.
 func (in *inspection) checkOrigin(context.Context) error {
-	folders := append(in.folders(in.Root), in.tree)
-	for _, u := range in.sortedUnits() {
-		notes := notesOf(u.counters)
-		if !pathname.Within(pathname.Resolved(notes), folders...) && slices.ContainsFunc(endingIn(in.notes, filepath.Base(notes)), u.hasCopy) {
-			return in.leftover("the objects were compiled in %s, and copied here with the project", text.Printable(u.dir))
+	for _, u := range in.units {
+		isCopy := func(path string) bool {
+			return path != pathname.Resolved(u.Notes) && record.DigestFile(path) == record.DigestFile(u.Notes)
 		}
-		if u.record != nil && u.record.settings != in.wrappers.settings {
-			return in.leftover("%s was compiled with another compiler or other flags than the pipeline now asks for", in.spell(u.files[0]))
+		if !pathname.Within(pathname.Resolved(u.Notes), in.Root, in.tree) && slices.ContainsFunc(in.notes[filepath.Base(u.Notes)], isCopy) {
+			return in.leftover("the objects were compiled in %s, and copied here with the project", text.Printable(u.Dir))
+		}
+		if u.Compiler != nil && u.Settings != in.wrappers.Digest {
+			return in.leftover("%s was compiled with another compiler or other flags than the pipeline now asks for", in.spell(u.Files[0]))
 		}
 	}
 	return nil
 }
 
-func (u *foundUnit) hasCopy(path string) bool {
-	data, err := os.ReadFile(path)
-	return err == nil && string(data) == string(u.data)
+// checkCurrent refuses an object whose source or header changed without the build noticing,
+// as where a Makefile does not list headers.
+func (in *inspection) checkCurrent(p *Program) error {
+	var digests record.Digests
+	for _, u := range in.units {
+		for i, file := range u.Files {
+			if p.isSystem(file) {
+				continue
+			}
+			now, generated := digests.Of(file), slices.Contains(u.Generated, file)
+			switch {
+			case u.Compiler == nil && record.Modified(file).After(record.Modified(u.Notes)):
+				// Without a record, the times are all that there is to go by.
+			case now == u.Contents[i], now == "" && generated:
+				continue
+			case u.Build.Equal(in.wrappers.Installed) && (now == "" || generated):
+				// A build may remove a source once it is compiled, or write a header anew for the next one.
+				u.Contents[i] = now
+				if err := in.wrappers.Records.SaveCompiled(*u); err != nil {
+					return err
+				}
+				continue
+			case now == "":
+				return in.leftover("%s is gone, but the program still holds its code", in.spell(file))
+			}
+			return in.leftover("%s changed, but the build did not compile %s again; its rule may not list that file",
+				in.spell(file), in.spell(u.Files[0]))
+		}
+	}
+	return nil
+}
+
+// warnOfNewerRules cannot refuse, since most edits of a Makefile change no object.
+func (in *inspection) warnOfNewerRules(ctx context.Context) {
+	if in.system != FromCommand {
+		return
+	}
+	for _, makefile := range in.scripts {
+		written := record.Modified(makefile)
+		for _, u := range in.units {
+			if len(u.Files) > 0 && record.Modified(u.Notes).Before(written) && !written.After(in.wrappers.Installed) {
+				warning.Addf(ctx, "%s is newer than the object of %s, which the build did not compile again; "+
+					"if its flags have changed, run `make clean`", in.spell(makefile), in.spell(u.Files[0]))
+				return
+			}
+		}
+	}
 }

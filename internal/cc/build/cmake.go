@@ -1,33 +1,37 @@
 package build
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/rs/zerolog"
-
+	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
 )
 
-func (p Project) cmakeSource(root string) string {
-	source := pathname.Abs(root, p.CMakeSource)
-	if filepath.Base(source) == "CMakeLists.txt" {
-		return filepath.Dir(source)
+// CMake builds a CMake project.
+type CMake Project
+
+// Build configures and builds the project in the job's cache.
+func (c CMake) Build(ctx context.Context, job Job) (*Result, error) {
+	b, err := startProject(ctx, job, c.Settings, c.variable("CMAKE_C_COMPILER"), c.variable("CMAKE_CXX_COMPILER"))
+	if err != nil {
+		return nil, err
 	}
-	return source
+	return b.buildInTree(ctx, Project(c), c, FromCMake, "CMakeLists.txt")
 }
 
-// cmakeVariable gives the value of the last -DNAME=value or -DNAME:TYPE=value.
-func (p Project) cmakeVariable(name string) string {
+// variable gives the value of the last -DNAME=value or -DNAME:TYPE=value.
+func (c CMake) variable(name string) string {
 	value := ""
-	for _, arg := range p.CMakeArgs {
+	for _, arg := range c.Args {
 		definition, given, _ := strings.Cut(strings.TrimPrefix(arg, "-D"), "=")
 		if defined, _, _ := strings.Cut(definition, ":"); strings.TrimSpace(defined) == name {
 			value = given
@@ -36,115 +40,113 @@ func (p Project) cmakeVariable(name string) string {
 	return value
 }
 
-// A cmakeTree is a build folder that is used again while it can be trusted.
-type cmakeTree struct {
-	dir, source string
-	// settings stands for all that CMake's cache would remember.
-	settings string
-}
+// CMake's file API answers the queries that it finds as empty files in the tree.
+const (
+	fileAPI      = ".cmake/api/v1"
+	targetsQuery = "codemodel-v2"
+	scriptsQuery = "cmakeFiles-v1"
+)
 
-// seal is a file that holds the settings. It is absent while a build runs, so
-// a kill leaves a tree that is thrown away.
-func (t cmakeTree) seal() string { return filepath.Join(t.dir, "covpipe-settings-v1") }
-
-func (t cmakeTree) sealed() bool {
-	settings, err := os.ReadFile(t.seal())
-	return err == nil && string(settings) == t.settings
-}
-
-func (b *projectBuild) withCMake(ctx context.Context) (*Result, error) {
-	t := cmakeTree{dir: filepath.Join(pathname.Resolved(b.Cache), "cmake"), source: b.cmakeSource(b.Root)}
-	if !pathname.IsFile(filepath.Join(t.source, "CMakeLists.txt")) {
-		return nil, fmt.Errorf("there is no CMakeLists.txt in %s; name its folder in instrument.cmake.source", t.source)
+// configure runs CMake every time, so that file(GLOB) sees new sources.
+func (c CMake) configure(ctx context.Context, t *tree, forget bool) (model, error) {
+	queries := filepath.Join(t.dir, fileAPI, "query")
+	err := errors.Join(writeFile(filepath.Join(queries, targetsQuery), nil), writeFile(filepath.Join(queries, scriptsQuery), nil))
+	if forget {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(t.dir, "CMakeCache.txt")))
 	}
-	cmake, err := exec.LookPath("cmake")
 	if err != nil {
-		return nil, errors.New("cmake was not found; install it, or add its folder to PATH")
+		return model{}, err
 	}
-	t.settings = digest(append([]string{
-		cmake, modified(cmake).UTC().String(), t.dir, t.source, b.wrappers.settings, fmt.Sprint(toolFacts(b.wrappers.compilers, b.Root)),
-	}, b.CMakeArgs...)...)
-
-	if t.sealed() {
-		result, err := b.buildTree(ctx, t)
-		if _, ok := errors.AsType[*leftoverError](err); !ok {
-			return result, err
-		}
-		zerolog.Ctx(ctx).Info().Msg("CMake's tree holds old objects; building it afresh")
-	}
-	// The seal goes first, in case of a kill between the two.
-	if err := errors.Join(os.RemoveAll(t.seal()), os.RemoveAll(t.dir)); err != nil {
-		return nil, err
-	}
-	return b.buildTree(ctx, t)
-}
-
-func (b *projectBuild) buildTree(ctx context.Context, t cmakeTree) (*Result, error) {
-	// CMake's cache would overrule the edited default of an option. The objects outlast it.
-	cache := filepath.Join(t.dir, "CMakeCache.txt")
-	if err := errors.Join(os.RemoveAll(t.seal()), os.RemoveAll(cache), askForModel(t.dir)); err != nil {
-		return nil, err
-	}
-	// Configuring every time lets file(GLOB) see new sources.
-	cc, cxx := b.wrappers.usualNames()
-	err := b.run(ctx, "configuring with CMake", slices.Concat([]string{"cmake", "--no-warn-unused-cli"}, b.CMakeArgs, []string{
+	cc, cxx := t.wrappers.Names()
+	err = t.run(ctx, "configuring with CMake", slices.Concat([]string{"cmake", "--no-warn-unused-cli"}, c.Args, []string{
 		"-S", t.source, "-B", t.dir,
-		"-DCMAKE_C_COMPILER=" + filepath.Join(b.wrappers.dir, cc), "-DCMAKE_CXX_COMPILER=" + filepath.Join(b.wrappers.dir, cxx),
+		"-DCMAKE_C_COMPILER=" + filepath.Join(t.wrappers.Dir, cc), "-DCMAKE_CXX_COMPILER=" + filepath.Join(t.wrappers.Dir, cxx),
 	})...)
 	if err != nil {
-		return nil, err
+		return model{}, err
 	}
-	m, err := readModel(t.dir)
+	m, err := c.readModel(t.dir)
 	if err != nil {
-		return nil, fmt.Errorf("CMake did not describe its targets (that takes version 3.14 or later): %w", err)
+		return m, fmt.Errorf("CMake did not describe its targets: %w", err)
 	}
-	// A program that the user names may be one that is left out of "all".
-	words := []string{"cmake", "--build", t.dir, "--parallel", strconv.Itoa(b.workers()), "--target", "all"}
-	for _, pattern := range b.Binaries {
-		for _, target := range matchTargets(m.programs, pattern) {
-			words = append(words, target.name)
-		}
-	}
-	err = b.run(ctx, "building with CMake", words...)
-	// A compile error leaves the tree sound; a signal may not.
-	if exit, failed := errors.AsType[*exec.ExitError](err); err == nil || failed && exit.Exited() {
-		err = errors.Join(err, os.WriteFile(t.seal(), []byte(t.settings), 0o666))
-	}
-	if err != nil {
-		return nil, err
-	}
-	made, err := b.collect(ctx, t, m)
-	if err != nil {
-		return nil, err
-	}
-	return b.inspect(ctx, made)
+	return m, nil
 }
 
-// collect goes by CMake's list of targets, since the tree keeps those that were removed.
-func (b *projectBuild) collect(ctx context.Context, t cmakeTree, m model) (product, error) {
-	project, err := b.surveyAgain(ctx)
+func (c CMake) build(ctx context.Context, t *tree, m model, targets []target) error {
+	words := []string{"cmake", "--build", t.dir, "--parallel", strconv.Itoa(t.workers())}
+	if m.config != "" {
+		words = append(words, "--config", m.config)
+	}
+	words = append(words, "--target", "all")
+	for _, target := range targets {
+		words = append(words, target.name)
+	}
+	return t.run(ctx, "building with CMake", words...)
+}
+
+// A reply has the fields that are used of every kind of answer.
+type reply struct {
+	Reply          map[string]struct{ JSONFile string }
+	Configurations []configuration
+	Name, Type     string
+	Artifacts      []struct{ Path string }
+	Paths          struct{ Source string }
+	Inputs         []struct {
+		Path                 string
+		IsCMake, IsGenerated bool
+	}
+}
+
+type configuration struct {
+	Name    string
+	Targets []struct{ JSONFile string }
+}
+
+func readJSON(path string, value any) error {
+	data, err := os.ReadFile(path)
 	if err != nil {
-		return product{}, err
+		return err
 	}
-	tree, err := takeSurvey(ctx, []string{t.dir}, nil)
+	return json.Unmarshal(data, value)
+}
+
+func (c CMake) readModel(tree string) (m model, err error) {
+	dir := filepath.Join(tree, fileAPI, "reply")
+	indexes, err := glob.Files(dir, []string{"index-*.json"})
 	if err != nil {
-		return product{}, err
+		return m, err
 	}
-	made := product{
-		tree: t.dir, named: len(b.Binaries) > 0,
-		survey: survey{inputs: append(project.inputs, m.files...), libraries: m.libraries, notes: tree.notes},
+	read := func(name string) (answer reply) {
+		err = cmp.Or(err, readJSON(filepath.Join(dir, name), &answer))
+		return answer
 	}
-	if made.named {
-		made.binaries, err = findBinaries(b.Binaries, []string{t.dir, b.Root}, m.programs)
-		return made, err
-	}
-	for _, program := range m.programs {
-		if isProgram(program.file) {
-			made.binaries = append(made.binaries, program.file)
+	index := read(slices.Max(indexes)).Reply
+	scripts := read(index[scriptsQuery].JSONFile)
+	for _, input := range scripts.Inputs {
+		if !input.IsCMake && !input.IsGenerated {
+			m.scripts = append(m.scripts, pathname.Abs(scripts.Paths.Source, input.Path))
 		}
 	}
-	if len(made.binaries) == 0 {
-		return product{}, errors.New("CMake built no program; if an option turns the tests on, add it to instrument.cmake.args")
+	chosen := c.choose(read(index[targetsQuery].JSONFile).Configurations)
+	m.config = chosen.Name
+	for _, listed := range chosen.Targets {
+		switch t := read(listed.JSONFile); {
+		case len(t.Artifacts) == 0:
+		case t.Type == "EXECUTABLE":
+			file := pathname.Abs(tree, t.Artifacts[0].Path)
+			m.programs = append(m.programs, target{name: t.Name, file: file, path: pathname.Short(tree, file)})
+		case t.Type == "SHARED_LIBRARY", t.Type == "MODULE_LIBRARY":
+			m.libraries = append(m.libraries, pathname.Abs(tree, t.Artifacts[0].Path))
+		}
 	}
-	return made, nil
+	return m, err
+}
+
+// choose picks among the configurations of a generator that has several: the one that the arguments name, or else the first.
+func (c CMake) choose(all []configuration) configuration {
+	wanted := cmp.Or(c.variable("CMAKE_DEFAULT_BUILD_TYPE"), c.variable("CMAKE_BUILD_TYPE"))
+	if len(all) == 0 {
+		return configuration{}
+	}
+	return all[max(0, slices.IndexFunc(all, func(one configuration) bool { return strings.EqualFold(one.Name, wanted) }))]
 }

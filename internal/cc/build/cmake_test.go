@@ -1,7 +1,6 @@
 package build
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"covpipe/internal/cc/record"
 	"covpipe/internal/testenv"
 )
 
@@ -37,49 +37,48 @@ func TestCMake(t *testing.T) {
 	})
 	var finished atomic.Bool
 	job.Progress = func(done, total int) { finished.Store(done == total) }
-	project := Project{CMakeSource: "my src", CMakeArgs: []string{"-DVALUE=5"}}
-	facts := factsOf(t, job, project)
+	project := CMake{Source: "my src", Args: []string{"-DVALUE=5"}}
 
-	result := fromProject(t, job, project)
+	result := mustBuild(t, job, project)
 	p := result.Program
 	wantObjects(t, p, "CMakeFiles/first.dir/main.c", "CMakeFiles/part.dir/part.c", "CMakeFiles/second.dir/second.c")
 	wantRead(t, result, "my src/CMakeLists.txt", "my src/config.h.in", "common.cmake")
 	wantOutput(t, "6", p.Binaries[0])
 	wantCount(t, annotate(t, p), "return 1", "1")
-	if !finished.Load() || !maps.Equal(facts, factsOf(t, job, project)) {
-		t.Error("progress did not reach the end, or the build changed the facts")
+	if !finished.Load() {
+		t.Error("progress did not reach the end")
 	}
 	if slices.ContainsFunc(listFiles(t, job.Root), func(name string) bool { return strings.HasSuffix(name, ".gcda") }) {
 		t.Error("a program that the build ran left counters")
 	}
 	object := filepath.Join(p.Tree, "CMakeFiles/part.dir/part.c.o")
-	compiled := modified(object)
+	compiled := record.Modified(object)
 
 	t.Log("a removed target stays out, and the rest is not compiled again")
 	edit(t, job, "my src/CMakeLists.txt", cmakeLists)
-	if got := fromProject(t, job, project).Program.Binaries; !slices.Equal(got, []string{p.Tree + "/bin/first"}) || !modified(object).Equal(compiled) {
+	if got := mustBuild(t, job, project).Program.Binaries; !slices.Equal(got, []string{p.Tree + "/bin/first"}) || !record.Modified(object).Equal(compiled) {
 		t.Errorf("got the binaries %q", got)
 	}
 
 	t.Log("named programs are found and built, though another build left a namesake in the project")
 	shell(t, job.Root, "gcc -o first 'my src/second.c'")
 	project.Binaries = []string{"extra", "first"}
-	if got := fromRoot(p.Tree, fromProject(t, job, project).Program.Binaries); !slices.Equal(got, []string{"extra", "bin/first"}) {
+	if got := short(p.Tree, mustBuild(t, job, project).Program.Binaries); !slices.Equal(got, []string{"extra", "bin/first"}) {
 		t.Errorf("got the binaries %q", got)
 	}
 
 	t.Log("a change that make cannot see is mended")
 	shell(t, job.Root, "echo 'int part(void) { return 2; }' >'my src/part.c'; touch -t 200101010000 'my src/part.c'")
-	wantOutput(t, "7", fromProject(t, job, project).Program.Binaries[1])
+	wantOutput(t, "7", mustBuild(t, job, project).Program.Binaries[1])
 
 	t.Log("a tree that a kill left is not trusted")
-	check(t, os.Remove(cmakeTree{dir: p.Tree}.seal()))
+	check(t, os.Remove(sealOf(p.Tree)))
 	testenv.Write(t, p.Tree+"/bin/first", "half written")
-	wantOutput(t, "7", fromProject(t, job, project).Program.Binaries[1])
+	wantOutput(t, "7", mustBuild(t, job, project).Program.Binaries[1])
 
 	t.Log("a dropped argument is forgotten")
-	project.CMakeArgs = nil
-	wantOutput(t, "2", fromProject(t, job, project).Program.Binaries[1])
+	project.Args = nil
+	wantOutput(t, "2", mustBuild(t, job, project).Program.Binaries[1])
 
 	project.Binaries = []string{"third"}
 	wantRefusal(t, job, project, `made no "third"; its programs are extra, bin/first`)
@@ -88,12 +87,12 @@ func TestCMake(t *testing.T) {
 func TestCMakeErrors(t *testing.T) {
 	testenv.Tool(t, "cmake")
 	job := newJob(t, files{"CMakeLists.txt": "message(FATAL_ERROR \"needs a frobnicator\")\n"})
-	wantRefusal(t, job, Project{}, "configuring with CMake failed", "needs a frobnicator")
-	wantRefusal(t, job, Project{CMakeSource: "elsewhere"}, "no CMakeLists.txt in")
-	wantRefusal(t, job, Project{CMakeArgs: []string{"-DCMAKE_C_COMPILER:FILEPATH=no-such-cc"}}, `"no-such-cc" was not found`)
+	wantRefusal(t, job, CMake{}, "configuring with CMake failed", "needs a frobnicator")
+	wantRefusal(t, job, CMake{Source: "elsewhere"}, "no CMakeLists.txt in")
+	wantRefusal(t, job, CMake{Args: []string{"-DCMAKE_C_COMPILER:FILEPATH=no-such-cc"}}, `"no-such-cc" was not found`)
 	gcc := testenv.Tool(t, "gcc")
 	t.Setenv("PATH", t.TempDir())
-	wantRefusal(t, job, Project{Compiler: gcc}, "cmake was not found")
+	wantRefusal(t, job, CMake{Settings: Settings{Compiler: gcc}}, "cmake was not found")
 }
 
 func TestTargetsOfOneNameMustBeToldApart(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 
 	"covpipe/internal/pathname"
 	"covpipe/internal/testenv"
+	"covpipe/internal/warning"
 )
 
 type files = map[string]string
@@ -103,7 +104,7 @@ func annotate(t *testing.T, p *Program) string {
 	var listing strings.Builder
 	for _, object := range p.Objects {
 		data := filepath.Join(prefix, object.Counters)
-		check(t, os.Symlink(object.Notes, withExt(data, ".gcno")))
+		check(t, os.Symlink(object.Notes, pathname.WithExt(data, ".gcno")))
 		cmd := exec.Command(p.Gcov.Command[0], slices.Concat(p.Gcov.Command[1:], []string{"-t", data})...)
 		cmd.Dir = object.Dir
 		output, err := cmd.CombinedOutput()
@@ -158,4 +159,19 @@ func withEachFamily(t *testing.T, test func(t *testing.T, compiler string)) {
 			test(t, compiler)
 		})
 	}
+}
+
+func buildWithWarnings(t *testing.T, job Job, b Builder) (*Program, string) {
+	t.Helper()
+	ctx, warnings := warning.Collect(t.Context())
+	result, err := b.Build(ctx, next(t, job))
+	check(t, err)
+	return result.Program, strings.Join(warnings.All(), "\n")
+}
+
+func short(root string, paths []string) (names []string) {
+	for _, path := range paths {
+		names = append(names, pathname.Short(root, path))
+	}
+	return names
 }

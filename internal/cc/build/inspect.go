@@ -3,7 +3,6 @@ package build
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,50 +10,46 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rs/zerolog"
-
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/cc/objfile"
+	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
-// A foundUnit is a translation unit that a project's build instrumented.
-type foundUnit struct {
-	// counters is spelled as in the binary.
+// An inspection works out what a project's build made.
+type inspection struct {
+	*projectBuild
+	product
+	allUnits []*record.Compiled
+	allLinks []*record.Linked
+
+	images []*objfile.Image
+	// objects are keyed by their counters, as the images spell those.
+	objects map[string]*foundObject
+	// units are the compilations behind the images, and links are their links.
+	units  []*record.Compiled
+	links  []record.Link
+	inputs linkInputs
+}
+
+// A foundObject is a translation unit whose counters are in an image.
+type foundObject struct {
 	counters string
 	// data is the content of the notes file.
 	data  []byte
 	notes *gcov.Notes
-	// record is nil if the user compiled the unit with --coverage.
-	record *record
-	dir    string
-	// files are its source and headers.
-	files []string
-	// traceless is set if no image holds its counters' path.
-	traceless bool
-}
-
-// hollow reports whether the unit holds only data.
-func (u *foundUnit) hollow() bool { return u.notes.Counters() == 0 }
-
-// An inspection works out what a build made.
-type inspection struct {
-	*projectBuild
-	product
-	records records
-	images  []*image
-	// units are keyed by their counters.
-	units map[string]*foundUnit
+	// unit has no Compiler if no wrapper saw the compilation.
+	unit *record.Compiled
 }
 
 func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, error) {
-	all, err := readRecords(b.wrappers.records)
-	if err != nil {
-		return nil, err
-	}
-	in := &inspection{projectBuild: b, product: made, records: all, units: map[string]*foundUnit{}}
-	for _, step := range []func(context.Context) error{in.loadImages, in.loadUnits, in.checkComplete, in.checkOrigin} {
+	in := &inspection{projectBuild: b, product: made, objects: map[string]*foundObject{}}
+	in.allUnits, in.allLinks = b.wrappers.Records.All()
+	for _, step := range []func(context.Context) error{in.loadImages, in.loadObjects, in.loadLinks, in.checkComplete, in.checkOrigin} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -63,67 +58,100 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 	if err != nil {
 		return nil, err
 	}
-	program, err := b.newProgram(ctx, compiler)
+	p, err := b.newProgram(ctx, compiler, b.wrappers.Support)
 	if err != nil {
 		return nil, err
 	}
-	if err := in.checkCurrent(program); err != nil {
+	if err := in.checkCurrent(p); err != nil {
 		return nil, err
 	}
 	in.warnOfNewerRules(ctx)
-	program.Tree, program.Binaries = in.tree, in.binaries
-	if program.Objects, err = in.keepNotes(); err != nil {
-		return nil, err
+	p.System, p.Tree, p.Config, p.Binaries, p.Links = in.system, in.tree, in.config, in.binaries, in.links
+	for _, image := range in.images {
+		if len(image.Counters) > 0 && !objfile.IsProgram(image.Path) {
+			p.Libraries = append(p.Libraries, image.Path)
+		}
 	}
-	return in.result(program)
+	for _, o := range in.sortedObjects() {
+		if err := b.addObject(p, o.counters, o.data, o.counters, o.unit.Dir); err != nil {
+			return nil, err
+		}
+	}
+	result, err := b.finish(p, in.units, in.inputs, in.images)
+	result.Read = append(result.Read, in.scripts...)
+	return result, err
 }
 
 // loadImages also drops the programs without counters that the user did not name.
 func (in *inspection) loadImages(ctx context.Context) error {
-	l := loader{root: in.Root, libraries: in.libraries, links: in.wrappers.libraries, images: map[string]*image{}, astray: map[string][]string{}}
-	var instrumented []string
-	for _, binary := range in.binaries {
-		images, err := l.load(binary)
+	l := newLoader(in.Root, in.libraries, in.wrappers.Libraries)
+	candidates := in.binaries
+	if !in.named {
+		candidates = slices.Concat(candidates, in.builtLibraries())
+	}
+	in.binaries = nil
+	for _, path := range candidates {
+		images, err := l.load(path)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(images, func(m *image) bool { return len(m.counters) > 0 }) {
-			instrumented = append(instrumented, binary)
+		switch instrumented := slices.ContainsFunc(images, func(m *objfile.Image) bool { return len(m.Counters) > 0 }); {
+		case !instrumented && in.named:
+			return in.uninstrumented(in.spell(path) + " has no coverage counters")
+		case instrumented && objfile.IsProgram(path):
+			in.binaries = append(in.binaries, path)
+			fallthrough
+		case instrumented:
 			in.images = append(in.images, images...)
-		} else if in.named {
-			return in.uninstrumented(in.spell(binary) + " has no coverage counters")
 		}
 	}
-	if instrumented == nil {
+	switch {
+	case len(candidates) == 0:
+		return cause.Errorf(ErrNoProgram, "the build made no program")
+	case in.images == nil:
 		return in.uninstrumented("no program of the build has coverage counters")
 	}
-	in.binaries = instrumented
-	slices.SortFunc(in.images, func(a, b *image) int { return strings.Compare(a.path, b.path) })
+	slices.SortFunc(in.images, func(a, b *objfile.Image) int { return strings.Compare(a.Path, b.Path) })
 	in.images = slices.Compact(in.images)
-	return l.linkAstray(ctx, in.images)
+	return l.linkUnreachable(ctx, in.images)
 }
 
-func (in *inspection) loadUnits(ctx context.Context) error {
-	for _, m := range in.images {
-		for _, counters := range m.counters {
-			u, err := in.loadUnit(counters)
-			if err := cmp.Or(ctx.Err(), err); err != nil {
-				return err
+// builtLibraries lists the project's shared libraries that the wrappers linked.
+func (in *inspection) builtLibraries() []string {
+	return slices.DeleteFunc(slices.Clone(in.libraries), func(path string) bool { return in.linkOf(pathname.Resolved(path)) == nil })
+}
+
+func (in *inspection) loadObjects(ctx context.Context) error {
+	byNotes := map[string][]*record.Compiled{}
+	for _, u := range in.allUnits {
+		key := pathname.Resolved(u.Notes) + u.NotesDigest
+		byNotes[key] = append(byNotes[key], u)
+	}
+	for _, image := range in.images {
+		for _, counters := range image.Counters {
+			path := objfile.NotesOf(counters)
+			if in.objects[counters] == nil {
+				o, err := in.loadObject(counters)
+				if err := cmp.Or(ctx.Err(), err); err != nil {
+					return err
+				}
+				units := byNotes[pathname.Resolved(path)+record.DigestBytes(o.data)]
+				if units == nil {
+					units = []*record.Compiled{in.guessUnit(o)}
+				}
+				o.unit, in.objects[counters], in.units = units[0], o, append(in.units, units...)
 			}
-			if !u.hollow() && slices.Contains(m.strangers, counters) {
+			if in.objects[counters].notes.Counters() > 0 && slices.Contains(image.Mismatched, counters) {
 				return in.leftover("%s does not belong to %s: its source was compiled again after linking, or twice under one name",
-					in.spell(notesOf(counters)), in.spell(m.path))
+					in.spell(path), in.spell(image.Path))
 			}
 		}
 	}
 	return nil
 }
 
-func (in *inspection) loadUnit(counters string) (*foundUnit, error) {
-	if u := in.units[counters]; u != nil {
-		return u, nil
-	}
-	path := notesOf(counters)
+func (in *inspection) loadObject(counters string) (*foundObject, error) {
+	path := objfile.NotesOf(counters)
 	data, err := os.ReadFile(path)
 	if os.IsNotExist(err) {
 		return nil, in.leftover("%s is missing, and coverage cannot be read without it", in.spell(path))
@@ -134,131 +162,129 @@ func (in *inspection) loadUnit(counters string) (*foundUnit, error) {
 	if err != nil {
 		return nil, in.leftover("%s: %v", in.spell(path), err)
 	}
-	u := &foundUnit{counters: counters, data: data, notes: notes, record: in.records.find(path)}
-	if u.record != nil {
-		u.dir, u.files = u.record.dir, u.record.files
-	} else {
-		u.dir = cmp.Or(notes.Dir, in.guessDir(u))
-		for _, name := range notes.Files {
-			u.files = append(u.files, pathname.Abs(u.dir, name))
-		}
-		u.files = in.withIncluded(u.files)
-	}
-	in.units[counters] = u
-	return u, nil
+	return &foundObject{counters: counters, data: data, notes: notes}, nil
 }
 
-// guessDir finds the nearest folder above the notes from which their names lead to files.
-func (in *inspection) guessDir(u *foundUnit) string {
-	for dir := filepath.Dir(u.counters); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if !slices.ContainsFunc(u.notes.Files, func(name string) bool { return !pathname.IsFile(pathname.Abs(dir, name)) }) {
-			return dir
+// guessUnit describes a compilation that no wrapper saw, by the files that its notes name.
+func (in *inspection) guessUnit(o *foundObject) *record.Compiled {
+	u := &record.Compiled{Notes: objfile.NotesOf(o.counters)}
+	u.Dir, u.Source = o.notes.Dir, pathname.Short(in.Root, o.counters)
+	// Clang does not say where it ran. That was the nearest folder from which the names lead to files.
+	for dir := filepath.Dir(u.Notes); u.Dir == ""; dir = filepath.Dir(dir) {
+		if dir == filepath.Dir(dir) {
+			u.Dir = in.Root
+		} else if !slices.ContainsFunc(o.notes.Files, func(name string) bool { return !pathname.IsFile(pathname.Abs(dir, name)) }) {
+			u.Dir = dir
 		}
 	}
-	return in.Root
+	for _, name := range o.notes.Files {
+		file := pathname.Abs(u.Dir, name)
+		u.Files, u.Contents = append(u.Files, file), append(u.Contents, record.DigestFile(file))
+	}
+	return u
 }
 
-// sortedUnits has an order that does not depend on where the project or the tree is.
-func (in *inspection) sortedUnits() []*foundUnit {
-	place := func(u *foundUnit) string {
-		if pathname.Within(u.counters, in.tree) {
-			return pathname.Short(in.tree, u.counters)
+// linkOf finds the link that made a file, which the build may have moved or copied since.
+func (in *inspection) linkOf(path string) *record.Linked {
+	digest := record.DigestFile(path)
+	i := slices.IndexFunc(in.allLinks, func(l *record.Linked) bool { return l.Digest == digest })
+	// A file that was changed in place, as by strip, is still known by its path.
+	if byPath := slices.IndexFunc(in.allLinks, func(l *record.Linked) bool { return pathname.Resolved(l.Output) == path }); byPath >= 0 {
+		if i < 0 || in.allLinks[byPath].Digest == digest {
+			i = byPath
 		}
-		return pathname.Rel(in.Root, u.counters)
 	}
-	return slices.SortedFunc(maps.Values(in.units), func(a, b *foundUnit) int {
-		return cmp.Or(strings.Compare(place(a), place(b)), strings.Compare(a.counters, b.counters))
+	if i < 0 {
+		return nil
+	}
+	return in.allLinks[i]
+}
+
+// loadLinks finds the links behind the images, and the units in them that hold only data.
+// GCC leaves no trace of those in a program, but they can be out of date like any other.
+func (in *inspection) loadLinks(context.Context) (err error) {
+	var links []record.Linked
+	add := func(path string) {
+		if link := in.linkOf(path); link != nil && !slices.ContainsFunc(links, func(l record.Linked) bool { return l.Output == path }) {
+			links = append(links, *link)
+			links[len(links)-1].Output = path
+		}
+	}
+	for _, image := range in.images {
+		add(image.Path)
+	}
+	// An object may itself come from a link, with -r.
+	for i := 0; i < len(links); i++ {
+		for _, input := range links[i].Inputs() {
+			if slices.ContainsFunc(in.allLinks, func(l *record.Linked) bool { return l.Output == input }) {
+				add(pathname.Resolved(input))
+			}
+		}
+	}
+	slices.SortStableFunc(links, func(a, b record.Linked) int { return a.Time.Compare(b.Time) })
+	for _, link := range links {
+		in.links = append(in.links, link.Link)
+	}
+	var units []record.Unit
+	for _, u := range in.allUnits {
+		units = append(units, u.Unit)
+	}
+	in.inputs, err = readLinkInputs(in.links, units)
+	for _, i := range slices.Concat(in.inputs.direct, in.inputs.archived) {
+		if u := in.allUnits[i]; !slices.Contains(in.units, u) && holdsOnlyData(u.Notes) {
+			in.units = append(in.units, u)
+		}
+	}
+	slices.SortFunc(in.units, func(a, b *record.Compiled) int {
+		return cmp.Or(in.compare(a.Notes, b.Notes), in.compare(a.Object, b.Object))
 	})
+	return err
+}
+
+func holdsOnlyData(notesFile string) bool {
+	data, _ := os.ReadFile(notesFile) // ReadNotes refuses an empty file.
+	notes, err := gcov.ReadNotes(data)
+	return err == nil && notes.Counters() == 0
+}
+
+// compare orders paths in a way that does not depend on where the project or the tree is.
+func (in *inspection) compare(a, b string) int {
+	place := func(path string) string {
+		if pathname.Within(path, in.tree) {
+			return pathname.Short(in.tree, path)
+		}
+		return pathname.Rel(in.Root, path)
+	}
+	return cmp.Or(strings.Compare(place(a), place(b)), strings.Compare(a, b))
+}
+
+func (in *inspection) sortedObjects() []*foundObject {
+	return slices.SortedFunc(maps.Values(in.objects), func(a, b *foundObject) int { return in.compare(a.counters, b.counters) })
 }
 
 // findCompiler finds the one that made the objects, which a Makefile may have chosen.
 func (in *inspection) findCompiler(ctx context.Context) (toolchain.Compiler, error) {
-	units := in.sortedUnits()
-	first := units[0]
-	var commands []string
-	for _, u := range units {
-		if u.notes.Release() != first.notes.Release() {
-			return toolchain.Compiler{}, in.leftover("%s and %s come from different compilers, whose counters do not mix; set instrument.compiler",
-				in.spell(notesOf(first.counters)), in.spell(notesOf(u.counters)))
-		}
-		if u.record != nil {
-			commands = append(commands, u.record.compiler)
+	objects := in.sortedObjects()
+	first := objects[0]
+	for _, o := range objects {
+		if o.notes.Release() != first.notes.Release() {
+			return toolchain.Compiler{}, cause.Errorf(toolchain.ErrCompiler, "%w", in.leftover(
+				"%s and %s come from different compilers, whose counters do not mix", in.spell(first.unit.Notes), in.spell(o.unit.Notes)))
 		}
 	}
-	if commands != nil {
-		return toolchain.FindCompiler(ctx, commands[0], in.Root)
+	if i := slices.IndexFunc(objects, func(o *foundObject) bool { return o.unit.Compiler != nil }); i >= 0 {
+		return toolchain.FindCompiler(ctx, text.ShellWords(objects[i].unit.Compiler...), in.Root)
 	}
-	zerolog.Ctx(ctx).Warn().Msg("the objects have counters already and were not compiled again, so they keep their own flags; remove them to get -O0")
-	return in.guessCompiler(ctx, first.notes)
-}
-
-func (in *inspection) guessCompiler(ctx context.Context, notes *gcov.Notes) (toolchain.Compiler, error) {
-	byClang := notes.Dir == ""
-	for _, command := range []string{text.ShellWords(in.wrappers.c.Command...), "gcc", "gcc-" + strconv.Itoa(notes.Release()), "clang"} {
+	warning.Addf(ctx, "the objects have counters already and were not compiled again, so they keep their own flags, "+
+		"and a change to a header may go unnoticed; remove them to get -O0")
+	byClang, release := first.notes.Dir == "", first.notes.Release()
+	for _, command := range []string{text.ShellWords(in.wrappers.C.Command...), "gcc", "gcc-" + strconv.Itoa(release), "clang"} {
 		c, err := toolchain.FindCompiler(ctx, command, in.Root)
-		if err == nil && (c.Family == toolchain.Clang) == byClang && (byClang || c.Major == notes.Release()) {
+		if err == nil && (c.Family == toolchain.Clang) == byClang && (byClang || c.Major == release) {
 			return c, nil
 		}
 	}
-	return toolchain.Compiler{}, cmp.Or(ctx.Err(), in.leftover("the objects come from a compiler that was not found; name it in instrument.compiler"))
-}
-
-// keepNotes copies the notes, since the next build overwrites them.
-func (in *inspection) keepNotes() ([]Object, error) {
-	var objects []Object
-	for _, u := range in.sortedUnits() {
-		if u.traceless {
-			continue
-		}
-		path := filepath.Join(in.Dir, "notes", fmt.Sprintf("%d-%s.gcno", len(objects)+1, tameName(u.counters)))
-		if err := writeFile(path, string(u.data), 0o666); err != nil {
-			return nil, err
-		}
-		objects = append(objects, Object{Notes: path, Counters: filepath.Clean(u.counters), Dir: u.dir})
-	}
-	return objects, nil
-}
-
-func (in *inspection) result(p *Program) (*Result, error) {
-	read, err := withMentioned(sortedSet(slices.Clone(in.inputs)))
-	if err != nil {
-		return nil, err
-	}
-	// A Makefile that runs covpipe mentions its output.
-	ignored := slices.DeleteFunc(slices.Clone(in.Ignore), func(folder string) bool { return pathname.Within(in.Root, folder) })
-	read = slices.DeleteFunc(read, func(path string) bool { return pathname.Within(path, ignored...) })
-	read = append(read, namedFiles(in.Root, parseOptions(slices.Concat(in.Flags, in.LinkFlags)))...)
-	// The facts know the default compiler, but not one that the Makefile chose.
-	read = append(read, pathname.Resolved(p.Compiler.Command[0]))
-	for _, u := range in.units {
-		read = append(read, u.files...)
-	}
-	// What is generated in the cache follows from the rest.
-	cache := []string{in.Cache, pathname.Resolved(in.Cache)}
-	read = slices.DeleteFunc(sortedSet(read), func(path string) bool { return pathname.Within(path, cache...) || !pathname.IsFile(path) })
-
-	made := slices.Clone(p.Binaries)
-	for _, m := range in.images {
-		made = append(made, m.path)
-	}
-	return &Result{Program: p, Read: read, Made: sortedSet(made), Identity: in.identity()}, nil
-}
-
-// identity goes by the compilers' arguments, and by the binaries' bytes where no wrapper saw those.
-func (in *inspection) identity() string {
-	anywhere := strings.NewReplacer(pathname.Resolved(in.Cache), "cache", in.Cache, "cache", in.Root, "root")
-	var parts []string
-	for _, u := range in.sortedUnits() {
-		if u.record != nil {
-			parts = append(parts, anywhere.Replace(u.record.arguments))
-		}
-	}
-	if len(parts) < len(in.units) {
-		for _, m := range in.images {
-			parts = append(parts, contents{}.of(m.path))
-		}
-	}
-	return digest(parts...)
+	return toolchain.Compiler{}, cmp.Or(ctx.Err(), cause.Errorf(toolchain.ErrCompiler, "the objects come from a compiler that was not found"))
 }
 
 // spell names a file in a message.

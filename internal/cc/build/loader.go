@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rs/zerolog"
-
+	"covpipe/internal/cc/objfile"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 // A loader finds the libraries that programs use, reading each file once.
@@ -22,15 +22,19 @@ type loader struct {
 	libraries []string
 	// links is the folder that the wrappers put on every search path.
 	links  string
-	images map[string]*image
-	// astray holds the project's libraries that no search path leads to, by the name that asks for them.
-	astray map[string][]string
+	images map[string]*objfile.Image
+	// unreachable holds the project's libraries that no search path leads to, by the name that asks for them.
+	unreachable map[string][]string
 }
 
-func (l *loader) open(path string) (*image, error) {
+func newLoader(root string, libraries []string, links string) *loader {
+	return &loader{root, libraries, links, map[string]*objfile.Image{}, map[string][]string{}}
+}
+
+func (l *loader) open(path string) (*objfile.Image, error) {
 	path = pathname.Resolved(path)
 	if l.images[path] == nil {
-		opened, err := readImage(path)
+		opened, err := objfile.ReadImage(path)
 		if err != nil {
 			return nil, err
 		}
@@ -40,8 +44,8 @@ func (l *loader) open(path string) (*image, error) {
 }
 
 // load gives a program's image, then those of the libraries that it may use.
-func (l *loader) load(program string) ([]*image, error) {
-	var images []*image
+func (l *loader) load(program string) ([]*objfile.Image, error) {
+	var images []*objfile.Image
 	for queue := []string{program}; len(queue) > 0; queue = queue[1:] {
 		m, err := l.open(queue[0])
 		if err != nil {
@@ -51,11 +55,11 @@ func (l *loader) load(program string) ([]*image, error) {
 			continue
 		}
 		images = append(images, m)
-		for _, name := range m.libraries {
-			queue = append(queue, l.locate(name, slices.Concat(m.searchPath, images[0].searchPath))...)
+		for _, name := range m.Libraries {
+			queue = append(queue, l.locate(name, slices.Concat(m.SearchPath, images[0].SearchPath))...)
 		}
 		// Which library dlopen gets is known only at run time.
-		if _, opens := m.symbols["dlopen"]; opens {
+		if _, opens := m.Symbols["dlopen"]; opens {
 			plugins, err := l.instrumentedLibraries()
 			if err != nil {
 				return nil, err
@@ -72,36 +76,42 @@ func (l *loader) locate(name string, searchPath []string) []string {
 		searchPath = []string{l.root}
 	}
 	for _, folder := range append(searchPath, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))...) {
-		if path := pathname.Abs(pathname.Abs(l.root, folder), name); folder != l.links && isLinked(path) {
+		if path := pathname.Abs(pathname.Abs(l.root, folder), name); folder != l.links && objfile.IsLinked(path) {
 			return []string{path}
 		}
 	}
 	name = filepath.Base(name)
-	l.astray[name] = slices.DeleteFunc(endingIn(l.libraries, name), func(path string) bool { return !isLinked(path) })
-	return l.astray[name]
+	l.unreachable[name] = slices.DeleteFunc(slices.Clone(l.libraries), func(path string) bool {
+		return filepath.Base(path) != name || !objfile.IsLinked(path)
+	})
+	return l.unreachable[name]
 }
 
-// linkAstray leads the programs to the instrumented libraries that they would not find.
-// Else the system's library of that name could run in its place, unnoticed.
-func (l *loader) linkAstray(ctx context.Context, used []*image) error {
+// linkUnreachable leads the programs to the instrumented libraries that they would not find.
+// Otherwise the system's library of that name could run in its place, unnoticed.
+func (l *loader) linkUnreachable(ctx context.Context, used []*objfile.Image) error {
 	if err := errors.Join(os.RemoveAll(l.links), os.MkdirAll(l.links, 0o777)); err != nil {
 		return err
 	}
-	for _, name := range slices.Sorted(maps.Keys(l.astray)) {
+	for _, name := range slices.Sorted(maps.Keys(l.unreachable)) {
 		var paths []string
-		for _, path := range l.astray[name] {
-			if m := l.images[pathname.Resolved(path)]; len(m.counters) > 0 {
-				paths = append(paths, m.path)
+		for _, path := range l.unreachable[name] {
+			if m := l.images[pathname.Resolved(path)]; len(m.Counters) > 0 {
+				paths = append(paths, m.Path)
 			}
 		}
-		cannotFollow := func(m *image) bool {
-			return slices.Contains(m.libraries, name) && !slices.Contains(m.searchPath, l.links)
+		cannotFollow := func(m *objfile.Image) bool {
+			return slices.Contains(m.Libraries, name) && !slices.Contains(m.SearchPath, l.links)
 		}
-		switch paths = sortedSet(paths); {
+		paths = sortedSet(paths)
+		switch {
 		case len(paths) == 0:
 		case len(paths) > 1 || slices.ContainsFunc(used, cannotFollow):
-			zerolog.Ctx(ctx).Warn().Msgf("no search path leads to %s, so it is measured only if LD_LIBRARY_PATH names its folder",
-				text.Printable(strings.Join(fromRoot(l.root, paths), " or ")))
+			for i, path := range paths {
+				paths[i] = pathname.Rel(l.root, path)
+			}
+			warning.Addf(ctx, "no search path leads to %s, so it is measured only if LD_LIBRARY_PATH names its folder",
+				text.Printable(strings.Join(paths, " or ")))
 		default:
 			if err := os.Symlink(paths[0], filepath.Join(l.links, name)); err != nil {
 				return err
@@ -114,14 +124,14 @@ func (l *loader) linkAstray(ctx context.Context, used []*image) error {
 func (l *loader) instrumentedLibraries() ([]string, error) {
 	var paths []string
 	for _, path := range l.libraries {
-		if !isLinked(path) {
+		if !objfile.IsLinked(path) {
 			continue
 		}
 		m, err := l.open(path)
 		if err != nil {
 			return nil, err
 		}
-		if len(m.counters) > 0 {
+		if len(m.Counters) > 0 {
 			paths = append(paths, path)
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"os"
 	"strings"
 	"testing"
-
-	"github.com/rs/zerolog"
 )
 
 func TestLibrariesThatNoSearchPathLeadsTo(t *testing.T) {
@@ -22,11 +20,7 @@ cc main.c -Lb -louter -Wl,-rpath-link,a -o main
 `,
 		})
 		build := func(command string) (p *Program, warnings string) {
-			var log strings.Builder
-			ctx := zerolog.New(&log).Level(zerolog.WarnLevel).WithContext(t.Context())
-			result, err := FromProject(ctx, next(t, job), Project{Command: command, Binaries: []string{"main"}, Compiler: compiler})
-			check(t, err)
-			return result.Program, log.String()
+			return buildWithWarnings(t, job, Command{Script: command, Binaries: []string{"main"}, Settings: Settings{Compiler: compiler}})
 		}
 		for _, command := range []string{"sh build.sh", "true"} {
 			p, warnings := build(command)

@@ -1,50 +1,59 @@
-// Package build compiles a program with coverage counters, from a list of
-// sources or through the project's own build system.
+// Package build compiles a program with coverage counters. Each way to build is
+// a Builder with a file of its own: Recipe, Command and CMake.
 package build
 
 import (
-	"cmp"
-	"context"
-	"maps"
-	"runtime"
 	"slices"
 
+	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/pathname"
 )
 
-// Program is an instrumented build. Its paths are absolute unless noted.
+// System names the Builder that made a program.
+type System string
+
+// The systems.
+const (
+	FromSources System = "sources"
+	FromCommand System = "command"
+	FromCMake   System = "cmake"
+)
+
+// Program is an instrumented build. Its paths are absolute.
 type Program struct {
+	System System
 	// Root is the project's folder, where the pipeline file is.
 	Root string
-	// Tree is the folder of a CMake build, or else where the build command ran.
-	// It is empty for a list of sources.
+	// Tree is the build folder that covpipe configured, or else where the build
+	// command ran. It is empty for a list of sources.
 	Tree string
+	// Config is the configuration that CMake built, such as Debug. It may be empty.
+	Config string
 	// Binaries are the programs that tests run; most builds have one.
 	Binaries []string
+	// Libraries are the instrumented shared libraries that tests may load.
+	Libraries []string
+	// FuzzTargets are the binaries whose main is covpipe's driver.
+	FuzzTargets []string
 	// Objects are in an order that does not depend on where the project is.
 	Objects []Object
 
 	Compiler toolchain.Compiler
 	Gcov     toolchain.Gcov
-	// SystemDirs are the compiler's own header folders.
+	// SystemDirs hold the headers of the compiler and of covpipe.
 	SystemDirs []string
 
-	// Recipe is set for a list of sources, so that variants can be built alike.
+	// Recipe is set for a list of sources.
 	Recipe *Recipe
-	// Includes holds, for each source that Recipe compiles, the files that it
-	// read outside SystemDirs: itself and its headers.
-	Includes map[string][]string
-}
-
-// Files lists, each once and sorted, the sources and headers of Includes.
-func (p *Program) Files() []string {
-	return sortedSet(slices.Concat(slices.Collect(maps.Values(p.Includes))...))
-}
-
-// isSystem allows for a project that itself lies in a system folder.
-func (p *Program) isSystem(file string) bool {
-	return pathname.Within(file, p.SystemDirs...) && !pathname.Within(file, p.Root)
+	// Units and Links are the commands that made the binaries and the libraries.
+	Units []record.Unit
+	Links []record.Link
+	// Digests holds the SHA-256 of each of Files, as it was compiled.
+	Digests map[string]string
+	// Setup identifies all else that decides the programs, and so stays the same when
+	// a source is edited. It is empty if some of the commands are not known.
+	Setup string
 }
 
 // Object is one instrumented translation unit.
@@ -57,59 +66,24 @@ type Object struct {
 	Dir string
 }
 
-// Recipe builds a program from a list of sources.
-type Recipe struct {
-	// Sources are relative to the root, or absolute.
-	Sources []string
-	// Compiler is a command; empty means CC or CXX, else gcc or g++.
-	Compiler  string
-	Flags     []string
-	LinkFlags []string
-}
-
-// Job says where a build happens.
-type Job struct {
-	// Root is the project's folder, with links resolved.
-	Root string
-	// Dir is a new, empty folder that is kept with the result and never moved.
-	Dir string
-	// Cache is a folder that lasts from run to run, for CMake's tree and the wrappers.
-	Cache string
-	// Ignore lists folders that hold nothing of the project's.
-	Ignore []string
-	// Gcov overrides the search for the compiler's gcov.
-	Gcov string
-	// Jobs is how many compilers run at once; zero means one for each core.
-	Jobs int
-	// Progress may be nil, and may be called from many goroutines.
-	Progress func(done, total int)
-}
-
-// Result is a program and what its freshness depends on.
-type Result struct {
-	Program *Program
-	// Read lists every source, header and build file that went in, sorted.
-	Read []string
-	// Absent lists files that would go in if they existed.
-	Absent []string
-	// Made lists the binaries and libraries outside Job.Dir, sorted.
-	Made []string
-	// Identity tells apart the programs that a project's own build can make of the
-	// same files, as with other flags. It is equal in copies of the project.
-	Identity string
-}
-
-func (j Job) workers() int { return cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)) }
-
-// newProgram finds the tools that belong to a compiler.
-func (j Job) newProgram(ctx context.Context, compiler toolchain.Compiler) (*Program, error) {
-	gcov, err := toolchain.FindGcov(ctx, compiler, j.Gcov, j.Root)
-	if err != nil {
-		return nil, err
+// Files lists the program's sources and headers, each once and sorted. The system's headers are left out.
+func (p *Program) Files() []string {
+	var files []string
+	for _, u := range p.Units {
+		files = append(files, u.Files...)
 	}
-	systemDirs, err := compiler.SystemDirs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return &Program{Root: j.Root, Compiler: compiler, Gcov: gcov, SystemDirs: systemDirs}, nil
+	return sortedSet(files)
+}
+
+// isSystem allows for a project that itself lies in a system folder.
+func (p *Program) isSystem(file string) bool {
+	return slices.ContainsFunc(p.SystemDirs, func(dir string) bool {
+		return pathname.Within(file, dir) && (!pathname.Within(p.Root, dir) || !pathname.Within(file, p.Root))
+	})
+}
+
+// sortedSet sorts items in place and drops repeats.
+func sortedSet(items []string) []string {
+	slices.Sort(items)
+	return slices.Compact(items)
 }

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
 	"covpipe/internal/testenv"
 )
@@ -37,7 +37,7 @@ int main(void) { return printf("%d", VALUE + part()) < 0; }
 // Clang writes a counters file even for a unit that holds only data.
 var stubbornObjects = map[string][]string{"gcc": {"lib/part", "main"}, "clang": {"lib/part", "lib/table", "main"}}
 
-var makeProg = Project{Command: "make", Binaries: []string{"prog"}}
+var makeProg = Command{Script: "make", Binaries: []string{"prog"}}
 
 func makeJob(t *testing.T, project files) Job {
 	t.Helper()
@@ -45,16 +45,16 @@ func makeJob(t *testing.T, project files) Job {
 	return newJob(t, project)
 }
 
-func fromProject(t *testing.T, job Job, p Project) *Result {
+func mustBuild(t *testing.T, job Job, b Builder) *Result {
 	t.Helper()
-	result, err := FromProject(t.Context(), next(t, job), p)
+	result, err := b.Build(t.Context(), next(t, job))
 	check(t, err)
 	return result
 }
 
-func wantRefusal(t *testing.T, job Job, p Project, parts ...string) {
+func wantRefusal(t *testing.T, job Job, b Builder, parts ...string) {
 	t.Helper()
-	_, err := FromProject(t.Context(), next(t, job), p)
+	_, err := b.Build(t.Context(), next(t, job))
 	wantError(t, err, parts...)
 }
 
@@ -62,18 +62,11 @@ func wantObjects(t *testing.T, p *Program, want ...string) {
 	t.Helper()
 	var got []string
 	for _, object := range p.Objects {
-		got = append(got, withExt(pathname.Short(p.Tree, object.Counters), ""))
+		got = append(got, pathname.WithExt(pathname.Short(p.Tree, object.Counters), ""))
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got the objects %q, want %q", got, want)
 	}
-}
-
-func factsOf(t *testing.T, job Job, p Project) map[string]string {
-	t.Helper()
-	facts, err := p.Facts(t.Context(), job.Root, job.Ignore)
-	check(t, err)
-	return facts
 }
 
 // edit waits for the file system's clock to tick, so that the change comes after all before it.
@@ -81,7 +74,7 @@ func edit(t *testing.T, job Job, name, text string) {
 	t.Helper()
 	path := filepath.Join(job.Root, name)
 	testenv.Write(t, path, text)
-	for first := modified(path); !modified(path).After(first); time.Sleep(time.Millisecond) {
+	for first := record.Modified(path); !record.Modified(path).After(first); time.Sleep(time.Millisecond) {
 		testenv.Write(t, path, text)
 	}
 }
@@ -91,23 +84,23 @@ func TestMakeIsInstrumentedAndIncremental(t *testing.T) {
 		job := makeJob(t, stubborn)
 		edit(t, job, "main.gcda", "the user's")
 		edit(t, job, "value.h", "#ifdef __OPTIMIZE__\n#error optimised\n#endif\n#define VALUE 1\n")
-		project := Project{Command: "make CC=" + compiler + " && ./prog", Binaries: []string{"pro*"}}
+		project := Command{Script: "make CC=" + compiler + " && ./prog", Binaries: []string{"pro*"}}
 
-		first := fromProject(t, job, project)
+		first := mustBuild(t, job, project)
 		wantObjects(t, first.Program, stubbornObjects[compiler]...)
-		wantRead(t, first, "Makefile", "value.h", "lib/entry.h", "lib/unused.c")
+		wantRead(t, first, "Makefile", "value.h", "lib/entry.h")
 		wantCount(t, annotate(t, first.Program), "return table", "1")
 		if family := string(first.Program.Compiler.Family); !strings.EqualFold(family, compiler) {
 			t.Errorf("the compiler is taken for %s", family)
 		}
 
 		edit(t, job, "value.h", content(t, job.Root+"/value.h"))
-		if again := fromProject(t, job, project); !slices.Equal(again.Read, first.Read) || !slices.Equal(again.Made, []string{job.Root + "/prog"}) {
-			t.Errorf("a build with nothing to do read %q and made %q", again.Read, again.Made)
+		if again := mustBuild(t, job, project); again.Identity != first.Identity {
+			t.Error("a build with nothing to do has another identity")
 		}
 
 		edit(t, job, "lib/part.c", "int part(void) { return 20; }\n")
-		edited := fromProject(t, job, project).Program
+		edited := mustBuild(t, job, project).Program
 		wantObjects(t, edited, "lib/part", "main")
 		wantOutput(t, "21", edited.Binaries[0])
 		wantCount(t, annotate(t, edited), "return 20", "1")
@@ -132,7 +125,7 @@ func TestUnsoundBuildsAreRefused(t *testing.T) {
 		"unlisted header":     {built: true, edit: "value.h", want: "value.h changed, but the build did not compile main.c"},
 		"header of a table":   {built: true, edit: "lib/entry.h", want: "did not compile lib/table.c"},
 		"backdated source":    {built: true, script: "echo >>main.c; touch -t 200101010000 main.c", want: "main.c changed"},
-		"forgotten records":   {built: true, script: "rm -r work", edit: "value.h", want: "value.h changed"},
+		"forgotten records":   {built: true, script: "rm -r work", edit: "main.c", command: "true", want: "main.c changed"},
 		"edit while building": {command: "make; echo >>value.h; touch -t 206001010000 value.h", want: "value.h changed"},
 		"missing notes":       {built: true, script: "rm main.gcno", want: "main.gcno is missing"},
 		"truncated notes":     {built: true, script: "head -c 14 main.gcno >x; mv x main.gcno", want: "main.gcno: the notes file is truncated"},
@@ -145,7 +138,7 @@ func TestUnsoundBuildsAreRefused(t *testing.T) {
 			t.Parallel()
 			job := makeJob(t, stubborn)
 			if c.built {
-				fromProject(t, job, makeProg)
+				mustBuild(t, job, makeProg)
 			}
 			shell(t, job.Root, c.script)
 			if c.edit != "" {
@@ -153,7 +146,7 @@ func TestUnsoundBuildsAreRefused(t *testing.T) {
 			}
 			project := makeProg
 			if c.command != "" {
-				project.Command = c.command
+				project.Script = c.command
 			}
 			wantRefusal(t, job, project, c.want)
 		})
@@ -163,7 +156,7 @@ func TestUnsoundBuildsAreRefused(t *testing.T) {
 func TestNewFlagsAndCopiesNeedARebuild(t *testing.T) {
 	t.Parallel()
 	job := makeJob(t, stubborn)
-	fromProject(t, job, makeProg)
+	mustBuild(t, job, makeProg)
 
 	copied := makeJob(t, nil)
 	shell(t, job.Root, "cp -pR . '"+copied.Root+"'")
@@ -171,17 +164,17 @@ func TestNewFlagsAndCopiesNeedARebuild(t *testing.T) {
 
 	edit(t, job, "extra/answer.h", "#define part() 41\n")
 	edit(t, job, "value.h", "#include <answer.h>\n#undef part\n#define VALUE TWO\n")
-	project := Project{Command: "make", Binaries: []string{"prog"}, Flags: []string{"-DTWO=2", "-Iextra", "-std=c++17"}}
+	project := Command{Script: "make", Binaries: []string{"prog"}, Settings: Settings{Flags: []string{"-DTWO=2", "-Iextra", "-std=c++17"}}}
 	wantRefusal(t, job, project, "other flags")
-	project.Command = "make -B"
-	wantOutput(t, "12", fromProject(t, job, project).Program.Binaries[0])
+	project.Script = "make -B"
+	wantOutput(t, "12", mustBuild(t, job, project).Program.Binaries[0])
 }
 
 func TestBuildThatTheUserInstrumented(t *testing.T) {
 	withEachFamily(t, func(t *testing.T, compiler string) {
 		job := makeJob(t, stubborn)
 		shell(t, job.Root, "make CFLAGS= CC='"+compiler+" --coverage'")
-		result := fromProject(t, job, makeProg)
+		result := mustBuild(t, job, makeProg)
 		wantObjects(t, result.Program, stubbornObjects[compiler]...)
 		wantCount(t, annotate(t, result.Program), "return table", "1")
 	})
@@ -205,16 +198,15 @@ $CC test_b.c helper.c -ldl -Wl,-rpath,'$ORIGIN/lib' -otest_b
 $CC other.c -o other
 `,
 		})
-		both := fromProject(t, job, Project{Command: "sh build.sh", Binaries: []string{"test_*"}, Compiler: compiler})
+		both := mustBuild(t, job, Command{Script: "sh build.sh", Binaries: []string{"test_*"}, Settings: Settings{Compiler: compiler}})
 		listing := annotate(t, both.Program)
 		for _, function := range []string{"linked", "plugin", "helper"} {
 			wantCount(t, listing, "int "+function+"(void) {", "1")
 		}
-		wantRead(t, both, "build.sh")
-		if got := fromRoot(job.Root, both.Made); !slices.Equal(got, []string{"lib/liblinked.so", "lib/plugin.so", "test_a", "test_b"}) {
+		if got := short(job.Root, slices.Concat(both.Program.Libraries, both.Program.Binaries)); !slices.Equal(got, []string{"lib/liblinked.so", "lib/plugin.so", "test_a", "test_b"}) {
 			t.Errorf("the build made %q", got)
 		}
-		if one := fromProject(t, job, Project{Command: "true", Binaries: []string{"test_a"}, Compiler: compiler}); len(one.Program.Objects) != 2 {
+		if one := mustBuild(t, job, Command{Script: "true", Binaries: []string{"test_a"}, Settings: Settings{Compiler: compiler}}); len(one.Program.Objects) != 2 {
 			t.Errorf("one program has the objects %v", one.Program.Objects)
 		}
 	})
@@ -233,7 +225,7 @@ gcc -std=c99 -MMD -MF own.d -MT own p.c -o prog; cat own.d
 	project := files{"p.c": "#include \"p.h\"\n" + forkingProgram, "p.h": "", "script": script}
 	job, plain := newJob(t, project), testenv.Files(t, project)
 	shell(t, plain, "sh script >log 2>&1")
-	result := fromProject(t, job, Project{Command: "sh script >log 2>&1", Binaries: []string{"prog"}})
+	result := mustBuild(t, job, Command{Script: "sh script >log 2>&1", Binaries: []string{"prog"}})
 	if got, want := content(t, job.Root+"/log"), content(t, plain+"/log"); got != want {
 		t.Errorf("with the wrappers:\n%s\nwithout:\n%s", got, want)
 	}
@@ -244,28 +236,5 @@ func TestLauncherThatSearchesPathDoesNotLoop(t *testing.T) {
 	job := newJob(t, files{"p.c": emptyMain, "bin/gcc": "#!/bin/sh\nPATH=$(echo \"$PATH\" | sed \"s|${0%/*}:||\") exec gcc \"$@\"\n"})
 	check(t, os.Chmod(job.Root+"/bin/gcc", 0o755))
 	t.Setenv("PATH", job.Root+"/bin:"+os.Getenv("PATH"))
-	wantObjects(t, fromProject(t, job, Project{Command: "gcc -c p.c && gcc p.o -o prog", Binaries: []string{"prog"}}).Program, "p")
-}
-
-func TestGeneratedSourcesKeepTheFactsStable(t *testing.T) {
-	t.Parallel()
-	job := makeJob(t, files{
-		"Makefile":  "prog: made.o\n\t$(CC) -o $@ $^\nmade.c: gen table.txt\n\t./gen <table.txt >$@\nwork/results.txt: prog\n",
-		"table.txt": emptyMain, "work/results.txt": "",
-		"gen.c": "#include <stdio.h>\nint main(void) { for (int c; (c = getchar()) != EOF;) putchar(c); }\n",
-	})
-	before := factsOf(t, job, makeProg)
-	result := fromProject(t, job, makeProg)
-	wantObjects(t, result.Program, "made")
-	wantRead(t, result, "gen.c", "table.txt")
-	if slices.Contains(result.Read, job.Root+"/work/results.txt") {
-		t.Error("covpipe's own output is among the files read")
-	}
-	if after := factsOf(t, job, makeProg); !maps.Equal(before, after) {
-		t.Errorf("the build changed the facts from %q to %q", before, after)
-	}
-	edit(t, job, "src/new.c", "")
-	if maps.Equal(before, factsOf(t, job, makeProg)) {
-		t.Error("a new source left the facts as they were")
-	}
+	wantObjects(t, mustBuild(t, job, Command{Script: "gcc -c p.c && gcc p.o -o prog", Binaries: []string{"prog"}}).Program, "p")
 }

@@ -1,148 +1,237 @@
 package build
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
+	"covpipe/internal/cause"
+	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/objfile"
+	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/cc/wrapper"
 	"covpipe/internal/pathname"
 )
 
-// FromSources compiles and links a recipe with counters, in job.Dir.
-func FromSources(ctx context.Context, job Job, r Recipe) (*Result, error) {
-	if err := checkFlags(r.Flags, r.LinkFlags); err != nil {
+// Recipe builds one program from a list of sources, outside the project's folders.
+type Recipe struct {
+	// Sources are relative to the root, or absolute.
+	Sources []string
+	Settings
+}
+
+// Check refuses sources that, by their names, make no program.
+func (r Recipe) Check() error {
+	if i := slices.IndexFunc(r.Sources, func(source string) bool { return flags.LanguageOf(source) == flags.Unknown }); i >= 0 {
+		return fmt.Errorf("%q is not a C or C++ source: those end in .c, .cc, .cpp or .cxx", r.Sources[i])
+	}
+	if !r.has(flags.C) && !r.has(flags.CXX) {
+		return errors.New("the sources hold no C or C++ file to compile")
+	}
+	return nil
+}
+
+func (r Recipe) has(l flags.Language) bool {
+	return slices.ContainsFunc(r.Sources, func(source string) bool { return flags.LanguageOf(source) == l })
+}
+
+// findCompiler picks one compiler for all sources, since a program can hold only one version of the coverage runtime.
+func (r Recipe) findCompiler(ctx context.Context, root string) (toolchain.Compiler, error) {
+	cc, cxx := variable("CC"), variable("CXX")
+	if !r.has(flags.CXX) {
+		return toolchain.FindCompiler(ctx, cmp.Or(r.Compiler, cc, "gcc"), root)
+	}
+	if !r.has(flags.C) {
+		cc = ""
+	}
+	return toolchain.FindCompilerFor(ctx, flags.CXX, cmp.Or(r.Compiler, cxx, cc, "g++"), root)
+}
+
+// Build compiles the sources that have changed, and links the program.
+//
+// Plain counters race between threads, but atomic ones make a tight loop far slower. The
+// sources give a good guess at whether there are threads, and the linked program the answer.
+func (r Recipe) Build(ctx context.Context, job Job) (*Result, error) {
+	if err := r.Check(); err != nil {
 		return nil, err
 	}
+	for _, source := range r.Sources {
+		if !pathname.IsFile(pathname.Abs(job.Root, source)) {
+			return nil, fmt.Errorf("the source %q does not exist in %s", source, job.Root)
+		}
+	}
+	b := &sourceBuild{Job: job, Recipe: r, began: time.Now()}
 	compiler, err := r.findCompiler(ctx, job.Root)
 	if err != nil {
 		return nil, err
 	}
-	b, err := newBuilder(job, compiler, r)
+	if b.support, err = wrapper.InstallSupport(job.Cache); err != nil {
+		return nil, err
+	}
+	if b.program, err = job.newProgram(ctx, compiler, b.support); err != nil {
+		return nil, err
+	}
+	b.program.System, b.program.Recipe = FromSources, &r
+	b.headers = newHeaderSearch(b.program)
+	atomic := b.mentionsThreads()
+	err = b.make(ctx, atomic)
+	if err == nil && !atomic && b.image.MayStartThreads() {
+		err = b.make(ctx, true)
+	}
 	if err != nil {
 		return nil, err
 	}
-	program, err := job.newProgram(ctx, compiler)
-	if err != nil {
-		return nil, err
-	}
-	binary, err := b.instrumentExactly(ctx)
-	if err != nil {
-		return nil, err
-	}
-	program.Recipe, program.Binaries = &r, []string{binary}
-	return b.describe(program)
+	return b.result()
 }
 
-// instrumentExactly uses atomic counters only for a program that may start
-// threads: plain ones race, but atomic ones make a tight loop far slower. The
-// sources give a good guess, and the linked program the answer.
-func (b *builder) instrumentExactly(ctx context.Context) (string, error) {
-	if b.mentionsThreads() {
-		return b.instrument(ctx, atomicCounters)
-	}
-	binary, err := b.instrument(ctx)
-	if err != nil {
-		return "", err
-	}
-	l, err := readLinkage(binary)
-	if err != nil || !l.mayStartThreads() {
-		return binary, err
-	}
-	return b.instrument(ctx, atomicCounters)
+// A sourceBuild is one run of Recipe.Build.
+type sourceBuild struct {
+	Job
+	Recipe
+	began   time.Time
+	support wrapper.Support
+	program *Program
+	headers *headerSearch
+	digests record.Digests
+	// units and image are what the last call of make left.
+	units []*record.Compiled
+	image *objfile.Image
 }
-
-const atomicCounters = "-fprofile-update=atomic"
 
 var threadHeader = regexp.MustCompile(`<(pthread\.h|threads\.h|omp\.h|thread|future)>`)
 
-func (b *builder) mentionsThreads() bool {
-	return slices.ContainsFunc(slices.Concat(b.flags, b.linkFlags), func(o option) bool {
-		return o[0] != "-lm" && o[0] != "-lstdc++" && o.isAny("-pthread", "-fopenmp", "-fsanitize=", "-l")
-	}) || slices.ContainsFunc(b.units, func(u unit) bool {
-		code, err := os.ReadFile(pathname.Abs(b.Root, u.source))
-		return err == nil && threadHeader.Match(code)
-	})
+func (b *sourceBuild) mentionsThreads() bool {
+	options := userFlags(slices.Concat(b.Flags, b.LinkFlags)).Only("-pthread", "-fopenmp", "-fsanitize=", "-l")
+	return slices.ContainsFunc(options, func(o flags.Option) bool { return o[0] != "-lm" && o[0] != "-lstdc++" }) ||
+		slices.ContainsFunc(b.Sources, func(source string) bool {
+			code, err := os.ReadFile(pathname.Abs(b.Root, source))
+			return err == nil && flags.LanguageOf(source).Measured() && threadHeader.Match(code)
+		})
 }
 
-// instrument puts defaults before the user's flags, which may overrule them.
-func (b *builder) instrument(ctx context.Context, defaults ...string) (string, error) {
-	flags := slices.Concat(parseOptions(defaults), b.flags)
-	if b.compiler.Family == toolchain.GCC {
-		forkFlags, err := writeForkHeader(filepath.Join(b.Dir, "include"))
-		if err != nil {
-			return "", err
+// RestoreCommands gives Units and Links to a program that was stored with only its Recipe, and the files of each source.
+func (p *Program) RestoreCommands(includes map[string][]string) {
+	units, link := p.plan(filepath.Dir(p.Binaries[0]), nil)
+	for i, u := range units {
+		units[i].Files = includes[filepath.Clean(u.Source)]
+	}
+	link.Output = p.Binaries[0]
+	p.System, p.Units, p.Links = FromSources, units, []record.Link{link}
+}
+
+// plan gives the commands that build a program from its Recipe, with the objects in a folder.
+func (p *Program) plan(folder string, env []string) ([]record.Unit, record.Link) {
+	var units []record.Unit
+	var objects, archives []string
+	own := userFlags(p.Recipe.Flags)
+	if p.Compiler.Family == toolchain.Clang {
+		own = append(own, flags.Option{"-Qunused-arguments"})
+	}
+	for _, source := range p.Recipe.Sources {
+		switch language := flags.LanguageOf(source); language {
+		case flags.Header: // A glob such as src/* brings these along.
+		case flags.LinkerInput:
+			archives = append(archives, flags.Operand(source))
+		default:
+			object := filepath.Join(folder, safeName(source)+"-"+record.Digest(source)[:8]+".o")
+			objects = append(objects, object)
+			units = append(units, record.Unit{
+				Source: flags.Operand(source), Dir: p.Root, Object: object, Compiler: p.Compiler.Command, Env: env,
+				// The user's flags come after -O0 and -x, so that they can overrule both.
+				Flags: append([]string{"-O0", "-x", string(language)}, own.For(language).Words()...),
+			})
 		}
-		flags = append(flags, parseOptions(forkFlags)...)
 	}
-	err := b.compileAll(ctx, func(u unit) error {
-		return b.compile(ctx, b.Root, u, flags, "--coverage", "-frandom-seed="+stem(u.object),
-			"-MD", "-MT", "object", "-MF", withExt(u.object, ".d"))
-	})
-	if err != nil {
-		return "", err
+	// Libraries must follow the objects, even those that were given as compiler flags.
+	words := slices.Concat(objects, own.Without("-x").Words(), archives, userFlags(p.Recipe.LinkFlags).Without("-x").Words())
+	if p.Recipe.has(flags.CXX) && !strings.Contains(strings.Join(p.Compiler.Command, " "), "++") {
+		words = append(words, "-lstdc++")
 	}
-	return b.link(ctx, "--coverage")
+	return units, record.Link{Dir: p.Root, Compiler: p.Compiler.Command, Flags: append(words, "--coverage", "-lm"), Env: env}
 }
 
-// describe completes the program with what the compiler left beside the objects.
-func (b *builder) describe(p *Program) (*Result, error) {
-	read := namedFiles(b.Root, slices.Concat(b.flags, b.linkFlags))
-	p.Includes = map[string][]string{}
+// make keeps the objects of each kind of counter in a folder of their own.
+func (b *sourceBuild) make(ctx context.Context, atomic bool) error {
+	folder, coverage := filepath.Join(b.Cache, "objects"), []string{"--coverage"}
+	if atomic {
+		folder, coverage = folder+"-atomic", append(coverage, "-fprofile-update=atomic")
+	}
+	if b.program.Compiler.Family == toolchain.GCC {
+		coverage = append(coverage, b.support.ForkFlags()...)
+	}
+	units, link := b.program.plan(folder, record.Env())
+	for i, u := range units {
+		// The seed gives copies of the project equal stamps.
+		units[i].Coverage = append(slices.Clone(coverage), "-frandom-seed="+stem(u.Object))
+	}
+	if err := b.compileChanged(ctx, folder, units); err != nil {
+		return err
+	}
+	return b.link(ctx, link)
+}
+
+// link names the program after the source that holds its entry point.
+func (b *sourceBuild) link(ctx context.Context, link record.Link) error {
+	var main, fuzzTarget string
 	for _, u := range b.units {
-		files := []string{pathname.Abs(b.Root, u.source)}
-		if u.language != assembler {
-			rules, err := os.ReadFile(withExt(u.object, ".d"))
-			if err != nil {
-				return nil, fmt.Errorf("the compiler did not list the headers of %s: %w", u.source, err)
-			}
-			included := slices.Concat(parseRules(string(rules), b.Root)...)
-			files = append(files, slices.DeleteFunc(included, func(file string) bool { return pathname.Within(file, b.Dir) || !pathname.IsFile(file) })...)
+		linkage, err := objfile.ReadLinkage(u.Object)
+		if err != nil {
+			return cause.Errorf(ErrFlags, "the compiler made no usable object of %s: %w", u.Source, err)
 		}
-		read = append(read, files...)
-		p.Includes[u.source] = slices.DeleteFunc(sortedSet(files), p.isSystem)
-		if notes := withExt(u.object, ".gcno"); u.language.measured() && pathname.IsFile(notes) {
-			p.Objects = append(p.Objects, Object{Notes: notes, Counters: withExt(u.object, ".gcda"), Dir: b.Root})
+		if linkage.Symbols["main"] {
+			main = u.Source
+		}
+		if linkage.Symbols["LLVMFuzzerTestOneInput"] {
+			fuzzTarget = u.Source
+		}
+	}
+	if main == "" && fuzzTarget != "" {
+		driver, err := b.support.FuzzDriver(ctx, link.Compiler, userFlags(b.Flags))
+		if err != nil {
+			return err
+		}
+		link.Flags = slices.Insert(link.Flags, len(b.units), driver)
+	}
+	link.Output = filepath.Join(b.Dir, "bin", cmp.Or(stem(cmp.Or(main, fuzzTarget, b.units[0].Source)), "a.out"))
+	b.program.Binaries, b.program.Links = []string{link.Output}, []record.Link{link}
+	err := os.MkdirAll(filepath.Dir(link.Output), 0o777)
+	if err := cmp.Or(err, b.invoke(ctx, "linking", slices.Concat(link.Flags, []string{"-o", link.Output}))); err != nil {
+		return err
+	}
+	if err := objfile.ProtectCounters(link.Output); err != nil {
+		return err
+	}
+	b.image, err = objfile.ReadImage(link.Output)
+	return err
+}
+
+func (b *sourceBuild) result() (*Result, error) {
+	p := b.program
+	var units []record.Unit
+	for _, u := range b.units {
+		units = append(units, u.Unit)
+		if notes, err := os.ReadFile(u.Notes); err == nil && flags.LanguageOf(u.Source).Measured() {
+			if err := b.addObject(p, u.Source, notes, objfile.CountersOf(u.Notes), b.Root); err != nil {
+				return nil, err
+			}
 		}
 	}
 	if len(p.Objects) == 0 {
-		return nil, fmt.Errorf("%s wrote no coverage notes; check instrument.flags", strings.Join(p.Compiler.Command, " "))
+		return nil, cause.Errorf(ErrFlags, "%s wrote no coverage notes", strings.Join(p.Compiler.Command, " "))
 	}
-	return &Result{Program: p, Read: sortedSet(read), Absent: b.rivals(p)}, nil
-}
-
-// rivals lists where a new file could be included in place of one of the program's headers.
-func (b *builder) rivals(p *Program) []string {
-	var folders []string
-	for _, u := range b.units {
-		folders = append(folders, filepath.Dir(pathname.Abs(b.Root, u.source)))
+	inputs, err := readLinkInputs(p.Links, units)
+	if err != nil {
+		return nil, err
 	}
-	for _, flag := range b.flags {
-		for _, name := range []string{"-I", "-iquote", "-isystem"} {
-			if folder, ok := flag.value(name); ok {
-				folders = append(folders, pathname.Abs(b.Root, folder))
-			}
-		}
-	}
-	folders = sortedSet(folders)
-	var names, rivals []string
-	for _, file := range p.Files() {
-		for _, folder := range folders {
-			if languageOf(file) == header && pathname.Within(file, folder) {
-				names = append(names, pathname.Short(folder, file))
-			}
-		}
-	}
-	for _, name := range sortedSet(names) {
-		for _, folder := range folders {
-			if path := filepath.Join(folder, name); !pathname.IsFile(path) {
-				rivals = append(rivals, path)
-			}
-		}
-	}
-	return rivals
+	result, err := b.finish(p, b.units, inputs, []*objfile.Image{b.image})
+	result.Read = append(result.Read, b.headers.absent...)
+	return result, err
 }

@@ -7,18 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"covpipe/internal/cc/objfile"
 	"covpipe/internal/pathname"
+	"covpipe/internal/subprocess"
 	"covpipe/internal/testenv"
 )
 
 const emptyMain = "int main(void) { return 0; }\n"
-
-func fromSources(t *testing.T, job Job, r Recipe) *Result {
-	t.Helper()
-	result, err := FromSources(t.Context(), job, r)
-	check(t, err)
-	return result
-}
 
 func TestMixedLanguagesAndOddNames(t *testing.T) {
 	withEachFamily(t, func(t *testing.T, compiler string) {
@@ -40,10 +35,11 @@ int main() {
 `,
 		}
 		job := newJob(t, project)
-		result := fromSources(t, job, Recipe{
-			Sources:  []string{"north/util.c", "south/util.c", "-dash.c", odd, "my src/a #$ b:c.h"},
-			Compiler: compiler,
-			Flags:    []string{"-std=c++17", "-std=c99", "-Werror", "-Wold-style-cast", "-Wstrict-prototypes", "-MMD"},
+		result := mustBuild(t, job, Recipe{
+			Sources: []string{"north/util.c", "south/util.c", "-dash.c", odd, "my src/a #$ b:c.h"},
+			Settings: Settings{
+				Compiler: compiler, Flags: []string{"-std=c++17", "-std=c99", "-Werror", "-Wold-style-cast", "-Wstrict-prototypes", "-MMD"},
+			},
 		})
 		p := result.Program
 		wantOutput(t, "7", p.Binaries[0])
@@ -53,9 +49,6 @@ int main() {
 		wantCount(t, annotate(t, p), "cbrt(x)", "1")
 		names := slices.Sorted(maps.Keys(project))
 		wantRead(t, result, names...)
-		if !slices.ContainsFunc(result.Read, func(path string) bool { return filepath.Base(path) == "stdio.h" }) {
-			t.Error("system headers are not among the files read")
-		}
 		left := slices.DeleteFunc(listFiles(t, job.Root), func(name string) bool { return pathname.Within(name, "work") })
 		if !slices.Equal(left, names) {
 			t.Errorf("the project now holds %q", left)
@@ -66,40 +59,7 @@ int main() {
 func TestCXXDriverCompilesCAsC(t *testing.T) {
 	t.Parallel()
 	job := newJob(t, files{"p.c": "int main(void) { int new = 0; return new; }\n"})
-	wantOutput(t, "", fromSources(t, job, Recipe{Sources: []string{"p.c"}, Compiler: testenv.Tool(t, "g++")}).Program.Binaries[0])
-}
-
-func TestCopiesOfAProjectGetEqualStampsAndFacts(t *testing.T) {
-	t.Parallel()
-	recipe := Recipe{Sources: []string{"p.c"}}
-	var stamps []string
-	var facts []map[string]string
-	for range 2 {
-		job := newJob(t, files{"p.c": emptyMain})
-		notes := fromSources(t, job, recipe).Program.Objects[0].Notes
-		stamps = append(stamps, pathname.Short(job.Dir, notes)+content(t, notes)[:12])
-		found, err := recipe.Facts(t.Context(), job.Root)
-		check(t, err)
-		facts = append(facts, found)
-	}
-	if stamps[0] != stamps[1] || !maps.Equal(facts[0], facts[1]) {
-		t.Errorf("the copies differ: %q, %q", stamps, facts)
-	}
-}
-
-func TestFactsFollowTheEnvironment(t *testing.T) {
-	testenv.Tool(t, "clang")
-	root := newJob(t, nil).Root
-	recipe := Recipe{Sources: []string{"p.c"}}
-	before, err := recipe.Facts(t.Context(), root)
-	check(t, err)
-	t.Setenv("CC", "clang")
-	t.Setenv("CPATH", root+"/include")
-	after, err := recipe.Facts(t.Context(), root)
-	check(t, err)
-	if before["compiler"] == after["compiler"] || after["$CPATH"] != "./include" {
-		t.Errorf("the facts went from %q to %q", before, after)
-	}
+	wantOutput(t, "", mustBuild(t, job, Recipe{Sources: []string{"p.c"}, Settings: Settings{Compiler: testenv.Tool(t, "g++")}}).Program.Binaries[0])
 }
 
 func TestThreadsCountExactly(t *testing.T) {
@@ -117,7 +77,7 @@ int main(void) {
   for (int i = 0; i < 4; i++) pthread_join(t[i], 0);
 }
 `})
-		p := fromSources(t, job, Recipe{Sources: []string{"p.c"}, Compiler: compiler, LinkFlags: []string{"-Wl,-lpthread"}}).Program
+		p := mustBuild(t, job, Recipe{Sources: []string{"p.c"}, Settings: Settings{Compiler: compiler, LinkFlags: []string{"-Wl,-lpthread"}}}).Program
 		wantCount(t, annotate(t, p), "p + 1", "2000000")
 	})
 }
@@ -125,10 +85,10 @@ int main(void) {
 func TestOneThreadKeepsFastCounters(t *testing.T) {
 	withEachFamily(t, func(t *testing.T, compiler string) {
 		job := newJob(t, files{"p.cc": emptyMain})
-		l, err := readLinkage(fromSources(t, job, Recipe{Sources: []string{"p.cc"}, Compiler: compiler}).Program.Binaries[0])
+		l, err := objfile.ReadLinkage(mustBuild(t, job, Recipe{Sources: []string{"p.cc"}, Settings: Settings{Compiler: compiler}}).Program.Binaries[0])
 		check(t, err)
-		if l.mayStartThreads() {
-			t.Errorf("a program that links %q is taken to start threads", l.libraries)
+		if l.MayStartThreads() {
+			t.Errorf("a program that links %q is taken to start threads", l.Libraries)
 		}
 	})
 }
@@ -154,7 +114,7 @@ func TestForkUnderAStrictStandard(t *testing.T) {
 	for _, source := range []string{"p.c", "p.cc"} {
 		job := newJob(t, files{source: forkingProgram})
 		flags := []string{"-std=c++17", "-std=c99", "-pedantic", "-Wall", "-Werror"}
-		listing := annotate(t, fromSources(t, job, Recipe{Sources: []string{source}, Flags: flags}).Program)
+		listing := annotate(t, mustBuild(t, job, Recipe{Sources: []string{source}, Settings: Settings{Flags: flags}}).Program)
 		wantCount(t, listing, "void before", "1")
 		wantCount(t, listing, "void child", "1")
 	}
@@ -177,15 +137,11 @@ int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
 	withEachFamily(t, func(t *testing.T, compiler string) {
 		for _, source := range []string{"fuzz.c", "fuzz.cc"} {
 			job := newJob(t, files{source: target, "long": strings.Repeat("\x00", 4096), "empty": ""})
-			p := fromSources(t, job, Recipe{Sources: []string{source}, Compiler: compiler, Flags: []string{"-fsanitize=fuzzer"}}).Program
+			p := mustBuild(t, job, Recipe{Sources: []string{source}, Settings: Settings{Compiler: compiler, Flags: []string{"-fsanitize=fuzzer"}}}).Program
 			wantCount(t, annotate(t, p), "return printf", "1")
-			plain, err := Plain(t.Context(), p, t.TempDir(), nil)
-			check(t, err)
-			for _, binary := range []string{p.Binaries[0], plain} {
-				wantOutput(t, "ready 4096;ready 0;", binary, "-runs=1", job.Root+"/long", job.Root+"/empty")
-				if got := run(t, t.TempDir(), "abc", binary); got != "ready 3;" {
-					t.Errorf("standard input gave %q", got)
-				}
+			wantOutput(t, "ready 4096;ready 0;", p.Binaries[0], "-runs=1", job.Root+"/long", job.Root+"/empty")
+			if got := run(t, t.TempDir(), "abc", p.FuzzTargets[0]); got != "ready 3;" {
+				t.Errorf("standard input gave %q", got)
 			}
 		}
 	})
@@ -198,16 +154,15 @@ func TestLibrariesInFlagsAreLinkedAndRead(t *testing.T) {
 		"a.c": "int a(void) { return 1; }\n", "b.c": "int b(void) { return -1; }\n",
 	})
 	shell(t, job.Root, "gcc -c a.c b.c && mkdir lib && ar rc lib/liba.a a.o")
-	result := fromSources(t, job, Recipe{Sources: []string{"p.c"}, Flags: []string{"-L", "lib", "-la", "b.o"}})
+	result := mustBuild(t, job, Recipe{Sources: []string{"p.c"}, Settings: Settings{Flags: []string{"-L", "lib", "-la", "b.o"}}})
 	wantOutput(t, "", result.Program.Binaries[0])
 	wantRead(t, result, "lib/liba.a", "b.o")
 }
 
 func shell(t *testing.T, dir, script string) {
 	t.Helper()
-	if output, err := (command{words: []string{"/bin/sh", "-c", script}, dir: dir}).run(t.Context()); err != nil {
-		t.Fatalf("%s: %v\n%s", script, err, output.tail())
-	}
+	_, err := subprocess.Command{Words: []string{"/bin/sh", "-c", script}, Dir: dir}.CombinedOutput(t.Context())
+	check(t, err)
 }
 
 func TestSourceErrors(t *testing.T) {
@@ -222,11 +177,10 @@ func TestSourceErrors(t *testing.T) {
 		`"gone.c" does not exist`:  {Sources: []string{"gone.c"}},
 		`"notes.txt" is not a C`:   {Sources: []string{"p.c", "notes.txt"}},
 		"no C or C++ file":         {Sources: []string{"p.h"}},
-		"no-such-cc":               {Sources: []string{"p.c"}, Compiler: "no-such-cc"},
-		"write [-O2, -g]":          {Sources: []string{"p.c"}, Flags: []string{"-O2 -g"}},
-		"made no usable object of": {Sources: []string{"p.c"}, Flags: []string{"-S"}},
+		"no-such-cc":               {Sources: []string{"p.c"}, Settings: Settings{Compiler: "no-such-cc"}},
+		"made no usable object of": {Sources: []string{"p.c"}, Settings: Settings{Flags: []string{"-S"}}},
 	} {
-		_, err := FromSources(t.Context(), next(t, job), recipe)
+		_, err := recipe.Build(t.Context(), next(t, job))
 		wantError(t, err, want)
 	}
 }

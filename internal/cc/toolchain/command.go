@@ -8,11 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
+
+	"covpipe/internal/subprocess"
 
 	"mvdan.cc/sh/v3/shell"
-
-	"covpipe/internal/text"
 )
 
 // resolve splits a command into words and makes its programs absolute. The
@@ -53,21 +52,12 @@ func lookPath(name, root string) (string, error) {
 
 // ask runs a tool untranslated and returns all that it printed.
 func ask(ctx context.Context, command []string, args ...string) (string, error) {
-	words := slices.Concat(command, args)
-	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
-	cmd.Env = slices.DeleteFunc(Environment(), func(variable string) bool {
+	env := slices.DeleteFunc(Environment(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(searchVariables, name)
+		return slices.Contains(SearchVariables, name)
 	})
-	cmd.WaitDelay = time.Second
-	output, err := cmd.CombinedOutput()
-	switch {
-	case ctx.Err() != nil:
-		return "", ctx.Err()
-	case err != nil:
-		return "", fmt.Errorf("%s: %w\n%s", text.ShellWords(words...), err, strings.TrimSpace(string(output)))
-	}
-	return string(output), nil
+	output, err := subprocess.Command{Words: slices.Concat(command, args), Env: env}.CombinedOutput(ctx)
+	return string(output), err
 }
 
 // Environment is this process's environment, changed so that tools answer in English.

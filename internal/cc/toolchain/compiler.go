@@ -3,6 +3,7 @@ package toolchain
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +12,15 @@ import (
 	"strconv"
 	"strings"
 
+	"covpipe/internal/cause"
+	"covpipe/internal/cc/flags"
 	"covpipe/internal/text"
+)
+
+// The kinds of error that another choice of tool may mend.
+var (
+	ErrCompiler = errors.New("no usable compiler")
+	ErrGcov     = errors.New("no usable gcov")
 )
 
 // Family is a line of compilers that share a coverage format.
@@ -45,7 +54,7 @@ var (
 func FindCompiler(ctx context.Context, command, root string) (Compiler, error) {
 	words, err := resolve(command, root)
 	if err != nil {
-		return Compiler{}, fmt.Errorf("compiler %w; install it, or name another in instrument.compiler", err)
+		return Compiler{}, cause.Errorf(ErrCompiler, "compiler %w", err)
 	}
 	answer, err := ask(ctx, words, "-v")
 	if err != nil {
@@ -53,7 +62,7 @@ func FindCompiler(ctx context.Context, command, root string) (Compiler, error) {
 	}
 	version := versionLine.FindStringSubmatch(answer)
 	if version == nil {
-		return Compiler{}, fmt.Errorf("%q is neither GCC nor Clang, by its answer to -v; name one of those in instrument.compiler", command)
+		return Compiler{}, cause.Errorf(ErrCompiler, "%q is neither GCC nor Clang, by its answer to -v", command)
 	}
 	c := Compiler{Command: words, Family: GCC}
 	if version[1] == "clang" {
@@ -69,17 +78,43 @@ func FindCompiler(ctx context.Context, command, root string) (Compiler, error) {
 	return c, nil
 }
 
-// Identity changes when the compiler would build another program.
-func (c Compiler) Identity() string { return c.Version + " for " + c.Target }
+// driverInCommand finds the C or C++ driver in a command, as in "ccache /opt/x86_64-linux-gnu-gcc-12 -m32".
+var driverInCommand = regexp.MustCompile(`(?:^|[/ -])(gcc|g\+\+|clang|clang\+\+|cc|c\+\+)(?:-[\d.]+)?['"]?(?: |$)`)
 
-// searchVariables add the user's own folders to the compiler's search list.
-var searchVariables = []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}
+var siblings = map[flags.Language]map[string]string{
+	flags.C:   {"g++": "gcc", "clang++": "clang", "c++": "cc"},
+	flags.CXX: {"gcc": "g++", "clang": "clang++", "cc": "c++"},
+}
+
+// FindCompilerFor is like FindCompiler. If the command is meant for the other
+// language and has a sibling for this one, as gcc has g++, it finds the sibling.
+func FindCompilerFor(ctx context.Context, language flags.Language, command, root string) (Compiler, error) {
+	if at := driverInCommand.FindStringSubmatchIndex(command); at != nil {
+		if sibling, ok := siblings[language][command[at[2]:at[3]]]; ok {
+			if compiler, err := FindCompiler(ctx, command[:at[2]]+sibling+command[at[3]:], root); err == nil {
+				return compiler, nil
+			}
+		}
+	}
+	return FindCompiler(ctx, command, root)
+}
+
+// Identity changes when the compiler would build another program. It includes
+// the words after the program, since CC may carry flags.
+func (c Compiler) Identity() string {
+	return strings.Join(append([]string{c.Version, "for", c.Target}, c.Command[1:]...), " ")
+}
+
+// SearchVariables add the user's own folders to the compiler's search list.
+var SearchVariables = []string{"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"}
 
 // SystemDirs returns the compiler's own header folders for C and C++, with links resolved.
 func (c Compiler) SystemDirs(ctx context.Context) ([]string, error) {
 	var dirs []string
+	// A command such as "gcc -Iinclude" adds folders that are not the compiler's own.
+	command := flags.Parse(c.Command...).Without(flags.HeaderFolders...).Words()
 	for _, language := range []string{"c", "c++"} {
-		answer, err := ask(ctx, withoutSearchFlags(c.Command), "-x", language, "-E", "-v", os.DevNull)
+		answer, err := ask(ctx, command, "-x", language, "-E", "-v", os.DevNull)
 		// A C compiler may be installed without its C++ half.
 		if err != nil && (language == "c" || ctx.Err() != nil) {
 			return nil, fmt.Errorf("asking %s for its header folders: %w", text.ShellWords(c.Command...), err)
@@ -95,18 +130,4 @@ func (c Compiler) SystemDirs(ctx context.Context) ([]string, error) {
 	}
 	slices.Sort(dirs)
 	return slices.Compact(dirs), nil
-}
-
-// withoutSearchFlags drops the header folders that a command such as "gcc -Iinclude" adds.
-func withoutSearchFlags(command []string) []string {
-	var words []string
-	for i := 0; i < len(command); i++ {
-		switch word := command[i]; {
-		case word == "-I" || word == "-isystem":
-			i++
-		case !strings.HasPrefix(word, "-I") && !strings.HasPrefix(word, "-isystem"):
-			words = append(words, word)
-		}
-	}
-	return words
 }

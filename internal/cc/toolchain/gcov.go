@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/text"
 )
 
@@ -28,11 +29,11 @@ func FindGcov(ctx context.Context, c Compiler, named, root string) (Gcov, error)
 	if named != "" {
 		words, err := resolve(named, root)
 		if err != nil {
-			return Gcov{}, fmt.Errorf("instrument.gcov: %w", err)
+			return Gcov{}, cause.Errorf(ErrGcov, "%w", err)
 		}
 		g, err := c.tryGcov(ctx, words)
 		if err != nil {
-			return Gcov{}, fmt.Errorf("instrument.gcov: %w; name %s, or leave the option out", err, c.usualGcov())
+			return Gcov{}, cause.Errorf(ErrGcov, "%w; it takes %s", err, c.usualGcov())
 		}
 		return g, nil
 	}
@@ -50,7 +51,7 @@ func FindGcov(ctx context.Context, c Compiler, named, root string) (Gcov, error)
 		}
 		refused = " (" + err.Error() + ")"
 	}
-	return Gcov{}, fmt.Errorf("no gcov was found for %s%s; install %s, or name it in instrument.gcov", c.Version, refused, c.usualGcov())
+	return Gcov{}, cause.Errorf(ErrGcov, "no gcov was found for %s%s; install %s", c.Version, refused, c.usualGcov())
 }
 
 func (c Compiler) usualGcov() string {

@@ -115,7 +115,7 @@ func TestWhatIsWrongIsNamed(t *testing.T) {
 		{"gcc-12", "gcov-99", `"gcov-99" was not found`},
 		{"gcc-12", "gcov-11", "gcov 11.2.0, which does not belong to GCC 12.2.0"},
 		{"gcc-12", "tcc", "neither gcov nor llvm-cov"},
-		{"clang++-19", "gcov", "name llvm-cov-19"},
+		{"clang++-19", "gcov", "it takes llvm-cov-19"},
 	} {
 		if _, err := s.find(c.compiler, c.named); !strings.Contains(fmt.Sprint(err), c.want) {
 			t.Errorf("%+v: got %v", c, err)

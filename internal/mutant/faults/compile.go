@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/variant"
 )
 
 // binaries are the original and its versions, all built alike and without coverage.
@@ -28,25 +31,18 @@ func compile(ctx context.Context, job Job, scratch string) (*binaries, error) {
 		return nil, err
 	}
 	originalDir := filepath.Join(scratch, "original")
-	if err := os.Mkdir(originalDir, 0o777); err != nil {
-		return nil, err
-	}
-	original, err := build.Plain(ctx, job.Program, originalDir, nil)
+	original, err := buildVersion(ctx, job.Program, "", originalDir, nil)
 	if err != nil {
 		return nil, fmt.Errorf("building the original without coverage: %w", err)
 	}
 
 	built := make([]string, len(job.Versions))
-	refusals := make([]*build.CompileError, len(job.Versions))
+	refusals := make([]*variant.Error, len(job.Versions))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(job.workers())
 	for i := range job.Versions {
 		group.Go(func() (err error) {
-			dir := filepath.Join(scratch, strconv.Itoa(i))
-			if err := errors.Join(groupCtx.Err(), os.Mkdir(dir, 0o777)); err != nil {
-				return err
-			}
-			built[i], err = build.Variant(groupCtx, job.Program, originalDir, dir, replacements[i])
+			built[i], err = buildVersion(groupCtx, job.Program, originalDir, filepath.Join(scratch, strconv.Itoa(i)), replacements[i])
 			if errors.As(err, &refusals[i]) {
 				return groupCtx.Err()
 			}
@@ -69,6 +65,24 @@ func compile(ctx context.Context, job Job, scratch string) (*binaries, error) {
 		return nil, fmt.Errorf("no version compiles; mend them, or the compiler's flags. In %s, %s", b.broken[0].Name, b.broken[0].Message)
 	}
 	return b, nil
+}
+
+// buildVersion builds the program with some of its files replaced by others, and returns the binary.
+func buildVersion(ctx context.Context, p *build.Program, base, dir string, replace map[string]string) (string, error) {
+	spec := variant.Spec{Dir: dir, Base: base, Replace: map[string][]byte{}, Jobs: 1}
+	for _, original := range slices.Sorted(maps.Keys(replace)) {
+		content, err := os.ReadFile(replace[original])
+		if err != nil {
+			return "", err
+		}
+		// A version may bring along a header of its own.
+		spec.Replace[original], spec.RewrittenFlags = content, append(spec.RewrittenFlags, "-idirafter", filepath.Dir(replace[original]))
+	}
+	built, err := variant.Build(ctx, p, spec)
+	if err != nil {
+		return "", err
+	}
+	return built.Program.Binaries[0], nil
 }
 
 // allReplacements reports every version's mistake before anything is built.

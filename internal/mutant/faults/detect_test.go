@@ -27,7 +27,7 @@ func newJob(t *testing.T, letters string, files map[string]string) faults.Job {
 	t.Parallel()
 	testenv.Tool(t, "gcc")
 	root := testenv.Files(t, files)
-	built, err := build.FromSources(t.Context(), build.Job{Root: root, Dir: t.TempDir()}, build.Recipe{Sources: []string{"src/p.c"}})
+	built, err := build.Recipe{Sources: []string{"src/p.c"}}.Build(t.Context(), build.Job{Root: root, Dir: t.TempDir(), Cache: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package artifact
 
 import (
 	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
 )
 
@@ -9,15 +10,45 @@ import (
 var Build = whole(Format[storedBuild]{Name: "build", Version: 1}, packBuild, unpackBuild)
 
 type storedBuild struct {
-	Root       string              `cbor:"Root"`
-	Tree       string              `cbor:"Tree"`
-	Binaries   []string            `cbor:"Binaries"`
-	Objects    []storedObject      `cbor:"Objects"`
-	Compiler   storedCompiler      `cbor:"Compiler"`
-	Gcov       storedGcov          `cbor:"Gcov"`
-	SystemDirs []string            `cbor:"SystemDirs"`
-	Recipe     *storedRecipe       `cbor:"Recipe"`
-	Includes   map[string][]string `cbor:"Includes"`
+	Root       string         `cbor:"Root"`
+	Tree       string         `cbor:"Tree"`
+	Binaries   []string       `cbor:"Binaries"`
+	Objects    []storedObject `cbor:"Objects"`
+	Compiler   storedCompiler `cbor:"Compiler"`
+	Gcov       storedGcov     `cbor:"Gcov"`
+	SystemDirs []string       `cbor:"SystemDirs"`
+	Recipe     *storedRecipe  `cbor:"Recipe"`
+	// Includes lists the files of each of the recipe's sources, in a build that was stored without Units.
+	Includes map[string][]string `cbor:"Includes,omitempty"`
+
+	System      build.System      `cbor:"System"`
+	Config      string            `cbor:"Config"`
+	Libraries   []string          `cbor:"Libraries"`
+	FuzzTargets []string          `cbor:"FuzzTargets"`
+	Units       []storedUnit      `cbor:"Units"`
+	Links       []storedLink      `cbor:"Links"`
+	Digests     map[string]string `cbor:"Digests"`
+	Setup       string            `cbor:"Setup"`
+}
+
+type storedUnit struct {
+	Source   string   `cbor:"Source"`
+	Dir      string   `cbor:"Dir"`
+	Compiler []string `cbor:"Compiler"`
+	Flags    []string `cbor:"Flags"`
+	Coverage []string `cbor:"Coverage"`
+	Env      []string `cbor:"Env"`
+	Object   string   `cbor:"Object"`
+	Digest   string   `cbor:"Digest"`
+	Files    []string `cbor:"Files"`
+}
+
+type storedLink struct {
+	Dir      string   `cbor:"Dir"`
+	Output   string   `cbor:"Output"`
+	Compiler []string `cbor:"Compiler"`
+	Flags    []string `cbor:"Flags"`
+	Env      []string `cbor:"Env"`
 }
 
 type storedObject struct {
@@ -48,17 +79,34 @@ type storedRecipe struct {
 }
 
 func packBuild(p *build.Program) storedBuild {
-	return storedBuild{
-		Root: p.Root, Tree: p.Tree, Binaries: p.Binaries, SystemDirs: p.SystemDirs, Includes: p.Includes,
-		Compiler: storedCompiler(p.Compiler), Gcov: storedGcov(p.Gcov), Recipe: (*storedRecipe)(p.Recipe),
+	s := storedBuild{
+		System: p.System, Root: p.Root, Tree: p.Tree, Config: p.Config, SystemDirs: p.SystemDirs, Digests: p.Digests, Setup: p.Setup,
+		Binaries: p.Binaries, Libraries: p.Libraries, FuzzTargets: p.FuzzTargets,
+		Compiler: storedCompiler(p.Compiler), Gcov: storedGcov(p.Gcov),
 		Objects: each(p.Objects, func(v build.Object) storedObject { return storedObject(v) }),
+		Units:   each(p.Units, func(v record.Unit) storedUnit { return storedUnit(v) }),
+		Links:   each(p.Links, func(v record.Link) storedLink { return storedLink(v) }),
 	}
+	if r := p.Recipe; r != nil {
+		s.Recipe = &storedRecipe{r.Sources, r.Compiler, r.Flags, r.LinkFlags}
+	}
+	return s
 }
 
 func unpackBuild(s storedBuild) *build.Program {
-	return &build.Program{
-		Root: s.Root, Tree: s.Tree, Binaries: s.Binaries, SystemDirs: s.SystemDirs, Includes: s.Includes,
-		Compiler: toolchain.Compiler(s.Compiler), Gcov: toolchain.Gcov(s.Gcov), Recipe: (*build.Recipe)(s.Recipe),
+	p := &build.Program{
+		System: s.System, Root: s.Root, Tree: s.Tree, Config: s.Config, SystemDirs: s.SystemDirs, Digests: s.Digests, Setup: s.Setup,
+		Binaries: s.Binaries, Libraries: s.Libraries, FuzzTargets: s.FuzzTargets,
+		Compiler: toolchain.Compiler(s.Compiler), Gcov: toolchain.Gcov(s.Gcov),
 		Objects: each(s.Objects, func(v storedObject) build.Object { return build.Object(v) }),
+		Units:   each(s.Units, func(v storedUnit) record.Unit { return record.Unit(v) }),
+		Links:   each(s.Links, func(v storedLink) record.Link { return record.Link(v) }),
 	}
+	if r := s.Recipe; r != nil {
+		p.Recipe = &build.Recipe{Sources: r.Sources, Settings: build.Settings{Compiler: r.Compiler, Flags: r.Flags, LinkFlags: r.LinkFlags}}
+	}
+	if s.Recipe != nil && s.Includes != nil && len(s.Binaries) > 0 {
+		p.RestoreCommands(s.Includes)
+	}
+	return p
 }

@@ -8,6 +8,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
@@ -77,8 +78,17 @@ func samples() []sample {
 			Objects:  []build.Object{{Notes: "/p/a.gcno", Counters: "/p/a.gcda", Dir: "/p"}},
 			Compiler: toolchain.Compiler{Command: []string{"g++"}, Family: toolchain.GCC, Version: "GCC 12.2.0", Major: 12, Target: "x86_64-linux-gnu"},
 			Gcov:     toolchain.Gcov{Command: []string{"gcov"}, Family: toolchain.GCC, Version: "gcov 12.2.0"},
-			Recipe:   &build.Recipe{Sources: []string{"a.c"}, Compiler: "g++", Flags: []string{"-O2"}, LinkFlags: []string{"-lm"}},
-			Includes: map[string][]string{"a.c": {"/p/a.h"}},
+			Recipe: &build.Recipe{
+				Sources: []string{"a.c"}, Settings: build.Settings{Compiler: "g++", Flags: []string{"-O2"}, LinkFlags: []string{"-lm"}},
+			},
+			System: build.FromSources,
+			Units: []record.Unit{{
+				Source: "a.c", Dir: "/p", Compiler: []string{"g++"}, Flags: []string{"-O0", "-x", "c", "-O2"},
+				Object: "/p/a-ad4573f0.o", Files: []string{"/p/a.h"},
+			}},
+			Links: []record.Link{{
+				Dir: "/p", Output: "/p/a", Compiler: []string{"g++"}, Flags: []string{"/p/a-ad4573f0.o", "-O2", "-lm", "--coverage", "-lm"},
+			}},
 		}),
 		plainSample(Selection, setcover.Selection{
 			Pick: setcover.Pick{

@@ -1,4 +1,4 @@
-package build
+package objfile
 
 import (
 	"debug/macho"
@@ -7,30 +7,31 @@ import (
 	"strings"
 )
 
-func readLinkage(path string) (linkage, error) {
+// ReadLinkage reads the symbols of an object, a program or a shared library.
+func ReadLinkage(path string) (Linkage, error) {
 	file, err := macho.Open(path)
 	if err != nil {
-		return linkage{}, err
+		return Linkage{}, err
 	}
 	defer file.Close()
 
-	l := linkage{symbols: map[string]bool{}}
+	l := Linkage{Symbols: map[string]bool{}}
 	if file.Symtab != nil {
 		for _, s := range file.Symtab.Syms {
-			l.symbols[strings.TrimPrefix(s.Name, "_")] = s.Sect != 0
+			l.Symbols[strings.TrimPrefix(s.Name, "_")] = s.Sect != 0
 		}
 	}
 	libraries, err := file.ImportedLibraries()
 	for _, library := range libraries {
-		l.libraries = append(l.libraries, filepath.Base(library))
+		l.Libraries = append(l.Libraries, filepath.Base(library))
 	}
 	return l, err
 }
 
 func readLoaded(path string) ([]byte, error) { return os.ReadFile(path) }
 
-// isLinked reports whether a file is a program or a shared library.
-func isLinked(path string) bool {
+// IsLinked reports whether a file is a program or a shared library.
+func IsLinked(path string) bool {
 	file, err := macho.Open(path)
 	if err != nil {
 		return false

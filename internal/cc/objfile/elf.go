@@ -1,6 +1,6 @@
 //go:build !darwin
 
-package build
+package objfile
 
 import (
 	"bytes"
@@ -12,43 +12,44 @@ import (
 	"covpipe/internal/pathname"
 )
 
-func readLinkage(path string) (linkage, error) {
+// ReadLinkage reads the symbols of an object, a program or a shared library.
+func ReadLinkage(path string) (Linkage, error) {
 	file, err := elf.Open(path)
 	if err != nil {
-		return linkage{}, err
+		return Linkage{}, err
 	}
 	defer file.Close()
 
-	l := linkage{symbols: map[string]bool{}}
+	l := Linkage{Symbols: map[string]bool{}}
 	for _, table := range []func() ([]elf.Symbol, error){file.Symbols, file.DynamicSymbols} {
 		symbols, err := table()
 		if err != nil && !errors.Is(err, elf.ErrNoSymbols) {
-			return linkage{}, err
+			return Linkage{}, err
 		}
 		for _, s := range symbols {
 			if elf.ST_TYPE(s.Info) == elf.STT_FILE {
-				l.sources = append(l.sources, filepath.Base(s.Name))
+				l.Sources = append(l.Sources, filepath.Base(s.Name))
 			} else if elf.ST_BIND(s.Info) != elf.STB_LOCAL {
-				l.symbols[s.Name] = s.Section != elf.SHN_UNDEF
+				l.Symbols[s.Name] = s.Section != elf.SHN_UNDEF
 			}
 		}
 	}
 	for _, tag := range []elf.DynTag{elf.DT_RPATH, elf.DT_RUNPATH} {
 		lists, err := file.DynString(tag)
 		if err != nil {
-			return linkage{}, err
+			return Linkage{}, err
 		}
 		origin := filepath.Dir(pathname.Resolved(path))
 		for _, folder := range filepath.SplitList(strings.Join(lists, ":")) {
-			l.searchPath = append(l.searchPath, strings.NewReplacer("$ORIGIN", origin, "${ORIGIN}", origin).Replace(folder))
+			l.SearchPath = append(l.SearchPath, strings.NewReplacer("$ORIGIN", origin, "${ORIGIN}", origin).Replace(folder))
 		}
 	}
-	l.libraries, err = file.ImportedLibraries()
+	l.Libraries, err = file.ImportedLibraries()
 	return l, err
 }
 
-// readLoaded returns the code and data of a program or a shared library,
-// without the debugging information that makes up most of its file.
+// readLoaded returns the code and data of a program or a shared library. It leaves out the
+// debugging information, which makes up most of the file, and the build id, which covers that.
 func readLoaded(path string) ([]byte, error) {
 	file, err := elf.Open(path)
 	if err != nil {
@@ -57,9 +58,9 @@ func readLoaded(path string) ([]byte, error) {
 	defer file.Close()
 
 	var loaded bytes.Buffer
-	for _, segment := range file.Progs {
-		if segment.Type == elf.PT_LOAD {
-			if _, err := loaded.ReadFrom(segment.Open()); err != nil {
+	for _, section := range file.Sections {
+		if section.Flags&elf.SHF_ALLOC != 0 && section.Type != elf.SHT_NOBITS && section.Type != elf.SHT_NOTE {
+			if _, err := loaded.ReadFrom(section.Open()); err != nil {
 				return nil, err
 			}
 		}
@@ -67,8 +68,8 @@ func readLoaded(path string) ([]byte, error) {
 	return loaded.Bytes(), nil
 }
 
-// isLinked reports whether a file is a program or a shared library.
-func isLinked(path string) bool {
+// IsLinked reports whether a file is a program or a shared library.
+func IsLinked(path string) bool {
 	file, err := elf.Open(path)
 	if err != nil {
 		return false

@@ -1,0 +1,128 @@
+package build
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+
+	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/cc/wrapper"
+	"covpipe/internal/pathname"
+)
+
+// Builder makes a program with counters. It is asked on every run, and does only
+// the work that is needed. The result holds the commands that made the program,
+// from which package variant builds it again with other sources.
+type Builder interface {
+	Build(context.Context, Job) (*Result, error)
+}
+
+// The kinds of error that a change of settings may mend.
+var (
+	ErrBinary    = errors.New("a named program was not made")
+	ErrFlags     = errors.New("the flags spoil the compiler's output")
+	ErrNoProject = errors.New("the project's build file is missing")
+	ErrNoProgram = errors.New("the build made no program")
+)
+
+// Job says where a build happens.
+type Job struct {
+	// Root is the project's folder, with links resolved.
+	Root string
+	// Dir is a new, empty folder that is kept with the result and never moved.
+	Dir string
+	// Cache is a folder that lasts from run to run, for objects, build trees and the wrappers.
+	Cache string
+	// Ignore lists folders that hold nothing of the project's.
+	Ignore []string
+	// Gcov overrides the search for the compiler's gcov.
+	Gcov string
+	// Jobs is how many compilers run at once; zero means one for each core.
+	Jobs int
+	// Progress may be nil, and may be called from many goroutines.
+	Progress func(done, total int)
+}
+
+// Settings are the user's choices for the compiler.
+type Settings struct {
+	// Compiler is a command. If it is empty, CC and CXX count, or whichever compiler the build calls.
+	Compiler string
+	// Flags and LinkFlags come after the build's own, and after covpipe's.
+	Flags, LinkFlags []string
+}
+
+// Result is a program, and what tells it from others.
+type Result struct {
+	Program *Program
+	// Identity changes when the program or its sources do. It is equal in copies of the project.
+	Identity string
+	// Read lists the files that are known to have gone in, or that would if they existed. It serves to say
+	// why a build is out of date, but not to prove it fresh: only the build tool knows all that it reads.
+	Read []string
+}
+
+// buildVariables are those that make, configure and CMake take from the environment.
+var buildVariables = []string{
+	"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "LDLIBS", "LIBS", "PKG_CONFIG_PATH",
+	"CMAKE_BUILD_TYPE", "CMAKE_GENERATOR", "CMAKE_PREFIX_PATH", "CMAKE_TOOLCHAIN_FILE",
+}
+
+// Variables gives the usual variables of builds that are set, by their names with a $ in front.
+func Variables() map[string]string {
+	set := map[string]string{}
+	for _, name := range append(buildVariables, record.Variables...) {
+		if value := variable(name); value != "" {
+			set["$"+name] = value
+		}
+	}
+	return set
+}
+
+func variable(name string) string { return strings.TrimSpace(os.Getenv(name)) }
+
+func (j Job) workers() int { return cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)) }
+
+// userFlags leaves out those that covpipe overrules.
+func userFlags(words []string) flags.List {
+	return flags.Parse(words...).Measurable().Without(flags.Outputs...).Without(flags.Coverage...)
+}
+
+// newProgram finds the tools that belong to a compiler.
+func (j Job) newProgram(ctx context.Context, compiler toolchain.Compiler, support wrapper.Support) (*Program, error) {
+	gcov, err := toolchain.FindGcov(ctx, compiler, j.Gcov, j.Root)
+	if err != nil {
+		return nil, err
+	}
+	systemDirs, err := compiler.SystemDirs(ctx)
+	return &Program{Root: j.Root, Compiler: compiler, Gcov: gcov, SystemDirs: append(systemDirs, string(support))}, err
+}
+
+var oddCharacters = regexp.MustCompile(`[^\w-]+`)
+
+// safeName recalls a file in a name that no compiler or coverage runtime will interpret.
+func safeName(path string) string {
+	return fmt.Sprintf("%.60s", oddCharacters.ReplaceAllString(stem(path), "_"))
+}
+
+// stem is a file's name without its folder and extension.
+func stem(path string) string { return pathname.WithExt(filepath.Base(path), "") }
+
+// addObject copies a unit's notes into the job's folder, since the next build overwrites them.
+func (j Job) addObject(p *Program, source string, notes []byte, counters, dir string) error {
+	path := filepath.Join(j.Dir, "obj", fmt.Sprintf("%d-%s.gcno", len(p.Objects)+1, safeName(source)))
+	p.Objects = append(p.Objects, Object{Notes: path, Counters: filepath.Clean(counters), Dir: dir})
+	return writeFile(path, notes)
+}
+
+// writeFile also makes the folders above the file.
+func writeFile(path string, content []byte) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, content, 0o666))
+}

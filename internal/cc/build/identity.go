@@ -1,0 +1,111 @@
+package build
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"covpipe/internal/cc/objfile"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/cc/wrapper"
+	"covpipe/internal/pathname"
+)
+
+// linkInputs is what went into some links.
+type linkInputs struct {
+	// direct and archived are indexes of units: those named in a link, and those in its static libraries.
+	direct, archived []int
+	// prebuilt holds the digests of the other inputs, and files the paths that they came from.
+	prebuilt, files []string
+}
+
+func readLinkInputs(links []record.Link, units []record.Unit) (linkInputs, error) {
+	var in linkInputs
+	matcher, seen := record.NewMatcher(units), map[string]bool{}
+	var paths []string
+	for _, link := range links {
+		seen[pathname.Resolved(link.Output)] = true
+		paths = append(paths, link.Inputs()...)
+	}
+	for _, path := range paths {
+		if seen[pathname.Resolved(path)] {
+			continue
+		}
+		seen[pathname.Resolved(path)] = true
+		if !pathname.IsFile(path) {
+			if unit, ok := matcher.ByPath(path); ok {
+				in.direct = append(in.direct, unit)
+			}
+			continue
+		}
+		members, archive, err := objfile.ReadMembers(path)
+		if err != nil {
+			return in, err
+		}
+		for _, member := range members {
+			switch unit, ok := matcher.ByContent(member); {
+			case ok && archive:
+				in.archived = append(in.archived, unit)
+			case ok:
+				in.direct = append(in.direct, unit)
+			default:
+				in.prebuilt, in.files = append(in.prebuilt, record.DigestBytes(member)), append(in.files, path)
+			}
+		}
+	}
+	return in, nil
+}
+
+// finish completes a program with its units, and works out its identity.
+func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images []*objfile.Image) (*Result, error) {
+	anywhere := strings.NewReplacer(j.Cache, "cache", j.Dir, "result", j.Root, "root")
+	digest := func(lists ...[]string) string {
+		return record.Digest(anywhere.Replace(strings.Join(slices.Concat(lists...), "\x00")))
+	}
+	setup := append(in.prebuilt, digest([]string{p.Compiler.Identity(), p.Gcov.Version}, p.Binaries))
+	var contents []string
+	p.Digests = map[string]string{}
+	for _, c := range units {
+		unit := c.Unit
+		unit.Files = nil
+		for i, file := range c.Files {
+			if !p.isSystem(file) {
+				unit.Files, p.Digests[file] = append(unit.Files, file), c.Contents[i]
+			}
+		}
+		p.Units = append(p.Units, unit)
+		setup = append(setup, digest(c.Flags, c.Coverage, c.Env, []string{c.Source, c.Dir}))
+		contents = append(contents, digest(unit.Files, c.Contents))
+	}
+	for _, link := range p.Links {
+		setup = append(setup, digest(link.Flags, link.Env, []string{link.Output}))
+		if slices.ContainsFunc(link.Flags, wrapper.IsFuzzDriver) {
+			p.FuzzTargets = append(p.FuzzTargets, link.Output)
+		}
+	}
+	p.Setup = digest(sortedSet(setup))
+	identity := digest([]string{p.Setup}, contents)
+	known := !slices.ContainsFunc(p.Units, func(u record.Unit) bool { return u.Compiler == nil })
+	code, isNew, err := j.digestCode(identity, images)
+	if isNew || !known {
+		identity, p.Setup = identity+code, ""
+	}
+	read := slices.Concat(in.files, p.Files(), []string{pathname.Resolved(p.Compiler.Command[0])})
+	// What lies in the cache follows from the rest.
+	read = slices.DeleteFunc(sortedSet(read), func(path string) bool { return pathname.Within(path, j.Cache) })
+	return &Result{Program: p, Identity: identity, Read: read}, err
+}
+
+// digestCode identifies the linked code, which can change while the recorded inputs stay the same: by an
+// assembler's .incbin, a system library, or a step after the link. The code holds the project's path, so it
+// cannot be part of every identity. It counts if it is new: if these inputs once gave other code in this place.
+func (j Job) digestCode(inputs string, images []*objfile.Image) (code string, isNew bool, err error) {
+	for _, image := range images {
+		code = record.Digest(code, image.Digest)
+	}
+	path := filepath.Join(j.Cache, "code", record.Digest(inputs, j.Root, j.Cache))
+	if first := record.Load[string](path); first != nil {
+		return code, *first != code, nil
+	}
+	return code, false, record.Save(path, code)
+}

@@ -1,0 +1,157 @@
+package build
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/cause"
+	"covpipe/internal/cc/objfile"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/pathname"
+)
+
+// Project is a project whose build system, such as CMake, configures a tree in covpipe's cache.
+type Project struct {
+	// Source is the folder of the top build file; empty means the root.
+	Source string
+	// Args are for configuring.
+	Args []string
+	// Binaries are names or globs. If there are none, every instrumented program and library counts.
+	Binaries []string
+	Settings
+}
+
+// A generator is a build system that configures a tree.
+type generator interface {
+	// configure prepares the tree and describes it. If forget is set, the options that
+	// the tree remembers are dropped first, since they would overrule an edited default.
+	configure(ctx context.Context, t *tree, forget bool) (model, error)
+	// build makes the default targets, and these too.
+	build(ctx context.Context, t *tree, m model, targets []target) error
+}
+
+// A model is what a generator says of a configured tree.
+type model struct {
+	programs []target
+	// libraries are the files of shared libraries and modules.
+	libraries []string
+	// scripts are the project's files that configuring read.
+	scripts []string
+	config  string
+}
+
+// A tree is a build folder that is used again while it can be trusted.
+type tree struct {
+	*projectBuild
+	Project
+	generator
+	system      System
+	dir, source string
+	// settings identifies all that the tree would remember of covpipe's choices.
+	settings string
+}
+
+// A seal says how a tree was configured. It is absent while a build runs, so a kill leaves a tree that is thrown away.
+type seal struct {
+	Settings string
+	// Scripts holds a digest for each file that configuring read.
+	Scripts map[string]string
+}
+
+func sealOf(tree string) string { return filepath.Join(tree, "covpipe-seal") }
+
+// buildInTree builds a project with the program named like its system. topFile is the build file that must be there.
+func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, system System, topFile string) (*Result, error) {
+	t := &tree{projectBuild: b, Project: p, generator: g, system: system, dir: filepath.Join(b.Cache, string(system))}
+	t.source = strings.TrimSuffix(pathname.Abs(b.Root, p.Source), "/"+topFile)
+	if !pathname.IsFile(filepath.Join(t.source, topFile)) {
+		return nil, cause.Errorf(ErrNoProject, "there is no %s in %s", topFile, t.source)
+	}
+	tool, err := exec.LookPath(string(system))
+	if err != nil {
+		return nil, fmt.Errorf("%s was not found; install it, or add its folder to PATH", system)
+	}
+	t.settings = record.Digest(fmt.Sprint(tool, record.Modified(tool).UTC(), t.dir, t.source, b.wrappers.Digest, Variables()), record.Digest(p.Args...))
+
+	if last := record.Load[seal](sealOf(t.dir)); last != nil && last.Settings == t.settings {
+		result, err := t.update(ctx, last.scriptsChanged())
+		if !errors.Is(err, errLeftover) {
+			return result, err
+		}
+		zerolog.Ctx(ctx).Info().Msg("the build tree holds old objects; building it afresh")
+	}
+	// The seal goes first, in case of a kill on the way.
+	if err := errors.Join(os.RemoveAll(sealOf(t.dir)), os.RemoveAll(t.dir), os.RemoveAll(string(b.wrappers.Records))); err != nil {
+		return nil, err
+	}
+	return t.update(ctx, true)
+}
+
+func (s *seal) scriptsChanged() bool {
+	for path, digest := range s.Scripts {
+		if record.DigestFile(path) != digest {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
+	if err := os.RemoveAll(sealOf(t.dir)); err != nil {
+		return nil, err
+	}
+	m, err := t.configure(ctx, t, forget)
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(m.programs, func(a, b target) int { return strings.Compare(a.name+"\x00"+a.path, b.name+"\x00"+b.path) })
+	next := seal{t.settings, map[string]string{}}
+	for _, path := range m.scripts {
+		next.Scripts[path] = record.DigestFile(path)
+	}
+	// A program that the user names may be one that is not built by default.
+	var named []target
+	for _, pattern := range t.Binaries {
+		named = append(named, matchTargets(m.programs, pattern)...)
+	}
+	err = t.build(ctx, t, m, named)
+	// A compile error leaves the tree sound; a signal may not.
+	if exit, failed := errors.AsType[*exec.ExitError](err); err == nil || failed && exit.Exited() {
+		err = errors.Join(err, record.Save(sealOf(t.dir), next))
+	}
+	if err != nil {
+		return nil, err
+	}
+	made, err := t.collect(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	return t.inspect(ctx, made)
+}
+
+// collect goes by the list of targets, since the tree keeps the files of those that were removed.
+func (t *tree) collect(ctx context.Context, m model) (made product, err error) {
+	made = product{system: t.system, tree: t.dir, config: m.config, named: len(t.Binaries) > 0, scripts: m.scripts}
+	if made.survey, err = takeSurvey(ctx, []string{pathname.Resolved(t.source)}, t.Ignore, false); err != nil {
+		return made, err
+	}
+	made.libraries = m.libraries
+	if made.named {
+		made.binaries, err = findBinaries(t.Binaries, []string{t.dir, t.Root}, m.programs)
+		return made, err
+	}
+	for _, program := range m.programs {
+		if objfile.IsProgram(program.file) {
+			made.binaries = append(made.binaries, program.file)
+		}
+	}
+	return made, nil
+}

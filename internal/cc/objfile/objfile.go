@@ -1,0 +1,45 @@
+// Package objfile reads what compilers and linkers make: objects, archives, programs and shared libraries.
+package objfile
+
+import (
+	"os"
+	"regexp"
+	"slices"
+)
+
+// Linkage is what an object, a program or a shared library offers and needs.
+type Linkage struct {
+	// Symbols are the global ones: true if defined here, false if only used.
+	Symbols map[string]bool
+	// Libraries are the shared ones that it names.
+	Libraries []string
+	// SearchPath is where it asks for them to be looked up.
+	SearchPath []string
+	// Sources are the base names of the units that went in. A stripped file has none.
+	Sources []string
+}
+
+var (
+	threadStarter  = regexp.MustCompile(`^(pthread_create|thrd_create|clone|timer_create|dlopen)$|^_ZNSt6thread15_M_start_thread`)
+	runtimeLibrary = regexp.MustCompile(`^(ld-.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|System))\.`)
+	libraryName    = regexp.MustCompile(`\.(so(\.[\d.]+)?|dylib)$`)
+)
+
+// MayStartThreads errs towards yes, since any library but the language's own could call back from a thread.
+func (l Linkage) MayStartThreads() bool {
+	for name := range l.Symbols {
+		if threadStarter.MatchString(name) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(l.Libraries, func(name string) bool { return !runtimeLibrary.MatchString(name) })
+}
+
+// IsLibraryName reports whether a file is named like a shared library.
+func IsLibraryName(path string) bool { return libraryName.MatchString(path) }
+
+// IsProgram reports whether a file is a compiled program that may be run.
+func IsProgram(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && !IsLibraryName(path) && IsLinked(path)
+}

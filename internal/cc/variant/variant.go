@@ -1,0 +1,191 @@
+// Package variant builds a program again with some of its files rewritten.
+//
+// It repeats the recorded commands of the first build in an overlay of the file system,
+// so it works alike for every build system, and writes nothing outside its own folder.
+package variant
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/pathname"
+	"covpipe/internal/subprocess"
+	"covpipe/internal/text"
+)
+
+// Spec says how a variant differs from the program, and where it is built.
+type Spec struct {
+	// Dir is the variant's own folder. A later build there compiles only what has changed, and replaces the programs.
+	Dir string
+	// Base, if set, is the Dir of an earlier build, whose objects serve where they can. It is only read.
+	Base string
+	// Replace holds new contents by absolute path, for sources, headers, and files that do not exist.
+	Replace map[string][]byte
+	// Coverage keeps the counters.
+	Coverage bool
+	// Flags are for compiling every unit, and RewrittenFlags for those that read a replaced file.
+	Flags, RewrittenFlags []string
+	LinkFlags             []string
+	// Extra lists C sources and objects that go into every program and shared library. The sources do not get Flags.
+	Extra []string
+	// Jobs is how many compilers run at once; zero means one for each core.
+	Jobs int
+	// Progress may be nil, and may be called from many goroutines.
+	Progress func(done, total int)
+}
+
+// Variant is a program that was built again.
+type Variant struct {
+	// Program has the variant's binaries and libraries, in the order of the original's.
+	Program *build.Program
+	// Replacer turns the paths of the original's binaries and libraries into the variant's.
+	Replacer *strings.Replacer
+	// Env makes a test run the variant however it starts the original: through a script, a search path or dlopen.
+	Env []string
+	// Warnings say where Env cannot work.
+	Warnings []string
+}
+
+// Error holds the refusals of the compiler or of the linker, all of them.
+type Error struct{ Failures []Failure }
+
+// Failure is one refusal.
+type Failure struct {
+	// Source is the absolute path of the unit that did not compile. It is empty for a link.
+	Source string
+	// Step is for people, as in "compiling p.c".
+	Step string
+	// Output is all that the tool printed, in English, with the original files' paths. Relative ones start at Dir.
+	Output, Dir string
+}
+
+const shownLines = 40
+
+// Error quotes the start of the first failure.
+func (e *Error) Error() string {
+	lines := strings.Split(strings.TrimRight(e.Failures[0].Output, "\n"), "\n")
+	if len(lines) > shownLines {
+		lines = append(lines[:shownLines], "...")
+	}
+	return e.Failures[0].Step + " failed:\n" + strings.Join(lines, "\n")
+}
+
+// A builder is one run of Build.
+type builder struct {
+	Spec
+	program *build.Program
+	view    *overlay
+	digests record.Digests
+	// objects holds the variant's object for each unit, or nothing where the original's must serve.
+	objects []string
+	// rewritten says of each unit whether it reads a replaced file.
+	rewritten []bool
+
+	// extraMade holds the objects of Extra that this build has compiled.
+	extraMade map[string]bool
+	extraLock sync.Mutex
+}
+
+// Build makes a variant of a program. If the compiler or the linker refuses, the error is an *Error.
+func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
+	if err := os.MkdirAll(filepath.Join(s.Dir, "obj"), 0o777); err != nil {
+		return nil, err
+	}
+	s.Dir = pathname.Resolved(s.Dir)
+	b := &builder{Spec: s, program: p, objects: make([]string, len(p.Units)), rewritten: make([]bool, len(p.Units))}
+	b.extraMade = map[string]bool{}
+	linked := map[string]bool{}
+	for _, link := range p.Links {
+		linked[pathname.Resolved(link.Output)] = true
+	}
+	for _, path := range slices.Concat(p.Binaries, p.Libraries) {
+		if !linked[pathname.Resolved(path)] {
+			return nil, b.unseen("linked", path)
+		}
+	}
+	b.view = newOverlay(filepath.Join(s.Dir, "root"), p, s.Replace)
+	if err := b.view.create(); err != nil {
+		return nil, err
+	}
+	var done atomic.Int64
+	err := b.each(ctx, len(p.Units), func(i int) error {
+		if s.Progress != nil {
+			defer func() { s.Progress(int(done.Add(1)), len(p.Units)) }()
+		}
+		return b.compile(ctx, i)
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := b.linkAll(ctx); err != nil {
+		return nil, err
+	}
+	return b.result(ctx)
+}
+
+func (b *builder) unseen(verb, path string) error {
+	return fmt.Errorf("covpipe did not see how %s was %s, so it cannot build it again; have the build make it anew, as after `make clean`",
+		b.spell(path), verb)
+}
+
+func (b *builder) spell(path string) string {
+	return text.Printable(pathname.Short(b.program.Root, path))
+}
+
+// each does n tasks on all workers. It goes on after a refusal, and returns them all as one Error.
+func (b *builder) each(ctx context.Context, n int, task func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(cmp.Or(max(b.Jobs, 0), runtime.GOMAXPROCS(0)))
+	refusals := make([]*Error, n)
+	for i := range n {
+		group.Go(func() error {
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if err := task(i); !errors.As(err, &refusals[i]) {
+				return err
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	var all Error
+	for _, refusal := range refusals {
+		if refusal != nil {
+			all.Failures = append(all.Failures, refusal.Failures...)
+		}
+	}
+	if all.Failures == nil {
+		return nil
+	}
+	return &all
+}
+
+// run calls a compiler in the overlay's copy of a folder. If it refuses, failure is completed and returned.
+func (b *builder) run(ctx context.Context, failure Failure, env []string, words ...[]string) error {
+	// A program that prints __TIME__ must not differ from its variants by that.
+	env = append(b.view.redirect(env), "SOURCE_DATE_EPOCH=0", "CCACHE_DISABLE=1", "LC_ALL=C", "LANGUAGE=C")
+	command := subprocess.Command{Words: slices.Concat(words...), Dir: b.view.path(failure.Dir), Env: subprocess.Environ(env...)}
+	output, err := command.CombinedOutput(ctx)
+	if exit, refused := errors.AsType[*exec.ExitError](err); refused {
+		failure.Output = cmp.Or(strings.ReplaceAll(string(output), b.view.top+"/", "/"), exit.Error())
+		return &Error{[]Failure{failure}}
+	}
+	return err
+}

@@ -1,0 +1,156 @@
+package wrapper
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"time"
+
+	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/objfile"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/pathname"
+)
+
+// A call is one use of a wrapper.
+type call struct {
+	*Set
+	flags.Call
+	compiler []string
+	dir      string
+	// own are the user's flags that suit the call's language.
+	own flags.List
+}
+
+// unoptimised follows the build's own flags. The last flag wins: ours over the build's, and the user's over ours.
+var unoptimised = []string{"-O0", "-U_FORTIFY_SOURCE"}
+
+// compilesCode is true of a precompiled header too, which must get the flags of the sources that use it.
+func (c *call) compilesCode() bool {
+	return slices.ContainsFunc(c.Sources, func(s flags.Source) bool { return s.Language.Measured() || s.Language == flags.Header })
+}
+
+// instrument runs the compiler with counters, and records what it did.
+func (c *call) instrument() error {
+	began := time.Now()
+	var added, linkFlags []string
+	if c.compilesCode() {
+		added = unoptimised
+	}
+	if c.Links() {
+		linkFlags = c.linkFlags()
+	}
+	cmd := c.command(slices.Concat(c.Options.Words(), added, c.coverageFlags(), c.own.Words(), linkFlags))
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return err
+	}
+	inputs := slices.Clone(c.Options)
+	for _, source := range c.Sources {
+		if source.Language.Measured() && !c.Options.Has("-S") {
+			unit := c.describe(source, added, began)
+			if err := c.Records.SaveCompiled(unit); err != nil {
+				return err
+			}
+			inputs[source.Index] = flags.Option{unit.Object}
+		}
+	}
+	if !c.Links() {
+		return nil
+	}
+	return c.recordLink(slices.Concat(inputs.Without(flags.Outputs...).Without("-x").Words(), c.own.Words(), []string{"--coverage"}, linkFlags))
+}
+
+func (c *call) command(args []string) *exec.Cmd {
+	return exec.Command(c.compiler[0], slices.Concat(c.compiler[1:], args)...)
+}
+
+var oldGCC = regexp.MustCompile(`^([4-9]|10)\b`)
+
+func (c *call) coverageFlags() []string {
+	words := []string{"--coverage"}
+	if !c.compilesCode() {
+		return words
+	}
+	words = append(words, "-fprofile-update=atomic")
+	if len(slices.Concat(c.Options, c.own).Only("-ansi", "-std=c", "--std=c", "-std=iso")) > 0 {
+		words = append(words, c.Support.ForkFlags()...)
+	}
+	// Up to GCC 10, programs that compile one source as they link share its notes, so they
+	// must share its stamp too. That takes a seed, which deletes any counters that lie here.
+	if counters, _ := filepath.Glob("*.gcda"); c.Links() && counters == nil {
+		if version, _ := c.command([]string{"-dumpversion"}).Output(); oldGCC.Match(version) {
+			words = append(words, "-frandom-seed=covpipe")
+		}
+	}
+	return words
+}
+
+func (c *call) linkFlags() []string {
+	var words []string
+	// A program must load the project's shared libraries, not the system's of the same name.
+	// A static one would crash if it had a search path.
+	if !c.Options.Has("-static-pie") {
+		words = []string{"-Xlinker", "-rpath", "-Xlinker", c.Libraries}
+	}
+	libraries := c.Flags.Filter(func(o flags.Option) bool { return !o.Suits(flags.C) && !o.Suits(flags.CXX) })
+	if libraries = append(libraries, c.LinkFlags...); len(libraries) > 0 && len(c.Options.Only("-x")) > 0 {
+		words = append(words, "-x", "none")
+	}
+	return append(words, libraries.Words()...)
+}
+
+func (c *call) linkOutput() string { return pathname.Abs(c.dir, cmp.Or(c.Output, "a.out")) }
+
+// describe makes the record of a source that has just been compiled.
+func (c *call) describe(source flags.Source, added []string, began time.Time) record.Compiled {
+	options := c.Options.Without(flags.Outputs...).Without(flags.Coverage...).Filter(func(o flags.Option) bool {
+		// A precompiled header would hide the files that it was made from.
+		return (o.Suits(flags.C) || o.Suits(flags.CXX)) && o[0] != "-c" && !o.Is("-x") && !slices.Contains(o, "-include-pch")
+	})
+	if source.Stated != "" {
+		options = append(options, flags.Option{"-x", source.Stated})
+	}
+	unit := record.Compiled{Settings: c.Digest, Build: c.Installed, Unit: record.Unit{
+		Source: source.Path, Dir: c.dir, Compiler: c.compiler, Env: record.Env(),
+		Flags: slices.Concat(options.Words(), added, c.own.Words()), Coverage: c.coverageFlags(),
+	}}
+	stem := pathname.WithExt(filepath.Base(source.Path), "")
+	if c.Links() {
+		unit.Object = c.linkOutput() + "-" + record.Digest(source.Path) + ".o"
+		unit.Notes = c.findNotes(stem + ".gcno")
+	} else {
+		unit.Object = pathname.Abs(c.dir, cmp.Or(c.Output, stem+".o"))
+		unit.Digest, unit.Notes = record.DigestFile(unit.Object), pathname.WithExt(unit.Object, ".gcno")
+	}
+	unit.NotesDigest = record.DigestFile(unit.Notes)
+	// A pass of its own lists the headers, which leaves the build's dependency files as it asked for them.
+	// If it fails, only the source is known.
+	rule, _ := c.command(slices.Concat(unit.Flags, []string{"-w", "-M", source.Path})).Output()
+	unit.SetFiles(string(rule), began, record.DigestFile)
+	return unit
+}
+
+// findNotes looks for the notes of a source that was linked in the same step.
+// Compilers and their versions disagree about the place, so the newest file wins.
+func (c *call) findNotes(name string) string {
+	output := c.linkOutput()
+	return slices.MaxFunc([]string{
+		output + "-" + name, pathname.WithExt(output, "") + "-" + name, filepath.Join(c.dir, name), filepath.Join(filepath.Dir(output), name),
+	}, func(a, b string) int { return record.Modified(a).Compare(record.Modified(b)) })
+}
+
+func (c *call) recordLink(words []string) error {
+	output := c.linkOutput()
+	// Some calls that look like links make nothing, such as a question to the linker.
+	if !pathname.IsFile(output) {
+		return nil
+	}
+	err := objfile.ProtectCounters(output)
+	link := record.Link{Dir: c.dir, Output: output, Compiler: c.compiler, Flags: words, Env: record.Env()}
+	return errors.Join(err, c.Records.SaveLinked(record.Linked{Link: link, Digest: record.DigestFile(output), Time: time.Now()}))
+}

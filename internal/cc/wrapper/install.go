@@ -1,0 +1,138 @@
+// Package wrapper puts itself between a project's build and its compilers. It
+// adds the coverage flags to each call, and leaves a record of what was done.
+//
+// A wrapper is a small script that starts covpipe again, with a variable set
+// that makes it act as the compiler.
+package wrapper
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/text"
+)
+
+// Settings say what the wrappers do.
+type Settings struct {
+	// Root is the project's folder, and Cache a folder of covpipe's that lasts from run to run.
+	Root, Cache string
+	// C and CXX are what the build gets as CC and CXX.
+	C, CXX toolchain.Compiler
+	// Replace makes those two run also where a Makefile calls gcc or clang by name.
+	Replace bool
+	// Flags and LinkFlags are the user's. They come after the build's own, and after covpipe's.
+	Flags, LinkFlags flags.List
+}
+
+// Set is the installed wrappers. Each of them reads a copy of it.
+type Set struct {
+	Settings
+	// Dir holds the scripts. Libraries is a folder that is last on the search path of all that they link.
+	Dir, Libraries string
+	Records        record.Store
+	Support        Support
+	// Digest changes with anything that makes the wrappers compile in another way.
+	Digest string
+	// Installed is by the file system's clock, so that it compares with the times of files.
+	Installed time.Time
+	// Commands maps the name of each wrapper to the compiler behind it.
+	Commands map[string][]string
+}
+
+// Install writes the wrappers into the cache.
+func Install(o Settings) (*Set, error) {
+	if strings.ContainsRune(o.Cache, filepath.ListSeparator) {
+		return nil, fmt.Errorf("PATH cannot hold %s, because of the colon in it; choose another workdir", o.Cache)
+	}
+	o.Flags, o.LinkFlags = o.Flags.Rooted(o.Root), o.LinkFlags.Rooted(o.Root)
+	s := &Set{
+		Settings: o, Dir: filepath.Join(o.Cache, "wrappers"), Libraries: filepath.Join(o.Cache, "libraries"),
+		Records:  record.Store(filepath.Join(o.Cache, "records-v2")),
+		Digest:   record.Digest(o.Root, o.C.Identity(), o.CXX.Identity(), fmt.Sprintf("%q %q", o.Flags, o.LinkFlags)),
+		Commands: o.commands(),
+	}
+	self, err := os.Executable()
+	if err := errors.Join(err, os.RemoveAll(s.Dir), os.MkdirAll(s.Dir, 0o777)); err != nil {
+		return nil, err
+	}
+	s.Installed = record.Modified(s.Dir)
+	if s.Support, err = InstallSupport(o.Cache); err != nil {
+		return nil, err
+	}
+	settings := filepath.Join(s.Dir, ".settings")
+	// A child that inherited an open script would make it "busy" for exec.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	for name := range s.Commands {
+		path := filepath.Join(s.Dir, name)
+		script := fmt.Sprintf("#!/bin/sh\n%s=%s exec %s \"$@\"\n", variable, text.ShellWords(settings), text.ShellWords(self, name))
+		// Some Makefiles make every object depend on the compiler.
+		if err := errors.Join(os.WriteFile(path, []byte(script), 0o777), backdate(path)); err != nil {
+			return nil, err
+		}
+	}
+	return s, record.Save(settings, s)
+}
+
+// Names are those of the wrappers of C and CXX. Builds tell the families apart by them.
+func (o Settings) Names() (cc, cxx string) {
+	cc, cxx = "gcc", "g++"
+	if o.C.Family == toolchain.Clang {
+		cc = "clang"
+	}
+	if o.CXX.Family == toolchain.Clang {
+		cxx = "clang++"
+	}
+	return cc, cxx
+}
+
+// compilerFile matches gcc-12 and x86_64-linux-gnu-g++, but not gcc-ar or clang-format.
+var compilerFile = regexp.MustCompile(`^([\w.-]+-)?(gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(-[\d.]+)?$|^c[89]9$`)
+
+func (o Settings) commands() map[string][]string {
+	commands := map[string][]string{}
+	for _, folder := range filepath.SplitList(os.Getenv("PATH")) {
+		entries, _ := os.ReadDir(folder) // PATH may name folders that do not exist.
+		for _, entry := range entries {
+			if name := entry.Name(); compilerFile.MatchString(name) {
+				commands[name] = []string{name}
+			}
+		}
+	}
+	cc, cxx := o.Names()
+	cNames, cxxNames := []string{cc, "cc"}, []string{cxx, "c++"}
+	if o.Replace {
+		cNames, cxxNames = append(cNames, "gcc", "clang"), append(cxxNames, "g++", "clang++")
+	}
+	for i := range cNames {
+		commands[cNames[i]], commands[cxxNames[i]] = o.C.Command, o.CXX.Command
+	}
+	return commands
+}
+
+// Env holds the variables that make a build go through the wrappers.
+func (s *Set) Env() []string {
+	// Bare names survive a Makefile's unquoted $(CC), whatever the project's path.
+	cc, cxx := s.Names()
+	return []string{
+		"PATH=" + s.Dir + string(filepath.ListSeparator) + os.Getenv("PATH"), "CC=" + cc, "CXX=" + cxx,
+		// A cache in front of a wrapper would hand out objects without counters.
+		"CCACHE_DISABLE=1", "SCCACHE_RECACHE=1",
+	}
+}
+
+// leavePath takes the wrappers off PATH. Tools such as ccache and mpicc look for a compiler there.
+func (s *Set) leavePath() error {
+	rest := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(folder string) bool { return folder == s.Dir })
+	return os.Setenv("PATH", strings.Join(rest, string(filepath.ListSeparator)))
+}

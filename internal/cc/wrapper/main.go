@@ -1,0 +1,94 @@
+package wrapper
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+
+	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/pathname"
+)
+
+// variable holds the path of a stored Set, in a process that a wrapper's script started.
+const variable = "COVPIPE_WRAPPER"
+
+// The work is done here and not in main, so that any program that can start a build can serve as its wrapper.
+func init() {
+	settings := os.Getenv(variable)
+	if settings == "" {
+		return
+	}
+	err := wrap(settings, os.Args[1], os.Args[2:])
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		os.Exit(exit.ExitCode())
+	} else if err != nil {
+		fmt.Fprintf(os.Stderr, "covpipe, as %s: %v\n", os.Args[1], err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// wrap acts as the compiler of this name.
+func wrap(settings, name string, args []string) error {
+	s := record.Load[Set](settings)
+	if s == nil {
+		return fmt.Errorf("%s cannot be read; run covpipe again", settings)
+	}
+	dir, err := os.Getwd()
+	if err := errors.Join(err, os.Unsetenv(variable), s.leavePath()); err != nil {
+		return err
+	}
+	c := &call{Set: s, Call: flags.ParseCall(args), compiler: slices.Clone(s.Commands[name]), dir: pathname.Resolved(dir)}
+	if c.compiler[0], err = exec.LookPath(c.compiler[0]); err != nil {
+		return err
+	}
+	c.own = s.Flags.For(languageOf(name, c.Sources))
+	switch {
+	case !c.HasInput, !c.Links() && !c.compilesCode():
+		return c.become(args)
+	case c.isProbe():
+		// A probe must see the headers that the build will see, but it gets no counters.
+		return c.become(slices.Concat(args, c.own.Words()))
+	}
+	return c.instrument()
+}
+
+// languageOf says which of the user's flags suit a call.
+func languageOf(compiler string, sources []flags.Source) flags.Language {
+	language := flags.C
+	if strings.Contains(compiler, "++") {
+		language = flags.CXX
+	}
+	for _, source := range sources {
+		if source.Stated == "c" || source.Stated == "c-header" {
+			return flags.C
+		} else if source.Language == flags.CXX || source.Stated == "c++-header" {
+			language = flags.CXX
+		}
+	}
+	return language
+}
+
+var (
+	probeSource = regexp.MustCompile(`^(-|/dev/null)$|(^|/)conftest\.|Compiler(Id|ABI)\.c`)
+	probeOutput = regexp.MustCompile(`/CMakeFiles/(CMakeTmp|CMakeScratch)/|/meson-private/|^/dev/null$`)
+)
+
+// isProbe reports whether the call only tests the compiler or the source, as configure's calls do.
+func (c *call) isProbe() bool {
+	return c.Options.Has("-E", "-M", "-MM", "-fsyntax-only", "-###") ||
+		probeOutput.MatchString(pathname.Abs(c.dir, filepath.Join(c.Output, "."))) || probeOutput.MatchString(c.dir+"/") ||
+		slices.ContainsFunc(c.Options, func(o flags.Option) bool { return (o[0] == "-" || !o.Is("-")) && probeSource.MatchString(o[0]) })
+}
+
+// become replaces this process by the real compiler.
+func (c *call) become(args []string) error {
+	return syscall.Exec(c.compiler[0], slices.Concat(c.compiler, args), os.Environ())
+}

@@ -1,0 +1,77 @@
+package wrapper
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/csrc"
+	"covpipe/internal/subprocess"
+)
+
+// Support is a folder with the C code that covpipe adds to a user's build.
+type Support string
+
+const forkHeader = "covpipe-fork.h"
+
+// InstallSupport writes the folder into a cache.
+func InstallSupport(cache string) (Support, error) {
+	s := Support(filepath.Join(cache, "support"))
+	if err := errors.Join(csrc.Write(s.path("src")), os.MkdirAll(s.path("include"), 0o777)); err != nil {
+		return s, err
+	}
+	header := s.path("include", forkHeader)
+	if err := os.Symlink(filepath.Join("..", "src", forkHeader), header); err != nil && !os.IsExist(err) {
+		return s, err
+	}
+	return s, backdate(header)
+}
+
+func (s Support) path(names ...string) string {
+	return filepath.Join(string(s), filepath.Join(names...))
+}
+
+// ForkFlags bring in the header that keeps fork and exec counted under a strict -std.
+// As a system header, it stays out of the files that a Makefile's -MMD writes.
+func (s Support) ForkFlags() []string {
+	return []string{"-isystem", s.path("include"), "-include", forkHeader}
+}
+
+// FuzzDriver returns the object that gives a fuzz target its main. It is compiled
+// without counters, for the machine that the options name.
+func (s Support) FuzzDriver(ctx context.Context, compiler []string, options flags.List) (string, error) {
+	command := slices.Concat(flags.Parse(compiler...).Without("-f", "-std", "-W").Words(), options.Only(flags.Target...).Words(),
+		[]string{"-O2", "-fPIC", "-std=gnu99", "-D_GNU_SOURCE", "-w", "-x", "c", "-c", "fuzz-driver.c"})
+	key := slices.Clone(command)
+	entries, err := os.ReadDir(s.path("src"))
+	for _, entry := range entries {
+		key = append(key, record.DigestFile(s.path("src", entry.Name())))
+	}
+	object := s.path("fuzz-driver-" + record.Digest(key...) + ".o")
+	if err != nil || !record.Modified(object).IsZero() {
+		return object, err
+	}
+	// Several links may want the driver at once.
+	unfinished := object + "." + strconv.Itoa(os.Getpid())
+	compile := subprocess.Command{Words: append(command, "-o", unfinished), Dir: s.path("src")}
+	if _, err := compile.CombinedOutput(ctx); err != nil {
+		return "", err
+	}
+	return object, os.Rename(unfinished, object)
+}
+
+// IsFuzzDriver reports whether a word of a link is an object that FuzzDriver made.
+func IsFuzzDriver(word string) bool { return strings.Contains(word, "/support/fuzz-driver-") }
+
+// backdate keeps a file from making the objects that depend on it look out of date.
+func backdate(path string) error {
+	longAgo := time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
+	return os.Chtimes(path, longAgo, longAgo)
+}
