@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"path/filepath"
+	"os"
 	"reflect"
 	"slices"
 	"strconv"
@@ -20,7 +20,7 @@ import (
 	"covpipe/internal/watch"
 )
 
-// basis is everything that a result depends on. Its parts are kept apart so
+// basis, or fingerprint, is everything that a result depends on. Its parts are kept apart so
 // that a stale step can say what changed.
 type basis struct {
 	Version int               `cbor:"Version"`
@@ -29,9 +29,11 @@ type basis struct {
 	// Inputs holds digests by kind of artifact, and Files by path from the root.
 	Inputs map[string]string `cbor:"Inputs"`
 	Files  map[string]string `cbor:"Files"`
+	// Variables holds digests, since a value may be a secret.
+	Variables map[string]string `cbor:"Variables,omitempty"`
 	// About holds the description of the pipeline, if the step asked for it.
 	About map[string]string `cbor:"About,omitempty"`
-	// Place is where a pinned result was made. It is no part of the fingerprint.
+	// Place is where a pinned result was made.
 	Place string `cbor:"Place"`
 }
 
@@ -85,23 +87,6 @@ func optionName(field reflect.StructField) string {
 	return name
 }
 
-// fingerprint is equal in copies of a project, wherever they lie.
-func (b basis) fingerprint() string {
-	lines := []string{strconv.Itoa(b.Version)}
-	for part, values := range map[string]map[string]string{"option": b.Options, "fact": b.Facts, "input": b.Inputs} {
-		for key, value := range values {
-			lines = append(lines, part+" "+key+" "+value)
-		}
-	}
-	for path, digest := range b.Files {
-		if !filepath.IsLocal(path) {
-			path = filepath.Base(path)
-		}
-		lines = append(lines, "file "+path+" "+digest)
-	}
-	return digestLines(lines)
-}
-
 // staleness says why the step must run, and is empty if it is fresh.
 func (p *plan) staleness(s *step, now basis) []string {
 	if s.result == nil && s.damage == nil {
@@ -134,16 +119,28 @@ func (p *plan) outsideChanges(then, now basis) []string {
 	reasons := slices.Concat(
 		describeChanges(then.Options, now.Options), describeChanges(then.Facts, now.Facts), describeChanges(then.About, now.About),
 	)
-	var files []string
+	var changed []string
 	for _, path := range slices.Sorted(maps.Keys(then.Files)) {
 		if abs := p.env.Abs(path); watch.Digest(abs, p.env.Own()...) != then.Files[path] {
-			files = append(files, text.Printable(p.env.Rel(abs)))
+			changed = append(changed, text.Printable(p.env.Rel(abs)))
 		}
 	}
-	if files != nil {
-		reasons = append(reasons, text.Some(files, 3)+" changed")
+	for _, name := range slices.Sorted(maps.Keys(then.Variables)) {
+		if digestVariable(name) != then.Variables[name] {
+			changed = append(changed, text.Printable("$"+name))
+		}
+	}
+	if changed != nil {
+		reasons = append(reasons, text.Some(changed, 3)+" changed")
 	}
 	return reasons
+}
+
+func digestVariable(name string) string {
+	if value, set := os.LookupEnv(name); set {
+		return digestLines([]string{value})
+	}
+	return watch.Absent
 }
 
 func describeChanges(then, now map[string]string) []string {

@@ -13,7 +13,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"covpipe/internal/pathname"
@@ -72,10 +71,14 @@ func (e *execution) work(ctx context.Context, do func(*stage.Context) error) err
 	defer os.RemoveAll(scratch)
 	e.Meter = r.Meter(s.name())
 	defer e.Close()
+	previous := ""
+	if s.result != nil {
+		previous = r.store.dir(s.result)
+	}
 	ctx, warnings := warning.Collect(ctx)
 	err = do(&stage.Context{
 		Context: ctx, Env: r.env, Engine: e, Outcome: &e.outcome,
-		Dir: e.dir, Cache: r.store.path("cache", s.name()), Scratch: scratch,
+		Dir: e.dir, Previous: previous, Cache: r.store.path("cache", s.name()), Scratch: scratch,
 		Inputs: r.inputs(s), Disputed: s.disputed,
 		Jobs: r.Jobs, Force: r.Force, ShardCommand: r.ShardCommand(s.name()),
 	})
@@ -93,7 +96,10 @@ func (e *execution) makeResult(ctx context.Context) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.basis.Files = e.digestWatched(began)
+	e.basis.Files, e.basis.Variables = e.digestWatched(began), map[string]string{}
+	for _, name := range e.outcome.Variables {
+		e.basis.Variables[name] = digestVariable(name)
+	}
 	made := &result{
 		Dir: filepath.Base(e.dir), Basis: e.basis, Stored: stored, Outputs: map[string]string{}, Guarded: map[string]string{},
 		Published: e.published, Warnings: e.warnings, Stdout: e.outcome.Summary.String(),
@@ -107,29 +113,20 @@ func (e *execution) makeResult(ctx context.Context) (*result, error) {
 		if digest == "" {
 			return nil, fmt.Errorf("the stage did not make its %s", kind)
 		}
-		made.Outputs[kind] = cmp.Or(e.identity(), digest)
+		made.Outputs[kind] = cmp.Or(e.outcome.Identity, digest)
 	}
 	return made, nil
 }
 
-// identity adds the fingerprint for a step that is not checked on every run.
-func (e *execution) identity() string {
-	if e.outcome.Identity == "" || e.step.work.Always {
-		return e.outcome.Identity
-	}
-	return e.basis.fingerprint() + strings.TrimSpace(e.outcome.Identity)
-}
-
 func (e *execution) digestWatched(began time.Time) map[string]string {
 	env, digests := e.run.env, map[string]string{}
-	// A build writes some of the files that it reads, and is known by what it made.
-	mayWrite := e.step.work.Always || strings.TrimSpace(e.outcome.Identity) != ""
 	for _, path := range e.outcome.Watched {
 		if pathname.Within(path, e.dir) {
 			continue
 		}
 		digest := watch.Digest(path, env.Own()...)
-		if !mayWrite && watch.TouchedSince(path, began, env.Own()...) {
+		// A build writes some of the files that it reads, and is judged by what it made.
+		if !e.step.work.Always && watch.TouchedSince(path, began, env.Own()...) {
 			digest = "changed while it was read"
 		}
 		digests[pathname.Rel(env.Root, path)] = digest

@@ -39,14 +39,6 @@ func TestReleasedManifestOpensWhole(t *testing.T) {
 	}
 }
 
-// Artifacts and stored tests cite fingerprints, so another one would orphan them.
-func TestFingerprintIsTheReleasedOne(t *testing.T) {
-	const want = "ca2d4aa2f6f441b5073bfdb3269a35edf1573a21c5d9e56d4b0bf54520398984"
-	if got := releasedResult.Basis.fingerprint(); got != want {
-		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
 func TestReleasedLedgerOpensWhole(t *testing.T) {
 	got, err := ledgerFormat.Read((&ledger{dir: released}).path())
 	if err != nil {

@@ -100,6 +100,17 @@ func TestWatchedFilesAndFolders(t *testing.T) {
 	c.expect("a")
 }
 
+func TestWatchedVariables(t *testing.T) {
+	c := newChain(t, "a")
+	c.set("a", func(ctx *stage.Context) { ctx.WatchVariables("COVPIPE_TEST_LEVEL") })
+	c.expect("a")
+	t.Setenv("COVPIPE_TEST_LEVEL", "")
+	c.expect("a")
+	c.expectLog("$COVPIPE_TEST_LEVEL changed")
+	t.Setenv("COVPIPE_TEST_OTHER", "1")
+	c.expect()
+}
+
 func TestAFileThatIsEditedAndRestoredLeavesTheResultStale(t *testing.T) {
 	for _, watched := range []string{"data", "data/x"} {
 		c := newChain(t, "a")

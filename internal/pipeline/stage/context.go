@@ -17,6 +17,8 @@ type Context struct {
 
 	// Dir is a new folder that is kept, where it is, as the step's result.
 	Dir string
+	// Previous is the folder of the step's last result, or empty. It may save work, but must not change the result.
+	Previous string
 	// Cache is the stage's own folder, which outlives its results.
 	Cache string
 	// Scratch is removed when the step ends.
@@ -59,8 +61,8 @@ type Setting struct{ Stage, Option, Value string }
 // Outcome is what a step has to say of its result. The engine stores it, and
 // acts on it again whenever the step is found fresh.
 type Outcome struct {
-	// Watched and Guarded are filled by Watch and Guard.
-	Watched, Guarded []string
+	// These are filled by Watch, WatchVariables and Guard.
+	Watched, Variables, Guarded []string
 	// Identity stands for the step's artifacts where their bytes differ between
 	// equal runs. Later steps stay fresh for as long as it stays the same.
 	Identity string
@@ -80,6 +82,9 @@ type Outcome struct {
 // need not exist. One that is written while the step runs leaves the result stale,
 // even if it is restored.
 func (o *Outcome) Watch(paths ...string) { o.Watched = append(o.Watched, paths...) }
+
+// WatchVariables makes the result depend on variables of covpipe's environment, set or not.
+func (o *Outcome) WatchVariables(names ...string) { o.Variables = append(o.Variables, names...) }
 
 // Guard names files outside Dir that are part of the result, and must stay as they are.
 func (o *Outcome) Guard(paths ...string) { o.Guarded = append(o.Guarded, paths...) }
