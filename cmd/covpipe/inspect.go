@@ -5,6 +5,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/dustin/go-humanize/english"
+	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
 	"covpipe/internal/pipeline/engine"
@@ -22,17 +24,26 @@ func statusCommand() *cobra.Command {
 				return err
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			var rechecked []string
 			for _, state := range engine.Status(cmd.Context(), pipeline) {
 				switch {
 				case state.Always:
 					fmt.Fprintf(table, "%s\talways runs\n", state.Stage)
 				case len(state.Stale) == 0:
 					fmt.Fprintf(table, "%s\tfresh\n", state.Stage)
+					if state.Rechecked {
+						rechecked = append(rechecked, state.Stage)
+					}
 				default:
 					fmt.Fprintf(table, "%s\tstale: %s\n", state.Stage, text.Printable(strings.Join(state.Stale, "; ")))
 				}
 			}
-			return failed(table.Flush())
+			err = table.Flush()
+			if rechecked != nil {
+				zerolog.Ctx(cmd.Context()).Info().Msgf("a run checks %s by doing the work, and may find changes that status cannot see",
+					english.WordSeries(rechecked, "and"))
+			}
+			return failed(err)
 		},
 	}
 	f.register(cmd)

@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"covpipe/internal/pipeline/engine"
 	"covpipe/internal/text"
@@ -62,7 +64,7 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	}
 	options := f.Options
 	options.Jobs, options.Shard = cmp.Or(f.jobs.value, runtime.GOMAXPROCS(0)), f.shard.Shard
-	options.Stdout = cmd.OutOrStdout()
+	options.Stdout, options.Terminal = cmd.OutOrStdout(), isTerminal(cmd.OutOrStdout())
 	options.Meter = func(stage string) engine.Meter { return a.console.Meter(stage) }
 	options.Command = text.ShellWords(slices.Concat([]string{"covpipe", "run"}, args, f.words())...)
 	options.ShardCommand = func(stage string) []string {
@@ -84,4 +86,9 @@ func (f *runFlags) shardWords(output string) []string {
 		words = append(words, "--jobs", f.jobs.String())
 	}
 	return words
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
 }

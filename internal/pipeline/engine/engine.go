@@ -40,6 +40,8 @@ type step struct {
 	result   *result
 	damage   error
 	verified bool
+	// renewed says that this run made the result.
+	renewed bool
 	// disputed says why a later step of this run found the result wrong.
 	disputed string
 }

@@ -32,6 +32,8 @@ type Options struct {
 	ShardCommand func(stage string) []string
 
 	Stdout io.Writer
+	// Terminal says that a person reads Stdout. A program that does so gets the same bytes from a new result as from a cached one.
+	Terminal bool
 	// Meter starts showing the progress of a stage.
 	Meter func(stage string) Meter
 }
@@ -103,33 +105,7 @@ func (r *run) start(ctx context.Context) (err error) {
 	if err := r.withdraw(ctx); err != nil {
 		return err
 	}
-	return r.conclude()
-}
-
-// conclude gives the user what the results hold for them, the same whether they
-// are new or cached. A rejection also counts against the steps that stand on it.
-func (r *run) conclude() error {
-	var rejections []string
-	ancestors := r.ancestors(r.chosen...)
-	for _, s := range r.steps {
-		chosen := slices.Contains(r.chosen, s)
-		if s.result == nil || !chosen && !slices.Contains(ancestors, s) {
-			continue
-		}
-		if s.result.Rejection != "" {
-			rejections = append(rejections, s.result.Rejection)
-		}
-		if !chosen {
-			continue
-		}
-		if _, err := io.WriteString(r.Stdout, s.result.Stdout); err != nil {
-			return err
-		}
-	}
-	if rejections != nil {
-		return RejectedError{rejections}
-	}
-	return nil
+	return r.conclude(ctx)
 }
 
 func (r *run) prepare(ctx context.Context) error {
@@ -258,6 +234,8 @@ func (r *run) update(ctx context.Context, s *step, force bool) (string, error) {
 	}
 	if len(reasons) == 0 && maps.Equal(before.Outputs, s.result.Outputs) {
 		outcome = "fresh"
+	} else {
+		s.renewed = true
 	}
 	if err := r.withdraw(ctx); err != nil {
 		return "", err

@@ -245,3 +245,23 @@ func TestAShardLeavesTheBuildOfRunningShardsAlone(t *testing.T) {
 	c.expectWith(Options{Shard: stage.Shard{Index: 1, Of: 3}})
 	c.expectWith(Options{Shard: stage.Shard{Index: 3, Of: 3}}, "build")
 }
+
+func TestTheSummarySaysWhatComesFromTheCache(t *testing.T) {
+	c := newChain(t, "measure", "report")
+	c.set("report", func(ctx *stage.Context) { ctx.Summary.WriteString("summary\n") })
+	expectSummary := func(want string, calls ...string) {
+		t.Helper()
+		c.expectWith(Options{Terminal: true, Command: "covpipe run"}, calls...)
+		if got := strings.Join(strings.Fields(c.stdout.String()), " "); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+	const mend = " `covpipe run --force` makes all of it anew."
+	expectSummary("summary", "measure", "report")
+	expectSummary("summary This result comes from the cache, and no test ran again." + mend)
+	c.stages["report"].Level = 1
+	expectSummary("summary Part of this result comes from the cache: measure."+mend, "report")
+
+	c.expect()
+	c.expectLog("This result comes from the cache")
+}

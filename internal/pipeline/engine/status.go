@@ -12,6 +12,8 @@ type State struct {
 	Stage string
 	// Always marks a step that is done on every run.
 	Always bool
+	// Rechecked marks a step that a run checks by doing its work, and so may find stale where Status does not.
+	Rechecked bool
 	// Stale says why the step would run, and is empty if it is fresh.
 	Stale []string
 }
@@ -23,7 +25,7 @@ func Status(ctx context.Context, pipeline *stage.Pipeline) []State {
 	var states []State
 	var pending []*step
 	for _, s := range p.steps {
-		state := State{Stage: s.name(), Always: s.cleans()}
+		state := State{Stage: s.name(), Always: s.cleans(), Rechecked: s.work.Always}
 		switch {
 		case state.Always:
 		case p.steps[0].wipes():
