@@ -1,0 +1,103 @@
+package operator
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// tableSize is the length from which a list of constants counts as data rather than code.
+const tableSize = 8
+
+// constant moves a number up and down by one. A named constant is changed where it is used, one use at a time,
+// since its other uses may be ones that must stay constant, such as the size of an array.
+func constant(f *file, n *node) (edits []Edit) {
+	for _, other := range f.neighbours(n) {
+		if f.isValue(n) {
+			edits = append(edits, Edit{Form: Constant, Replacement: other, Code: other, Probe: f.probe(n, other)})
+		}
+	}
+	return edits
+}
+
+func (f *file) neighbours(n *node) []string {
+	switch {
+	case n.Is("number_literal"):
+		return nearNumbers(n.Text)
+	case n.Is("char_literal") && len(n.Text) == len("'a'"):
+		return []string{fmt.Sprintf("%+q", rune(min(n.Text[1], '|')+1))}
+	case n.Is("true", "false"):
+		return []string{map[string]string{"true": "false", "false": "true", "TRUE": "0", "FALSE": "1"}[n.Text]}
+	case f.isConstant(n):
+		return []string{"(" + n.Text + " + 1)", "(" + n.Text + " - 1)"}
+	}
+	return nil
+}
+
+var (
+	integer = regexp.MustCompile(`^(-?(?:0[xX][[:xdigit:]]+|0[bB][01]+|\d+))([uUlL]*)$`)
+	real    = regexp.MustCompile(`^(-?[\d.]+(?:[eE][-+]?\d+)?)([fFlL]?)$`)
+)
+
+// nearNumbers keeps the type of a literal. It leaves alone integers that are too large for that.
+func nearNumbers(literal string) (near []string) {
+	literal = strings.ReplaceAll(literal, "'", "")
+	if parts := integer.FindStringSubmatch(literal); parts != nil {
+		if value, err := strconv.ParseInt(parts[1], 0, 32); err == nil && value < math.MaxInt32 {
+			near = []string{fmt.Sprint(value+1) + parts[2], fmt.Sprint(value-1) + parts[2]}
+		}
+	} else if parts := real.FindStringSubmatch(literal); parts != nil {
+		value, _ := strconv.ParseFloat(parts[1], 64) // What it cannot read becomes 0.
+		others := []float64{value * 2, value / 2}
+		if value == 0 {
+			others = []float64{1, -1}
+		}
+		for _, other := range others {
+			digits := strconv.FormatFloat(other, 'g', -1, 64)
+			if !strings.ContainsAny(digits, ".e") {
+				digits += ".0"
+			}
+			near = append(near, digits+parts[2])
+		}
+	}
+	for i, other := range near {
+		if other[0] == '-' {
+			near[i] = "(" + other + ")"
+		}
+	}
+	return near
+}
+
+// isValue reports whether another number could stand where the constant n does.
+func (f *file) isValue(n *node) bool {
+	outer := withParentheses(n)
+	user := outer.Parent
+	switch {
+	case outer.Role == "declarator", outer.Role == "condition", outer.Role == "function", outer.Role == "name":
+		return false
+	case user.Is("pointer_expression", "field_expression", "qualified_identifier", "lambda_capture_specifier"):
+		return false
+	case user.Is("initializer_list") && len(user.Operands()) >= tableSize:
+		return false
+	}
+	return n.Text != "0" || !f.isNullPointer(outer)
+}
+
+// isNullPointer guesses whether a 0 is used as a pointer.
+func (f *file) isNullPointer(zero *node) bool {
+	switch user := zero.Parent; {
+	case user.Is("cast_expression"):
+		return f.classOf(user) == pointer
+	case user.Is("assignment_expression"), isComparison(user):
+		return f.classOf(user.Field("left")) == pointer || f.classOf(user.Field("right")) == pointer
+	case user.Is("init_declarator"):
+		return user.Field("declarator").Is("pointer_declarator")
+	case user.Is("return_statement"):
+		return user.Inside("function_definition").Field("declarator").Is("pointer_declarator")
+	case user.Parent.Is("field_initializer"):
+		return f.types[user.Parent.Children[0].Text] == pointer
+	}
+	return false
+}

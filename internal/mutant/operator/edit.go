@@ -1,0 +1,67 @@
+// Package operator finds the small edits of C and C++ code that make its mutants.
+//
+// It reads the code as written, so it can only guess at types and at what macros expand to. A wrong guess
+// gives an edit that does not compile, which costs little. What it must never do is offer an edit
+// whose switch changes the program while it is off, so it stays away from code that it may have misread.
+package operator
+
+// Edit replaces the bytes of a file from Start up to End.
+type Edit struct {
+	Start, End  int
+	Operator    string
+	Replacement string
+
+	// Form says how a switch can choose between the original and the edit while the program runs.
+	Form Form
+	// Code is the replacement on one line, without comments.
+	Code string
+	// Probe, unless it is empty, tells whether the edit would make a difference at this moment.
+	Probe Probe
+	// FirstLine and LastLine span the outermost block around the edit.
+	FirstLine, LastLine int
+}
+
+// Form is a way to switch an edit on.
+type Form int
+
+// The forms.
+const (
+	// Value evaluates Code in place of the original expression, which has the same type.
+	Value Form = iota
+	// Constant is like Value, but Code has to be cast to the type of the original.
+	Constant
+	// AlwaysTrue, AlwaysFalse and Negated evaluate the original condition, and then overrule it.
+	AlwaysTrue
+	AlwaysFalse
+	Negated
+	// Deleted skips a statement.
+	Deleted
+)
+
+// Probe is two expressions without side effects. While their values are equal, the edit has no effect.
+type Probe struct{ Original, Mutated string }
+
+// An operator offers the edits of one kind that suit a node.
+type operator struct {
+	name  string
+	edits func(*file, *node) []Edit
+}
+
+var operators = []operator{
+	{"relational", relational},
+	{"logical", logical},
+	{"condition", condition},
+	{"negation", negation},
+	{"arithmetic", arithmetic},
+	{"bitwise", bitwise},
+	{"constant", constant},
+	{"statement", statement},
+}
+
+// Names lists the operators.
+func Names() (names []string) {
+	for _, o := range operators {
+		names = append(names, o.name)
+	}
+	return names
+}

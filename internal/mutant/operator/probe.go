@@ -1,0 +1,84 @@
+package operator
+
+import "regexp"
+
+// probe compares the original with a replacement for n. It takes in as much of the expression around n as is safe,
+// since most differences die there: x < 10 and x < 11 agree for all but one x. It is empty if n has side effects.
+func (f *file) probe(n *node, replacement string) Probe {
+	if !f.isPure(n) {
+		return Probe{}
+	}
+	top := n
+	for f.passesOn(top) {
+		top = top.Parent
+	}
+	p := Probe{Original: f.oneLine(top, nil, ""), Mutated: f.oneLine(top, n, "("+replacement+")")}
+	if isTested(top) {
+		return Probe{Original: "!(" + p.Original + ")", Mutated: "!(" + p.Mutated + ")"}
+	}
+	return p
+}
+
+// passesOn reports whether n's parent can be evaluated with any value in place of n, and without side effects.
+func (f *file) passesOn(n *node) bool {
+	parent := n.Parent
+	switch {
+	case parent.Role == "condition" && parent.Is("parenthesized_expression"):
+		return false
+	case isLogical(parent) && n.Role == "left":
+		// The left side may be what keeps the right one from following a null pointer.
+		return f.isPure(parent) && cannotTrap(parent.Field("right"))
+	case isBinary(parent, "/", "%") && n.Role == "right":
+		return false
+	}
+	return parent.Is("parenthesized_expression", "unary_expression", "binary_expression") && f.isPure(parent)
+}
+
+// cannotTrap reports whether an expression without side effects may be evaluated where the program would not evaluate it.
+func cannotTrap(expression *node) bool {
+	for n := range expression.All() {
+		if n.Is("pointer_expression", "subscript_expression", "call_expression", "->", "/", "%") {
+			return false
+		}
+	}
+	return true
+}
+
+// pureCall matches the functions of the standard libraries that only compute a value.
+var pureCall = regexp.MustCompile(`^(std::)?(str(n?len|n?cmp|r?chr)|memcmp|is(al(num|pha)|digit|xdigit|space|upper|lower|print|punct|nan)|` +
+	`to(upper|lower)|[fl]?abs|min|max)$|^static_cast<|(\.|->)(size|length|empty|c?begin|c?end)$`)
+
+// isPure reports whether an expression can be evaluated again without changing anything.
+func (f *file) isPure(expression *node) bool {
+	if !f.looksPure(expression) {
+		return false
+	}
+	for n := range expression.All() {
+		if n.Is("identifier") && !f.macros.all(n.Text, func(m *macro) bool { return f.looksPure(m.expression()) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// looksPure takes the macros in an expression on trust.
+func (f *file) looksPure(expression *node) bool {
+	if expression == nil || !canCopy(expression) {
+		return false
+	}
+	for n := range expression.All() {
+		switch {
+		case n.Is("assignment_expression", "update_expression", "new_expression", "delete_expression", "compound_literal_expression"):
+			return false
+		case f.cxx && isBinary(n, "<<", ">>"): // These may be a stream's.
+			return false
+		case n.Is("call_expression"):
+			callee := n.Field("function").Text
+			isMacro := f.macros[callee] != nil && f.macros[callee][0].parameters != nil
+			if !isMacro && !pureCall.MatchString(callee) {
+				return false
+			}
+		}
+	}
+	return true
+}

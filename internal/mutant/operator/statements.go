@@ -1,0 +1,92 @@
+package operator
+
+import (
+	"regexp"
+	"slices"
+)
+
+// release matches the calls whose loss only wastes memory or time, which tests seldom see.
+var release = regexp.MustCompile(`^(std::)?(free|fflush)$|(\.|->)reserve$`)
+
+// statement deletes a call, an assignment or a jump.
+func statement(f *file, n *node) []Edit {
+	deletion := Edit{Form: Deleted, Replacement: ";"}
+	effect := only(n)
+	switch {
+	case n.Is("break_statement") && endsSwitch(n):
+		return nil
+	case n.Is("break_statement", "continue_statement", "goto_statement", "throw_statement"):
+	case !n.Is("expression_statement") || n.Parent.Is("init_statement") || n.Parent.Parent.Is("parenthesized_expression"):
+		return nil
+	case effect.Is("call_expression"):
+		if !f.isPlainCall(effect.Field("function").Text) {
+			return nil
+		}
+	case effect.Is("assignment_expression") && sign(effect) == "=":
+		if leavesUnset(n) {
+			return nil
+		}
+		deletion.Probe = f.assignmentProbe(effect.Field("left"), effect.Field("right"))
+	case !effect.Is("assignment_expression", "update_expression") && !isBinary(effect, "<<", ">>"):
+		return nil
+	}
+	return []Edit{deletion}
+}
+
+func endsSwitch(jump *node) bool {
+	isLast := func(n *node) bool { return slices.Index(n.Parent.Operands(), n) == len(n.Parent.Operands())-1 }
+	return jump.Parent.Is("case_statement") && isLast(jump) && isLast(jump.Parent)
+}
+
+func (f *file) isPlainCall(callee string) bool {
+	if specialCall.MatchString(callee) || release.MatchString(callee) {
+		return false
+	}
+	if f.macros[callee] == nil {
+		return !capitals.MatchString(callee)
+	}
+	return f.macros.all(callee, func(m *macro) bool { return m.isOneStatement() && !specialCall.MatchString(m.body) })
+}
+
+// assignmentProbe tells whether an assignment changes its target.
+func (f *file) assignmentProbe(target, value *node) Probe {
+	for n := range target.All() {
+		// Reading an item of a map would create it.
+		if f.cxx && n.Is("subscript_expression") && f.classOf(n.Field("argument")) != pointer {
+			return Probe{}
+		}
+	}
+	if !f.isPure(target) || !f.isPure(value) || value.Is("initializer_list") {
+		return Probe{}
+	}
+	return Probe{Original: f.oneLine(value, nil, ""), Mutated: f.oneLine(target, nil, "")}
+}
+
+// leavesUnset reports whether a statement may give a local variable its first value.
+// Without it the program would compute with whatever the stack holds, and no verdict could be repeated.
+func leavesUnset(assignment *node) bool {
+	target := only(assignment).Field("left")
+	for target.Is("field_expression") && sign(target) == "." {
+		target = target.Field("argument")
+	}
+	for n := assignment; n.Parent != nil && !n.Is("function_definition"); n = n.Parent {
+		siblings := n.Parent.Operands()
+		for _, earlier := range slices.Backward(siblings[:slices.Index(siblings, n)]) {
+			if earlier.Is("expression_statement") && only(earlier).Is("assignment_expression") && only(earlier).Field("left").Text == target.Text {
+				return false
+			}
+			if earlier.Is("declaration") && slices.ContainsFunc(earlier.Children, func(d *node) bool { return declaresUnset(d, target.Text) }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func declaresUnset(n *node, variable string) bool {
+	if !isDeclarator(n) || n.Is("init_declarator") || hasWord(n.Parent, "static", "extern") {
+		return false
+	}
+	name, c := declared(n)
+	return name == variable && c != text
+}

@@ -1,0 +1,166 @@
+package operator
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A class is as much of a type as the operators need to know.
+type class int
+
+const (
+	unknown class = iota
+	number
+	pointer
+	text
+)
+
+// types gives the class of variables and fields by name, and that of a function's result by its name and "()".
+// A name that is declared with several classes is unknown.
+type types map[string]class
+
+var numberType = regexp.MustCompile(`^(std::)?(unsigned|signed|short|long|int|char|float|double|s?size_t|ptrdiff_t|u?int\w+_t)\b`)
+
+func (t types) read(root *node) {
+	for n := range root.All() {
+		if !isDeclarator(n) {
+			continue
+		}
+		name, c := declared(n)
+		if earlier, ok := t[name]; ok && earlier != c {
+			c = unknown
+		}
+		t[name] = c
+	}
+}
+
+// isDeclarator reports whether n is all that a declaration says of one variable or function.
+func isDeclarator(n *node) bool {
+	return n.Role == "declarator" && n.Parent.Field("type") != nil && !n.Parent.Is("type_definition", "type_descriptor")
+}
+
+// declared returns the name and the class that a declarator declares.
+func declared(declarator *node) (name string, c class) {
+	if base := declarator.Parent.Field("type").Text; numberType.MatchString(base) {
+		c = number
+	} else if strings.Contains(strings.ToLower(base), "string") {
+		c = text
+	}
+	suffix := ""
+	for n := declarator; n != nil; {
+		switch {
+		case n.Is("pointer_declarator", "array_declarator"):
+			c = pointer
+		case n.Is("function_declarator"):
+			suffix = "()"
+		}
+		name = n.Text
+		if n.Is("reference_declarator", "parenthesized_declarator") {
+			n = only(n)
+		} else {
+			n = n.Field("declarator")
+		}
+	}
+	return name + suffix, c
+}
+
+// classOf guesses the class of an expression.
+func (f *file) classOf(n *node) class {
+	switch {
+	case n.Is("number_literal", "char_literal", "sizeof_expression"), f.isConstant(n):
+		return number
+	case n.Is("string_literal", "concatenated_string", "raw_string_literal"):
+		return text
+	case n.Is("null", "this", "new_expression"), n.Is("pointer_expression") && sign(n) == "&":
+		return pointer
+	case n.Is("cast_expression") && strings.HasSuffix(n.Field("type").Text, "*"):
+		return pointer
+	case n.Is("parenthesized_expression"):
+		return f.classOf(only(n))
+	case isBinary(n, "+"):
+		return max(f.classOf(n.Field("left")), f.classOf(n.Field("right")))
+	case n.Is("call_expression"):
+		return f.lookUp(n.Field("function"), "()")
+	}
+	return f.lookUp(n, "")
+}
+
+// lookUp tries the function around a name first, and then the project.
+func (f *file) lookUp(n *node, suffix string) class {
+	if n.Is("field_expression") {
+		return f.types[f.source(n.Field("field"))+suffix]
+	}
+	if !n.Is("identifier") {
+		return unknown
+	}
+	if function := n.Inside("function_definition"); function != nil {
+		if f.locals[function] == nil {
+			f.locals[function] = types{}
+			f.locals[function].read(function)
+		}
+		if c, ok := f.locals[function][n.Text+suffix]; ok {
+			return c
+		}
+	}
+	return f.types[n.Text+suffix]
+}
+
+// readConstants notes which names are declared as constant numbers, and never as anything else.
+// Enumerators count only in C, since C++ would not take their sums.
+func (f *file) readConstants() {
+	note := func(name string, constant bool) {
+		earlier, seen := f.constants[name]
+		f.constants[name] = constant && (earlier || !seen)
+	}
+	for n := range f.root.All() {
+		if n.Is("enumerator") {
+			note(f.source(n.Field("name")), !f.cxx)
+		} else if isDeclarator(n) {
+			name, c := declared(n)
+			note(name, c == number && f.declaresConstant(n))
+		}
+	}
+}
+
+// declaresConstant reports whether a declarator gives a constant its value, which the compiler may then fold.
+func (f *file) declaresConstant(declarator *node) bool {
+	value := declarator.Field("value")
+	if value == nil {
+		value = declarator.Parent.Field("default_value")
+	}
+	if value == nil || !hasWord(declarator.Parent, "const", "constexpr") || declarator.Parent.Is("optional_parameter_declaration") {
+		return false
+	}
+	for n := range value.All() {
+		if n.Is("identifier", "this") && !n.Parent.Is("sizeof_expression") && f.macros[n.Text] == nil {
+			return hasWord(declarator.Parent, "constexpr", "static") || declarator.Inside("compound_statement") == nil
+		}
+	}
+	return true
+}
+
+// isConstant reports whether n is the name of a number.
+func (f *file) isConstant(n *node) bool {
+	if !n.Is("identifier", "qualified_identifier") {
+		return false
+	}
+	if f.macros[n.Text] != nil {
+		return f.macros.all(n.Text, func(m *macro) bool { return m.parameters == nil && f.isNumeric(m.expression()) })
+	}
+	return f.constants[n.Text[strings.LastIndex(n.Text, ":")+1:]]
+}
+
+// isNumeric reports whether a macro's body is made of numbers and other macros.
+func (f *file) isNumeric(body *node) bool {
+	if body == nil {
+		return false
+	}
+	for n := range body.All() {
+		known := n.Is("identifier") && f.macros[n.Text] != nil
+		if n.Named && !known && !n.Is("number_literal", "char_literal", "character", "escape_sequence",
+			"parenthesized_expression", "binary_expression", "unary_expression") {
+			return false
+		}
+	}
+	return true
+}
