@@ -10,6 +10,9 @@ func (f *file) swap(n *node, others ...string) (edits []Edit) {
 	for _, other := range others {
 		operator := n.Field("operator")
 		e := Edit{Replacement: f.splice(n, operator, other), Code: f.oneLine(n, operator, other)}
+		if after := f.text[operator.End:n.End]; strings.IndexAny(after, "+-*&") == 0 { // a+-b must not become a--b.
+			e.Replacement = f.splice(n, operator, other+" ")
+		}
 		// The new operator may bind less tightly than the ones around it.
 		if n.Parent.Is("binary_expression") && !(isLogical(n.Parent) && !isLogical(n)) {
 			e.Replacement = "(" + e.Replacement + ")"
