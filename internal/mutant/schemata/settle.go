@@ -6,7 +6,7 @@ import (
 )
 
 // state is what the compiler has said of a mutant. It is stored as one letter.
-type state byte
+type state = byte
 
 const (
 	whole        state = 'w'

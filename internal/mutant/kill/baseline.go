@@ -1,0 +1,116 @@
+package kill
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"covpipe/internal/cause"
+	"covpipe/internal/mutant/schemata"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/run/process"
+)
+
+// tracingSlowdown allows for the cost of the switches, against the limit that the user set for the original.
+const tracingSlowdown = 10
+
+// learn runs each test on the original, and then with the switches off, where it must behave alike.
+func (s *Session) learn(ctx context.Context) error {
+	s.expected, s.reach = make([]expectation, len(s.Tests)), newReach(len(s.Tests), s.Mutants)
+	size := s.largestBatch()
+	var done atomic.Int64
+	err := s.each(ctx, (len(s.Tests)+size-1)/size, time.Time{}, func(w *worker, batch int) error {
+		first := batch * size
+		var tasks []measure.Task
+		for test := first; test < min(first+size, len(s.Tests)); test++ {
+			tasks = append(tasks, w.task(test, schemata.Off, process.Limits{}))
+		}
+		originals, err := w.run(ctx, onOriginal, tasks...)
+		for i := 0; i < len(originals) && err == nil; i++ {
+			err = w.learnTest(ctx, first+i, originals[i])
+			s.Progress(int(done.Add(1)), len(s.Tests))
+		}
+		return err
+	})
+	if err != nil || slices.ContainsFunc(s.expected, func(e expectation) bool { return e.flaw == sound }) {
+		return err
+	}
+	if slices.ContainsFunc(s.expected, func(e expectation) bool { return e.flaw == varies }) {
+		return cause.Errorf(ErrNoTests, "every test that passes behaves differently on a second run, with no mutant on")
+	}
+	return cause.Errorf(ErrNoTests, "every test fails on the original")
+}
+
+// largestBatch is how many tests go to a server at once. Those with verdicts are too slow to gain from that.
+func (s *Session) largestBatch() int {
+	if s.Form.HasVerdicts() {
+		return 1
+	}
+	return 32
+}
+
+func (w *worker) learnTest(ctx context.Context, test int, original measure.Observation) error {
+	if !w.passes(original) {
+		w.expected[test].flaw = fails
+		return nil
+	}
+	// A probe may have side effects that could not be seen in the source. Without probes, every mutant that is reached counts as infected.
+	for _, setting := range []string{schemata.Probing, schemata.Reaching} {
+		traced, reached, infected, err := w.runTraced(ctx, test, setting)
+		if err != nil {
+			return fmt.Errorf("running the program that holds the mutants: %w", err)
+		}
+		if !w.differs(expect(original), traced) {
+			if setting == schemata.Reaching {
+				infected = reached
+			}
+			w.expected[test] = expect(traced)
+			w.reach.add(test, reached, infected)
+			return nil
+		}
+		// An earlier test may have changed what this one reads.
+		if err := w.reset(); err != nil {
+			return err
+		}
+	}
+	w.expected[test].flaw = varies
+	return nil
+}
+
+func (w *worker) runTraced(ctx context.Context, test int, setting string) (o measure.Observation, reached, infected *bitset.BitSet, err error) {
+	if w.trace == nil {
+		if w.scratch, err = process.NewMemoryScratch(); err != nil {
+			return o, nil, nil, err
+		}
+		if w.trace, err = schemata.NewTrace(w.scratch.Dir, w.Mutants); err != nil {
+			return o, nil, nil, err
+		}
+	}
+	task := w.task(test, setting, process.Limits{Timeout: tracingSlowdown * max(w.Settings.Timeout, w.Tests[test].Timeout)})
+	task.Env = append(task.Env, w.trace.Variable())
+	seen, err := w.run(ctx, quick, task)
+	if err != nil {
+		return o, nil, nil, err
+	}
+	reached, infected, err = w.trace.Take()
+	return seen[0], reached, infected, err
+}
+
+// Failing lists the tests that kill nothing because they fail on the original.
+func (s *Session) Failing() []int { return s.flawed(fails) }
+
+// Varying lists the tests that kill nothing because they do not always behave alike with no mutant on.
+func (s *Session) Varying() []int { return s.flawed(varies) }
+
+func (s *Session) flawed(f flaw) (tests []int) {
+	for test, e := range s.expected {
+		if e.flaw == f {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}

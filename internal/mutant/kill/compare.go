@@ -1,0 +1,84 @@
+package kill
+
+import (
+	"time"
+
+	"covpipe/internal/run/measure"
+	"covpipe/internal/run/process"
+)
+
+// Compare says what of a test's behaviour counts.
+type Compare string
+
+// The comparisons.
+const (
+	Verdict Compare = "verdict" // whether it passes
+	All     Compare = "all"     // its standard output and the way it ends
+	Output  Compare = "output"  // its standard output
+)
+
+// expectation is what a test does while no mutant is on.
+type expectation struct {
+	measure.Behaviour
+	wall, cpu time.Duration
+	memory    int64
+	// flaw is why the test kills nothing, if that is so.
+	flaw flaw
+}
+
+type flaw int
+
+const (
+	sound flaw = iota
+	// fails is for a test that fails, crashes or hangs on the original.
+	fails
+	// varies is for a test that does not always behave as it first did on the original.
+	varies
+)
+
+func expect(o measure.Observation) expectation {
+	return expectation{Behaviour: o.Behaviour, wall: o.Time, cpu: o.CPU, memory: o.PeakMemory}
+}
+
+// passes takes any exit as a pass for a mere input, unless verdicts are asked for.
+func (s *Session) passes(o measure.Observation) bool {
+	if s.Form.HasVerdicts() {
+		return !o.Failed
+	}
+	return o.Unmeasured == "" && o.Ending.Kind == process.Exited && (s.Compare != Verdict || o.Ending.Code == 0)
+}
+
+func hitLimit(e process.Ending) bool { return e.Kind != process.Exited && e.Kind != process.Signalled }
+
+// differs reports whether a test that passes on the original has behaved otherwise.
+func (s *Session) differs(want expectation, got measure.Observation) bool {
+	switch {
+	case hitLimit(got.Ending):
+		return true
+	case s.Compare == Verdict:
+		return !s.passes(got)
+	case s.Compare == Output:
+		return got.Output != want.Output
+	}
+	return got.Behaviour != want.Behaviour || got.Failed
+}
+
+// A mutant takes far longer if it needs slowdown times as long as the original, and a little more. Processor time is
+// what stops most, since it does not depend on how busy the machine is. A kill counts only if it is seen again with patience.
+const (
+	slowdown  = 4
+	extraCPU  = 15 * time.Millisecond
+	extraWall = 400 * time.Millisecond
+	patience  = 3
+
+	extraMemory = 256 << 20
+	largestFile = 256 << 20
+	mostOutput  = 64 << 20
+)
+
+func (e expectation) limits(factor time.Duration) process.Limits {
+	return process.Limits{
+		Timeout: factor * (slowdown*e.wall + extraWall), CPU: factor * (slowdown*e.cpu + extraCPU),
+		Memory: 2*e.memory + extraMemory, FileSize: largestFile, Output: mostOutput,
+	}
+}

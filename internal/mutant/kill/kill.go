@@ -1,0 +1,106 @@
+// Package kill finds the tests that notice each mutant of a program.
+//
+// It first runs the suite with no mutant on, which shows what each test should do and which mutants it can
+// notice at all. It then tries each mutant on only those tests, the most promising first, until a few have killed it.
+package kill
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/variant"
+	"covpipe/internal/mutant/sandbox"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/suite"
+)
+
+// ErrNoTests says that no test can tell a mutant from the original.
+var ErrNoTests = errors.New("no test can kill a mutant")
+
+// Job is a suite and a program that holds mutants.
+type Job struct {
+	// Program is the original, and Mutated has the switches of Mutants mutants.
+	Program *build.Program
+	Mutated *variant.Variant
+	Mutants int
+
+	Form     suite.Form
+	Tests    []suite.Test
+	Settings measure.Settings
+	Compare  Compare
+
+	// Store is covpipe's own folder, and Cache the part of it that is for this package.
+	Store, Cache string
+	Jobs         int
+	Progress     func(done, total int)
+}
+
+// Session is a job whose tests have been run with no mutant on.
+type Session struct {
+	Job
+	workers []*worker
+	// expected holds what each test does while no mutant is on.
+	expected []expectation
+	reach
+}
+
+// Open runs the suite with no mutant on. The session must be closed.
+func Open(ctx context.Context, job Job) (*Session, error) {
+	s := &Session{Job: job}
+	if err := s.open(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+func (s *Session) open(ctx context.Context) error {
+	plan, err := sandbox.NewPlan(ctx, s.original(), s.Tests, s.Store)
+	if err != nil {
+		return err
+	}
+	for range max(s.Jobs, 1) {
+		s.workers = append(s.workers, &worker{Session: s, plan: plan})
+	}
+	return s.learn(ctx)
+}
+
+// Close ends all that the session has started.
+func (s *Session) Close() (err error) {
+	for _, w := range s.workers {
+		err = errors.Join(err, w.close())
+	}
+	return err
+}
+
+// each deals the numbers below n out to the workers, until all are done or the deadline, if any, has passed.
+func (s *Session) each(ctx context.Context, n int, deadline time.Time, do func(w *worker, i int) error) error {
+	group, stopping := errgroup.WithContext(ctx)
+	next := make(chan int)
+	for _, w := range s.workers {
+		group.Go(func() error {
+			for i := range next {
+				if err := do(w, i); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	for i := 0; i < n && stopping.Err() == nil && !hasPassed(deadline); i++ {
+		select {
+		case next <- i:
+		case <-stopping.Done():
+		}
+	}
+	close(next)
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+func hasPassed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }

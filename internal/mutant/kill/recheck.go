@@ -1,0 +1,52 @@
+package kill
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"covpipe/internal/mutant/schemata"
+)
+
+// attempts allows for a mutant that reads memory which it has not set, and so is not killed every time.
+const attempts = 5
+
+// Claim says that one of some tests kills a mutant.
+type Claim struct {
+	Mutant int
+	Tests  []int
+}
+
+// Recheck runs the tests of each claim as fresh processes, and reports whether it holds.
+func (s *Session) Recheck(ctx context.Context, claims []Claim) ([]bool, error) {
+	holds := make([]bool, len(claims))
+	var done atomic.Int64
+	return holds, s.each(ctx, len(claims), time.Time{}, func(w *worker, i int) (err error) {
+		for _, test := range slices.Repeat(claims[i].Tests, attempts) {
+			if !holds[i] && err == nil && s.expected[test].flaw == sound {
+				holds[i], err = w.killsAgain(ctx, claims[i].Mutant, test)
+			}
+		}
+		s.Progress(int(done.Add(1)), len(claims))
+		return err
+	})
+}
+
+// killsAgain has less patience than the search had, so that a mutant that was nearly quick enough cannot come and go.
+func (w *worker) killsAgain(ctx context.Context, id, test int) (bool, error) {
+	for range 2 {
+		damaged, err := w.behavesOtherwise(ctx, fresh, test, schemata.Off)
+		if err != nil {
+			return false, err
+		}
+		if !damaged {
+			seen, err := w.run(ctx, fresh, w.task(test, schemata.On(id), w.expected[test].limits(1)))
+			return err == nil && w.differs(w.expected[test], seen[0]), err
+		}
+		if err := w.reset(); err != nil {
+			return false, err
+		}
+	}
+	return false, nil
+}

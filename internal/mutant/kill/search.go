@@ -1,0 +1,179 @@
+package kill
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"covpipe/internal/mutant"
+	"covpipe/internal/mutant/schemata"
+	"covpipe/internal/run/measure"
+)
+
+const (
+	// enoughKillers leaves a reducer some choice of tests.
+	enoughKillers = 3
+	// firstRound is how many tests each mutant gets before any gets more. Most die in these, so a time limit costs little.
+	firstRound = 16
+)
+
+// Query asks for the killers of some mutants.
+type Query struct {
+	Mutants []int
+	// Results is a folder for the outcomes, which belongs to this program, these mutants and this suite.
+	// Outcomes that are found there are used, unless Again is set.
+	Results string
+	Again   bool
+	// TimeLimit, unless it is zero, ends the search.
+	TimeLimit time.Duration
+}
+
+// Outcome is what came of one mutant.
+type Outcome struct {
+	Status   mutant.Status
+	KilledBy []int
+}
+
+// A hunt is the search for one mutant's killers. It does not depend on other hunts, so jobs and shards do not change it.
+type hunt struct {
+	id int
+	// next is a place in the order of the tests. tried counts those that were run, and left those that could still be.
+	next, tried, left int
+	// killers and flaky are the tests that behaved otherwise on the mutant, with reason and without.
+	killers, flaky []int
+	over           bool
+}
+
+// Search returns an outcome for each mutant of the query, and how many of them it had stored.
+func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reused int, err error) {
+	order, err := s.order(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	hunts := make([]*hunt, len(q.Mutants))
+	for i, id := range q.Mutants {
+		hunts[i] = &hunt{id: id}
+	}
+	results, err := openResults(ctx, q.Results, hunts)
+	if err == nil && !q.Again {
+		reused, err = results.load(hunts)
+	}
+	var deadline time.Time
+	if q.TimeLimit > 0 {
+		deadline = time.Now().Add(q.TimeLimit)
+	}
+	for err == nil {
+		order = s.dropFlaky(hunts, order)
+		open := slices.DeleteFunc(slices.Clone(hunts), func(h *hunt) bool { return h.over })
+		if len(open) == 0 || hasPassed(deadline) {
+			break
+		}
+		for _, tries := range []int{firstRound, math.MaxInt} {
+			if err == nil {
+				err = s.round(ctx, open, order, tries, deadline, results)
+			}
+		}
+	}
+	for _, h := range hunts {
+		outcomes = append(outcomes, s.outcome(h))
+	}
+	return outcomes, reused, errors.Join(err, results.close())
+}
+
+// dropFlaky takes back the kills of tests that any hunt has found to be flaky. A hunt that is left with none starts again.
+func (s *Session) dropFlaky(hunts []*hunt, order []int) []int {
+	for _, h := range hunts {
+		for _, test := range h.flaky {
+			s.expected[test].flaw = varies
+		}
+	}
+	isFlawed := func(test int) bool { return s.expected[test].flaw != sound }
+	for _, h := range hunts {
+		killed := len(h.killers) > 0
+		h.killers = slices.DeleteFunc(h.killers, isFlawed)
+		if killed && len(h.killers) == 0 {
+			*h = hunt{id: h.id, flaky: h.flaky}
+		}
+	}
+	return slices.DeleteFunc(order, isFlawed)
+}
+
+// round goes on with each hunt until it has tried so many tests.
+func (s *Session) round(ctx context.Context, hunts []*hunt, order []int, tries int, deadline time.Time, results *results) error {
+	hunts = slices.DeleteFunc(slices.Clone(hunts), func(h *hunt) bool { return h.over })
+	shuffle(hunts)
+	var done atomic.Int64
+	return s.each(ctx, len(hunts), deadline, func(w *worker, i int) error {
+		h := hunts[i]
+		for !h.over && h.tried < tries && !hasPassed(deadline) {
+			if err := w.advance(ctx, h, order); err != nil {
+				return err
+			}
+		}
+		s.Progress(int(done.Add(1)), len(hunts))
+		if h.over {
+			return results.save(h)
+		}
+		return nil
+	})
+}
+
+// advance tries a mutant on the next few tests that infect it. The batches grow, since a mutant that has lived so far will likely live on.
+func (w *worker) advance(ctx context.Context, h *hunt, order []int) error {
+	size := min(1+h.tried/4, w.largestBatch())
+	var tests []int
+	var tasks []measure.Task
+	for ; h.next < len(order) && len(tests) < size; h.next++ {
+		if test := order[h.next]; w.infects[test].Test(uint(h.id)) {
+			tests, tasks = append(tests, test), append(tasks, w.task(test, schemata.On(h.id), w.expected[test].limits(1)))
+		}
+	}
+	if h.over = len(tests) == 0; h.over {
+		return nil
+	}
+	seen, err := w.run(ctx, quick, tasks...)
+	for i := 0; i < len(seen) && err == nil && !h.over; i++ {
+		h.tried++
+		if w.differs(w.expected[tests[i]], seen[i]) {
+			err = w.examine(ctx, h, tests[i], hitLimit(seen[i].Ending))
+		}
+		if len(h.killers) > 0 {
+			h.left--
+			h.over = h.left < 0
+		}
+	}
+	return err
+}
+
+func (w *worker) examine(ctx context.Context, h *hunt, test int, costly bool) error {
+	found, err := w.confirm(ctx, h.id, test)
+	switch found {
+	case flaky:
+		h.flaky = append(h.flaky, test)
+	case kills:
+		h.killers = append(h.killers, test)
+		// More killers are worth about as much work as the first one took, but not another wait for a limit.
+		if len(h.killers) == 1 {
+			h.left = h.tried + enoughKillers
+		}
+		if costly || len(h.killers) == enoughKillers {
+			h.left = 0
+		}
+	}
+	return err
+}
+
+func (s *Session) outcome(h *hunt) Outcome {
+	switch {
+	case len(h.killers) > 0:
+		return Outcome{mutant.Killed, slices.Sorted(slices.Values(h.killers))}
+	case !s.reached.Test(uint(h.id)):
+		return Outcome{Status: mutant.Unreached}
+	case h.over:
+		return Outcome{Status: mutant.Survived}
+	}
+	return Outcome{Status: mutant.Undecided}
+}
