@@ -1,6 +1,10 @@
 package artifact
 
-import "covpipe/internal/mutant"
+import (
+	"covpipe/internal/mutant"
+	"covpipe/internal/mutant/kill"
+	"covpipe/internal/mutant/mutate"
+)
 
 // Mutants is the mutants of a program, with the tests that kill them.
 var Mutants = whole(Format[storedMutation]{Name: "mutants", Version: 1}, packMutation, unpackMutation)
@@ -8,11 +12,26 @@ var Mutants = whole(Format[storedMutation]{Name: "mutants", Version: 1}, packMut
 // Mutation is the mutants that a suite was tried on, with what is needed to try them again.
 type Mutation struct {
 	*mutant.Result
+	Options mutate.Options
+	// ID is that of the job, and Cache its folder within covpipe's own.
+	ID, Cache string
 }
 
 type storedMutation struct {
-	Mutants []storedMutant    `cbor:"Mutants"`
-	Sources map[string][]byte `cbor:"Sources"`
+	Mutants []storedMutant        `cbor:"Mutants"`
+	Sources map[string][]byte     `cbor:"Sources"`
+	Options storedMutationOptions `cbor:"Options"`
+	ID      string                `cbor:"ID"`
+	Cache   string                `cbor:"Cache"`
+}
+
+type storedMutationOptions struct {
+	Operators []string     `cbor:"Operators"`
+	Include   []string     `cbor:"Include"`
+	Exclude   []string     `cbor:"Exclude"`
+	Limit     int          `cbor:"Limit"`
+	Seed      uint64       `cbor:"Seed"`
+	Compare   kill.Compare `cbor:"Compare"`
 }
 
 type storedMutant struct {
@@ -33,12 +52,13 @@ type storedPosition struct {
 }
 
 func packMutation(m *Mutation) storedMutation {
-	return storedMutation{Sources: m.Sources, Mutants: each(m.Mutants, func(m mutant.Mutant) storedMutant {
+	mutants := each(m.Mutants, func(m mutant.Mutant) storedMutant {
 		return storedMutant{
 			Path: m.Path, Start: storedPosition(m.Start), End: storedPosition(m.End), Operator: m.Operator,
 			Original: m.Original, Replacement: m.Replacement, Status: string(m.Status), KilledBy: m.KilledBy,
 		}
-	})}
+	})
+	return storedMutation{Mutants: mutants, Sources: m.Sources, Options: storedMutationOptions(m.Options), ID: m.ID, Cache: m.Cache}
 }
 
 func unpackMutation(s storedMutation) *Mutation {
@@ -48,5 +68,5 @@ func unpackMutation(s storedMutation) *Mutation {
 			Original: m.Original, Replacement: m.Replacement, Status: mutant.Status(m.Status), KilledBy: m.KilledBy,
 		}
 	})
-	return &Mutation{Result: &mutant.Result{Mutants: mutants, Sources: s.Sources}}
+	return &Mutation{Result: &mutant.Result{Mutants: mutants, Sources: s.Sources}, Options: mutate.Options(s.Options), ID: s.ID, Cache: s.Cache}
 }

@@ -1,0 +1,257 @@
+// Package mutate tests a suite against the mutants of its program, from the sources to the kills.
+package mutate
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/variant"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/mutant"
+	"covpipe/internal/mutant/kill"
+	"covpipe/internal/mutant/schemata"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+	"covpipe/internal/warning"
+)
+
+// The kinds of error that a user can mend with an option.
+var (
+	ErrNoMatch   = errors.New("a pattern matches no file")
+	ErrNoMutants = errors.New("there is nothing to mutate")
+)
+
+// Options say which mutants are made, and what kills them.
+type Options struct {
+	Operators []string
+	// Include and Exclude are globs that narrow the files of the coverage table.
+	Include, Exclude []string
+	// Limit, unless it is zero, is the size of a sample, which Seed chooses.
+	Limit   int
+	Seed    uint64
+	Compare kill.Compare
+}
+
+// Job is a suite to be tested.
+type Job struct {
+	Options
+	Program  *build.Program
+	Table    *coverage.Table
+	Suite    suite.Suite
+	Settings measure.Settings
+	// ID identifies the build, the suite and its coverage.
+	ID string
+
+	// Store is covpipe's own folder. Cache, within it, belongs to this package and lasts between runs.
+	Store, Cache string
+	Jobs         int
+	Progress     func(done, total int)
+	Status       func(text string)
+}
+
+// Mutation is a program that has been built with its mutants.
+type Mutation struct {
+	Job
+	// result lists the mutants, of which only the invalid ones have a status yet.
+	result *mutant.Result
+	built  *variant.Variant
+	// dir holds what is known of these mutants on this suite.
+	dir string
+}
+
+// Prepare finds the mutants, and builds them unless an earlier run has.
+func Prepare(ctx context.Context, job Job) (*Mutation, error) {
+	job.Status("reading the sources")
+	found, err := findMutants(ctx, job)
+	if err != nil {
+		return nil, err
+	}
+	scope := sha256.Sum256(fmt.Appendf(nil, "%q %q %#v", job.ID, job.Compare, found.edits))
+	m := &Mutation{Job: job, result: found.result, dir: filepath.Join(job.Cache, "results", fmt.Sprintf("%x", scope[:12]))}
+	if err := os.MkdirAll(m.dir, 0o777); err != nil {
+		return nil, err
+	}
+
+	// Shards share the build: the first makes it, and the others find it done.
+	job.Status("building " + text.Count(len(found.edits), "mutant"))
+	lock := flock.New(filepath.Join(job.Cache, "build.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return nil, err
+	}
+	defer lock.Close()
+	all := schemata.New(found.edits, found.texts)
+	m.built, err = all.Build(ctx, schemata.Job{
+		Program: job.Program, Dir: filepath.Join(job.Cache, "build"), Memo: m.dir, Jobs: job.Jobs, Progress: job.Progress,
+	})
+	if err != nil {
+		return nil, err
+	}
+	for id := range m.result.Mutants {
+		if !all.Valid(id) {
+			m.result.Mutants[id].Status = mutant.Invalid
+		}
+	}
+	return m, nil
+}
+
+func (m *Mutation) open(ctx context.Context, tests []suite.Test) (*kill.Session, error) {
+	m.Status("running the tests with no mutant on")
+	return kill.Open(ctx, kill.Job{
+		Program: m.Program, Mutated: m.built, Mutants: len(m.result.Mutants),
+		Form: m.Suite.Form, Tests: tests, Settings: m.Settings, Compare: m.Compare,
+		Store: m.Store, Cache: m.Cache, Jobs: m.Jobs, Progress: m.Progress,
+	})
+}
+
+// Search says which mutants are tested, and for how long.
+type Search struct {
+	// Shard, unless it is zero, takes every nth mutant. The others get no status.
+	Shard measure.Shard
+	// Again disregards what earlier runs have stored.
+	Again     bool
+	TimeLimit time.Duration
+}
+
+// Run looks for the tests that kill each mutant. Whatever ends it, the mutants that were decided are stored.
+func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Result, err error) {
+	var tests []suite.Test
+	for test, err := range m.Suite.Tests {
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, test)
+	}
+	session, err := m.open(ctx, tests)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, session.Close()) }()
+
+	query := kill.Query{Results: m.dir, Again: search.Again, TimeLimit: search.TimeLimit}
+	for id := max(search.Shard.Index-1, 0); id < len(m.result.Mutants); id += max(search.Shard.Of, 1) {
+		if m.result.Mutants[id].Status != mutant.Invalid {
+			query.Mutants = append(query.Mutants, id)
+		}
+	}
+	m.Status("testing " + text.Count(len(query.Mutants), "mutant"))
+	outcomes, reused, err := session.Search(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	for i, id := range query.Mutants {
+		m.result.Mutants[id].Status, m.result.Mutants[id].KilledBy = outcomes[i].Status, outcomes[i].KilledBy
+	}
+	score := m.result.Score(nil)
+	zerolog.Ctx(ctx).Info().Msgf("tested %s, reused %d: %d killed, %d unreached, %d invalid",
+		text.Count(len(outcomes)-reused-score.Undecided, "mutant"), reused, score.Full, score.Unreached, score.Invalid)
+	if search.Shard.Of > 0 {
+		return m.result, os.WriteFile(m.doneFile(search.Shard), nil, 0o666)
+	}
+	m.warn(ctx, session, tests, score)
+	return m.result, nil
+}
+
+func (m *Mutation) warn(ctx context.Context, session *kill.Session, tests []suite.Test, score mutant.Score) {
+	describe := func(indexes []int) string {
+		var names []string
+		for _, i := range indexes {
+			names = append(names, fmt.Sprintf("%.60q", tests[i].Name))
+		}
+		return text.Count(len(indexes), "test") + " (" + text.Some(names, 3) + ")"
+	}
+	if failing := session.Failing(); len(failing) > 0 {
+		warning.Addf(ctx, "no mutant counts as killed by what fails on the original: %s", describe(failing))
+	}
+	if varying := session.Varying(); len(varying) > 0 {
+		warning.Addf(ctx, "no mutant counts as killed by what varies while no mutant is on: %s", describe(varying))
+	}
+	if score.Undecided > 0 {
+		warning.Addf(ctx, "the time limit left %s undecided", text.Count(score.Undecided, "mutant"))
+	}
+	if score.Unreached == score.Total {
+		warning.Addf(ctx, "no test reaches any mutant; a test that clears its environment cannot turn one on")
+	}
+	for _, limit := range m.built.Warnings {
+		if m.Suite.Form.HasVerdicts() {
+			warning.Addf(ctx, "%s", limit)
+		}
+	}
+}
+
+func (m *Mutation) doneFile(shard measure.Shard) string {
+	return filepath.Join(m.dir, fmt.Sprintf("shard-%d-of-%d", shard.Index, shard.Of))
+}
+
+// Unfinished lists, from 1, which of so many shards have not run to their end.
+func (m *Mutation) Unfinished(shards int) (unfinished []int) {
+	for index := 1; index <= shards; index++ {
+		if _, err := os.Stat(m.doneFile(measure.Shard{Index: index, Of: shards})); err != nil {
+			unfinished = append(unfinished, index)
+		}
+	}
+	return unfinished
+}
+
+// Forget drops the kills that are stored, and the notes of which shards have run.
+func (m *Mutation) Forget() error { return errors.Join(os.RemoveAll(m.dir), os.Mkdir(m.dir, 0o777)) }
+
+// Prune drops what is stored for other builds, suites and mutants.
+func (m *Mutation) Prune() error {
+	entries, err := os.ReadDir(filepath.Dir(m.dir))
+	for _, entry := range entries {
+		if entry.Name() != filepath.Base(m.dir) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(filepath.Dir(m.dir), entry.Name())))
+		}
+	}
+	return err
+}
+
+// Recheck runs the chosen tests again on some of the mutants of an earlier result, and returns those that they still kill.
+func (m *Mutation) Recheck(ctx context.Context, earlier *mutant.Result, chosen, mutants []int) (killed []int, err error) {
+	sameEdit := func(a, b mutant.Mutant) bool { return a.Path == b.Path && a.Start == b.Start && a.Replacement == b.Replacement }
+	if !slices.EqualFunc(earlier.Mutants, m.result.Mutants, sameEdit) {
+		return nil, errors.New("the sources have changed since the mutants were tested; run the whole pipeline again")
+	}
+	tests, err := m.Suite.Pick(chosen)
+	if err != nil {
+		return nil, err
+	}
+	places := map[int]int{}
+	for place, test := range chosen {
+		places[test] = place
+	}
+	claims := make([]kill.Claim, len(mutants))
+	for i, id := range mutants {
+		claims[i].Mutant = id
+		for _, test := range earlier.Mutants[id].KilledBy {
+			if place, ok := places[test]; ok {
+				claims[i].Tests = append(claims[i].Tests, place)
+			}
+		}
+	}
+	session, err := m.open(ctx, tests)
+	if errors.Is(err, kill.ErrNoTests) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	m.Status("testing " + text.Count(len(claims), "mutant") + " again")
+	holds, err := session.Recheck(ctx, claims)
+	for i, id := range mutants {
+		if holds[i] {
+			killed = append(killed, id)
+		}
+	}
+	return killed, errors.Join(err, session.Close())
+}

@@ -1,0 +1,130 @@
+package stages
+
+import (
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/mutant/kill"
+	"covpipe/internal/mutant/mutate"
+	"covpipe/internal/mutant/operator"
+	"covpipe/internal/pathname"
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/run/slurm"
+	"covpipe/internal/suite"
+)
+
+var mutateStage = &stage.Stage{
+	Name: "mutate", Version: 1,
+	Summary: "Make small faults in the code, and find the tests that catch each.",
+	Details: "The mutants that a test kills become goals of the matrix, so the pick kills them too. " +
+		"One build holds them all, and the project's own files are not changed. Mutated code runs with your rights. " +
+		"Test code is never mutated. An interrupted run resumes. " +
+		"`compare` says what kills a mutant: under `verdict` a passing test fails, under `all` its standard output or its ending differs, " +
+		"and under `output` its standard output does. `auto` takes `verdict` for frameworks and scripts, and otherwise `all`.",
+	Defaults: func() stage.Options {
+		return &mutateOptions{Operators: operator.Names(), Seed: 1, Compare: "auto", Executor: "local", Shards: 8}
+	},
+}
+
+type mutateOptions struct {
+	Operators []string       `json:"operators" validate:"min=1,dive,oneof=relational logical condition negation arithmetic bitwise constant statement" doc:"The kinds of edit."`
+	Include   []string       `json:"include" doc:"Of the files in scope, only these (globs or folders)."`
+	Exclude   []string       `json:"exclude" doc:"Not these files (globs or folders)."`
+	Limit     int            `json:"limit" validate:"min=0" doc:"Test a sample of at most this many mutants."`
+	Seed      uint64         `json:"seed" doc:"Chooses the sample."`
+	TimeLimit stage.Duration `json:"time-limit" doc:"Stop looking for kills after this long."`
+	Compare   kill.Compare   `json:"compare" validate:"oneof=auto verdict all output" doc:"What kills a mutant."`
+	Executor  string         `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
+	Shards    int            `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the array's tasks."`
+	Sbatch    []string       `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`
+}
+
+var mutateAdvice = advice{
+	mutate.ErrNoMatch:   "mutate.include: %w",
+	mutate.ErrNoMutants: "%w; check the include and exclude of gcov-parse and of mutate, and mutate.operators",
+	kill.ErrNoTests: "%w, so none can kill a mutant; mend the tests, or have mutate.compare leave out what varies " +
+		"(`output` ignores the exit status, and `verdict` the output)",
+	slurm.ErrNoSlurm: "%w, or set mutate.executor to local",
+	slurm.ErrRefused: "%w; check mutate.sbatch and mutate.shards",
+}
+
+func (o *mutateOptions) options(form suite.Form) mutate.Options {
+	compare := o.Compare
+	if compare == "auto" {
+		compare = kill.All
+		// A line for the shell is seldom written to fail.
+		if form.HasVerdicts() && form != "shell" {
+			compare = kill.Verdict
+		}
+	}
+	return mutate.Options{Operators: o.Operators, Include: o.Include, Exclude: o.Exclude, Limit: o.Limit, Seed: o.Seed, Compare: compare}
+}
+
+func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
+	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
+	measured, save := stage.Need(p, artifact.Coverage), stage.Make(p, artifact.Mutants)
+	// run does a shard or, given none, all that the shards have left.
+	run := func(c *stage.Context, shard stage.Shard) error {
+		made := &artifact.Mutation{Options: o.options(tests().Form), ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache)}
+		m, err := mutate.Prepare(c, mutationJob(c, made, program(), tests(), runs().Settings, measured().Table))
+		if err != nil {
+			return err
+		}
+		search := mutate.Search{Shard: measure.Shard(shard), Again: c.Force, TimeLimit: time.Duration(o.TimeLimit)}
+		if o.Executor == "slurm" && shard == (stage.Shard{}) {
+			if err := o.runOnSlurm(c, m); err != nil {
+				return err
+			}
+			search.Again = false
+		}
+		if made.Result, err = m.Run(c, search); err != nil || shard != (stage.Shard{}) {
+			return err
+		}
+		if err := m.Prune(); err != nil {
+			return err
+		}
+		return save(c, made)
+	}
+	runShard := func(c *stage.Context, shard stage.Shard) error { return mutateAdvice.add(runAdvice.add(run(c, shard))) }
+	return stage.Work{RunShard: runShard, Run: func(c *stage.Context) error { return runShard(c, stage.Shard{}) }}
+}
+
+func (o *mutateOptions) runOnSlurm(c *stage.Context, m *mutate.Mutation) error {
+	if c.Force {
+		if err := m.Forget(); err != nil {
+			return err
+		}
+	}
+	c.Status("waiting for Slurm")
+	return slurm.Run(c, slurm.Array{
+		Command: c.ShardCommand, Shards: o.Shards, Extra: o.Sbatch, Dir: c.Root, LogDir: filepath.Join(c.Cache, "slurm"),
+		Poll:       func() { c.Progress(o.Shards-len(m.Unfinished(o.Shards)), o.Shards) },
+		Unfinished: func() ([]int, error) { return m.Unfinished(o.Shards), nil },
+	})
+}
+
+func mutationJob(c *stage.Context, m *artifact.Mutation, p *build.Program, tests suite.Suite, s measure.Settings, t *coverage.Table) mutate.Job {
+	return mutate.Job{
+		Options: m.Options, Program: p, Table: t, Suite: tests, Settings: s, ID: m.ID,
+		Store: c.Store, Cache: filepath.Join(c.Store, m.Cache), Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
+	}
+}
+
+// recheckMutants returns those of the mutants that the chosen tests still kill.
+func recheckMutants(c *stage.Context, earlier *artifact.Mutation, p *build.Program, tests suite.Suite, s measure.Settings, t *coverage.Table,
+	chosen, mutants []int,
+) ([]int, error) {
+	if len(mutants) == 0 {
+		return nil, nil
+	}
+	m, err := mutate.Prepare(c, mutationJob(c, earlier, p, tests, s, t))
+	if err != nil {
+		return nil, err
+	}
+	return m.Recheck(c, earlier.Result, chosen, mutants)
+}
