@@ -36,9 +36,7 @@ func (s *Schemata) Build(ctx context.Context, job Job) (built *variant.Variant, 
 	if known, err := os.ReadFile(memo); err == nil && len(known) == len(s.states) {
 		s.states = known
 	}
-	flags := []string{"-include", filepath.Join(include, "covpipe-mutants.h"), fmt.Sprint("-DCOVPIPE_MUTANTS=", len(s.mutants))}
-	flags = append(flags, diagnosticFlags[job.Program.Compiler.Family]...)
-	rounds := 0
+	flags, rounds := s.flags(include, job.Program.Compiler.Family), 0
 	err = s.settle(func(replace map[string][]byte) (refusals []string, err error) {
 		rounds++
 		built, err = variant.Build(ctx, job.Program, variant.Spec{
@@ -58,6 +56,12 @@ func (s *Schemata) Build(ctx context.Context, job Job) (built *variant.Variant, 
 		return nil, err
 	}
 	return built, renameio.WriteFile(memo, s.states, 0o666, renameio.WithTempDir(job.Memo))
+}
+
+// flags are for each unit that has a switch. covpipe's headers are in the folder include.
+func (s *Schemata) flags(include string, family toolchain.Family) []string {
+	flags := []string{"-include", filepath.Join(include, "covpipe-mutants.h"), fmt.Sprint("-DCOVPIPE_MUTANTS=", len(s.mutants))}
+	return append(flags, diagnosticFlags[family]...)
 }
 
 // diagnosticFlags ask for every error, as plain lines, with all the macros and templates that led to it.
