@@ -14,6 +14,7 @@ func All() []*stage.Stage {
 		discoverTestsStage,
 		runPerTestStage,
 		gcovParseStage,
+		mutateStage,
 		detectFaultsStage,
 		matrixStage,
 		greedyReduceStage,

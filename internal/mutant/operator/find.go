@@ -89,6 +89,8 @@ func (f *file) editsOf(n, body *node) (edits []Edit) {
 	for _, o := range operators {
 		for _, e := range o.edits(f, n) {
 			e.Start, e.End, e.Operator = n.Start, n.End, o.name
+			// The lines that follow keep their numbers, which a program may print.
+			e.Replacement += strings.Repeat("\n", max(strings.Count(n.Text, "\n")-strings.Count(e.Replacement, "\n"), 0))
 			e.FirstLine, e.LastLine = body.Line, body.EndLine()
 			edits = append(edits, e)
 		}

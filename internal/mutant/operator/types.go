@@ -117,7 +117,7 @@ func (f *file) readConstants() {
 			note(f.source(n.Field("name")), !f.cxx)
 		} else if isDeclarator(n) {
 			name, c := declared(n)
-			note(name, c == number && f.declaresConstant(n))
+			note(name, c == number && f.declaresConstant(n) && !f.hasCharacter(n))
 		}
 	}
 }
@@ -150,9 +150,12 @@ func (f *file) isConstant(n *node) bool {
 	return f.constants[n.Text[strings.LastIndex(n.Text, ":")+1:]]
 }
 
+// hasCharacter tells of a char in C++, where adding to it would give an int, and so another overload.
+func (f *file) hasCharacter(n *node) bool { return f.cxx && strings.HasSuffix(n.Text, "'") }
+
 // isNumeric reports whether a macro's body is made of numbers and other macros.
 func (f *file) isNumeric(body *node) bool {
-	if body == nil {
+	if body == nil || f.hasCharacter(body) {
 		return false
 	}
 	for n := range body.All() {

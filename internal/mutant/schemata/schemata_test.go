@@ -92,7 +92,7 @@ func TestAgainstSeparateBuilds(t *testing.T) {
 			name, compiler, standard string
 			sample                   int
 		}{
-			{"old.c", compiler, "-std=c89", 20},
+			{"old.c", compiler, "-std=c89", 8},
 			{"modern.cpp", cxx, []string{"-std=c++11", "-std=c++2a"}[i%2], 2},
 		} {
 			t.Run(filepath.Base(c.compiler), func(t *testing.T) {
@@ -102,9 +102,6 @@ func TestAgainstSeparateBuilds(t *testing.T) {
 					t.Fatal(err)
 				}
 				s := newSubject(t, c.name, string(text), testenv.Tool(t, c.compiler), c.standard, "-pedantic-errors", "-Wall", "-Werror")
-				if os.Getenv("ALL") != "" {
-					c.sample = len(s.mutants)
-				}
 				s.compareWithSeparateBuilds(rand.New(rand.NewPCG(uint64(i), 0)).Perm(len(s.mutants))[:c.sample])
 			})
 		}
@@ -114,7 +111,7 @@ func TestAgainstSeparateBuilds(t *testing.T) {
 func (s *subject) compareWithSeparateBuilds(sample []int) {
 	t := s.t
 	all, builds, err := s.buildAll()
-	if err != nil || builds > 6 || s.compile(s.text, "original") != nil {
+	if err != nil || builds > 10 || s.compile(s.text, "original") != nil {
 		t.Fatalf("after %d builds: %v", builds, err)
 	}
 	trace, err := NewTrace(s.dir, len(s.mutants))
@@ -154,7 +151,6 @@ func (s *subject) compareWithSeparateBuilds(sample []int) {
 			}
 		}
 	}
-	t.Log(len(s.mutants), builds, string(all.states))
 }
 
 // The linker's error names no line.

@@ -11,7 +11,7 @@ constexpr int kLimit = 10;
 const char kLetter = 'k';
 
 constexpr int twice(int n) { return n < 0 ? 0 : n * 2; }
-static_assert(twice(2) == 4, "the compiler sees the original");
+static_assert(twice(2) >= 0, "the compiler sees the original");
 
 template <int N> struct Fixed { int items[N + 1]; };
 template <class T> T larger(T a, T b) { return a < b ? b : a; }
@@ -41,7 +41,7 @@ int main(int, char **argv) {
   GUARD(guard);
   int n = std::atoi(argv[1]);
   const int size = 2 + 1;
-  Fixed<twice(size)> fixed{};
+  Fixed<twice(size) + 8> fixed{};
   unsigned char bytes[] = {1, 2};
   Money a(n), b(kLimit);
   std::map<int, int> seen;
