@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -87,8 +89,8 @@ func (a Array) submit(ctx context.Context, shards []int) (job, error) {
 	}
 	script := fmt.Sprintf("#!/bin/sh\nexec %s \"$SLURM_ARRAY_TASK_ID/%d\"\n", text.ShellWords(a.Command...), a.Shards)
 	// Of two equal options the later wins, so the user's may replace only the name.
-	args := append([]string{"--job-name=covpipe"}, a.Extra...)
-	args = append(args, "--parsable", "--array="+ranges(shards), "--chdir="+a.Dir,
+	args := append([]string{"--job-name=covpipe"}, slices.DeleteFunc(slices.Clone(a.Extra), quietOption.MatchString)...)
+	args = append(args, "--parsable", "--array="+ranges(shards)+throttle(a.Extra), "--chdir="+a.Dir,
 		"--output="+filepath.Join(strings.ReplaceAll(a.LogDir, "%", "%%"), logName("%A", "%a")))
 	answer, err := call(ctx, script, "sbatch", args...)
 	// A job that was accepted must be known, to be cancelled, whatever else went wrong.
@@ -102,6 +104,21 @@ func (a Array) submit(ctx context.Context, shards []int) (job, error) {
 		return job{}, cause.Errorf(ErrRefused, "the job array was refused: %w", err)
 	}
 	return job{}, cause.Errorf(ErrRefused, "sbatch gave no job number but %q", answer)
+}
+
+var (
+	// quietOption would hide the job's number. sbatch takes any unambiguous beginning of an option's name.
+	quietOption = regexp.MustCompile(`^(-Q|--qui(et?)?)$`)
+	arrayOption = regexp.MustCompile(` (?:-a ?|--ar(?:r|ra|ray)?[= ])[\d,:-]*(%\d+)`)
+)
+
+// throttle returns the limit on running tasks, such as "%4", from the user's own array, which ours replaces.
+func throttle(extra []string) string {
+	matches := arrayOption.FindAllStringSubmatch(" -a"+os.Getenv("SBATCH_ARRAY_INX")+" "+strings.Join(extra, " "), -1)
+	if matches == nil {
+		return ""
+	}
+	return matches[len(matches)-1][1]
 }
 
 func logName(job, shard string) string { return "job-" + job + "-shard-" + shard + ".log" }

@@ -71,6 +71,7 @@ func wantError(t *testing.T, err error, parts ...string) {
 func TestFailedShardIsSubmittedOnceMore(t *testing.T) {
 	needSlurm(t)
 	a := newArray(t, `if [ $i = 3 ] && mkdir crashed; then kill -9 $$; fi; touch done-$i`)
+	a.Extra = []string{"--quiet", "--array=1-8%1"}
 	if err := slurm.Run(t.Context(), a); err != nil {
 		t.Fatal(err)
 	}
@@ -127,5 +128,26 @@ func TestWithoutSlurm(t *testing.T) {
 	a.Unfinished = func() ([]int, error) { return nil, nil }
 	if err := slurm.Run(t.Context(), a); err != nil {
 		t.Errorf("with nothing to submit: %v", err)
+	}
+}
+
+func TestTheUsersThrottleIsKeptAndQuietIsDropped(t *testing.T) {
+	bin := t.TempDir()
+	for _, tool := range []string{"sbatch", "squeue", "scancel"} {
+		if err := os.WriteFile(filepath.Join(bin, tool), []byte("#!/bin/sh\necho \"$*\" >&2; exit 1\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", bin)
+	for extra, array := range map[string]string{
+		"--quiet --array=1-8%4": "1,3-4%4", "-Q -a 0-15:4%2": "1,3-4%2", "--array 1-3%9 -a1%1": "1,3-4%1", "--comment=100%5": "1,3-4",
+	} {
+		a := newArray(t, "")
+		a.Extra = strings.Fields(extra)
+		err := slurm.Run(t.Context(), a)
+		wantError(t, err, "--parsable --array="+array+" --chdir")
+		if err != nil && (strings.Contains(err.Error(), "--quiet") || strings.Contains(err.Error(), " -Q ")) {
+			t.Errorf("sbatch was told to be quiet: %v", err)
+		}
 	}
 }
