@@ -1,20 +1,25 @@
 package stages
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"covpipe/internal/glob"
+	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/slurm"
+	"covpipe/internal/run/trace"
 )
 
 var runPerTestStage = &stage.Stage{
-	Name: "run-per-test", Version: 1,
+	Name: "run-per-test", Version: 2,
 	Summary: "Run every test with counters of its own.",
 	Details: "A test that dies of a signal, times out or writes no counters is unmeasured, and the run goes on. " +
 		"Results are stored as they come: an interrupted run resumes, and of a longer suite only the new tests run. " +
@@ -31,6 +36,7 @@ type runOptions struct {
 	Dir           string            `json:"dir" doc:"The folder that tests run in."`
 	Isolate       bool              `json:"isolate" doc:"Run each test in an empty folder, on copies of the files that it names."`
 	Env           map[string]string `json:"env" doc:"Variables to add to each test's environment."`
+	Watch         []string          `json:"watch" doc:"Files and folders (globs) that tests read. A change to one runs all tests again."`
 	Timeout       stage.Duration    `json:"timeout" doc:"The most time that one test may take."`
 	Memory        stage.Size        `json:"memory" doc:"The most memory that one test may use, such as 512MB."`
 	Repeat        int               `json:"repeat" validate:"min=1,max=1000" doc:"Runs of each test. A goal counts if all of them hit it."`
@@ -51,8 +57,9 @@ var runAdvice = advice{
 	measure.ErrLibraries: "%w; run-per-test.env can set LD_LIBRARY_PATH",
 	measure.ErrSelectsNothing: "%w; if the list of cases comes from files, " +
 		"give discover-tests and run-per-test the same `dir`, and do without `isolate`",
-	slurm.ErrNoSlurm: "%w, or set run-per-test.executor to local",
-	slurm.ErrRefused: "%w; check run-per-test.sbatch and run-per-test.shards",
+	trace.ErrSpoiledInput: "%w, and set `run-per-test.isolate: true`, which gives each test copies of the files that it names",
+	slurm.ErrNoSlurm:      "%w, or set run-per-test.executor to local",
+	slurm.ErrRefused:      "%w; check run-per-test.sbatch and run-per-test.shards",
 }
 
 func (o *runOptions) Check() []stage.Problem {
@@ -75,13 +82,42 @@ func (o *runOptions) settings() measure.Settings {
 	return s
 }
 
+// watched lists what the option names. A name without wildcards is watched even while nothing has it.
+func (o *runOptions) watched(env stage.Env) ([]string, error) {
+	var paths []string
+	for _, pattern := range o.Watch {
+		files, folders, err := glob.Expand(env.Root, pattern)
+		if err != nil {
+			return nil, fmt.Errorf("run-per-test.watch: %w", err)
+		}
+		if len(files)+len(folders) == 0 {
+			files = []string{env.Abs(pattern)}
+		}
+		paths = slices.Concat(paths, files, folders)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return pathname.Within(path, env.Own()...) }), nil
+}
+
+// facts makes the stage stale when a new file matches a watched pattern.
+func (o *runOptions) facts(_ context.Context, env stage.Env) (map[string]string, error) {
+	paths, err := o.watched(env)
+	for i, path := range paths {
+		paths[i] = env.Rel(path)
+	}
+	return map[string]string{"the watched files": strings.Join(paths, ", ")}, err
+}
+
 func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 	tests, program := stage.Need(p, artifact.Suite), stage.Need(p, artifact.Build)
 	saveRuns, saveTimings := stage.Make(p, artifact.Runs), stage.Make(p, artifact.Timings)
 	open := func(c *stage.Context) (*measure.Session, error) {
+		watched, err := o.watched(c.Env)
+		if err != nil {
+			return nil, err
+		}
 		session, err := measure.Open(c, measure.Job{
 			Program: program(), BuildID: c.Inputs[artifact.Build.Name], Suite: tests(), Settings: o.settings(),
-			Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
+			Watch: watched, Own: c.Own(), Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
 		})
 		return session, runAdvice.add(err)
 	}
@@ -92,7 +128,7 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		return o.runMissing(c, session, measure.Shard(shard))
 	}
-	return stage.Work{RunShard: runShard, Run: func(c *stage.Context) error {
+	return stage.Work{Facts: o.facts, RunShard: runShard, Run: func(c *stage.Context) error {
 		session, err := open(c)
 		if err != nil {
 			return err
@@ -100,7 +136,15 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err := o.runMissing(c, session, measure.Shard{}); err != nil {
 			return err
 		}
-		c.Watch(session.Inputs()...)
+		findings, err := session.Finish(c)
+		if err != nil {
+			return runAdvice.add(err)
+		}
+		if err := o.tellFindings(c, findings, tests()); err != nil {
+			return err
+		}
+		settings := o.settings()
+		settings.Serial = len(findings.Shared) > 0
 		var timings []time.Duration
 		runs := func(yield func(measure.Run, error) bool) {
 			for result, err := range session.Results() {
@@ -110,7 +154,7 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 				}
 			}
 		}
-		if err := saveRuns(c, artifact.RunSet{Settings: o.settings(), Runs: runs}); err != nil {
+		if err := saveRuns(c, artifact.RunSet{Settings: settings, Inputs: findings.Digest, Runs: runs}); err != nil {
 			return err
 		}
 		return errors.Join(saveTimings(c, timings), session.Prune())

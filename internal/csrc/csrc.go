@@ -53,5 +53,5 @@ type Target struct {
 var (
 	Launcher   = Target{"launcher", []string{"launcher.c", "server.c", "wire.c", "descendants.c", "overlay.c"}, false}
 	ForkServer = Target{"forkserver", []string{"forkserver.c", "server.c", "wire.c", "descendants.c", "overlay.c", "destructors.c"}, true}
-	Aborts     = Target{"aborts", []string{"aborts.c"}, true}
+	Hooks      = Target{"covpipe-hooks", []string{"hooks.c", "dump.c", "endings.c", "children.c", "accesses.c"}, true}
 )

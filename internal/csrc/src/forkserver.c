@@ -25,6 +25,8 @@ EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void
   /* _Fork leaves out the handlers and locks that only threads need, and that
    * a fresh process would not have run either. */
   void *plain_fork = dlsym(RTLD_DEFAULT, "_Fork");
+  void (*set_serving)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "covpipe_set_serving"); /* in hooks.c, if that is loaded */
+  if (set_serving) set_serving(1);
   at_exit = choose_destructors(at_exit);
   dlerror(); /* a failed look-up is not for the test to find */
   struct request request;
@@ -33,6 +35,7 @@ EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void
   argv = request.argv;
   for (argc = 0; argv[argc]; argc++) {}
   environ = request.env; /* which does not preload this library */
+  if (set_serving) set_serving(0);
   errno = 0;
   return start(main, argc, argv, init, fini, at_exit, stack_end);
 }

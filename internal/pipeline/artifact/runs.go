@@ -15,6 +15,8 @@ var Runs = Kind[RunSet]{Name: "runs", Write: writeRuns, Read: readRuns}
 // RunSet holds the runs of a suite.
 type RunSet struct {
 	Settings measure.Settings
+	// Inputs identifies all that the tests read, so that a stage which runs them too is stale once that changes.
+	Inputs string
 	// Runs is written with a run for each test, and read with equal runs only once.
 	Runs iter.Seq2[measure.Run, error]
 	// Class, once read, gives each test's place in Runs.
@@ -24,6 +26,7 @@ type RunSet struct {
 type runsHead struct {
 	Settings storedSettings `cbor:"Settings"`
 	Class    []uint32       `cbor:"Class"`
+	Inputs   string         `cbor:"Inputs,omitempty"`
 }
 
 type storedSettings struct {
@@ -36,6 +39,7 @@ type storedSettings struct {
 	Repeat        int           `cbor:"Repeat"`
 	MeasureAborts bool          `cbor:"MeasureAborts"`
 	Mode          measure.Mode  `cbor:"Mode"`
+	Serial        bool          `cbor:"Serial,omitempty"`
 }
 
 // storedRunV1 is a run of format 1. Format 2 holds the bytes of Run.Encode.
@@ -58,7 +62,7 @@ func upgradeRun(r storedRunV1) []byte {
 }
 
 func writeRuns(dir string, set RunSet) error {
-	head := runsHead{Settings: storedSettings(set.Settings)}
+	head := runsHead{Settings: storedSettings(set.Settings), Inputs: set.Inputs}
 	classes := map[[16]byte]uint32{}
 	_, err := distinctRuns.write(dir, func(yield func(measure.Run, error) bool) {
 		for run, err := range set.Runs {
@@ -88,5 +92,5 @@ func readRuns(dir string) (RunSet, error) {
 	}
 	count, err := countClasses(dir, head.Class)
 	runs := distinctRuns.read(dir, count, measure.DecodeRun)
-	return RunSet{Settings: measure.Settings(head.Settings), Runs: runs, Class: head.Class}, err
+	return RunSet{Settings: measure.Settings(head.Settings), Inputs: head.Inputs, Runs: runs, Class: head.Class}, err
 }

@@ -2,6 +2,7 @@ package chunk
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -15,24 +16,49 @@ const (
 	recordOverhead = 48
 )
 
+// Each visits, in order, the tests that have a record.
+func (s *Store) Each(visit func(test int, r Record) error) error {
+	for first := 0; first < len(s.keys); {
+		places := s.window(first)
+		records, err := s.gather(places)
+		for i := 0; err == nil && i < len(places); i++ {
+			if places[i].chunk != nil {
+				err = visit(first+i, records[i])
+			}
+		}
+		if err != nil {
+			return err
+		}
+		first += len(places)
+	}
+	return nil
+}
+
 // Records yields the record of every test, in order.
 func (s *Store) Records() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		for first := 0; first < len(s.keys); {
-			records, err := s.gather(first, s.window(first))
-			if err != nil {
-				yield(Record{}, err)
-				return
+		next, stopped := 0, false
+		err := s.Each(func(test int, r Record) error {
+			if test != next {
+				return errStop
 			}
-			for _, r := range records {
-				if !yield(r, nil) {
-					return
-				}
+			next++
+			if !yield(r, nil) {
+				stopped = true
+				return errStop
 			}
-			first += len(records)
+			return nil
+		})
+		if errors.Is(err, errStop) || err == nil && next < len(s.keys) {
+			err = fmt.Errorf("test %d has not been run", next+1)
+		}
+		if err != nil && !stopped {
+			yield(Record{}, err)
 		}
 	}
 }
+
+var errStop = errors.New("no more records are wanted")
 
 func (s *Store) window(first int) []place {
 	s.mu.Lock()
@@ -46,13 +72,15 @@ func (s *Store) window(first int) []place {
 	return slices.Clone(s.places[first:end])
 }
 
-func (s *Store) gather(first int, places []place) ([]Record, error) {
+func (s *Store) gather(places []place) ([]Record, error) {
 	wanted := map[*chunk][]int{}
 	for i, p := range places {
-		if p.chunk == nil {
-			return nil, fmt.Errorf("test %d has not been run", first+i+1)
+		if p.chunk != nil {
+			wanted[p.chunk] = append(wanted[p.chunk], i)
 		}
-		wanted[p.chunk] = append(wanted[p.chunk], i)
+	}
+	if len(wanted) == 0 {
+		return nil, nil
 	}
 	gathered := make([]Record, len(places))
 	for c, tests := range wanted {

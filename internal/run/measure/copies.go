@@ -16,6 +16,9 @@ import (
 // largestInMemory is the size of the largest input that is copied to memory instead of to disk.
 const largestInMemory = 1 << 20
 
+// mirrorFolder holds the copies of an isolated test.
+const mirrorFolder = "files"
+
 // privateFiles holds what belongs to one run of a test: copies of the user's
 // files, which the program may rewrite or delete, and its folder if it is isolated.
 type privateFiles struct {
@@ -70,7 +73,7 @@ func (f *privateFiles) copyNamed(path string) string {
 
 // mirror copies to a place that ends in the whole path, so that copies lie to one another as their originals do.
 func (f *privateFiles) mirror(path string) string {
-	to := f.path(filepath.Join("files", path))
+	to := f.path(filepath.Join(mirrorFolder, path))
 	f.fail(path, os.MkdirAll(filepath.Dir(to), 0o700))
 	if pathname.IsDir(path) {
 		f.fail(path, copyFolder(path, to, nil))

@@ -8,7 +8,6 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/toolchain"
-	"covpipe/internal/testenv"
 )
 
 func TestModesAgree(t *testing.T) {
@@ -92,7 +91,7 @@ func TestMeasureAborts(t *testing.T) {
 	check(t, Accumulate(t.Context(), p, Settings{MeasureAborts: true}, tests.Form, tests.Tests, prefix, 2, nil))
 	wantProfile(t, profileUnder(t, p, prefix), byHand(t, p, "for how in a f t n; do ./reference $how; done"))
 
-	testenv.Write(t, p.Binaries[0], "#!/bin/sh\n")
+	shell(t, p.Root, "echo 'int main(void) { return 0; }' | gcc -static -x c - -o prog")
 	wantError(t, failure(t, newJob(t, p, tests, Settings{MeasureAborts: true})), "cannot load its handler")
 	p.Compiler.Family = toolchain.Clang
 	wantError(t, failure(t, newJob(t, p, tests, Settings{MeasureAborts: true})), "needs GCC")

@@ -153,7 +153,15 @@ func measure(t testing.TB, job Job) ([]Run, *logbook) {
 	ctx, log := logged(t)
 	s := must(Open(ctx, job))(t)
 	check(t, s.Run(ctx, Shard{}))
+	must(s.Finish(ctx))(t)
 	return collect(t, s), log
+}
+
+func findings(t testing.TB, job Job) *Findings {
+	t.Helper()
+	s := must(Open(t.Context(), job))(t)
+	check(t, s.Run(t.Context(), Shard{}))
+	return must(s.Finish(t.Context()))(t)
 }
 
 func failure(t testing.TB, job Job) error {

@@ -40,7 +40,11 @@ func (s *served) judge(ctx context.Context, seen *Observation, st step, r proces
 	if st.setup && verdict == runner.Failed {
 		reason = "failed fixture"
 	}
+	if o.Ending.Kind == process.Signalled && s.pool.sanitized {
+		reason = cmp.Or(sanitizerFinding(o.Output), reason)
+	}
 	seen.Time += o.Time
+	seen.outlived = seen.outlived || o.Outlived
 	seen.Unmeasured = cmp.Or(seen.Unmeasured, reason)
 	if s.pool.config.Form.HasVerdicts() && (verdict == runner.Failed || verdict == runner.NothingSelected) {
 		seen.Failed = true
@@ -121,7 +125,7 @@ func (s *served) addProfile(ctx context.Context, seen *Observation, t *task, o *
 			return nil
 		}
 	}
-	seen.Unmeasured = "no counters"
+	seen.Unmeasured = cmp.Or(sanitizerFinding(o.Output), "no counters")
 	return nil
 }
 

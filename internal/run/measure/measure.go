@@ -51,6 +51,8 @@ type Settings struct {
 	// MeasureAborts keeps the counters of a test that calls abort.
 	MeasureAborts bool
 	Mode          Mode
+	// Serial runs one test at a time, because tests share a file.
+	Serial bool
 }
 
 // Job is a suite to be measured.
@@ -60,6 +62,8 @@ type Job struct {
 	BuildID  string
 	Suite    suite.Suite
 	Settings Settings
+	// Watch lists more files and folders that every test depends on, and Own lists covpipe's folders.
+	Watch, Own []string
 	// Cache is a folder that belongs to this package and lasts between runs.
 	Cache    string
 	Jobs     int

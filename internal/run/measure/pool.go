@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -50,6 +51,9 @@ type Pool struct {
 	tools        *csrc.Toolkit
 	env          []string
 	locks        locks
+	// hooks is the path of csrc.Hooks, if it is preloaded.
+	hooks string
+	linkage
 
 	mu      sync.Mutex
 	trials  map[string]*trial // by program
@@ -92,10 +96,10 @@ func (p *Pool) prepare(ctx context.Context) (err error) {
 	}
 	p.tools = csrc.NewToolkit(p.program.Compiler.Command, p.disk.Dir, toolCache)
 	p.env, p.trials = p.environment(p.config.Form), map[string]*trial{}
-	if p.MeasureAborts && p.wantsCounters() {
-		p.env, err = withAbortHandler(ctx, p.program, p.tools, p.env)
+	if p.wantsCounters() {
+		return p.addHooks(ctx)
 	}
-	return err
+	return nil
 }
 
 func (p *Pool) wantsCounters() bool { return p.config.Counters || p.config.sum != "" }
@@ -139,8 +143,10 @@ const (
 )
 
 // runSuite runs tests on several workers of a new pool. It leaves out those that skip,
-// if set, names. All workers call report at once, with the test's place among the tests.
-func runSuite(ctx context.Context, config Config, tests iter.Seq2[suite.Test, error], jobs int, skip func(int) bool, report reporter) error {
+// if set, names. All workers call report at once.
+func runSuite(ctx context.Context, config Config, tests iter.Seq2[suite.Test, error], jobs int,
+	skip func(index int) bool, report func(*task, Observation) error,
+) error {
 	p, err := NewPool(ctx, config)
 	if err != nil {
 		return err
@@ -165,7 +171,7 @@ type queue struct {
 	index int
 }
 
-func (q *queue) work(ctx context.Context, report reporter) error {
+func (q *queue) work(ctx context.Context, report func(*task, Observation) error) error {
 	w, err := q.pool.NewWorker()
 	if err != nil {
 		return err
@@ -176,7 +182,10 @@ func (q *queue) work(ctx context.Context, report reporter) error {
 			return err
 		}
 		began := time.Now()
-		if err := w.runBatch(ctx, batch, report); err != nil {
+		err = w.runBatch(ctx, batch, func(index int, o Observation) error {
+			return report(&batch[sort.Search(len(batch), func(i int) bool { return batch[i].index >= index })], o)
+		})
+		if err != nil {
 			return err
 		}
 		if !q.pool.config.Form.HasVerdicts() {

@@ -18,7 +18,7 @@ func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Fo
 ) error {
 	s.Mode, s.Repeat = Exec, 1
 	var done atomic.Int64
-	return runSuite(ctx, Config{Program: p, Settings: s, Form: form, sum: prefix}, tests, jobs, nil, func(int, Observation) error {
+	return runSuite(ctx, Config{Program: p, Settings: s, Form: form, sum: prefix}, tests, jobs, nil, func(*task, Observation) error {
 		if progress != nil {
 			progress(int(done.Add(1)))
 		}
@@ -38,10 +38,10 @@ func Observe(ctx context.Context, p *build.Program, binary string, s Settings, f
 	s.Repeat = 1
 	config := Config{Program: p, Settings: s, Form: form, Replacements: []string{binary}, Output: true}
 	var mu sync.Mutex
-	return runSuite(ctx, config, tests, jobs, nil, func(index int, o Observation) error {
+	return runSuite(ctx, config, tests, jobs, nil, func(t *task, o Observation) error {
 		mu.Lock()
 		defer mu.Unlock()
-		visit(index, o.Behaviour)
+		visit(t.index, o.Behaviour)
 		return nil
 	})
 }

@@ -45,7 +45,7 @@ func TestTestsCountWhatTheyDoByHand(t *testing.T) {
 		{"settings first", suite.Commands, Settings{Args: []string{"count"}}, suite.Test{Command: suite.Command{Args: []string{"7"}}}, `./prog count 7`},
 		{"redirection", suite.Commands, Settings{Dir: "data"}, suite.Test{StdinFile: "in put"}, `./prog < 'data/in put'`},
 		{"environment", suite.Commands, Settings{Env: []string{"A=1", "A=b c"}}, suite.Test{Command: suite.Command{Args: []string{"env", "A"}}}, `A='b c' ./prog env A`},
-		{"nothing of ours", suite.Commands, Settings{}, commandTests("env LD_PRELOAD env LD_BIND_NOW files -")[0], `./prog env LD_PRELOAD env LD_BIND_NOW files -`},
+		{"no open files of ours", suite.Commands, Settings{}, commandTests("env LD_BIND_NOW files -")[0], `./prog env LD_BIND_NOW files -`},
 		{
 			"isolated", suite.Commands, Settings{Isolate: true, Repeat: 3}, suite.Test{Command: suite.Command{Args: []string{"list", ".", "claim", "new", "read", "data/in put"}}},
 			`cd "$(mktemp -d -p .)"; ../prog list . claim new read '../data/in put'`,
@@ -87,7 +87,7 @@ func TestMisbehaviourIsRecorded(t *testing.T) {
 	cases := []struct{ line, reason string }{
 		{"raise 11", "SIGSEGV"}, {"raise 8", "SIGFPE"}, {"raise 6", "SIGABRT"}, {"raise 9", "SIGKILL"},
 		{"signal-group 15", "SIGTERM"}, {"signal-parent 15", ""},
-		{"_exit 0", "no counters"}, {"exit 3", ""}, {"exit 127", ""}, {"chdir /", ""}, {"thread -", ""},
+		{"_exit 0", ""}, {"exit 3", ""}, {"exit 127", ""}, {"chdir /", ""}, {"thread -", ""},
 		{"flood 4096", ""}, {"child pids", ""}, {"daemon pids", ""}, {"daemon pids raise 11", "SIGSEGV"},
 		{"grow 60", "memory"}, {"grow 60 hang -", "memory"}, {"grow 5", ""},
 		{"counters adcg", "damaged counters"}, {"count \x00", "a NUL byte in an argument"},
@@ -148,7 +148,7 @@ func TestMissingInput(t *testing.T) {
 		if n := strings.Count(log.buffer.String(), "gone.txt"); n != 1 {
 			t.Errorf("the file was logged %d times", n)
 		}
-		if got := must(Open(t.Context(), job))(t).Inputs(); !slices.Equal(got, []string{path}) {
+		if got := findings(t, job).Files; !slices.Equal(got, []string{path}) {
 			t.Errorf("inputs are %q", got)
 		}
 	})

@@ -24,6 +24,9 @@ type served struct {
 	*Worker
 	server     *process.Server
 	collectors []collector
+	// logIndex is the access log's place among the harvested files, and loadingLog is what it held before any test ran.
+	logIndex   int
+	loadingLog []byte
 	// loadable is the last program that was seen to find its libraries.
 	loadable string
 }
@@ -40,8 +43,16 @@ func (w *Worker) serve(start func(process.Setup) (*process.Server, error)) (inst
 	if err := os.MkdirAll(setup.Changes, 0o700); err != nil {
 		return nil, err
 	}
+	log := filepath.Join(w.dir, "accesses")
+	s.logIndex = len(setup.Harvest)
+	if w.pool.config.Counters && w.pool.hooks != "" {
+		setup.Env, setup.Harvest = append(setup.Env, accessLogVariable+"="+log), append(setup.Harvest, log)
+	}
 	var err error
 	s.server, err = start(setup)
+	// What a fork server's libraries read while they load counts for each of its tests. Mostly there is no such log.
+	s.loadingLog, _ = os.ReadFile(log)
+	_ = os.Remove(log)
 	return s, err
 }
 
@@ -58,6 +69,7 @@ type step struct {
 	command suite.Command
 	// setup marks a fixture that the test needs, main the test's own command, and last the task's last request.
 	setup, main, last bool
+	copies            string
 }
 
 // batch is what is sent to a server at once. Its lists are of one length.
@@ -92,6 +104,8 @@ func (s *served) run(ctx context.Context, tasks []task, report reporter) error {
 
 	var seen Observation
 	return s.server.Run(b.requests, func(i int, o *process.Outcome) error {
+		s.takeLog(&seen, o)
+		seen.copies = b.steps[i].copies
 		if err := s.judge(ctx, &seen, b.steps[i], b.requests[i], o); err != nil || !b.steps[i].last {
 			return err
 		}
@@ -100,13 +114,21 @@ func (s *served) run(ctx context.Context, tasks []task, report reporter) error {
 	})
 }
 
+// takeLog leaves only counter files in an outcome.
+func (s *served) takeLog(seen *Observation, o *process.Outcome) {
+	seen.accessLog = append(seen.accessLog, s.loadingLog...)
+	if last := len(o.Files) - 1; last >= 0 && o.Files[last].Index == s.logIndex {
+		seen.accessLog, o.Files = append(seen.accessLog, o.Files[last].Data...), o.Files[:last]
+	}
+}
+
 // addRun adds the requests for one run of a task. What a fixture starts lives until the last of them.
 func (s *served) addRun(b *batch, t *task) error {
 	p := s.pool
 	files := s.privateFiles(t.Test, fmt.Sprintf("%06d", len(b.requests)))
 	commands := t.Test.Steps()
 	for i, command := range commands {
-		st := step{task: t, command: command, setup: i < len(t.Test.Setup), main: i == len(t.Test.Setup)}
+		st := step{task: t, copies: files.dir, command: command, setup: i < len(t.Test.Setup), main: i == len(t.Test.Setup)}
 		r := s.request(t, command)
 		r.Linger = i < len(commands)-1
 		if p.isolates(command) {
@@ -129,13 +151,16 @@ func (s *served) addRun(b *batch, t *task) error {
 
 func (s *served) request(t *task, command suite.Command) process.Request {
 	p := s.pool
-	r := process.Request{Argv: command.Argv(), Dir: p.folder(command), Env: append(withoutGcov(command.Env), t.Env...), Limits: t.Limits}
+	r := process.Request{Argv: command.Argv(), Dir: p.folder(command), Env: append(p.ownEnvironment(command.Env), t.Env...), Limits: t.Limits}
 	r.Timeout, r.Memory = cmp.Or(r.Timeout, command.Timeout, p.Timeout), cmp.Or(r.Memory, p.Memory)
 	switch p.runner.Reads(command) {
 	case runner.OutputStart:
 		r.Capture, r.Keep = process.Stdout, outputStart
 	case runner.WholeOutput:
 		r.Capture, r.Keep = process.Stdout|process.Stderr, wholeOutput
+	}
+	if p.sanitized && p.config.Counters {
+		r.Capture, r.Keep = r.Capture|process.Stderr, wholeOutput
 	}
 	return r
 }

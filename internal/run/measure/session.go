@@ -15,9 +15,13 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/run/chunk"
 	"covpipe/internal/run/process"
+	"covpipe/internal/run/trace"
+	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/watch"
 )
 
 // The folders of a Job's Cache.
@@ -29,16 +33,19 @@ const (
 
 // Session is a suite together with the results that are stored for it.
 type Session struct {
-	job    Job
-	scope  string
-	inputs func() []string
-	tests  int
-	store  *chunk.Store
+	job     Job
+	began   time.Time
+	id      *identifier
+	tracker *trace.Tracker
+	scope   string
+	keys    []chunk.Key
+	store   *chunk.Store
+	// discard says that the stored results serve this session only.
+	discard bool
 }
 
-// Open finds out which tests of a job have a result in its cache.
+// Open finds out which tests of a job have a result in its cache that still holds.
 func Open(ctx context.Context, job Job) (*Session, error) {
-	s := &Session{job: job}
 	c := newCommands(job.Program, job.Settings)
 	if err := c.check(job.Suite.Form); err != nil {
 		return nil, err
@@ -47,26 +54,39 @@ func Open(ctx context.Context, job Job) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	id := newIdentifier(c, zerolog.Ctx(ctx))
-	s.scope = id.scope(job.BuildID, notes)
-	keys, err := id.keys(ctx, s.scope, job.Suite)
+	s := &Session{job: job, began: time.Now(), id: newIdentifier(c, job)}
+	s.scope = s.id.scope(job.BuildID, notes)
+	keys, err := s.id.keys(ctx, s.scope, job.Suite)
 	if err != nil {
 		return nil, err
 	}
-	s.inputs, s.tests = id.inputs, len(keys)
+	project := trace.Project{
+		Root: c.program.Root, Dir: pathname.Resolved(c.dir), Tree: c.program.Tree, Programs: c.program.Binaries, Own: job.Own, Env: c.Env,
+	}
+	s.keys, s.tracker = keys, trace.NewTracker(project, s.began, s.id.named, s.id.inCorpus(job.Suite))
 	if s.store, err = chunk.Open(filepath.Join(job.Cache, resultsFolder, s.scope), keys, zerolog.Ctx(ctx)); err != nil {
 		return nil, err
 	}
-	return s, nil
+	return s, s.eachRecord(func(test int, r record) {
+		if r.isChance() || !s.tracker.Holds(r.trace) {
+			s.store.Forget(test)
+		}
+	})
 }
 
-// Inputs lists the files outside the suite that tests read, and those that
-// they name in vain.
-func (s *Session) Inputs() []string { return s.inputs() }
+func (s *Session) eachRecord(visit func(test int, r record)) error {
+	return s.store.Each(func(test int, stored chunk.Record) error {
+		r, err := decodeRecord(stored)
+		if err == nil {
+			visit(test, r)
+		}
+		return err
+	})
+}
 
 func (s *Session) testsOf(shard Shard) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for test := max(shard.Index-1, 0); test < s.tests; test += max(shard.Of, 1) {
+		for test := max(shard.Index-1, 0); test < len(s.keys); test += max(shard.Of, 1) {
 			if !yield(test) {
 				return
 			}
@@ -111,7 +131,7 @@ func (s *Session) Run(ctx context.Context, shard Shard) error {
 	process.Sweep()
 	stored, missing := s.count(shard)
 	if missing > 0 {
-		if err := s.runMissing(ctx, shard, missing); err != nil {
+		if err := s.runMissing(ctx, shard, missing, s.job.Jobs); err != nil {
 			return err
 		}
 	}
@@ -119,22 +139,54 @@ func (s *Session) Run(ctx context.Context, shard Shard) error {
 	return nil
 }
 
-func (s *Session) runMissing(ctx context.Context, shard Shard, total int) error {
+func (s *Session) runMissing(ctx context.Context, shard Shard, total, jobs int) error {
+	s.tracker.Settle()
 	writer := s.store.NewWriter()
 	var done atomic.Int64
 	config := Config{Program: s.job.Program, Settings: s.job.Settings, Form: s.job.Suite.Form, Cache: s.job.Cache, Counters: true}
 	skip := func(test int) bool { return !shard.holds(test) || s.store.Has(test) }
-	err := runSuite(ctx, config, s.job.Suite.Tests, min(s.job.Jobs, total), skip, func(test int, o Observation) error {
+	err := runSuite(ctx, config, s.job.Suite.Tests, min(jobs, total), skip, func(t *task, o Observation) error {
 		if err := awaitShutdown(ctx, o.Ending); err != nil {
 			return err
 		}
-		err := writer.Add(test, chunk.Record{Value: o.Encode(), Time: o.Time})
+		r, err := s.record(&t.Test, o)
+		if err != nil {
+			return err
+		}
+		r.trace.Parallel = min(jobs, total) > 1 || shard.Of > 1
+		stored, err := r.encode()
 		if s.job.Progress != nil {
 			s.job.Progress(int(done.Add(1)), total)
 		}
-		return err
+		return errors.Join(err, writer.Add(t.index, stored))
 	})
 	return errors.Join(err, writer.Flush())
+}
+
+// started is before a corpus was digested, or found to be as it was.
+var started = time.Now()
+
+func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
+	r.Result = o.Result
+	test := trace.Test{Name: t.Name, Named: s.id.paths(t), Log: o.accessLog, Copies: o.copies, Locked: t.Serial || len(t.Locks) > 0}
+	if s.id.Isolate {
+		test.Copies, test.Originals = o.copies+"/"+mirrorFolder, "/"
+	} else if t.File != "" {
+		test.Originals = filepath.Dir(s.id.corpusFile(*t))
+	}
+	if len(test.Log) > 0 || len(test.Named) > 0 {
+		r.trace, err = s.tracker.Trace(test)
+	}
+	r.trace.Outlived = o.outlived
+	if t.File == "" {
+		return r, err
+	}
+	// A build may have written the corpus just before it was digested.
+	if path := s.id.corpusFile(*t); watch.TouchedSince(path, started) &&
+		(watch.TouchedSince(path, s.began) || watch.FileDigest(path) != t.FileDigest) {
+		r.trace.Changed = path
+	}
+	return r, err
 }
 
 // awaitShutdown keeps a shutdown from passing for a test's own ending. A
@@ -163,12 +215,12 @@ func (s *Session) Forget(shard Shard) {
 // Results yields every test's result in order. Profiles must not be changed.
 func (s *Session) Results() iter.Seq2[Result, error] {
 	return func(yield func(Result, error) bool) {
-		for record, err := range s.store.Records() {
-			result := Result{Time: record.Time}
+		for stored, err := range s.store.Records() {
+			var r record
 			if err == nil {
-				result.Run, err = DecodeRun(record.Value)
+				r, err = decodeRecord(stored)
 			}
-			if !yield(result, err) || err != nil {
+			if !yield(r.Result, err) || err != nil {
 				return
 			}
 		}
@@ -184,7 +236,7 @@ func (s *Session) Prune() error {
 		return err
 	}
 	for _, entry := range entries {
-		if entry.Name() == s.scope {
+		if entry.Name() == s.scope && !s.discard {
 			continue
 		}
 		if err := os.RemoveAll(filepath.Join(results, entry.Name())); err != nil {

@@ -61,7 +61,7 @@ func TestAChangedFileRunsItsTestsAgain(t *testing.T) {
 	}
 	job := newJob(t, p, suiteOf(suite.Commands, tests...), Settings{})
 	measure(t, job)
-	if got := must(Open(t.Context(), job))(t).Inputs(); !slices.Equal(got, names) {
+	if got := findings(t, job).Files; !slices.Equal(got, names) {
 		t.Errorf("inputs are %q, want %q", got, names)
 	}
 	for i, name := range names {

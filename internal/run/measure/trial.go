@@ -49,12 +49,17 @@ func (p *Pool) enrol(ctx context.Context, tasks []task) error {
 		if err != nil {
 			return err
 		}
+		// A library may read a variable while it loads, which a faster executor does once for all tests.
+		if p.Mode == Auto && (len(t.Test.Env) > 0 || len(t.Test.Setup) > 0 || len(t.Test.Cleanup) > 0) {
+			continue
+		}
 		if _, known := p.trials[program]; !known {
 			if p.trials[program], err = p.newTrial(ctx, program); err != nil {
 				return err
 			}
 		}
-		if t.trial = p.trials[program]; t.trial != nil {
+		t.trial = p.trials[program]
+		if t.trial != nil {
 			t.turn = t.trial.turns
 			t.trial.turns++
 		}

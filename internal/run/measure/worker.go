@@ -27,6 +27,11 @@ type Observation struct {
 	// CPU is the processor time of the test's own command, and PeakMemory the resident bytes of its largest process.
 	CPU        time.Duration
 	PeakMemory int64
+
+	// accessLog is what the hooks noted, and copies is the folder of the test's private files, which is gone by now.
+	accessLog []byte
+	copies    string
+	outlived  bool
 }
 
 // Behaviour is what a test shows of a program from outside.
@@ -144,7 +149,7 @@ func (w *Worker) runWith(ctx context.Context, e *executor, tasks []task, report 
 	if err != nil {
 		return err
 	}
-	release, err := w.pool.locks.hold(ctx, &tasks[0].Test)
+	release, err := w.pool.locks.hold(ctx, &tasks[0].Test, tasks[0].Test.Serial || w.pool.Serial)
 	if err != nil {
 		return err
 	}

@@ -19,12 +19,18 @@ func MergeEnv(env []string, pairs ...string) []string {
 
 // Preload returns env with a library preloaded, after any that it names already.
 func Preload(env []string, library string) []string {
-	const prefix = "LD_PRELOAD="
-	value := library
+	if others := Getenv(env, "LD_PRELOAD"); others != "" {
+		library = others + ":" + library
+	}
+	return MergeEnv(env, "LD_PRELOAD="+library)
+}
+
+// Getenv returns the last value of a name in env.
+func Getenv(env []string, name string) (value string) {
 	for _, pair := range env {
-		if others, ok := strings.CutPrefix(pair, prefix); ok && others != "" {
-			value = others + ":" + library
+		if rest, ok := strings.CutPrefix(pair, name+"="); ok {
+			value = rest
 		}
 	}
-	return MergeEnv(env, prefix+value)
+	return value
 }

@@ -1,8 +1,8 @@
 package process
 
 import (
+	"cmp"
 	"debug/elf"
-	"errors"
 	"os"
 	"regexp"
 	"slices"
@@ -18,27 +18,31 @@ func widenPipe(pipe *os.File) {
 	_, _ = unix.FcntlInt(pipe.Fd(), unix.F_SETPIPE_SZ, 1<<19)
 }
 
-// Preloadable says why a library cannot be preloaded into a program, if it cannot.
-func Preloadable(program string) error {
+// CanPreload says whether this system's loader takes covpipe's libraries.
+const CanPreload = true
+
+var sanitizerSymbol = regexp.MustCompile(`^__((?:a|t|m|l|hwa)san)_init|^__(ubsan)_handle_`)
+
+// Inspect reads how a program is linked.
+func Inspect(program string) (b Binary, err error) {
 	file, err := os.Open(program)
 	if err != nil {
-		return err
+		return b, err
 	}
 	defer file.Close()
-	binary, err := elf.NewFile(file)
-	if err != nil {
-		return errors.New("it is a script, not a binary")
+	binary, _ := elf.NewFile(file) // The system runs anything else through an interpreter.
+	if binary == nil {
+		return Binary{Script: true}, nil
 	}
 	if !slices.ContainsFunc(binary.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
-		return errors.New("it is a static binary")
+		return Binary{Static: true}, nil
 	}
 	symbols, err := binary.DynamicSymbols()
-	if err != nil {
-		return err
+	for _, symbol := range symbols {
+		// The runtimes of the others hold UndefinedBehaviorSanitizer's too.
+		if match := sanitizerSymbol.FindStringSubmatch(symbol.Name); match != nil {
+			b.Sanitizer = cmp.Or(match[1], b.Sanitizer, match[2])
+		}
 	}
-	sanitizer := regexp.MustCompile(`^__(a|t|m|l|hwa)san_init`)
-	if slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return sanitizer.MatchString(s.Name) }) {
-		return errors.New("it is built with a sanitizer")
-	}
-	return nil
+	return b, err
 }

@@ -3,7 +3,6 @@
 package process
 
 import (
-	"errors"
 	"os"
 )
 
@@ -11,5 +10,8 @@ const memoryFolder = ""
 
 func widenPipe(*os.File) {}
 
-// Preloadable says why a library cannot be preloaded into a program.
-func Preloadable(string) error { return errors.New("this system is not Linux") }
+// CanPreload says whether this system's loader takes covpipe's libraries.
+const CanPreload = false
+
+// Inspect reads how a program is linked.
+func Inspect(string) (Binary, error) { return Binary{Foreign: true}, nil }

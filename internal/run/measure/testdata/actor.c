@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static volatile long total;
@@ -53,7 +54,7 @@ static void write_counters(const char *content) {
   snprintf(path, sizeof path, "%s%s", getenv("GCOV_PREFIX"), getenv("COUNTERS"));
   setenv("TARGET", path, 1);
   setenv("CONTENT", content, 1);
-  _exit(system("mkdir -p \"${TARGET%/*}\" && printf %s \"$CONTENT\" > \"$TARGET\""));
+  syscall(SYS_exit_group, system("mkdir -p \"${TARGET%/*}\" && printf %s \"$CONTENT\" > \"$TARGET\""));
 }
 
 static void act(const char *verb, const char *noun) {

@@ -1,0 +1,43 @@
+package measure
+
+import (
+	"covpipe/internal/run/chunk"
+	"covpipe/internal/run/trace"
+)
+
+// record is what a Session stores of a test: the encoded Run alone, or else
+// tracedMark, the encoded trace behind its length, and then the Run.
+type record struct {
+	Result
+	trace trace.Trace
+}
+
+// tracedMark is no first byte of a Run.
+const tracedMark = 0x80
+
+func (r record) encode() (chunk.Record, error) {
+	value := r.Encode()
+	traced, err := r.trace.Encode()
+	if len(traced) > 0 {
+		value = append(appendField([]byte{tracedMark}, traced), value...)
+	}
+	return chunk.Record{Value: value, Time: r.Time}, err
+}
+
+func decodeRecord(stored chunk.Record) (r record, err error) {
+	value := stored.Value
+	if len(value) > 0 && value[0] == tracedMark {
+		var traced []byte
+		traced, value, _ = cutField(value[1:]) // What is cut short fails as a Run.
+		if r.trace, err = trace.Decode(traced); err != nil {
+			return r, errMalformedRun
+		}
+	}
+	r.Time = stored.Time
+	r.Run, err = DecodeRun(value)
+	return r, err
+}
+
+// isChance reports whether a run may well end otherwise on a less busy machine.
+// SIGKILL is how the system ends a process when it is short of memory.
+func (r Run) isChance() bool { return r.Unmeasured == "timeout" || r.Unmeasured == "SIGKILL" }
