@@ -15,7 +15,7 @@ import (
 )
 
 var generateInputsStage = &stage.Stage{
-	Name: "generate-inputs", Version: 1,
+	Name: "generate-inputs", Version: 2,
 	Summary: "Generate n seeded, random tests.",
 	Details: "The same seed gives the same tests on every machine, and a larger `n` extends a smaller one.\n\n" + valuesDetails +
 		"\n\nThe schemes of `rng` are:\n\n" + describeSchemes(),

@@ -19,18 +19,19 @@ type Constants struct{ hints csource.Hints }
 
 // ReadConstants reads C and C++ sources.
 func ReadConstants(paths []string) (Constants, error) {
-	sources := make([]string, len(paths))
+	sources := make([]csource.Source, len(paths))
 	room := maxSourceBytes
 	for i, path := range paths {
 		source, err := readAtMost(path, room+1)
 		if err != nil {
 			return Constants{}, err
 		}
-		if room -= len(source); room < 0 {
+		room -= len(source)
+		if room < 0 {
 			return Constants{}, fmt.Errorf("the sources pass the limit of %s at %s; list only those that examine the input",
 				humanize.IBytes(maxSourceBytes), path)
 		}
-		sources[i] = string(source)
+		sources[i] = csource.Source{Path: path, Text: source}
 	}
 	return Constants{csource.Skim(sources...)}, nil
 }

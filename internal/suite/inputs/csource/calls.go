@@ -99,18 +99,22 @@ func (w *walker) inline(f *function, arguments []operand) term {
 	callee := &frame{locals: scope{}}
 	w.frames, f.running = append(w.frames, callee), true
 	for i, parameter := range f.parameters {
-		name := declaredName(parameter)
-		if name < 0 || i >= len(arguments) {
-			continue
+		if i >= len(arguments) {
+			break
 		}
-		byReference := slices.ContainsFunc(parameter, func(t token) bool { return t.is("*", "&", "[") })
+		name := nameOf(parameter)
+		byReference := parameter.Field("declarator").Is("pointer_declarator", "reference_declarator", "array_declarator")
 		if byReference && arguments[i].variable != nil {
-			callee.locals[parameter[name].text] = arguments[i].variable
+			callee.locals[name] = arguments[i].variable
 		} else {
-			w.assign(w.declare(parameter[name].text, typeOf(parameter[:name])), arguments[i].value)
+			w.assign(w.declare(name, typeOf(parameter.Field("type"))), arguments[i].value)
 		}
 	}
-	w.enclose(outOfFunction, func() { w.block(f.body) })
+	for _, member := range f.initialisers {
+		parts := member.Operands()
+		w.assign(w.global(nameOf(at(parts, 0))), w.evaluate(last(last(parts).Operands())).value)
+	}
+	w.enclose(outOfFunction, func() { w.statement(f.body) })
 	w.frames, f.running = w.frames[:len(w.frames)-1], false
 	return callee.result
 }

@@ -3,6 +3,8 @@ package csource
 import (
 	"fmt"
 	"strings"
+
+	"covpipe/internal/cc/syntax"
 )
 
 // maxTable is the longest array that is followed through an index that depends on the input.
@@ -15,118 +17,120 @@ type operand struct {
 	variable *variable
 }
 
-// A parser evaluates one expression by precedence climbing.
-type parser struct {
-	*walker
-	tokens []token
-}
-
-func (w *walker) evaluate(tokens []token) operand {
-	p := parser{w, tokens}
-	result := p.expression(commaLevel)
-	if len(p.tokens) > 0 { // it was not what it seemed
+// evaluate walks an expression, which may be nil. The value of one that it does not understand is unknown.
+func (w *walker) evaluate(n *syntax.Node) operand {
+	if n == nil || !w.step() {
 		return operand{}
 	}
-	return result
-}
-
-func (w *walker) arguments(tokens []token) (values []operand) {
-	for _, argument := range splitAtCommas(tokens) {
-		values = append(values, w.evaluate(argument))
+	if number, isFloat, ok := numberOf(n); ok {
+		return operand{value: w.literal(n, number.Real, isFloat)}
 	}
-	return values
+	switch n.Kind {
+	case "identifier", "qualified_identifier", "type_identifier", "primitive_type", "template_function", "null":
+		return w.named(nameOf(n))
+	case "field_expression":
+		// Members go by their own name, whatever object they belong to.
+		w.evaluate(n.Field("argument"))
+		member := nameOf(n.Field("field"))
+		return w.operand(member, w.global(member))
+	case "subscript_expression":
+		return w.element(w.evaluate(n.Field("argument")), w.evaluate(last(n.Operands())).value)
+	case "pointer_expression": // A pointer is treated as what it points at.
+		return w.evaluate(n.Field("argument"))
+	case "binary_expression":
+		return w.binaryExpression(n)
+	case "parenthesized_expression", "comma_expression", "condition_clause", "subscript_argument_list", "parameter_declaration":
+		var result operand
+		for _, part := range n.Operands() {
+			result = w.evaluate(part)
+		}
+		return result
+	}
+	return operand{value: w.compute(n)}
 }
 
-func (w *walker) named(name string) operand {
-	return w.operand(name, w.lookUp(name))
+// compute walks an expression that names no variable.
+func (w *walker) compute(n *syntax.Node) term {
+	switch n.Kind {
+	case "true":
+		return always
+	case "false":
+		return never
+	case "string_literal", "raw_string_literal":
+		return w.constant(Code(decode(n)), false)
+	case "unary_expression":
+		return w.negate(operatorOf(n), w.evaluate(n.Field("argument")).value)
+	case "cast_expression":
+		return w.cast(w.evaluate(n.Field("value")).value, typeOf(n.Field("type")))
+	case "call_expression":
+		return w.callExpression(n.Field("function"), n.Field("arguments"))
+	case "update_expression":
+		target := w.evaluate(n.Field("argument"))
+		value := w.apply(operatorOf(n)[:1], target.value, always)
+		w.assign(target.variable, value)
+		if n.Children[0].Named { // x++ gives the value from before.
+			return target.value
+		}
+		return value
+	case "assignment_expression":
+		target, value := w.evaluate(n.Field("left")), w.evaluate(n.Field("right")).value
+		if operator := operatorOf(n); operator != "=" {
+			value = w.apply(strings.TrimSuffix(operator, "="), target.value, value)
+		}
+		w.assign(target.variable, value)
+		return value
+	case "conditional_expression":
+		decision := w.evaluate(n.Field("condition")).value
+		w.branch(decision)
+		return w.choose(decision, w.under(decision, n.Field("consequence"), false), w.under(w.not(decision), n.Field("alternative"), false))
+	}
+	return unknown
 }
 
-func (w *walker) operand(name string, v *variable) operand {
-	return operand{w.given(w.here, v.value), name, v}
+// literal treats a minus sign as an operator, although the parser makes it part of a number.
+func (w *walker) literal(n *syntax.Node, x float64, isFloat bool) term {
+	if strings.HasPrefix(n.Text, "-") {
+		return w.negate("-", w.constant(-x, isFloat))
+	}
+	return w.constant(x, isFloat)
 }
 
-func (p *parser) peek() token { return at(p.tokens, 0) }
+func operatorOf(n *syntax.Node) string { return n.Field("operator").Kind }
 
-func (p *parser) take() token {
-	t := p.peek()
-	p.tokens = p.tokens[min(1, len(p.tokens)):]
-	return t
+func (w *walker) binaryExpression(n *syntax.Node) operand {
+	left, operator := w.evaluate(n.Field("left")), operatorOf(n)
+	switch operator {
+	case "&&", "and":
+		w.branch(left.value)
+		return operand{value: w.and(left.value, w.under(left.value, n.Field("right"), true))}
+	case "||", "or":
+		needed := w.not(left.value)
+		w.branch(left.value)
+		return operand{value: w.or(left.value, w.under(needed, n.Field("right"), true))}
+	}
+	right := w.evaluate(n.Field("right"))
+	if operator == ">>" && left.variable != nil && left.variable.declared == streamType {
+		w.read(right.variable)
+		return left
+	}
+	return operand{value: w.apply(operator, left.value, right.value)}
 }
 
-const (
-	commaLevel      = 1
-	assignmentLevel = 2
-)
-
-var precedence = map[string]int{
-	",": commaLevel,
-	"=": 2, "+=": 2, "-=": 2, "*=": 2, "/=": 2, "%=": 2, "&=": 2, "|=": 2, "^=": 2, "<<=": 2, ">>=": 2,
-	"?": 3, "||": 4, "&&": 5, "|": 6, "^": 7, "&": 8, "==": 9, "!=": 9, "<": 10, "<=": 10, ">": 10, ">=": 10,
-	"<<": 11, ">>": 11, "+": 12, "-": 12, "*": 13, "/": 13, "%": 13,
+// under evaluates what runs only if a condition holds: an arm of ?:, or the right side of && or ||, which is a branch itself.
+func (w *walker) under(condition term, n *syntax.Node, isBranch bool) term {
+	before := w.here
+	w.here = w.and(before, condition)
+	value := w.evaluate(n).value
+	if isBranch {
+		w.branch(value)
+	}
+	w.here = before
+	return value
 }
 
 var operators = map[string]op{
 	"+": opAdd, "-": opSubtract, "*": opMultiply, "/": opDivide, "%": opRemainder, "<<": opShiftLeft, ">>": opShiftRight,
 	"&": opBitAnd, "|": opBitOr, "^": opBitXor, "==": opEqual, "<": opLess, "<=": opAtMost,
-}
-
-func (p *parser) expression(lowest int) operand {
-	left := p.prefixed()
-	for p.peek().kind == punctuation && precedence[p.peek().text] >= lowest {
-		left = p.infix(left, p.take().text)
-	}
-	return left
-}
-
-func (p *parser) infix(left operand, operator string) operand {
-	level := precedence[operator]
-	switch {
-	case operator == "&&":
-		return operand{value: p.and(left.value, p.lastDecision(left.value, left.value, level))}
-	case operator == "||":
-		return operand{value: p.or(left.value, p.lastDecision(left.value, p.not(left.value), level))}
-	case operator == "?":
-		p.branch(left.value)
-		then := p.under(left.value, commaLevel)
-		p.take()
-		return operand{value: p.choose(left.value, then, p.under(p.not(left.value), assignmentLevel))}
-	case level == assignmentLevel:
-		value := p.expression(assignmentLevel).value
-		if operator != "=" {
-			value = p.apply(strings.TrimSuffix(operator, "="), left.value, value)
-		}
-		p.assign(left.variable, value)
-		return operand{value: value}
-	}
-	right := p.expression(level + 1)
-	switch {
-	case operator == ",":
-		return right
-	case operator == ">>" && left.variable != nil && left.variable.declared == streamType:
-		p.read(right.variable)
-		return left
-	}
-	return operand{value: p.apply(operator, left.value, right.value)}
-}
-
-// lastDecision evaluates the right side of && or ||, which runs only if needed.
-func (p *parser) lastDecision(first, needed term, level int) term {
-	p.branch(first)
-	before := p.here
-	p.here = p.and(before, needed)
-	last := p.expression(level + 1).value
-	p.branch(last)
-	p.here = before
-	return last
-}
-
-// under evaluates an arm of ?:.
-func (p *parser) under(condition term, level int) term {
-	before := p.here
-	p.here = p.and(before, condition)
-	value := p.expression(level).value
-	p.here = before
-	return value
 }
 
 func (w *walker) apply(operator string, a, b term) term {
@@ -141,99 +145,43 @@ func (w *walker) apply(operator string, a, b term) term {
 	return w.binary(operators[operator], a, b)
 }
 
-func (p *parser) prefixed() operand {
-	if !p.step() {
-		p.tokens = nil
-	}
-	switch t := p.peek(); {
-	case t.is("&", "*", "+"): // a pointer stands for what it points at
-		p.take()
-		return p.prefixed()
-	case t.is("-", "~", "!"):
-		p.take()
-		return operand{value: p.negate(t.text, p.prefixed().value)}
-	case t.is("++", "--"):
-		p.take()
-		return operand{value: p.increment(p.prefixed(), t)}
-	case t.is("(") && isCast(t.inner):
-		p.take()
-		return operand{value: p.cast(p.prefixed().value, typeOf(t.inner))}
-	}
-	return p.suffixed(p.primary())
-}
-
-func isCast(tokens []token) bool {
-	return declaredName(tokens) == len(tokens)-1 && typeOf(tokens) != otherType
-}
-
 func (w *walker) negate(operator string, t term) term {
 	switch operator {
-	case "!":
+	case "!", "not":
 		return w.not(t)
 	case "~":
 		return w.binary(opSubtract, w.constant(-1, false), t)
+	case "-":
+		return w.binary(opSubtract, never, t)
 	}
-	return w.binary(opSubtract, never, t)
+	return t
 }
 
-func (w *walker) increment(target operand, operator token) term {
-	value := w.apply(operator.text[:1], target.value, always)
-	w.assign(target.variable, value)
-	return value
+func (w *walker) callExpression(function, list *syntax.Node) term {
+	name := w.evaluate(function).name
+	if parts := list.Operands(); len(parts) == 1 && parts[0].Is("initializer_list") { // as in min({a, b, c})
+		list = parts[0]
+	}
+	arguments := w.arguments(list)
+	if name == "static_cast" && len(arguments) == 1 {
+		return w.cast(arguments[0].value, typeOf(function.Field("arguments")))
+	}
+	return w.call(name, arguments)
 }
 
-func (p *parser) primary() operand {
-	if len(p.tokens) == 0 {
-		return operand{}
+func (w *walker) arguments(list *syntax.Node) (values []operand) {
+	for _, argument := range list.Operands() {
+		values = append(values, w.evaluate(argument))
 	}
-	n, isFloat, isNumber := numberAt(p.tokens, 0)
-	t := p.take()
-	var typeArgument []token
-	if t.is("static_cast", "numeric_limits") {
-		typeArgument, p.tokens = cut(p.tokens, ">")
-	}
-	switch {
-	case t.is("static_cast"):
-		return operand{value: p.cast(p.evaluate(p.take().inner).value, typeOf(typeArgument))}
-	case isNumber:
-		if t.is("numeric_limits") {
-			p.take() // the member
-			p.take() // its brackets
-		}
-		return operand{value: p.constant(n.Real, isFloat)}
-	case t.kind == quotation:
-		return operand{value: p.constant(Code(t.text), false)}
-	case t.is("("):
-		return p.evaluate(t.inner)
-	case t.is("true"):
-		return operand{value: always}
-	case t.is("false"):
-		return operand{value: never}
-	case t.kind == identifier:
-		return p.named(t.text)
-	}
-	return operand{}
+	return values
 }
 
-func (p *parser) suffixed(left operand) operand {
-	for p.peek().is("(", "[", ".", "->", "++", "--") && p.step() {
-		switch t := p.take(); {
-		case t.is("("):
-			if len(t.inner) == 1 && t.inner[0].is("{") { // as in min({a, b, c})
-				t = t.inner[0]
-			}
-			left = operand{value: p.call(left.name, p.arguments(t.inner))}
-		case t.is("["):
-			left = p.element(left, p.evaluate(t.inner).value)
-		case t.is(".", "->"):
-			// Members go by their own name, whatever object they belong to.
-			member := p.take().text
-			left = p.operand(member, p.global(member))
-		default:
-			p.increment(left, t)
-		}
-	}
-	return left
+func (w *walker) named(name string) operand {
+	return w.operand(name, w.lookUp(name))
+}
+
+func (w *walker) operand(name string, v *variable) operand {
+	return operand{w.given(w.here, v.value), name, v}
 }
 
 func (w *walker) element(array operand, index term) operand {

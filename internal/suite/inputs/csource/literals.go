@@ -3,10 +3,12 @@ package csource
 import (
 	"hash/fnv"
 	"math"
-	"slices"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"covpipe/internal/cc/syntax"
 )
 
 // Number is a numeric literal, with the minus sign before it.
@@ -33,59 +35,74 @@ func Truncate(x float64) int64 {
 	return math.MinInt64
 }
 
-func numbers(units [][]token) (found []Number) {
+// appendTokens lists the code's tokens in order, without comments and directives. A literal is one token.
+func appendTokens(tokens []*syntax.Node, n *syntax.Node) []*syntax.Node {
+	switch {
+	case n.Is("comment", "preproc_include", "preproc_def", "preproc_function_def", "preproc_call"):
+	case n.Role == "condition" && n.Parent.Is("preproc_if", "preproc_elif"):
+	case len(n.Children) == 0, n.Is(quotations...), limitOf(n) != "":
+		tokens = append(tokens, n)
+	default:
+		for _, child := range n.Children {
+			tokens = appendTokens(tokens, child)
+		}
+	}
+	return tokens
+}
+
+var quotations = []string{"char_literal", "string_literal", "raw_string_literal"}
+
+func numbers(tokens []*syntax.Node) (found []Number) {
 	comparisons := []string{"==", "!=", "<", "<=", ">", ">=", "%", "case"}
-	for _, tokens := range units {
-		for i := range tokens {
-			n, _, ok := numberAt(tokens, i)
-			if !ok {
-				continue
-			}
-			before := at(tokens, i-1)
-			if before.is("-") && !endsOperand(at(tokens, i-2)) {
-				n.Int, n.Real, before = -n.Int, -n.Real, at(tokens, i-2)
-			}
-			n.Compared = tokens[i].is("numeric_limits") || before.is(comparisons...) || at(tokens, i+1).is(comparisons...)
-			found = append(found, n)
+	for i, token := range tokens {
+		n, _, ok := numberOf(token)
+		if !ok {
+			continue
 		}
+		before := at(tokens, i-1)
+		if before.Is("-") && before.Parent.Is("unary_expression") {
+			n.Int, n.Real, before = -n.Int, -n.Real, at(tokens, i-2)
+		}
+		n.Compared = token.Is("call_expression") || before.Is(comparisons...) || at(tokens, i+1).Is(comparisons...)
+		found = append(found, n)
 	}
 	return found
 }
 
-func endsOperand(t token) bool {
-	return t.is(")", "]") || t.kind != punctuation && !t.is("case", "return")
-}
-
-func distinctStrings(units [][]token) (found []string) {
+func distinctStrings(tokens []*syntax.Node) (found []string) {
 	seen := map[string]bool{"": true}
-	for _, tokens := range units {
-		for _, t := range tokens {
-			if (t.kind == quotation || t.kind == character) && !seen[t.text] {
-				seen[t.text] = true
-				found = append(found, strings.Clone(t.text))
-			}
+	for _, token := range tokens {
+		if !token.Is(quotations...) {
+			continue
+		}
+		if text := decode(token); !seen[text] {
+			seen[text] = true
+			found = append(found, text)
 		}
 	}
 	return found
 }
 
-// numberAt reads the number that starts at tokens[i], if one does.
-func numberAt(tokens []token, i int) (n Number, isFloat, ok bool) {
-	switch t := tokens[i]; {
-	case t.kind == numeral:
-		return parseNumeral(t.text)
-	case t.kind == character:
-		letter, size := utf8.DecodeRuneInString(t.text)
-		if size == 1 {
-			letter = rune(t.text[0])
+// numberOf returns the value of a number, a character or a limit such as INT_MAX.
+func numberOf(n *syntax.Node) (value Number, isFloat, ok bool) {
+	switch n.Kind {
+	case "number_literal":
+		value, isFloat, ok = parseNumeral(strings.TrimLeft(n.Text, "+-"))
+		if strings.HasPrefix(n.Text, "-") {
+			value.Int, value.Real = -value.Int, -value.Real
 		}
-		return whole(int64(letter)), false, size > 0 && size == len(t.text)
-	case t.is("numeric_limits"):
-		return numericLimit(tokens[i:min(i+12, len(tokens))])
-	case t.kind == identifier:
-		return namedLimit(t.text)
+		return value, isFloat, ok
+	case "char_literal":
+		text := decode(n)
+		letter, size := utf8.DecodeRuneInString(text)
+		if size == 1 {
+			letter = rune(text[0])
+		}
+		return whole(int64(letter)), false, size > 0 && size == len(text)
+	case "identifier", "type_identifier":
+		return namedLimit(n.Text)
 	}
-	return Number{}, false, false
+	return namedLimit(limitOf(n))
 }
 
 func parseNumeral(text string) (n Number, isFloat, ok bool) {
@@ -133,72 +150,64 @@ var floatLimits = map[string]float64{
 	"DBL_MAX": math.MaxFloat64, "DBL_MIN": 0x1p-1022, "DBL_EPSILON": 0x1p-52,
 }
 
-// numericLimit reads numeric_limits<T>::max() and its kin as the macro that means the same.
-func numericLimit(tokens []token) (n Number, isFloat, ok bool) {
-	typeName, member := cut(tokens, ">")
-	if at(member, 0).is("::") {
-		member = member[1:]
+var numericLimits = regexp.MustCompile(`^(?:std::)?numeric_limits\s*<(.+)>\s*::\s*(\w+)$`)
+
+// limitOf names the macro that means the same as a call such as numeric_limits<int>::max(). It is empty for any other node.
+func limitOf(n *syntax.Node) string {
+	function := n.Field("function")
+	if !function.Is("qualified_identifier") {
+		return ""
+	}
+	match := numericLimits.FindStringSubmatch(function.Text)
+	if match == nil {
+		return ""
 	}
 	stem, sign := "INT", ""
-	for _, t := range typeName {
+	for _, word := range wordPattern.FindAllString(match[1], -1) {
 		switch {
-		case t.is("unsigned"):
+		case word == "unsigned":
 			sign = "U"
-		case t.is("short", "float", "double"):
-			stem = map[string]string{"short": "SHRT", "float": "FLT", "double": "DBL"}[t.text]
-		case t.is("char", "long"), strings.HasSuffix(t.text, "_t"):
-			stem = strings.ToUpper(strings.TrimSuffix(t.text, "_t"))
+		case word == "short", word == "float", word == "double":
+			stem = map[string]string{"short": "SHRT", "float": "FLT", "double": "DBL"}[word]
+		case word == "char", word == "long", strings.HasSuffix(word, "_t"):
+			stem = strings.ToUpper(strings.TrimSuffix(word, "_t"))
 		}
 	}
-	return namedLimit(sign + stem + "_" + strings.ToUpper(at(member, 0).text))
+	return sign + stem + "_" + strings.ToUpper(match[2])
 }
 
-func unescape(s string) string {
-	if !strings.Contains(s, `\`) {
-		return s
-	}
+// decode returns the text between the quotes of a string or character, with its escapes replaced.
+func decode(n *syntax.Node) string {
 	var text []byte
-	for {
-		plain, escape, _ := strings.Cut(s, `\`)
-		text = append(text, plain...)
-		if escape == "" {
-			return string(text)
+	for _, part := range n.Operands() {
+		switch part.Kind {
+		case "escape_sequence":
+			text = appendEscape(text, part.Text[1:])
+		case "character", "string_content", "raw_string_content":
+			text = append(text, part.Text...)
 		}
-		text, s = appendEscape(text, escape)
 	}
+	return string(text)
 }
 
 // appendEscape decodes what follows a backslash.
-func appendEscape(text []byte, s string) (longer []byte, rest string) {
-	switch c := s[0]; {
-	case '0' <= c && c <= '7':
-		code, rest := leadingDigits(s, 8, 3)
-		return append(text, byte(code)), rest
-	case c == 'x':
-		code, rest := leadingDigits(s[1:], 16, 8)
-		return append(text, byte(code)), rest
-	case c == 'u':
-		code, rest := leadingDigits(s[1:], 16, 4)
-		return utf8.AppendRune(text, code), rest
-	case c == 'U':
-		code, rest := leadingDigits(s[1:], 16, 8)
-		return utf8.AppendRune(text, code), rest
+func appendEscape(text []byte, escape string) []byte {
+	if code, err := strconv.ParseUint(escape, 8, 32); err == nil {
+		return append(text, byte(code))
 	}
-	if i := slices.Index([]byte("abefnrtv"), s[0]); i >= 0 {
-		return append(text, "\a\b\x1b\f\n\r\t\v"[i]), s[1:]
+	code, _ := strconv.ParseUint(escape[1:], 16, 32)
+	switch escape[0] {
+	case 'x':
+		return append(text, byte(code))
+	case 'u', 'U':
+		return utf8.AppendRune(text, rune(code))
+	case '\r', '\n': // The string goes on in the next line.
+		return text
 	}
-	return append(text, s[0]), s[1:]
-}
-
-func leadingDigits(s string, base, most int) (code rune, rest string) {
-	for ; most > 0 && s != ""; most, s = most-1, s[1:] {
-		digit, err := strconv.ParseUint(s[:1], base, 8)
-		if err != nil {
-			break
-		}
-		code = code*rune(base) + rune(digit)
+	if i := strings.Index("abefnrtv", escape); i >= 0 {
+		return append(text, "\a\b\x1b\f\n\r\t\v"[i])
 	}
-	return code, s
+	return append(text, escape...)
 }
 
 // Code is the number that stands for a word in a Condition: a single

@@ -1,5 +1,7 @@
 package csource
 
+import "covpipe/internal/cc/syntax"
+
 const (
 	// maxRounds is enough for a loop over the digits of an int, or over a short array.
 	maxRounds = 12
@@ -7,33 +9,33 @@ const (
 	hintedRounds = 2
 )
 
-func (w *walker) loop(condition, advance, tokens []token) (rest []token) {
+func (w *walker) loop(condition, advance, body *syntax.Node) {
 	decision := w.evaluate(condition).value
 	w.branch(decision)
 	if w.unrolling && decision != unknown {
-		return w.allRounds(decision, condition, advance, tokens)
+		w.allRounds(decision, condition, advance, body)
+	} else {
+		w.firstRound(decision, advance, body)
 	}
-	return w.firstRound(decision, advance, tokens)
 }
 
 // firstRound suits a loop of any length. What it assigns is unknown afterwards.
-func (w *walker) firstRound(decision term, advance, tokens []token) (rest []token) {
+func (w *walker) firstRound(decision term, advance, body *syntax.Node) {
 	firstWrite := len(w.writes)
 	w.enclose(outOfLoop, func() {
 		w.here = w.and(w.here, decision)
-		rest = w.statement(tokens)
+		w.statement(body)
 		w.evaluate(advance)
 	})
 	for _, v := range w.writes[firstWrite:] {
 		v.value = unknown
 	}
 	w.writes = w.writes[:firstWrite]
-	return rest
 }
 
 // allRounds knows what a loop computes, but only for the inputs that end it
 // within maxRounds. The loops inside it get their first round.
-func (w *walker) allRounds(decision term, condition, advance, tokens []token) (rest []token) {
+func (w *walker) allRounds(decision term, condition, advance, body *syntax.Node) {
 	w.unrolling = false
 	w.enclose(noJump, func() {
 		w.here = w.and(w.here, decision)
@@ -41,7 +43,7 @@ func (w *walker) allRounds(decision term, condition, advance, tokens []token) (r
 			w.muted = round >= hintedRounds
 			broke := never
 			w.enclose(outOfLoop, func() {
-				rest = w.statement(tokens)
+				w.statement(body)
 				broke = w.left[outOfSwitch]
 			})
 			w.here = w.and(w.here, w.not(broke))
@@ -52,5 +54,4 @@ func (w *walker) allRounds(decision term, condition, advance, tokens []token) (r
 		w.jump(outOfProgram)
 	})
 	w.unrolling, w.muted = true, false
-	return rest
 }

@@ -1,6 +1,6 @@
 package csource
 
-import "slices"
+import "covpipe/internal/cc/syntax"
 
 // A reach is how far a jump goes.
 type reach int
@@ -35,102 +35,80 @@ func (w *walker) enclose(landing reach, walk func()) {
 	w.left = outer
 }
 
-func (w *walker) block(tokens []token) {
-	for len(tokens) > 0 {
-		tokens = w.statement(tokens)
+// statement walks a statement, which may be nil.
+func (w *walker) statement(n *syntax.Node) {
+	if n == nil || !w.step() {
+		return
+	}
+	switch n.Kind {
+	case "if_statement":
+		w.ifElse(n)
+	case "switch_statement":
+		w.switchCases(n)
+	case "while_statement", "for_statement", "for_range_loop":
+		w.statement(n.Field("initializer"))
+		w.loop(n.Field("condition"), n.Field("update"), n.Field("body"))
+	case "do_statement": // The body may run any number of times, and the program goes on once the condition is false.
+		w.loop(nil, nil, n.Field("body"))
+		w.loop(n.Field("condition"), nil, nil)
+	case "break_statement":
+		w.jump(outOfSwitch)
+	case "continue_statement":
+		w.jump(outOfLoop)
+	case "throw_statement":
+		w.jump(outOfProgram)
+	case "return_statement":
+		w.returnValue(w.evaluate(last(n.Operands())).value)
+	case "declaration":
+		w.declaration(n)
+	case "try_statement", "function_definition": // A macro such as FOR(i, n) { ... } looks like a function.
+		w.statement(n.Field("body"))
+	case "compound_statement", "expression_statement", "else_clause", "labeled_statement", "translation_unit",
+		"preproc_if", "preproc_ifdef", "preproc_elif", "preproc_else", syntax.Error:
+		w.block(n.Operands())
+	default:
+		w.evaluate(n)
 	}
 }
 
-// statement walks the first statement, and returns the tokens after it.
-func (w *walker) statement(tokens []token) (rest []token) {
-	if len(tokens) == 0 || !w.step() {
-		return nil
+func (w *walker) block(statements []*syntax.Node) {
+	for _, n := range statements {
+		w.statement(n)
 	}
-	head, next := tokens[0], at(tokens, 1)
-	switch {
-	case head.is("{"):
-		w.block(head.inner)
-		return tokens[1:]
-	case head.is("try"):
-		return tokens[1:]
-	case head.is("catch") && len(tokens) > 2:
-		return tokens[3:]
-	case head.is("if") && next.is("("):
-		return w.ifElse(next.inner, tokens[2:])
-	case head.is("switch") && at(tokens, 2).is("{"):
-		w.switchCases(next.inner, tokens[2].inner)
-		return tokens[3:]
-	case head.is("while") && next.is("("):
-		return w.loop(next.inner, nil, tokens[2:])
-	case head.is("for") && next.is("("):
-		condition, advance := cut(w.simpleStatement(next.inner), ";")
-		return w.loop(condition, advance, tokens[2:])
-	case head.is("do"):
-		return w.loop(nil, nil, tokens[1:])
-	}
-	return w.simpleStatement(tokens)
 }
 
-func (w *walker) ifElse(condition, tokens []token) (rest []token) {
-	decision := w.evaluate(condition).value
+func (w *walker) ifElse(n *syntax.Node) {
+	decision := w.evaluate(n.Field("condition")).value
 	w.branch(decision)
 	before := w.here
 	w.enclose(noJump, func() {
 		w.here = w.and(before, decision)
-		rest = w.statement(tokens)
-		if at(rest, 0).is("else") {
+		w.statement(n.Field("consequence"))
+		if otherwise := n.Field("alternative"); otherwise != nil {
 			w.here = w.and(before, w.not(decision))
-			rest = w.statement(rest[1:])
+			w.statement(otherwise)
 		}
 	})
-	return rest
 }
 
-func (w *walker) switchCases(subject, body []token) {
-	value := w.evaluate(subject).value
+func (w *walker) switchCases(n *syntax.Node) {
+	value := w.evaluate(n.Field("condition")).value
 	before, matched := w.here, never
 	w.enclose(outOfSwitch, func() {
 		w.here = never
-		for len(body) > 0 && w.step() {
-			if !body[0].is("case", "default") {
-				body = w.statement(body)
-				continue
-			}
-			var label []token
-			label, body = cut(body, ":")
+		for _, arm := range n.Field("body").Operands() {
+			statements := arm.Operands()
 			fallingThrough, matches := w.here, w.not(matched)
-			if label[0].is("case") {
-				matches = w.binary(opEqual, value, w.evaluate(label[1:]).value)
-				matched = w.or(matched, matches)
+			if label := arm.Field("value"); label != nil {
+				matches = w.binary(opEqual, value, w.evaluate(label).value)
+				matched, statements = w.or(matched, matches), statements[1:]
 			}
 			w.here = before
 			w.branch(matches)
 			w.here = w.or(fallingThrough, w.and(before, matches))
+			w.block(statements)
 		}
 	})
-}
-
-// simpleStatement walks a jump, a declaration or an expression, up to its semicolon.
-func (w *walker) simpleStatement(tokens []token) (rest []token) {
-	tokens, rest = cut(tokens, ";")
-	switch head := at(tokens, 0); {
-	case head.is("break"):
-		w.jump(outOfSwitch)
-	case head.is("continue"):
-		w.jump(outOfLoop)
-	case head.is("throw"):
-		w.jump(outOfProgram)
-	case head.is("return") && len(w.frames) > 0:
-		w.returnValue(w.evaluate(tokens[1:]).value)
-	case isDeclaration(tokens):
-		typeName := tokens[:declaredName(tokens)]
-		for _, declarator := range splitAtCommas(tokens) {
-			w.declarator(declarator, typeName)
-		}
-	default:
-		w.evaluate(tokens)
-	}
-	return rest
 }
 
 func (w *walker) returnValue(value term) {
@@ -141,54 +119,4 @@ func (w *walker) returnValue(value term) {
 		f.result = w.choose(w.here, value, f.result)
 	}
 	w.jump(outOfFunction)
-}
-
-// declaredName is the place of the last word of "const char *name = ...", or -1.
-func declaredName(tokens []token) int {
-	end := slices.IndexFunc(tokens, func(t token) bool { return t.kind != identifier && !t.is("*", "&") })
-	if end < 0 {
-		end = len(tokens)
-	}
-	if at(tokens, end-1).kind != identifier {
-		return -1
-	}
-	return end - 1
-}
-
-func isDeclaration(tokens []token) bool {
-	return at(tokens, 0).kind == identifier && declaredName(tokens) > 0
-}
-
-func (w *walker) declarator(tokens, typeName []token) {
-	name := declaredName(tokens)
-	if name < 0 {
-		return
-	}
-	_, initial := cut(tokens, "=")
-	last := tokens[len(tokens)-1]
-	if constructor, ok := w.functions[typeName[len(typeName)-1].text]; ok && initial == nil {
-		w.inline(constructor, w.arguments(last.inner))
-		return
-	}
-	if initial == nil && last.is("{") {
-		initial = []token{last}
-	}
-	declared := typeOf(typeName)
-	var values []term
-	if at(initial, 0).is("{") {
-		for _, element := range w.arguments(initial[0].inner) {
-			values = append(values, element.value)
-		}
-	} else {
-		values = []term{w.evaluate(initial).value}
-	}
-	v := w.declare(tokens[name].text, declared)
-	switch {
-	case declared == streamType:
-		v.value = always
-	case len(values) == 1:
-		w.assign(v, values[0])
-	default:
-		v.elements = values
-	}
 }

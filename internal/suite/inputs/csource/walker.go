@@ -2,8 +2,6 @@ package csource
 
 import (
 	"math"
-	"slices"
-	"strings"
 )
 
 // Bounds on the walk, far above what a program of a few hundred lines needs.
@@ -27,7 +25,7 @@ type walker struct {
 	// writes lists the variables in the order that they were assigned.
 	writes []*variable
 
-	// here is the condition under which the program reaches the present token.
+	// here is the condition under which the program reaches the present node.
 	here term
 	// left is the condition under which it jumped, for each reach of a jump.
 	left [reaches]term
@@ -41,12 +39,6 @@ type walker struct {
 	seen  map[term]bool
 }
 
-type function struct {
-	parameters [][]token
-	body       []token
-	running    bool
-}
-
 type frame struct {
 	locals scope
 	result term
@@ -57,38 +49,23 @@ type scope map[string]*variable
 type variable struct {
 	value    term
 	declared declaredType
-	// born is where it was declared: an assignment there needs no condition.
+	// born is the condition under which it was declared. An assignment under the same one simply replaces its value.
 	born term
 	// elements are those that an array was initialised with.
 	elements []term
 }
 
-type declaredType uint8
-
-const (
-	otherType declaredType = iota
-	integerType
-	unsignedType // of 32 bits
-	floatType
-	streamType
-)
-
-func conditions(units [][]token) []Condition {
+func conditions(units []unit) []Condition {
 	w := &walker{
 		formula: newFormula(), functions: map[string]*function{}, seen: map[term]bool{},
 		globals: scope{"cin": {value: always, declared: streamType}},
 		here:    always, left: [reaches]term{never, never, never, never},
 	}
-	trees := make([][]token, len(units))
-	for i, unit := range units {
-		tree, _ := nest(unit, 0)
-		trees[i] = macroAsCode(tree)
-	}
 	// The second pass settles constants that are defined by those of a later file.
 	for range 2 {
 		w.steps = maxSteps
-		for _, tree := range trees {
-			w.declarations(tree)
+		for _, u := range units {
+			w.define(u)
 		}
 	}
 	if main, ok := w.functions["main"]; ok {
@@ -108,81 +85,6 @@ func (w *walker) run(main *function, unrolling bool) {
 	w.steps, w.reads, w.here, w.unrolling = maxSteps, 0, always, unrolling
 	w.inline(main, nil)
 	w.globals = initial
-}
-
-// macroAsCode turns a #define into a variable or a function.
-func macroAsCode(unit []token) []token {
-	if !at(unit, 0).is("#") || len(unit) < 4 {
-		return unit
-	}
-	if unit[3].is("=") {
-		return unit[2:]
-	}
-	body := append([]token{{kind: identifier, text: "return"}}, unit[4:]...)
-	return []token{unit[2], unit[3], {text: "{", inner: body}}
-}
-
-// declarations takes in the functions and variables of a file, namespace or class.
-func (w *walker) declarations(tokens []token) {
-	for len(tokens) > 0 {
-		end := slices.IndexFunc(tokens, func(t token) bool { return t.is(";", "{", "=") })
-		if !at(tokens, end).is("{") {
-			tokens = w.simpleStatement(tokens)
-			continue
-		}
-		head, body := tokens[:end], tokens[end].inner
-		tokens = tokens[end+1:]
-		if open := slices.IndexFunc(head, func(t token) bool { return t.is("(") }); open > 0 {
-			if at(head, open-2).is("~") { // a destructor must not hide the constructor
-				continue
-			}
-			body = append(initialisers(head[open+1:]), body...)
-			w.functions[head[open-1].text] = &function{parameters: splitAtCommas(head[open].inner), body: body}
-		} else if slices.ContainsFunc(head, func(t token) bool { return t.is("enum") }) {
-			w.enumerate(body)
-		} else {
-			w.declarations(body)
-		}
-	}
-}
-
-// initialisers turns a constructor's ": x(1)" into "this->x = (1);".
-func initialisers(afterParameters []token) (code []token) {
-	_, list := cut(afterParameters, ":")
-	for _, member := range splitAtCommas(list) {
-		code = append(code, token{kind: identifier, text: "this"}, token{text: "->"}, at(member, 0), token{text: "="}, at(member, 1), token{text: ";"})
-	}
-	return code
-}
-
-func (w *walker) enumerate(body []token) {
-	next := never
-	for _, member := range splitAtCommas(body) {
-		if _, value := cut(member, "="); value != nil {
-			next = w.evaluate(value).value
-		}
-		w.declare(at(member, 0).text, otherType).value = next
-		next = w.binary(opAdd, next, always)
-	}
-}
-
-// typeOf returns what the words of a type say about its arithmetic.
-func typeOf(words []token) declaredType {
-	declared := otherType
-	for _, word := range words {
-		switch {
-		case word.kind != identifier:
-		case word.is("float", "double"):
-			return floatType
-		case strings.HasSuffix(word.text, "stream"):
-			return streamType
-		case declared == otherType && word.is("unsigned", "uint32_t"), declared == unsignedType && word.is("int"):
-			declared = unsignedType
-		case word.is("int", "long", "short", "char", "signed"), strings.HasSuffix(word.text, "_t"):
-			declared = integerType
-		}
-	}
-	return declared
 }
 
 func (w *walker) innermost() scope {
