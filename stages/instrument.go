@@ -20,22 +20,25 @@ import (
 
 var instrumentStage = &stage.Stage{
 	Name: "instrument", Version: 1,
-	Summary: "Build the program once, with coverage counters.",
-	Details: "Give exactly one of `sources`, `build` and `cmake`. With `sources` the program is published as `bin/<name>`, " +
-		"and a source with `LLVMFuzzerTestOneInput` and no `main` gets a driver. " +
-		"With the other two, compiler wrappers add the coverage flags and `-O0` after the project's own.",
+	Summary: "Build the program with coverage counters.",
+	Details: "Give exactly one of `sources`, `build`, `cmake` and `meson`. With `sources` the program is published as `bin/<name>`. " +
+		"With the others, compiler wrappers add the coverage flags and `-O0` after the project's own. " +
+		"A program with `LLVMFuzzerTestOneInput` and no `main` gets a driver. " +
+		"The build is brought up to date on every run, and tests run again only if the program has changed.",
 	Defaults: func() stage.Options { return &instrumentOptions{} },
 }
 
 type instrumentOptions struct {
-	Sources   []string      `json:"sources" doc:"C and C++ files (globs), compiled outside your folders."`
-	Build     string        `json:"build" doc:"A shell command that builds the program, run in the pipeline's folder."`
-	CMake     *cmakeOptions `json:"cmake" doc:"A CMake project, built in the workdir."`
-	Binary    []string      `json:"binary" doc:"The programs (names or globs) that build or cmake makes. For cmake, all of them if left out."`
-	Compiler  string        `json:"compiler" doc:"The compiler; CC or CXX if left out, else gcc or g++ by extension."`
-	Flags     []string      `json:"flags" doc:"Compiler flags, one an item. They come after -O0, and so overrule it."`
-	LinkFlags []string      `json:"link-flags" doc:"Linker flags, one an item."`
-	Gcov      string        `json:"gcov" doc:"The gcov that verifies the pick; the compiler's own if left out."`
+	Sources    []string      `json:"sources" doc:"C and C++ files (globs), compiled outside your folders."`
+	Build      string        `json:"build" doc:"A shell command that builds the program, run in the pipeline's folder."`
+	CMake      *cmakeOptions `json:"cmake" doc:"A CMake project, built in the workdir."`
+	Meson      *mesonOptions `json:"meson" doc:"A Meson project, built in the workdir."`
+	Binary     []string      `json:"binary" doc:"The programs that count (names or globs); all that the build made if left out."`
+	Compiler   string        `json:"compiler" doc:"The compiler; CC or CXX if left out, else gcc or g++ by extension."`
+	Flags      []string      `json:"flags" doc:"Compiler flags, one an item. They come after -O0, and so overrule it."`
+	LinkFlags  []string      `json:"link-flags" doc:"Linker flags, one an item."`
+	Conditions bool          `json:"conditions" doc:"Count each condition's outcomes, for matrix.criterion: condition. It needs GCC 14."`
+	Gcov       string        `json:"gcov" doc:"The gcov that verifies the pick; the compiler's own if left out."`
 }
 
 type cmakeOptions struct {
@@ -43,13 +46,17 @@ type cmakeOptions struct {
 	Args   []string `json:"args" doc:"Arguments for configuring, one an item."`
 }
 
+type mesonOptions struct {
+	Source string   `json:"source" shorthand:"true" doc:"The folder of meson.build; the pipeline's folder if left out."`
+	Args   []string `json:"args" doc:"Arguments for meson setup, one an item."`
+}
+
 func (o *instrumentOptions) Check() []stage.Problem {
 	var p problems
-	p.exactlyOne("sources: [p.cpp]",
-		alternative{"sources", len(o.Sources) > 0}, alternative{"build", o.Build != ""}, alternative{"cmake", o.CMake != nil})
+	p.exactlyOne("sources: [p.cpp]", alternative{"sources", len(o.Sources) > 0},
+		alternative{"build", o.Build != ""}, alternative{"cmake", o.CMake != nil}, alternative{"meson", o.Meson != nil})
 	if p == nil {
-		p.addIf(o.Build != "" && len(o.Binary) == 0, "build", "`build` needs `binary`, the program that it makes")
-		p.addIf(len(o.Sources) > 0 && len(o.Binary) > 0, "binary", "`binary` is for `build` and `cmake`; with `sources`, remove it")
+		p.addIf(len(o.Sources) > 0 && len(o.Binary) > 0, "binary", "`binary` is for `build`, `cmake` and `meson`; with `sources`, remove it")
 	}
 	return p
 }
@@ -77,6 +84,7 @@ func (o *instrumentOptions) Bind(p *stage.Ports) stage.Work {
 var instrumentAdvice = advice{
 	toolchain.ErrCompiler: "%w; install GCC or Clang, or name one in instrument.compiler",
 	toolchain.ErrGcov:     "%w; name it in instrument.gcov",
+	build.ErrConditions:   "instrument.conditions: %w, and name it in instrument.compiler",
 	build.ErrBinary:       "instrument.binary: %w",
 	build.ErrFlags:        "%w; check instrument.flags",
 	build.ErrNoProject:    "%w; name its folder in `source`",
@@ -100,12 +108,14 @@ func (o *instrumentOptions) build(c *stage.Context) (*build.Result, error) {
 }
 
 func (o *instrumentOptions) builder(root string) (build.Builder, error) {
-	settings := build.Settings{Compiler: o.Compiler, Flags: o.Flags, LinkFlags: o.LinkFlags}
+	settings := build.Settings{Compiler: o.Compiler, Flags: o.Flags, LinkFlags: o.LinkFlags, Conditions: o.Conditions}
 	switch {
 	case o.Build != "":
 		return build.Command{Script: o.Build, Binaries: o.Binary, Settings: settings}, nil
 	case o.CMake != nil:
 		return build.CMake{Source: o.CMake.Source, Args: o.CMake.Args, Binaries: o.Binary, Settings: settings}, nil
+	case o.Meson != nil:
+		return build.Meson{Source: o.Meson.Source, Args: o.Meson.Args, Binaries: o.Binary, Settings: settings}, nil
 	}
 	sources, err := glob.Files(root, o.Sources)
 	return build.Recipe{Sources: sources, Settings: settings}, err
@@ -137,6 +147,9 @@ func (o *instrumentOptions) checkWords() error {
 	err := errors.Join(check("flags", o.Flags, severalFlags), check("link-flags", o.LinkFlags, severalFlags))
 	if o.CMake != nil {
 		err = errors.Join(err, check("cmake.args", o.CMake.Args, severalArgs))
+	}
+	if o.Meson != nil {
+		err = errors.Join(err, check("meson.args", o.Meson.Args, severalArgs))
 	}
 	return err
 }

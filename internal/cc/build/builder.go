@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
@@ -27,10 +28,11 @@ type Builder interface {
 
 // The kinds of error that a change of settings may mend.
 var (
-	ErrBinary    = errors.New("a named program was not made")
-	ErrFlags     = errors.New("the flags spoil the compiler's output")
-	ErrNoProject = errors.New("the project's build file is missing")
-	ErrNoProgram = errors.New("the build made no program")
+	ErrBinary     = errors.New("a named program was not made")
+	ErrFlags      = errors.New("the flags spoil the compiler's output")
+	ErrNoProject  = errors.New("the project's build file is missing")
+	ErrConditions = errors.New("the compiler cannot count conditions")
+	ErrNoProgram  = errors.New("the build made no program")
 )
 
 // Job says where a build happens.
@@ -57,6 +59,8 @@ type Settings struct {
 	Compiler string
 	// Flags and LinkFlags come after the build's own, and after covpipe's.
 	Flags, LinkFlags []string
+	// Conditions adds counters for the outcomes of conditions.
+	Conditions bool
 }
 
 // Result is a program, and what tells it from others.
@@ -93,6 +97,24 @@ func (j Job) workers() int { return cmp.Or(max(j.Jobs, 0), runtime.GOMAXPROCS(0)
 // userFlags leaves out those that covpipe overrules.
 func userFlags(words []string) flags.List {
 	return flags.Parse(words...).Measurable().Without(flags.Outputs...).Without(flags.Coverage...)
+}
+
+var (
+	unknownConditions = regexp.MustCompile(`(unrecognized|unknown) .*` + flags.Conditions)
+	missingHeader     = regexp.MustCompile(wrapper.FuzzerHeader + `(: No such file|' file not found)`)
+)
+
+// explain adds the mend to a build's failure, if its output shows that a tool is lacking.
+func explain(failure error, output []byte) error {
+	switch {
+	case unknownConditions.Match(output):
+		return cause.Errorf(ErrConditions, "only GCC 14 and later count conditions, and the build uses another compiler: "+
+			"install the package gcc-14 (g++-14 for C++), or gxx_linux-64 from conda-forge")
+	case missingHeader.Match(output):
+		return fmt.Errorf("%w\n%s comes with Clang's runtime: install the package libclang-rt-dev (compiler-rt outside Debian and Ubuntu), "+
+			"and covpipe lends it to any compiler", failure, wrapper.FuzzerHeader)
+	}
+	return failure
 }
 
 // newProgram finds the tools that belong to a compiler.

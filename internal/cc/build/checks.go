@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
+	"covpipe/internal/cc/wrapper"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -29,7 +32,7 @@ func (in *inspection) leftover(format string, args ...any) error {
 func (in *inspection) uninstrumented(finding string) error {
 	const byPath = "the build calls its compiler by a full path, which bypasses covpipe's wrappers"
 	if in.system != FromCommand {
-		return in.leftover("%s: it was not built from C or C++, or %s", finding, byPath)
+		return in.leftover("%s: it was not built from C or C++, or %s (CMake 3.21 and later allow for that)", finding, byPath)
 	}
 	return in.leftover("%s: either old objects were not compiled again, or %s (then pass it a bare name, as in `make CC=gcc CXX=g++`)",
 		finding, byPath)
@@ -121,6 +124,38 @@ func (in *inspection) checkOrigin(context.Context) error {
 		}
 	}
 	return nil
+}
+
+// errUnrecorded asks for the build to be run again.
+var errUnrecorded = errors.New("the objects have no records")
+
+// checkRecorded looks for objects that the wrappers made, but whose records are gone with the
+// workdir. It dates them back, so that the build tool takes them for out of date.
+func (in *inspection) checkRecorded(context.Context) error {
+	var made []string
+	for _, image := range in.images {
+		if !in.mayRetry || !slices.ContainsFunc(image.SearchPath, wrapper.IsLibraryFolder) {
+			continue
+		}
+		for _, counters := range image.Counters {
+			if u := in.objects[counters].unit; u.Compiler == nil {
+				// Libtool's objects lie in .libs, and its rules go by a .lo file in the folder above.
+				libtool := filepath.Join(filepath.Dir(u.Notes), "..", stem(u.Notes)+".lo")
+				made = append(made, image.Path, pathname.WithExt(u.Notes, ".o"), pathname.WithExt(u.Notes, ".lo"), libtool)
+			}
+		}
+	}
+	made = slices.DeleteFunc(made, func(path string) bool { return !pathname.Within(path, in.Root) || !pathname.IsFile(path) })
+	if len(made) == 0 {
+		return nil
+	}
+	longAgo := time.Date(1990, time.January, 1, 0, 0, 0, 0, time.UTC)
+	for _, path := range made {
+		if err := os.Chtimes(path, longAgo, longAgo); err != nil {
+			return err
+		}
+	}
+	return errUnrecorded
 }
 
 // checkCurrent refuses an object whose source or header changed without the build noticing,

@@ -14,6 +14,7 @@ import (
 
 	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
+	"covpipe/internal/subprocess"
 )
 
 // CMake builds a CMake project.
@@ -49,6 +50,9 @@ const (
 
 // configure runs CMake every time, so that file(GLOB) sees new sources.
 func (c CMake) configure(ctx context.Context, t *tree, forget bool) (model, error) {
+	if err := checkCMake(ctx); err != nil {
+		return model{}, err
+	}
 	queries := filepath.Join(t.dir, fileAPI, "query")
 	err := errors.Join(writeFile(filepath.Join(queries, targetsQuery), nil), writeFile(filepath.Join(queries, scriptsQuery), nil))
 	if forget {
@@ -57,12 +61,12 @@ func (c CMake) configure(ctx context.Context, t *tree, forget bool) (model, erro
 	if err != nil {
 		return model{}, err
 	}
-	cc, cxx := t.wrappers.Names()
-	err = t.run(ctx, "configuring with CMake", slices.Concat([]string{"cmake", "--no-warn-unused-cli"}, c.Args, []string{
-		"-S", t.source, "-B", t.dir,
-		"-DCMAKE_C_COMPILER=" + filepath.Join(t.wrappers.Dir, cc), "-DCMAKE_CXX_COMPILER=" + filepath.Join(t.wrappers.Dir, cxx),
-	})...)
-	if err != nil {
+	words := slices.Concat([]string{"cmake", "--no-warn-unused-cli"}, c.Args, []string{"-S", t.source, "-B", t.dir})
+	// Compilers that the arguments name are behind the wrappers already. Otherwise CC and CXX lead there.
+	if cc, cxx := t.wrappers.Names(); c.variable("CMAKE_C_COMPILER")+c.variable("CMAKE_CXX_COMPILER") != "" {
+		words = append(words, "-DCMAKE_C_COMPILER="+filepath.Join(t.wrappers.Dir, cc), "-DCMAKE_CXX_COMPILER="+filepath.Join(t.wrappers.Dir, cxx))
+	}
+	if err := t.run(ctx, "configuring with CMake", words...); err != nil {
 		return model{}, err
 	}
 	m, err := c.readModel(t.dir)
@@ -70,6 +74,21 @@ func (c CMake) configure(ctx context.Context, t *tree, forget bool) (model, erro
 		return m, fmt.Errorf("CMake did not describe its targets: %w", err)
 	}
 	return m, nil
+}
+
+// oldestCMake is the first to build several targets in one call. The file API is one version older.
+var oldestCMake = []int{3, 15}
+
+func checkCMake(ctx context.Context) error {
+	answer, err := subprocess.Command{Words: []string{"cmake", "--version"}}.Output(ctx)
+	version := make([]int, 2)
+	if _, scanErr := fmt.Sscanf(string(answer), "cmake version %d.%d", &version[0], &version[1]); scanErr != nil {
+		return err
+	}
+	if slices.Compare(version, oldestCMake) < 0 {
+		return fmt.Errorf("CMake %d.%d is too old; install version %d.%d or later", version[0], version[1], oldestCMake[0], oldestCMake[1])
+	}
+	return nil
 }
 
 func (c CMake) build(ctx context.Context, t *tree, m model, targets []target) error {

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"covpipe/internal/cc/record"
+	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/testenv"
 )
 
@@ -102,4 +103,46 @@ func TestTargetsOfOneNameMustBeToldApart(t *testing.T) {
 	if got, err := findBinaries([]string{"b", "te*"}, []string{"/tree"}, targets); err != nil || !slices.Equal(got, []string{"/tree/b/test", "/tree/a/test"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
+}
+
+func TestACompilerThatCMakeNamesByItsPath(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "cmake")
+	choice := "set(CMAKE_C_COMPILER " + testenv.Tool(t, "clang") + ")\n"
+	const start, project = "cmake_minimum_required(VERSION 3.15)\n", "project(p C)\nadd_executable(prog p.c)\n"
+	for _, c := range []struct {
+		lists   string
+		builder Builder
+	}{
+		{start + choice + project, CMake{}},
+		{start + project, CMake{Args: []string{"-DCMAKE_TOOLCHAIN_FILE=tools.cmake"}}},
+		{start + choice + project, Command{Script: "cmake -B b && cmake --build b"}},
+	} {
+		job := makeJob(t, files{"CMakeLists.txt": c.lists, "tools.cmake": choice, "p.c": emptyMain})
+		first, second := mustBuild(t, job, c.builder), mustBuild(t, job, c.builder)
+		wantCount(t, annotate(t, second.Program), "int main", "1")
+		if p := second.Program; p.Compiler.Family != toolchain.Clang || len(p.Binaries) != 1 || first.Identity != second.Identity {
+			t.Errorf("%+v: got %s and the binaries %q, or two identities", c, p.Compiler.Version, p.Binaries)
+		}
+	}
+}
+
+func TestAGeneratorWithSeveralConfigurations(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "cmake")
+	testenv.Tool(t, "ninja")
+	job := newJob(t, files{"CMakeLists.txt": "cmake_minimum_required(VERSION 3.17)\nproject(p C)\nadd_executable(prog p.c)\n", "p.c": emptyMain})
+	for want, args := range map[string][]string{"Debug": nil, "Release": {"-DCMAKE_BUILD_TYPE=release"}} {
+		p := mustBuild(t, job, CMake{Args: append(args, "-GNinja Multi-Config")}).Program
+		if p.Config != want || !slices.Equal(short(p.Tree, p.Binaries), []string{want + "/prog"}) {
+			t.Errorf("%q gave the configuration %q with %q", args, p.Config, p.Binaries)
+		}
+	}
+}
+
+func TestAnOldCMakeIsRefused(t *testing.T) {
+	job := newJob(t, files{"CMakeLists.txt": "", "bin/cmake": "#!/bin/sh\necho cmake version 3.14.7\n"})
+	check(t, os.Chmod(job.Root+"/bin/cmake", 0o755))
+	t.Setenv("PATH", job.Root+"/bin:"+os.Getenv("PATH"))
+	wantRefusal(t, job, CMake{}, "CMake 3.14 is too old; install version 3.15")
 }

@@ -2,9 +2,12 @@ package build
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/rs/zerolog"
 
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
@@ -26,25 +29,34 @@ func (c Command) Build(ctx context.Context, job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	result, err := c.run(ctx, b, true)
+	if errors.Is(err, errUnrecorded) {
+		zerolog.Ctx(ctx).Info().Msg("the workdir has no record of the instrumented objects; building them again")
+		return c.run(ctx, b, false)
+	}
+	return result, err
+}
+
+func (c Command) run(ctx context.Context, b *projectBuild, mayRetry bool) (result *Result, err error) {
 	if err := b.run(ctx, "the build command "+strconv.Quote(c.Script), "/bin/sh", "-c", c.Script); err != nil {
 		return nil, err
 	}
-	made := product{system: FromCommand, tree: job.Root, named: len(c.Binaries) > 0}
+	made := product{system: FromCommand, tree: b.Root, named: len(c.Binaries) > 0, mayRetry: mayRetry}
 	units, links := b.wrappers.Records.All()
 	// The command may leave the root, as `make -C ..` does.
-	folders := []string{job.Root}
+	folders := []string{b.Root}
 	for _, u := range units {
 		if u.Settings == b.wrappers.Digest {
 			folders = append(folders, u.Dir)
 		}
 	}
 	folders = sortedSet(folders)
-	if made.survey, err = takeSurvey(ctx, folders, job.Ignore, !made.named); err != nil {
+	if made.survey, err = takeSurvey(ctx, folders, b.Ignore, !made.named); err != nil {
 		return nil, err
 	}
 	made.scripts = slices.DeleteFunc(made.makefiles, func(path string) bool { return !slices.Contains(folders, filepath.Dir(path)) })
 	if made.named {
-		made.binaries, err = findBinaries(c.Binaries, []string{job.Root}, nil)
+		made.binaries, err = findBinaries(c.Binaries, []string{b.Root}, nil)
 	} else {
 		made.binaries = linkedPrograms(made.programs, links)
 	}

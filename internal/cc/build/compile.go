@@ -106,7 +106,7 @@ func (b *sourceBuild) invoke(ctx context.Context, step string, args []string) er
 		if len(lines) > shownLines {
 			lines = append(lines[:shownLines], "...")
 		}
-		return fmt.Errorf("%s failed:\n%s", step, cmp.Or(strings.Join(lines, "\n"), exit.Error()))
+		return explain(fmt.Errorf("%s failed:\n%s", step, cmp.Or(strings.Join(lines, "\n"), exit.Error())), output)
 	}
 	return err
 }

@@ -49,7 +49,10 @@ type foundObject struct {
 func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, error) {
 	in := &inspection{projectBuild: b, product: made, objects: map[string]*foundObject{}}
 	in.allUnits, in.allLinks = b.wrappers.Records.All()
-	for _, step := range []func(context.Context) error{in.loadImages, in.loadObjects, in.loadLinks, in.checkComplete, in.checkOrigin} {
+	steps := []func(context.Context) error{
+		in.loadImages, in.loadObjects, in.loadLinks, in.checkOrigin, in.checkRecorded, in.checkComplete, in.checkOthers,
+	}
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -66,6 +69,8 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 		return nil, err
 	}
 	in.warnOfNewerRules(ctx)
+	in.warnOfOptimised(ctx)
+	p.Unlinked = in.unlinked()
 	p.System, p.Tree, p.Config, p.Binaries, p.Links = in.system, in.tree, in.config, in.binaries, in.links
 	for _, image := range in.images {
 		if len(image.Counters) > 0 && !objfile.IsProgram(image.Path) {

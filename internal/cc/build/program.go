@@ -1,5 +1,5 @@
 // Package build compiles a program with coverage counters. Each way to build is
-// a Builder with a file of its own: Recipe, Command and CMake.
+// a Builder with a file of its own: Recipe, Command, CMake and Meson.
 package build
 
 import (
@@ -18,6 +18,7 @@ const (
 	FromSources System = "sources"
 	FromCommand System = "command"
 	FromCMake   System = "cmake"
+	FromMeson   System = "meson"
 )
 
 // Program is an instrumented build. Its paths are absolute.
@@ -36,6 +37,8 @@ type Program struct {
 	Libraries []string
 	// FuzzTargets are the binaries whose main is covpipe's driver.
 	FuzzTargets []string
+	// Unlinked are the sources that were compiled, but that none of the binaries and libraries holds.
+	Unlinked []string
 	// Objects are in an order that does not depend on where the project is.
 	Objects []Object
 

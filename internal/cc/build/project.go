@@ -31,6 +31,8 @@ type product struct {
 	binaries     []string
 	// named is set if the user chose the binaries. Each must then have counters.
 	named bool
+	// mayRetry is set if the build can be run once more.
+	mayRetry bool
 	// scripts are the build system's own files, such as CMakeLists.txt.
 	scripts []string
 	survey
@@ -43,7 +45,8 @@ func startProject(ctx context.Context, job Job, s Settings, cc, cxx string) (*pr
 		cc, cxx = variable("CC"), variable("CXX")
 	}
 	o := wrapper.Settings{
-		Root: job.Root, Cache: job.Cache, Replace: s.Compiler != "", Flags: userFlags(s.Flags), LinkFlags: userFlags(s.LinkFlags),
+		Root: job.Root, Cache: job.Cache, Replace: s.Compiler != "",
+		Conditions: s.Conditions, Flags: userFlags(s.Flags), LinkFlags: userFlags(s.LinkFlags),
 	}
 	var err error
 	if o.C, err = toolchain.FindCompilerFor(ctx, flags.C, cmp.Or(cc, cxx, "gcc"), job.Root); err != nil {
@@ -72,7 +75,7 @@ func (b *projectBuild) run(ctx context.Context, what string, words ...string) er
 	log := &buildLog{progress: b.Progress}
 	err = subprocess.Command{Words: words, Dir: b.Root, Env: subprocess.Environ(env...), Stdout: log, Stderr: log}.Run(ctx)
 	if _, failed := errors.AsType[*exec.ExitError](err); failed {
-		return fmt.Errorf("%s failed (%w)%s", what, err, strings.TrimRight(":\n"+log.tail(), ":\n"))
+		return explain(fmt.Errorf("%s failed (%w)%s", what, err, strings.TrimRight(":\n"+log.tail(), ":\n")), log.last)
 	}
 	return err
 }

@@ -125,7 +125,7 @@ func TestUnsoundBuildsAreRefused(t *testing.T) {
 		"unlisted header":     {built: true, edit: "value.h", want: "value.h changed, but the build did not compile main.c"},
 		"header of a table":   {built: true, edit: "lib/entry.h", want: "did not compile lib/table.c"},
 		"backdated source":    {built: true, script: "echo >>main.c; touch -t 200101010000 main.c", want: "main.c changed"},
-		"forgotten records":   {built: true, script: "rm -r work", edit: "main.c", command: "true", want: "main.c changed"},
+		"changed unseen":      {script: "make CFLAGS= CC='gcc --coverage'", edit: "main.c", command: "true", want: "main.c changed"},
 		"edit while building": {command: "make; echo >>value.h; touch -t 206001010000 value.h", want: "value.h changed"},
 		"missing notes":       {built: true, script: "rm main.gcno", want: "main.gcno is missing"},
 		"truncated notes":     {built: true, script: "head -c 14 main.gcno >x; mv x main.gcno", want: "main.gcno: the notes file is truncated"},
@@ -237,4 +237,32 @@ func TestLauncherThatSearchesPathDoesNotLoop(t *testing.T) {
 	check(t, os.Chmod(job.Root+"/bin/gcc", 0o755))
 	t.Setenv("PATH", job.Root+"/bin:"+os.Getenv("PATH"))
 	wantObjects(t, mustBuild(t, job, Command{Script: "gcc -c p.c && gcc p.o -o prog", Binaries: []string{"prog"}}).Program, "p")
+}
+
+func TestObjectsAreBuiltAgainIfTheirRecordsAreGone(t *testing.T) {
+	t.Parallel()
+	job := makeJob(t, stubborn)
+	mustBuild(t, job, makeProg)
+	shell(t, job.Root, "rm -r work")
+	edit(t, job, "value.h", "#define VALUE 2\n")
+	p, warnings := buildWithWarnings(t, job, makeProg)
+	wantOutput(t, "12", p.Binaries[0])
+	if warnings != "" || len(p.Links) != 1 {
+		t.Errorf("got the links %v and the warnings %q", p.Links, warnings)
+	}
+}
+
+func TestWithoutNamesEveryProgramAndLibraryCounts(t *testing.T) {
+	t.Parallel()
+	job := newJob(t, files{"a.c": emptyMain, "b.c": emptyMain, "old.c": emptyMain, "ext.c": "int ext(void) { return 0; }\n"})
+	shell(t, job.Root, "gcc old.c -o old; mkdir bin")
+	p, warnings := buildWithWarnings(t, job, Command{Script: "cc a.c -o a; cc b.c -o b; mv b bin; cc -shared -fPIC ext.c -o ext.so"})
+	if got := short(p.Root, slices.Concat(p.Binaries, p.Libraries)); !slices.Equal(got, []string{"a", "bin/b", "ext.so"}) {
+		t.Errorf("the build made %q", got)
+	}
+	if !strings.Contains(warnings, "not measured: old;") {
+		t.Errorf("got the warnings %q", warnings)
+	}
+	_, err := Command{Script: "true"}.Build(t.Context(), newJob(t, nil))
+	wantError(t, err, "made no program")
 }

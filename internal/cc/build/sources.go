@@ -167,10 +167,14 @@ func (b *sourceBuild) make(ctx context.Context, atomic bool) error {
 	if b.program.Compiler.Family == toolchain.GCC {
 		coverage = append(coverage, b.support.ForkFlags()...)
 	}
+	if b.Conditions {
+		coverage = append(coverage, flags.Conditions)
+	}
 	units, link := b.program.plan(folder, record.Env())
 	for i, u := range units {
 		// The seed gives copies of the project equal stamps.
 		units[i].Coverage = append(slices.Clone(coverage), "-frandom-seed="+stem(u.Object))
+		units[i].Flags = append(u.Flags, b.support.HeaderFlags(flags.LanguageOf(u.Source)).Words()...)
 	}
 	if err := b.compileChanged(ctx, folder, units); err != nil {
 		return err

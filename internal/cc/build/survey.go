@@ -17,8 +17,8 @@ import (
 type survey struct {
 	// sources and notes are keyed by base name.
 	sources, notes map[string][]string
-	// libraries are the shared ones.
-	libraries, programs, makefiles []string
+	// libraries are the shared ones, and code is the sources and the headers.
+	libraries, code, programs, makefiles []string
 }
 
 // takeSurvey passes over the ignored folders, and over hidden ones other than libtool's.
@@ -62,7 +62,9 @@ func (s *survey) add(path string, mayBeProgram bool) {
 		s.libraries = append(s.libraries, path)
 	case name[0] == '.', strings.Contains(path, "/CMakeFiles/"): // These are an editor's, or CMake's own.
 	case flags.LanguageOf(name).Measured():
-		s.sources[name] = append(s.sources[name], path)
+		s.sources[name], s.code = append(s.sources[name], path), append(s.code, path)
+	case flags.LanguageOf(name) == flags.Header:
+		s.code = append(s.code, path)
 	case strings.HasSuffix(strings.ToLower(name), "makefile"), filepath.Ext(name) == ".mk":
 		s.makefiles = append(s.makefiles, path)
 	case mayBeProgram && objfile.IsProgram(path):

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rs/zerolog"
 
@@ -16,6 +17,7 @@ import (
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
+	"covpipe/internal/text"
 )
 
 // Project is a project whose build system, such as CMake, configures a tree in covpipe's cache.
@@ -108,6 +110,9 @@ func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
 	if err := os.RemoveAll(sealOf(t.dir)); err != nil {
 		return nil, err
 	}
+	if forget {
+		defer t.watchSources(ctx)()
+	}
 	m, err := t.configure(ctx, t, forget)
 	if err != nil {
 		return nil, err
@@ -135,6 +140,23 @@ func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
 		return nil, err
 	}
 	return t.inspect(ctx, made)
+}
+
+// watchSources returns a function that warns of the project's sources and headers that have changed in between.
+// Some projects do that while they are configured, even for a tree elsewhere.
+func (t *tree) watchSources(ctx context.Context) func() {
+	before, _ := takeSurvey(ctx, []string{pathname.Resolved(t.source)}, t.Ignore, false) // The survey after the build reports errors.
+	return func() {
+		var changed []string
+		for _, path := range before.code {
+			if written := record.Modified(path); written.IsZero() || written.After(t.wrappers.Installed) && written.Before(time.Now()) {
+				changed = append(changed, text.Printable(pathname.Short(t.Root, path)))
+			}
+		}
+		if changed != nil {
+			zerolog.Ctx(ctx).Warn().Msgf("the project's own build changed or removed %s among its sources", text.Some(changed, 5))
+		}
+	}
 }
 
 // collect goes by the list of targets, since the tree keeps the files of those that were removed.

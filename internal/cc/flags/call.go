@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -14,6 +15,8 @@ type Call struct {
 	Sources []Source
 	// HasInput is false for a question, such as --version.
 	HasInput bool
+	// Fuzzer is set if the call asked for libFuzzer, which Options leave out.
+	Fuzzer bool
 	// Output is the value of -o, if there is one.
 	Output string
 }
@@ -30,7 +33,8 @@ type Source struct {
 
 // ParseCall reads the arguments of a compiler, and the response files among them.
 func ParseCall(args []string) Call {
-	call := Call{Options: Parse(expand(args, 0)...).Measurable()}
+	given := Parse(expand(args, 0)...)
+	call := Call{Options: given.Measurable(), Fuzzer: !slices.Equal(given.Words(), given.WithoutFuzzer().Words())}
 	stated := ""
 	for i, o := range call.Options {
 		if value, ok := o.Value("-o"); ok {

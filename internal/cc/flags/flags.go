@@ -46,12 +46,15 @@ var (
 	// Outputs say what a call makes, and where it writes that.
 	Outputs = strings.Fields(`-o -M -Wp,-M -save-temps -aux-info -dumpbase -dumpdir -Wa,-a`)
 	// Coverage options add counters.
-	Coverage = strings.Fields(`--coverage -coverage -fprofile-arcs -ftest-coverage -fcondition-coverage`)
+	Coverage = strings.Fields(`--coverage -coverage -fprofile-arcs -ftest-coverage`)
 	// HeaderFolders add a folder to the search for headers.
 	HeaderFolders = strings.Fields(`-I -iquote -isystem -idirafter`)
 	// Target options say what machine the code is for.
 	Target = strings.Fields(`-m -target --target -arch --sysroot -isysroot -B`)
 )
+
+// Conditions makes GCC 14 and later count the outcomes of each condition.
+const Conditions = "-fcondition-coverage"
 
 // Parse groups words into options.
 func Parse(words ...string) List {

@@ -54,6 +54,8 @@ type Compiled struct {
 	Contents []string
 	// Notes is the path of the .gcno file, and NotesDigest identifies its bytes.
 	Notes, NotesDigest string
+	// Optimised is set if the source could be built only with the project's own -O.
+	Optimised bool
 	// Build is when the build began, and Generated lists the Files that it had written since.
 	Build     time.Time
 	Generated []string

@@ -3,7 +3,6 @@ package wrapper
 import (
 	"cmp"
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -26,33 +25,27 @@ type call struct {
 	own flags.List
 }
 
-// unoptimised follows the build's own flags. The last flag wins: ours over the build's, and the user's over ours.
-var unoptimised = []string{"-O0", "-U_FORTIFY_SOURCE"}
-
 // compilesCode is true of a precompiled header too, which must get the flags of the sources that use it.
 func (c *call) compilesCode() bool {
 	return slices.ContainsFunc(c.Sources, func(s flags.Source) bool { return s.Language.Measured() || s.Language == flags.Header })
 }
 
 // instrument runs the compiler with counters, and records what it did.
+// The last flag wins: ours over the build's, and the user's over ours.
 func (c *call) instrument() error {
 	began := time.Now()
-	var added, linkFlags []string
-	if c.compilesCode() {
-		added = unoptimised
-	}
+	var linkFlags []string
 	if c.Links() {
 		linkFlags = c.linkFlags()
 	}
-	cmd := c.command(slices.Concat(c.Options.Words(), added, c.coverageFlags(), c.own.Words(), linkFlags))
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	if err := cmd.Run(); err != nil {
+	done := c.bestAttempt(slices.Concat(c.coverageFlags(), c.own.Words(), linkFlags))
+	if err := done.report(); err != nil {
 		return err
 	}
 	inputs := slices.Clone(c.Options)
 	for _, source := range c.Sources {
 		if source.Language.Measured() && !c.Options.Has("-S") {
-			unit := c.describe(source, added, began)
+			unit := c.describe(source, done.added, began)
 			if err := c.Records.SaveCompiled(unit); err != nil {
 				return err
 			}
@@ -62,7 +55,8 @@ func (c *call) instrument() error {
 	if !c.Links() {
 		return nil
 	}
-	return c.recordLink(slices.Concat(inputs.Without(flags.Outputs...).Without("-x").Words(), c.own.Words(), []string{"--coverage"}, linkFlags))
+	inputs = inputs.Without(flags.Outputs...).Without("-x")
+	return c.recordLink(slices.Concat(done.driver, inputs.Words(), c.own.Words(), []string{"--coverage"}, linkFlags))
 }
 
 func (c *call) command(args []string) *exec.Cmd {
@@ -77,6 +71,9 @@ func (c *call) coverageFlags() []string {
 		return words
 	}
 	words = append(words, "-fprofile-update=atomic")
+	if c.Conditions {
+		words = append(words, flags.Conditions)
+	}
 	if len(slices.Concat(c.Options, c.own).Only("-ansi", "-std=c", "--std=c", "-std=iso")) > 0 {
 		words = append(words, c.Support.ForkFlags()...)
 	}
@@ -106,8 +103,8 @@ func (c *call) linkFlags() []string {
 
 func (c *call) linkOutput() string { return pathname.Abs(c.dir, cmp.Or(c.Output, "a.out")) }
 
-// describe makes the record of a source that has just been compiled.
-func (c *call) describe(source flags.Source, added []string, began time.Time) record.Compiled {
+// flagsOf gives the build's own flags for compiling one of the call's sources.
+func (c *call) flagsOf(source flags.Source) []string {
 	options := c.Options.Without(flags.Outputs...).Without(flags.Coverage...).Filter(func(o flags.Option) bool {
 		// A precompiled header would hide the files that it was made from.
 		return (o.Suits(flags.C) || o.Suits(flags.CXX)) && o[0] != "-c" && !o.Is("-x") && !slices.Contains(o, "-include-pch")
@@ -115,9 +112,14 @@ func (c *call) describe(source flags.Source, added []string, began time.Time) re
 	if source.Stated != "" {
 		options = append(options, flags.Option{"-x", source.Stated})
 	}
-	unit := record.Compiled{Settings: c.Digest, Build: c.Installed, Unit: record.Unit{
+	return options.Words()
+}
+
+// describe makes the record of a source that has just been compiled.
+func (c *call) describe(source flags.Source, added []string, began time.Time) record.Compiled {
+	unit := record.Compiled{Optimised: slices.Equal(added, optimised), Settings: c.Digest, Build: c.Installed, Unit: record.Unit{
 		Source: source.Path, Dir: c.dir, Compiler: c.compiler, Env: record.Env(),
-		Flags: slices.Concat(options.Words(), added, c.own.Words()), Coverage: c.coverageFlags(),
+		Flags: slices.Concat(c.flagsOf(source), added, c.own.Words()), Coverage: c.coverageFlags(),
 	}}
 	stem := pathname.WithExt(filepath.Base(source.Path), "")
 	if c.Links() {

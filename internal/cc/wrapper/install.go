@@ -8,6 +8,7 @@ package wrapper
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -32,6 +33,8 @@ type Settings struct {
 	Replace bool
 	// Flags and LinkFlags are the user's. They come after the build's own, and after covpipe's.
 	Flags, LinkFlags flags.List
+	// Conditions adds counters for the outcomes of conditions.
+	Conditions bool
 }
 
 // Set is the installed wrappers. Each of them reads a copy of it.
@@ -58,7 +61,7 @@ func Install(o Settings) (*Set, error) {
 	s := &Set{
 		Settings: o, Dir: filepath.Join(o.Cache, "wrappers"), Libraries: filepath.Join(o.Cache, "libraries"),
 		Records:  record.Store(filepath.Join(o.Cache, "records-v2")),
-		Digest:   record.Digest(o.Root, o.C.Identity(), o.CXX.Identity(), fmt.Sprintf("%q %q", o.Flags, o.LinkFlags)),
+		Digest:   record.Digest(o.Root, o.C.Identity(), o.CXX.Identity(), fmt.Sprintf("%q %q %t", o.Flags, o.LinkFlags, o.Conditions)),
 		Commands: o.commands(),
 	}
 	self, err := os.Executable()
@@ -73,7 +76,7 @@ func Install(o Settings) (*Set, error) {
 	// A child that inherited an open script would make it "busy" for exec.
 	syscall.ForkLock.RLock()
 	defer syscall.ForkLock.RUnlock()
-	for name := range s.Commands {
+	for _, name := range append(slices.Collect(maps.Keys(s.Commands)), launcher) {
 		path := filepath.Join(s.Dir, name)
 		script := fmt.Sprintf("#!/bin/sh\n%s=%s exec %s \"$@\"\n", variable, text.ShellWords(settings), text.ShellWords(self, name))
 		// Some Makefiles make every object depend on the compiler.
@@ -82,6 +85,22 @@ func Install(o Settings) (*Set, error) {
 		}
 	}
 	return s, record.Save(settings, s)
+}
+
+// IsLibraryFolder reports whether a folder on a program's search path is the Libraries of some workdir.
+func IsLibraryFolder(folder string) bool {
+	return filepath.Base(folder) == "libraries" && strings.Contains(folder, "/cache")
+}
+
+// launcher is the wrapper for a compiler that a build names by its path. It takes that path as its first argument.
+const launcher = "covpipe-launch"
+
+// Launcher is the path of the wrapper that goes in front of any compiler's command.
+func (s *Set) Launcher() string { return filepath.Join(s.Dir, launcher) }
+
+// Wraps reports whether a compiler's command goes through a wrapper.
+func (s *Set) Wraps(command []string) bool {
+	return slices.ContainsFunc(command, func(word string) bool { return s.Commands[word] != nil || filepath.Dir(word) == s.Dir })
 }
 
 // Names are those of the wrappers of C and CXX. Builds tell the families apart by them.
@@ -126,6 +145,9 @@ func (s *Set) Env() []string {
 	cc, cxx := s.Names()
 	return []string{
 		"PATH=" + s.Dir + string(filepath.ListSeparator) + os.Getenv("PATH"), "CC=" + cc, "CXX=" + cxx,
+		// These reach a compiler that a CMake project names by its path, from CMake 3.21 on.
+		"CMAKE_C_COMPILER_LAUNCHER=" + s.Launcher(), "CMAKE_CXX_COMPILER_LAUNCHER=" + s.Launcher(),
+		"CMAKE_C_LINKER_LAUNCHER=" + s.Launcher(), "CMAKE_CXX_LINKER_LAUNCHER=" + s.Launcher(),
 		// A cache in front of a wrapper would hand out objects without counters.
 		"CCACHE_DISABLE=1", "SCCACHE_RECACHE=1",
 	}

@@ -45,14 +45,18 @@ func wrap(settings, name string, args []string) error {
 	if err := errors.Join(err, os.Unsetenv(variable), s.leavePath()); err != nil {
 		return err
 	}
-	c := &call{Set: s, Call: flags.ParseCall(args), compiler: slices.Clone(s.Commands[name]), dir: pathname.Resolved(dir)}
+	compiler, args := s.findCompiler(name, args)
+	c := &call{Set: s, Call: flags.ParseCall(args), compiler: slices.Clone(compiler), dir: pathname.Resolved(dir)}
 	if c.compiler[0], err = exec.LookPath(c.compiler[0]); err != nil {
 		return err
 	}
-	c.own = s.Flags.For(languageOf(name, c.Sources))
+	language := languageOf(strings.Join(compiler, " "), c.Sources)
+	c.own = append(s.Flags.For(language), s.Support.HeaderFlags(language)...)
 	switch {
 	case !c.HasInput, !c.Links() && !c.compilesCode():
 		return c.become(args)
+	case c.isProbe() && c.Fuzzer:
+		return c.try(nil, c.own.Words()).report()
 	case c.isProbe():
 		// A probe must see the headers that the build will see, but it gets no counters.
 		return c.become(slices.Concat(args, c.own.Words()))
@@ -60,10 +64,24 @@ func wrap(settings, name string, args []string) error {
 	return c.instrument()
 }
 
+// findCompiler gives the real compiler behind a wrapper, and its arguments. The launcher finds both in its own.
+func (s *Set) findCompiler(name string, args []string) (compiler, rest []string) {
+	if name != launcher {
+		return s.Commands[name], args
+	}
+	for len(args) > 1 && (strings.HasSuffix(args[0], "ccache") || args[0] == s.Launcher()) {
+		args = args[1:]
+	}
+	if s.Wraps(args[:1]) {
+		return s.Commands[filepath.Base(args[0])], args[1:]
+	}
+	return args[:1], args[1:]
+}
+
 // languageOf says which of the user's flags suit a call.
 func languageOf(compiler string, sources []flags.Source) flags.Language {
 	language := flags.C
-	if strings.Contains(compiler, "++") {
+	if cxxDriver.MatchString(compiler) {
 		language = flags.CXX
 	}
 	for _, source := range sources {
@@ -77,6 +95,7 @@ func languageOf(compiler string, sources []flags.Source) flags.Language {
 }
 
 var (
+	cxxDriver   = regexp.MustCompile(`\+\+[^/]*$`)
 	probeSource = regexp.MustCompile(`^(-|/dev/null)$|(^|/)conftest\.|Compiler(Id|ABI)\.c`)
 	probeOutput = regexp.MustCompile(`/CMakeFiles/(CMakeTmp|CMakeScratch)/|/meson-private/|^/dev/null$`)
 )

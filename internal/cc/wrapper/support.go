@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/csrc"
+	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
 )
 
@@ -31,7 +33,41 @@ func InstallSupport(cache string) (Support, error) {
 	if err := os.Symlink(filepath.Join("..", "src", forkHeader), header); err != nil && !os.IsExist(err) {
 		return s, err
 	}
-	return s, backdate(header)
+	return s, errors.Join(backdate(header), s.borrowFuzzerHeader())
+}
+
+// FuzzerHeader is the part of libFuzzer that fuzz targets include. It comes with Clang, and suits GCC too.
+const FuzzerHeader = "fuzzer/FuzzedDataProvider.h"
+
+// borrowFuzzerHeader copies the header from an installed Clang, if there is one.
+func (s Support) borrowFuzzerHeader() error {
+	copied := s.path("borrowed", FuzzerHeader)
+	if pathname.IsFile(copied) {
+		return nil
+	}
+	prefixes := []string{"/usr/lib/llvm*", "/usr/lib/llvm/*", "/usr", "/usr/local"}
+	if clang, err := exec.LookPath("clang"); err == nil {
+		prefixes = append([]string{filepath.Dir(filepath.Dir(pathname.Resolved(clang)))}, prefixes...)
+	}
+	for _, prefix := range prefixes {
+		found, _ := filepath.Glob(filepath.Join(prefix, "lib*/clang/*/include", FuzzerHeader)) // An odd prefix just finds nothing.
+		if len(found) > 0 {
+			content, err := os.ReadFile(found[0])
+			if err := errors.Join(err, os.MkdirAll(filepath.Dir(copied), 0o777)); err != nil {
+				return err
+			}
+			return errors.Join(os.WriteFile(copied, content, 0o666), backdate(copied))
+		}
+	}
+	return nil
+}
+
+// HeaderFlags let C++ code find FuzzerHeader where its compiler has none.
+func (s Support) HeaderFlags(language flags.Language) flags.List {
+	if language != flags.CXX {
+		return nil
+	}
+	return flags.Parse("-idirafter", s.path("borrowed"))
 }
 
 func (s Support) path(names ...string) string {

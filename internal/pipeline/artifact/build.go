@@ -25,6 +25,7 @@ type storedBuild struct {
 	Config      string            `cbor:"Config"`
 	Libraries   []string          `cbor:"Libraries"`
 	FuzzTargets []string          `cbor:"FuzzTargets"`
+	Unlinked    []string          `cbor:"Unlinked"`
 	Units       []storedUnit      `cbor:"Units"`
 	Links       []storedLink      `cbor:"Links"`
 	Digests     map[string]string `cbor:"Digests"`
@@ -81,7 +82,7 @@ type storedRecipe struct {
 func packBuild(p *build.Program) storedBuild {
 	s := storedBuild{
 		System: p.System, Root: p.Root, Tree: p.Tree, Config: p.Config, SystemDirs: p.SystemDirs, Digests: p.Digests, Setup: p.Setup,
-		Binaries: p.Binaries, Libraries: p.Libraries, FuzzTargets: p.FuzzTargets,
+		Binaries: p.Binaries, Libraries: p.Libraries, FuzzTargets: p.FuzzTargets, Unlinked: p.Unlinked,
 		Compiler: storedCompiler(p.Compiler), Gcov: storedGcov(p.Gcov),
 		Objects: each(p.Objects, func(v build.Object) storedObject { return storedObject(v) }),
 		Units:   each(p.Units, func(v record.Unit) storedUnit { return storedUnit(v) }),
@@ -96,7 +97,7 @@ func packBuild(p *build.Program) storedBuild {
 func unpackBuild(s storedBuild) *build.Program {
 	p := &build.Program{
 		System: s.System, Root: s.Root, Tree: s.Tree, Config: s.Config, SystemDirs: s.SystemDirs, Digests: s.Digests, Setup: s.Setup,
-		Binaries: s.Binaries, Libraries: s.Libraries, FuzzTargets: s.FuzzTargets,
+		Binaries: s.Binaries, Libraries: s.Libraries, FuzzTargets: s.FuzzTargets, Unlinked: s.Unlinked,
 		Compiler: toolchain.Compiler(s.Compiler), Gcov: toolchain.Gcov(s.Gcov),
 		Objects: each(s.Objects, func(v storedObject) build.Object { return build.Object(v) }),
 		Units:   each(s.Units, func(v storedUnit) record.Unit { return record.Unit(v) }),

@@ -1,0 +1,139 @@
+package wrapper
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+
+	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/pathname"
+)
+
+// A build that works plainly must work with counters too, but some need their optimisation. So where a
+// call fails, the wrapper tries again with less of a change. These flags follow the build's own.
+var (
+	unoptimised = []string{"-O0", "-U_FORTIFY_SOURCE", "-Wp,-U_FORTIFY_SOURCE"}
+	// quiet is for warnings that only -O0 or the counters cause, and that -Werror makes fatal.
+	quiet = append(slices.Clone(unoptimised), "-w")
+	// optimised is for code that needs the optimiser, as for a constant in asm or a C99 inline function.
+	optimised = []string{"-w"}
+)
+
+// An attempt is one run of the real compiler.
+type attempt struct {
+	// added are the flags that set the optimisation. driver holds covpipe's main for a fuzz target, if that was linked in.
+	added, driver []string
+	// complaints is what the compiler wrote to its standard error.
+	complaints []byte
+	err        error
+}
+
+var (
+	missingMain   = regexp.MustCompile("undefined (reference to `|symbol: )main\\b|\"_main\", referenced")
+	missingSymbol = regexp.MustCompile(`(?i)undefined (reference|symbol)`)
+)
+
+// try runs the compiler with the flags that follow the build's. A link that lacks only a main gets the fuzz driver.
+func (c *call) try(added, rest []string) attempt {
+	a := c.run(nil, added, rest)
+	if a.err != nil && missingMain.Match(a.complaints) {
+		if driver, err := c.Support.FuzzDriver(context.Background(), c.compiler, c.Options); err == nil {
+			// Code that is no fuzz target keeps the message about its main.
+			if again := c.run([]string{driver}, added, rest); !bytes.Contains(again.complaints, []byte("LLVMFuzzerTestOneInput'")) {
+				return again
+			}
+		}
+	}
+	return a
+}
+
+func (c *call) run(driver, added, rest []string) attempt {
+	var complaints bytes.Buffer
+	cmd := c.command(slices.Concat(driver, c.Options.Words(), added, rest))
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), "LANGUAGE=C"), os.Stdin, os.Stdout, &complaints
+	err := cmd.Run()
+	return attempt{added, driver, complaints.Bytes(), err}
+}
+
+// report passes on what the compiler said.
+func (a attempt) report() error {
+	_, err := os.Stderr.Write(a.complaints)
+	return errors.Join(a.err, err)
+}
+
+// bestAttempt gives the first attempt that succeeds, or else the first of all.
+func (c *call) bestAttempt(rest []string) attempt {
+	first := c.try(c.ifCompiling(unoptimised), rest)
+	if first.err == nil {
+		return first
+	}
+	if c.compilesCode() && c.passesPlainly() {
+		for _, added := range [][]string{quiet, optimised} {
+			if a := c.try(added, rest); a.err == nil {
+				return a
+			}
+		}
+	}
+	if units := c.blamedUnits(first.complaints); units != nil {
+		if c.recompile(units, true) == nil {
+			if a := c.try(first.added, rest); a.err == nil {
+				return a
+			}
+		}
+		first.err = errors.Join(first.err, c.recompile(units, false))
+	}
+	return first
+}
+
+func (c *call) ifCompiling(added []string) []string {
+	if !c.compilesCode() {
+		return nil
+	}
+	return added
+}
+
+// passesPlainly reports whether the sources are valid with the build's own flags.
+// A build may count on an error, so one that covpipe did not cause must stand.
+func (c *call) passesPlainly() bool {
+	return !slices.ContainsFunc(c.Sources, func(source flags.Source) bool {
+		return c.command(slices.Concat(c.flagsOf(source), c.own.Words(), []string{"-fsyntax-only", source.Path})).Run() != nil
+	})
+}
+
+// blamedUnits lists the objects of a link that miss a symbol, and that the build wanted optimised.
+func (c *call) blamedUnits(complaints []byte) (units []*record.Compiled) {
+	for _, o := range c.Options.Without("-") {
+		u := c.Records.Compiled(pathname.Abs(c.dir, o[0]))
+		if u != nil && !u.Optimised && missingSymbol.Match(complaints) && bytes.Contains(complaints, []byte(o[0])) &&
+			len(flags.Parse(u.Flags...).Only("-O").Without("-O0")) > 0 {
+			units = append(units, u)
+		}
+	}
+	return units
+}
+
+// recompile makes the objects of units again, with the build's own optimisation or as they were recorded.
+func (c *call) recompile(units []*record.Compiled, optimise bool) error {
+	for _, recorded := range units {
+		u := *recorded
+		if optimise {
+			u.Flags = slices.DeleteFunc(slices.Clone(u.Flags), func(word string) bool { return word == "-O0" })
+			u.Flags, u.Optimised = append(u.Flags, optimised...), true
+		}
+		cmd := exec.Command(u.Compiler[0], slices.Concat(u.Compiler[1:], u.Flags, u.Coverage, []string{"-c", u.Source, "-o", u.Object})...)
+		cmd.Dir, cmd.Env = u.Dir, slices.Concat(os.Environ(), u.Env, []string{"PWD=" + u.Dir})
+		if err := cmd.Run(); err != nil {
+			return err
+		}
+		u.Digest, u.NotesDigest = record.DigestFile(u.Object), record.DigestFile(u.Notes)
+		if err := c.Records.SaveCompiled(u); err != nil {
+			return err
+		}
+	}
+	return nil
+}
