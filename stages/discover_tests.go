@@ -1,6 +1,8 @@
 package stages
 
 import (
+	"strings"
+
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
@@ -8,37 +10,65 @@ import (
 )
 
 var discoverTestsStage = &stage.Stage{
-	Name: "discover-tests", Version: 1,
-	Summary: "List the cases of a GoogleTest, Catch2 or CTest suite.",
-	Details: "It asks the built program, so it comes after `instrument`. Disabled and hidden cases are left out. " +
-		"`ctest` needs a build with `cmake`.",
-	Defaults: func() stage.Options { return &discoverOptions{Dir: "."} },
+	Name: "discover-tests", Version: 2,
+	Summary: "List the cases that the project's test runner knows.",
+	Details: "It asks the build on every run, so it comes after `instrument`. Disabled and hidden cases are left out. " +
+		"`filter` is a `--gtest_filter`, a Catch2 test spec, a doctest `--test-case`, a `ctest -R` expression or arguments of " +
+		"`meson test`; for `automake` and `custom` it is a regular expression.",
+	Defaults: func() stage.Options { return &discoverOptions{Dir: ".", TimeoutMultiplier: 1} },
 }
 
 type discoverOptions struct {
-	Framework suite.Form `json:"framework" validate:"required,oneof=gtest catch2 ctest" doc:"What runs the cases."`
-	Filter    string     `json:"filter" doc:"Only these cases, in the framework's own syntax: a --gtest_filter, a Catch2 test spec, or a ctest -R expression."`
-	Dir       string     `json:"dir" doc:"The folder in which GoogleTest and Catch2 binaries list their cases. Where the list comes from files, give run-per-test the same."`
+	Framework framework `json:"framework" validate:"required" doc:"What runs the cases."`
+	Filter    string    `json:"filter" doc:"Only these cases, in the framework's own syntax."`
+	List      string    `json:"list" doc:"For custom, a shell command that prints one test's name a line."`
+	Run       string    `json:"run" doc:"For custom, a shell command that runs the test whose name is {}."`
+	Dir       string    `json:"dir" doc:"Where test binaries and the list command are asked. Give run-per-test the same, if it matters."`
+
+	TimeoutMultiplier float64 `json:"timeout-multiplier" validate:"gt=0,max=1000" doc:"Scales the time limits that CTest or Meson sets."`
+}
+
+type framework suite.Form
+
+func (framework) Choices() []string { return runner.Frameworks() }
+
+func (o *discoverOptions) Check() []stage.Problem {
+	var p problems
+	if suite.Form(o.Framework) != suite.Custom {
+		p.addIf(o.List != "", "list", "it applies only to `framework: custom`")
+		p.addIf(o.Run != "", "run", "it applies only to `framework: custom`")
+		return p
+	}
+	p.addIf(o.List == "" || o.Run == "", "framework", "`custom` needs `list` and `run`, as in `list: tests --list` and `run: \"tests {}\"`")
+	p.addIf(o.Run != "" && !strings.Contains(o.Run, runner.NameMark), "run", "write {} where the test's name goes")
+	return p
 }
 
 func (o *discoverOptions) Bind(p *stage.Ports) stage.Work {
 	program := stage.Need(p, artifact.Build)
 	save := stage.Make(p, artifact.Suite)
-	return stage.Work{Pinned: o.Framework == suite.CTest, Run: func(c *stage.Context) error {
-		tests, err := runner.For(o.Framework).List(c, runner.Query{Program: program(), Filter: o.Filter, Dir: o.Dir})
+	r := runner.For(suite.Form(o.Framework))
+	// Only the runner knows which files and variables decide its list.
+	return stage.Work{Always: true, Pinned: r.HasPaths, Run: func(c *stage.Context) error {
+		tests, err := r.List(c, runner.Query{
+			Program: program(), Filter: o.Filter, Dir: o.Dir, List: o.List, Run: o.Run, TimeoutMultiplier: o.TimeoutMultiplier,
+		})
 		if err != nil {
 			return discoverAdvice.add(err)
 		}
-		return save(c, suite.Of(o.Framework, tests))
+		return save(c, suite.Of(r.Form, tests))
 	}}
 }
 
 var discoverAdvice = advice{
-	runner.ErrNoDir:       "discover-tests.dir: %w",
-	runner.ErrFilter:      "discover-tests.filter %w",
-	runner.ErrBadCase:     "%w, or leave it out with discover-tests.filter",
-	runner.ErrNoBinary:    "%w; set instrument.binary",
-	runner.ErrWrongBinary: "%w\ncheck discover-tests.framework, and that the build makes its tests and instrument.binary names only them",
-	runner.ErrNeedsCMake:  "%w; use instrument.cmake in place of instrument.sources",
-	runner.ErrTestsAreOff: "%w, which may need an option such as -DBUILD_TESTING=ON in instrument.cmake.args",
+	runner.ErrNoDir:         "discover-tests.dir: %w",
+	runner.ErrFilter:        "discover-tests.filter %w",
+	runner.ErrBadCase:       "%w, or leave it out with discover-tests.filter",
+	runner.ErrNoBinary:      "%w; set instrument.binary",
+	runner.ErrWrongBinary:   "%w\ncheck discover-tests.framework, and that the build makes its tests and instrument.binary names only them",
+	runner.ErrNeedsCMake:    "%w; use instrument.cmake in place of instrument.sources",
+	runner.ErrNeedsMeson:    "%w; use instrument.meson",
+	runner.ErrNeedsAutomake: "%w; instrument.build must run configure and make",
+	runner.ErrNotBuilt:      "%w; end instrument.build with `make check TESTS=`, which builds them and runs none",
+	runner.ErrTestsAreOff:   "%w, which may need an option such as -DBUILD_TESTING=ON in instrument.cmake.args",
 }

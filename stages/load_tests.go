@@ -7,42 +7,57 @@ import (
 	"io"
 
 	"github.com/rs/zerolog"
+	"mvdan.cc/sh/v3/shell"
 
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
+	"covpipe/internal/warning"
 )
 
 var loadTestsStage = &stage.Stage{
 	Name: "load-tests", Version: 1,
-	Summary:  "Load a suite that you already have.",
-	Details:  "Give exactly one of the options. Empty lines are skipped, and reports lead from each test to its line.",
+	Summary: "Load a suite that you already have.",
+	Details: "Give exactly one of `lines`, `files`, `commands`, `shell` and `scripts`. Empty lines are skipped, and reports lead " +
+		"from each test to its line. For `shell` and `scripts`, the instrumented programs come first on `PATH`, and exit status 0 is a pass.",
 	Defaults: func() stage.Options { return &loadOptions{} },
 }
 
 type loadOptions struct {
 	Lines    string `json:"lines" doc:"A file with one line of standard input a test. Only a byte-order mark and line ends are stripped."`
 	Files    string `json:"files" doc:"A folder or glob with one file a test, given on standard input or as \"@@\" in run-per-test.args."`
-	Commands string `json:"commands" doc:"A file with one command line a test: the words after the program's name, with POSIX quoting and < file."`
+	Commands string `json:"commands" doc:"A file with one test a line: the words after the program's name, with POSIX quoting and < file."`
+	Shell    string `json:"shell" doc:"A file with one test a line, which sh runs in run-per-test.dir. Pipes and redirections work."`
+
+	Scripts     []string `json:"scripts" doc:"Folders or globs with one file a test, run by its #! line, or else by sh."`
+	Interpreter string   `json:"interpreter" doc:"The command that runs each of the scripts instead, such as lua -W."`
+	Exclude     []string `json:"exclude" doc:"Leave these out of files or scripts (globs, folders or file names)."`
 }
 
 func (o *loadOptions) Check() []stage.Problem {
 	var p problems
 	p.exactlyOne("lines: tests.txt",
-		alternative{"lines", o.Lines != ""}, alternative{"files", o.Files != ""}, alternative{"commands", o.Commands != ""})
+		alternative{"lines", o.Lines != ""}, alternative{"files", o.Files != ""}, alternative{"commands", o.Commands != ""},
+		alternative{"shell", o.Shell != ""}, alternative{"scripts", len(o.Scripts) > 0})
+	p.addIf(len(o.Exclude) > 0 && o.Files == "" && len(o.Scripts) == 0, "exclude", "it applies only to `files` and `scripts`; remove it")
+	p.addIf(o.Interpreter != "" && len(o.Scripts) == 0, "interpreter", "it applies only to `scripts`; remove it")
+	_, err := shell.Fields(o.Interpreter, nil)
+	p.addIf(err != nil, "interpreter", "it must be the words of one command: %v", err)
 	return p
 }
 
 func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Suite)
-	if o.Files != "" {
-		return stage.Work{Facts: o.corpusFacts, Run: func(c *stage.Context) error {
-			return save(c, suite.Suite{Form: suite.Files, Tests: suite.ReadFiles(c, c.Root, o.Files, c.Own())})
+	if o.Files != "" || len(o.Scripts) > 0 {
+		return stage.Work{Facts: o.corpusFacts, Pinned: o.Files == "", Run: func(c *stage.Context) error {
+			return save(c, o.corpus(c, c.Env))
 		}}
 	}
 	form, path, read := suite.Lines, o.Lines, suite.ReadLines
 	if o.Commands != "" {
 		form, path, read = suite.Commands, o.Commands, suite.ReadCommands
+	} else if o.Shell != "" {
+		form, path, read = suite.Shell, o.Shell, suite.ReadShell
 	}
 	return stage.Work{Reads: []string{path}, Run: func(c *stage.Context) error {
 		c.Watch(c.Abs(path))
@@ -51,19 +66,35 @@ func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 	}}
 }
 
+// corpus is a suite with one file a test.
+func (o *loadOptions) corpus(ctx context.Context, env stage.Env) suite.Suite {
+	files := suite.FileSet{Root: env.Root, Patterns: o.Scripts, Exclude: o.Exclude, Ignore: env.Own()}
+	if o.Files != "" {
+		files.Patterns = []string{o.Files}
+		return suite.Suite{Form: suite.Files, Tests: suite.ReadFiles(ctx, files)}
+	}
+	interpreter, _ := shell.Fields(o.Interpreter, nil) // Check has seen to the error.
+	return suite.Suite{Form: suite.Scripts, Tests: suite.ReadScripts(ctx, files, interpreter)}
+}
+
 // corpusFacts is one digest, since a corpus may hold too many files to watch each.
 func (o *loadOptions) corpusFacts(ctx context.Context, env stage.Env) (map[string]string, error) {
 	hash := sha256.New()
-	for test, err := range suite.ReadFiles(quietly(ctx), env.Root, o.Files, env.Own()) {
-		if err != nil {
+	for test, err := range o.corpus(quietly(ctx), env).Tests {
+		switch {
+		case err != nil:
 			return nil, err
+		case test.File != "":
+			fmt.Fprintf(hash, "%q %q\n", test.File, test.FileDigest)
+		default:
+			fmt.Fprintf(hash, "%q %d\n", test.Argv(), test.Size)
 		}
-		fmt.Fprintf(hash, "%q %q\n", test.File, test.FileDigest)
 	}
 	return map[string]string{"the corpus": fmt.Sprintf("%x", hash.Sum(nil))}, nil
 }
 
 // quietly keeps what the run itself will log from being logged twice.
 func quietly(ctx context.Context) context.Context {
+	ctx, _ = warning.Collect(ctx)
 	return zerolog.New(io.Discard).WithContext(ctx)
 }

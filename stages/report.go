@@ -41,13 +41,13 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 			Name: about.Name, Root: c.Root, Compiler: program().Compiler.Version, Warnings: about.Warnings, FailUnder: o.FailUnder,
 			Suite: tests(), Times: timings(), Coverage: sources.coverage().Suite, Faults: sources.inputs().Faults,
 			Matrix: m(), Goals: goals, Selection: selection(), Verification: verification(),
-			Reproduce: reproducer(c, program(), runs().Settings), Advice: reportAdvice(selection()),
+			Reproduce: reproducer(c, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection()),
 		}
 		for _, setting := range about.Settings {
 			in.Settings = append(in.Settings, report.Setting(setting))
 			in.Forced = in.Forced || setting.Stage == optimalReduceStage.Name && setting.Option == "keep"
 		}
-		in.Commands, err = publishReduced(c, program(), tests(), selection().Tests)
+		in.Commands, err = publishReduced(c, program(), runs().Settings, tests(), selection().Tests)
 		if err != nil {
 			return err
 		}
@@ -71,19 +71,24 @@ func (o *reportOptions) publish(c *stage.Context, in report.Input) error {
 }
 
 // publishReduced returns the commands that run the pick, where a framework runs it.
-func publishReduced(c *stage.Context, program *build.Program, tests suite.Suite, picked []int) ([]string, error) {
+func publishReduced(c *stage.Context, program *build.Program, s measure.Settings, tests suite.Suite, picked []int) ([]string, error) {
 	chosen, err := tests.Pick(picked)
 	if err != nil {
 		return nil, err
 	}
 	sink := func(name string, content io.Reader) error { return publish(c, file{name, copyFrom(content)}) }
-	pick := runner.Pick{Program: withPublishedBinary(c, program), Tests: chosen, Output: c.Rel(c.About().Output), Publish: sink}
+	pick := runner.Pick{
+		Program: withPublishedBinary(c, program), Tests: chosen, Dir: s.Dir, Isolate: s.Isolate, Env: s.Env,
+		Output: c.Rel(c.About().Output), Publish: sink,
+	}
 	return runner.For(tests.Form).WritePick(pick)
 }
 
-func reproducer(c *stage.Context, program *build.Program, settings measure.Settings) func(suite.Test) string {
+func reproducer(c *stage.Context, program *build.Program, settings measure.Settings, form suite.Form) func(suite.Test) string {
 	program = withPublishedBinary(c, program)
-	return func(t suite.Test) string { return measure.Reproduce(program, settings, t) }
+	return func(t suite.Test) string {
+		return runner.For(form).WithPath(program.Binaries, measure.Reproduce(program, settings, t))
+	}
 }
 
 // withPublishedBinary points commands for people at the copy whose path outlives a rebuild.

@@ -8,6 +8,7 @@ import (
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
 )
 
@@ -46,6 +47,9 @@ func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 	pick := []File{{Name: suite.ReducedList, Holds: "the chosen tests"}}
 	if r.in.Suite.Form == suite.Files {
 		pick = []File{{Name: suite.ReducedFolder + "/", Holds: "the chosen files"}, {Name: suite.ReducedList, Holds: "their names"}}
+	}
+	if r.in.Suite.Form.HasVerdicts() {
+		pick = append(pick, File{Name: runner.ReducedNames, Holds: "their names"})
 	}
 	files = slices.Concat(pick, files)
 	chosen := r.chosenSection(terminalRows)

@@ -49,8 +49,10 @@ func (r *Report) nameTitle() string {
 		return "Input"
 	case suite.Commands:
 		return "Arguments"
-	case suite.Files:
+	case suite.Files, suite.Scripts:
 		return "File"
+	case suite.Shell:
+		return "Command"
 	}
 	return "Case"
 }
@@ -58,7 +60,7 @@ func (r *Report) nameTitle() string {
 func (r *Report) testTable(tests []testRef, most int) doc.Table {
 	columns := []doc.Column{{Title: "Test", Kind: doc.Number}, {Title: "Source", Kind: doc.Code}, {Title: r.nameTitle(), Kind: doc.Code}}
 	return inJSON(list(tests, most, columns, func(t testRef) []string {
-		if r.in.Suite.Form == suite.Files {
+		if form := r.in.Suite.Form; form == suite.Files || form == suite.Scripts {
 			return []string{t.number(), "", doc.Path(t.source)} // which ends in the name
 		}
 		return []string{t.number(), doc.Path(t.source), t.label()}

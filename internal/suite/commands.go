@@ -43,11 +43,15 @@ func ReadCommands(ctx context.Context, root, path string) iter.Seq2[Test, error]
 // substitutions, far from the end of the stack.
 const maxNesting = 10_000
 
+func tooNested(line string) bool {
+	return strings.Count(line, "(")+strings.Count(line, "{") > maxNesting
+}
+
 func parseCommand(parser *syntax.Parser, line string) (Test, error) {
 	if strings.ContainsRune(line, 0) {
 		return Test{}, errors.New("an argument cannot hold a NUL byte; pass such input with `< file`")
 	}
-	if strings.Count(line, "(")+strings.Count(line, "{") > maxNesting {
+	if tooNested(line) {
 		return Test{}, fmt.Errorf("the line has more than the limit of %s; pass such input with `< file`", text.Count(maxNesting, "opening bracket"))
 	}
 	// The parser takes only UTF-8, so each byte goes through it as one character.

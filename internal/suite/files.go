@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,37 +10,78 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/rs/zerolog"
-
 	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
-// ReadFiles yields a test for each file in a folder tree, or that a glob
-// matches, sorted by name. A name is the path below the folder, or below the
-// glob's fixed beginning. The folders in ignore are never entered.
-func ReadFiles(ctx context.Context, root, pattern string, ignore []string) iter.Seq2[Test, error] {
+// FileSet is the files that a user names as tests.
+type FileSet struct {
+	Root string
+	// Patterns are folders or globs. Exclude holds globs too, and one without a slash also matches a file's own name.
+	Patterns, Exclude []string
+	// Ignore lists folders that are never entered.
+	Ignore []string
+}
+
+// ReadFiles yields a test for each file of a set, sorted by name. A name is the path below the folder, or below the
+// glob's fixed beginning.
+func ReadFiles(ctx context.Context, files FileSet) iter.Seq2[Test, error] {
 	return stream(func(emit func(Test) error) error {
-		base, names, err := findCorpus(ctx, root, pattern, ignore)
+		return files.each(ctx, func(path, name string) (err error) {
+			test := Test{Name: name, Source: path, File: path}
+			if test.FileDigest, test.Size, err = pathname.Digest(pathname.Abs(files.Root, path)); err != nil {
+				return err
+			}
+			return emit(test)
+		})
+	})
+}
+
+// each visits every file once, with its path as its pattern spells it, and its name below that pattern's beginning.
+func (s FileSet) each(ctx context.Context, visit func(path, name string) error) error {
+	seen, usedExcludes := map[string]bool{}, map[string]bool{}
+	visited := false
+	for _, pattern := range s.Patterns {
+		base, names, err := findCorpus(ctx, s.Root, pattern, s.Ignore)
 		if err != nil {
 			return err
 		}
 		for _, name := range names {
-			if err := ctx.Err(); err != nil {
-				return err
+			path := filepath.Join(base, name)
+			if seen[path] || s.excludes(path, usedExcludes) {
+				continue
 			}
-			test := Test{Name: name, File: filepath.Join(base, name)}
-			test.Source = test.File
-			if test.FileDigest, test.Size, err = pathname.Digest(pathname.Abs(root, test.File)); err != nil {
-				return err
+			if len(s.Patterns) > 1 {
+				seen[path] = true
 			}
-			if err := emit(test); err != nil {
+			visited = true
+			if err := cmp.Or(ctx.Err(), visit(path, name)); err != nil {
 				return err
 			}
 		}
-		return nil
-	})
+	}
+	if !visited {
+		return fmt.Errorf("%s holds no tests: every file is excluded", strings.Join(s.Patterns, ", "))
+	}
+	for _, pattern := range s.Exclude {
+		if !usedExcludes[pattern] {
+			warning.Addf(ctx, "%q excludes no test; paths are relative to the pipeline file", pattern)
+		}
+	}
+	return nil
+}
+
+// excludes tries every pattern, and notes in used those that match.
+func (s FileSet) excludes(path string, used map[string]bool) (excluded bool) {
+	for _, pattern := range s.Exclude {
+		absolute, clean := pathname.Abs(s.Root, path), filepath.Clean(pattern)
+		if glob.Covers(clean, pathname.Rel(s.Root, absolute)) || glob.Covers(clean, absolute) || glob.Covers(clean, filepath.Base(path)) {
+			excluded, used[pattern] = true, true
+		}
+	}
+	return excluded
 }
 
 // findCorpus returns the folder that a corpus starts in, and its files' names there.
@@ -56,7 +98,7 @@ func findCorpus(ctx context.Context, root, pattern string, ignore []string) (bas
 	case len(found.Files) == 0:
 		return "", nil, whyNoFiles(root, pattern, found)
 	case len(found.Skipped) > 0:
-		zerolog.Ctx(ctx).Warn().Msgf("%s: left out %s", pattern, text.Some(found.Skipped, 5))
+		warning.Addf(ctx, "%s: left out %s", pattern, text.Some(found.Skipped, 5))
 	}
 	return found.Base, found.Files, nil
 }

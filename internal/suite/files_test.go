@@ -46,7 +46,7 @@ func TestFiles(t *testing.T) {
 		"odd[1]/z[2]": {"z[2]"},
 	} {
 		// The whole project as the workdir hides nothing.
-		tests, err := collect(suite.ReadFiles(t.Context(), root, pattern, []string{root + "/c/out", root}))
+		tests, err := collect(suite.ReadFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out", root}}))
 		var got []string
 		for _, test := range tests {
 			got = append(got, test.Name)
@@ -66,7 +66,7 @@ func TestCorporaWithoutTests(t *testing.T) {
 		"absent": "does not exist", "absent/*": "no file matches", "c/*.json": "no file matches", "c/[": "not closed",
 		"empty": "no file in it", "folders/*": "folders/*/**", "c/fifo": "not a regular file", "c/out/reduced": "the output folder",
 	} {
-		_, err := collect(suite.ReadFiles(t.Context(), root, pattern, []string{root + "/c/out"}))
+		_, err := collect(suite.ReadFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out"}}))
 		wantError(t, err, want)
 	}
 }
@@ -82,7 +82,7 @@ func reduce(root string, form suite.Form, chosen []suite.Test) (map[string]strin
 
 func TestReducedCorpus(t *testing.T) {
 	root := corpus(t)
-	chosen, err := suite.Suite{Len: 3, Tests: suite.ReadFiles(t.Context(), root, "c/**/*.txt", nil)}.Pick([]int{2, 0, 1})
+	chosen, err := suite.Suite{Len: 3, Tests: suite.ReadFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{"c/**/*.txt"}})}.Pick([]int{2, 0, 1})
 	if err != nil {
 		t.Fatal(err)
 	}

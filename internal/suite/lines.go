@@ -16,6 +16,7 @@ import (
 	"covpipe/internal/cause"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 // LineTest is the test that gets line, and a line feed, on standard input.
@@ -32,7 +33,7 @@ func ReadLines(ctx context.Context, root, path string) iter.Seq2[Test, error] {
 			// It may be an input on purpose, or an empty line that an editor indented.
 			if !warned && strings.TrimSpace(t.Name) == "" {
 				warned = true
-				zerolog.Ctx(ctx).Warn().Msgf("%s holds only blanks; such a line is a test, so empty it if it is not meant as one", t.Source)
+				warning.Addf(ctx, "%s holds only blanks; such a line is a test, so empty it if it is not meant as one", t.Source)
 			}
 			return emit(t)
 		})

@@ -5,6 +5,7 @@ package suite
 import (
 	"iter"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -22,9 +23,15 @@ const (
 	Lines      Form = "lines"    // a line of standard input a test, loaded or generated
 	Commands   Form = "commands" // a command line a test, loaded or generated
 	Files      Form = "files"
+	Shell      Form = "shell"
+	Scripts    Form = "scripts"
 	GoogleTest Form = "gtest"
 	Catch2     Form = "catch2"
+	Doctest    Form = "doctest"
 	CTest      Form = "ctest"
+	Meson      Form = "meson"
+	Automake   Form = "automake"
+	Custom     Form = "custom"
 )
 
 // HasVerdicts reports whether tests of this form pass or fail by themselves. The others are only inputs to a program.
@@ -64,14 +71,44 @@ type Test struct {
 
 	// Setup and Cleanup are the fixtures that run before and after the test.
 	Setup, Cleanup []Command
+	// Needs are the other tests among those steps that the runner does not add by itself. A pick must name them too.
+	Needs []Reference
 	// Locks name the resources that no two running tests may hold at once.
 	Locks []string
 	// Serial says that no other test may run beside this one.
 	Serial bool
 }
 
+// Reference is a test's name and selector.
+type Reference struct{ Name, Selector string }
+
 // Steps lists the test's commands in the order that they run.
 func (t Test) Steps() []Command { return slices.Concat(t.Setup, []Command{t.Command}, t.Cleanup) }
+
+// Relocate returns the test with its paths rewritten, for a second build that lies elsewhere.
+func (t Test) Relocate(paths *strings.Replacer) Test {
+	replace := func(words []string) []string {
+		words = slices.Clone(words)
+		for i, word := range words {
+			words[i] = paths.Replace(word)
+		}
+		return words
+	}
+	steps := t.Steps()
+	for i, c := range steps {
+		steps[i].Program, steps[i].Dir = paths.Replace(c.Program), paths.Replace(c.Dir)
+		steps[i].Args, steps[i].Env = replace(c.Args), replace(c.Env)
+	}
+	own := len(t.Setup)
+	t.Setup, t.Command, t.Cleanup = steps[:own:own], steps[own], steps[own+1:]
+	return t
+}
+
+// The programs that every POSIX system has at these paths.
+const (
+	shellProgram = "/bin/sh"
+	envProgram   = "/usr/bin/env"
+)
 
 // Command starts one program. What it leaves empty is up to the settings that all tests share.
 type Command struct {
@@ -85,6 +122,24 @@ type Command struct {
 	Expect  Expect
 }
 
+// ShellCommand runs a script, which gets args as $1 and so on.
+func ShellCommand(script string, args ...string) Command {
+	return Command{Program: shellProgram, Args: append([]string{"-c", script, "sh"}, args...)}
+}
+
+// Unset returns the command with these variables removed from the environment that it inherits.
+func (c Command) Unset(names []string) Command {
+	if len(names) == 0 {
+		return c
+	}
+	var options []string
+	for _, name := range names {
+		options = append(options, "-u", name)
+	}
+	c.Program, c.Args = envProgram, append(options, c.Argv()...)
+	return c
+}
+
 // Argv is the program followed by its arguments.
 func (c Command) Argv() []string { return append([]string{c.Program}, c.Args...) }
 
@@ -92,8 +147,12 @@ func (c Command) Argv() []string { return append([]string{c.Program}, c.Args...)
 type Expect struct {
 	// WillFail swaps passing and failing.
 	WillFail bool
-	// SkipStatus, unless zero, is the exit status of a test that skipped itself.
-	SkipStatus int
-	// AnyStatus says that the exit status does not show whether the command failed.
+	// SkipStatus holds the exit statuses of a test that skipped itself.
+	SkipStatus []int
+	// AnyStatus says that the command passes, however it exits.
 	AnyStatus bool
+	// Pass, Fail and Skip are CMake regular expressions that decide by the command's output.
+	Pass, Fail, Skip []string
+	// TAP says that the command prints its results in the Test Anything Protocol.
+	TAP bool
 }

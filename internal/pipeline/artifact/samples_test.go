@@ -120,7 +120,7 @@ func suiteSample() sample {
 		{Name: "not UTF-8 \xff\x00", Source: "t.txt:1", Size: 3, Stdin: "1\n", StdinFile: "in", File: "f", FileDigest: "\x01", Binary: 1},
 		{Command: command, Selector: "7", Setup: []suite.Command{command}, Cleanup: []suite.Command{command}, Locks: []string{"db"}, Serial: true},
 	}
-	tests[0].Args, tests[1].Expect = []string{"", "b"}, suite.Expect{WillFail: true, SkipStatus: 77, AnyStatus: true}
+	tests[0].Args, tests[1].Expect = []string{"", "b"}, suite.Expect{WillFail: true, SkipStatus: []int{77}, AnyStatus: true}
 	return newSample(Suite, suite.Suite{Form: suite.CTest, Tests: stream(tests...)}, unfolded{suite.CTest, 2, tests}, func(s suite.Suite) (unfolded, error) {
 		tests, err := collect(s.Tests, same)
 		return unfolded{s.Form, s.Len, tests}, err

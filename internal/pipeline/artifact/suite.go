@@ -32,15 +32,22 @@ type storedTest struct {
 // storedCase holds what only a runner's tests have.
 type storedCase struct {
 	storedCommand
-	Selector string          `cbor:"Selector,omitempty"`
-	Setup    []storedCommand `cbor:"Setup"`
-	Cleanup  []storedCommand `cbor:"Cleanup"`
-	Locks    []string        `cbor:"Locks"`
-	Serial   bool            `cbor:"Serial"`
+	Selector string            `cbor:"Selector,omitempty"`
+	Setup    []storedCommand   `cbor:"Setup"`
+	Cleanup  []storedCommand   `cbor:"Cleanup"`
+	Needs    []storedReference `cbor:"Needs,omitempty"`
+	Locks    []string          `cbor:"Locks"`
+	Serial   bool              `cbor:"Serial"`
 
-	// The first release wrote these in place of Selector and AnyStatus.
-	Number   int  `cbor:"Number,omitempty"`
-	ByOutput bool `cbor:"ByOutput,omitempty"`
+	// The first release wrote these in place of Selector, SkipStatus and AnyStatus.
+	OneSkipStatus int  `cbor:"SkipStatus,omitempty"`
+	Number        int  `cbor:"Number,omitempty"`
+	ByOutput      bool `cbor:"ByOutput,omitempty"`
+}
+
+type storedReference struct {
+	Name     string `cbor:"Name"`
+	Selector string `cbor:"Selector"`
 }
 
 type storedCommand struct {
@@ -49,7 +56,11 @@ type storedCommand struct {
 	Env        []string      `cbor:"Env"`
 	Timeout    time.Duration `cbor:"Timeout"`
 	WillFail   bool          `cbor:"WillFail"`
-	SkipStatus int           `cbor:"SkipStatus"`
+	SkipStatus []int         `cbor:"SkipStatuses,omitempty"`
+	Pass       []string      `cbor:"Pass,omitempty"`
+	Fail       []string      `cbor:"Fail,omitempty"`
+	Skip       []string      `cbor:"Skip,omitempty"`
+	TAP        bool          `cbor:"TAP,omitempty"`
 	AnyStatus  bool          `cbor:"AnyStatus"`
 }
 
@@ -86,6 +97,7 @@ func packTest(t suite.Test) storedTest {
 		stored.Case = &storedCase{
 			storedCommand: packCommand(t.Command), Setup: each(t.Setup, packCommand), Cleanup: each(t.Cleanup, packCommand),
 			Selector: t.Selector, Locks: t.Locks, Serial: t.Serial,
+			Needs: each(t.Needs, func(r suite.Reference) storedReference { return storedReference(r) }),
 		}
 	}
 	return stored
@@ -95,6 +107,7 @@ func packCommand(c suite.Command) storedCommand {
 	return storedCommand{
 		Argv: c.Argv(), Dir: c.Dir, Env: c.Env, Timeout: c.Timeout,
 		WillFail: c.Expect.WillFail, SkipStatus: c.Expect.SkipStatus, AnyStatus: c.Expect.AnyStatus,
+		Pass: c.Expect.Pass, Fail: c.Expect.Fail, Skip: c.Expect.Skip, TAP: c.Expect.TAP,
 	}
 }
 
@@ -105,11 +118,15 @@ func unpackTest(t storedTest) (suite.Test, error) {
 	}
 	if c := t.Case; c != nil {
 		c.AnyStatus = c.AnyStatus || c.ByOutput
+		if c.OneSkipStatus != 0 {
+			c.SkipStatus = []int{c.OneSkipStatus}
+		}
 		if c.Number > 0 {
 			c.Selector = strconv.Itoa(c.Number)
 		}
 		test.Command, test.Setup, test.Cleanup = unpackCommand(c.storedCommand), each(c.Setup, unpackCommand), each(c.Cleanup, unpackCommand)
 		test.Selector, test.Locks, test.Serial = c.Selector, c.Locks, c.Serial
+		test.Needs = each(c.Needs, func(r storedReference) suite.Reference { return suite.Reference(r) })
 	}
 	return test, nil
 }
@@ -117,7 +134,9 @@ func unpackTest(t storedTest) (suite.Test, error) {
 func unpackCommand(c storedCommand) suite.Command {
 	command := suite.Command{
 		Dir: c.Dir, Env: c.Env, Timeout: c.Timeout,
-		Expect: suite.Expect{WillFail: c.WillFail, SkipStatus: c.SkipStatus, AnyStatus: c.AnyStatus},
+		Expect: suite.Expect{
+			WillFail: c.WillFail, SkipStatus: c.SkipStatus, AnyStatus: c.AnyStatus, Pass: c.Pass, Fail: c.Fail, Skip: c.Skip, TAP: c.TAP,
+		},
 	}
 	if len(c.Argv) > 0 {
 		command.Program, command.Args = c.Argv[0], c.Argv[1:]

@@ -20,11 +20,13 @@ import (
 type library struct {
 	// traces are strings that the framework leaves in a binary: its mangled namespace, and a message that outlasts stripping.
 	traces []string
-	// cases lists the cases of one binary.
+	// cases lists the cases of one binary, each with the arguments that select it.
 	cases func(l *lister, ctx context.Context, binary string) ([]suite.Test, error)
-	// format spells a pick as a file, and args gives the shell words that make a binary read such a file.
+	// selects asks a binary for the names of the cases that a test's arguments select.
+	selects func(l *lister, ctx context.Context, binary string, test suite.Test) ([]string, error)
+	// format spells a pick as a file, and args gives the shell words that make a binary run that file's cases.
 	format func([]suite.Test) string
-	args   func(file string) string
+	args   func(file string, chosen []suite.Test) string
 }
 
 // list joins the cases of all binaries. A name that several of them use gets its binary's name in front.
@@ -37,7 +39,7 @@ func (f library) list(ctx context.Context, l *lister) ([]suite.Test, error) {
 	var all []suite.Test
 	uses := map[string]int{}
 	for _, i := range linked {
-		tests, err := f.cases(l, ctx, p.Binaries[i])
+		tests, err := f.casesOf(ctx, l, p.Binaries[i])
 		if err != nil {
 			return nil, fmt.Errorf("cannot list the cases of %s: %w", text.Printable(pathname.Short(p.Root, p.Binaries[i])), err)
 		}
@@ -54,6 +56,22 @@ func (f library) list(ctx context.Context, l *lister) ([]suite.Test, error) {
 		}
 	}
 	return all, nil
+}
+
+// casesOf refuses a binary that overrules its arguments, since each of its tests would run the same cases.
+func (f library) casesOf(ctx context.Context, l *lister, binary string) ([]suite.Test, error) {
+	tests, err := f.cases(l, ctx, binary)
+	if err != nil || len(tests) < 2 {
+		return tests, err
+	}
+	selected, err := f.selects(l, ctx, binary, tests[0])
+	for _, other := range tests[1:] {
+		if slices.Contains(selected, other.Name) {
+			return nil, fmt.Errorf("asked for the case %q, it selects %q too; its main must let the arguments replace the filter that it sets",
+				tests[0].Name, other.Name)
+		}
+	}
+	return tests, err
 }
 
 // linkedInto gives the indexes of the binaries that use the framework. It reads them rather than runs them, because a
@@ -107,7 +125,7 @@ func (f library) writePick(p Pick) ([]string, error) {
 		if binary = pathname.Short(p.Program.Root, binary); !filepath.IsAbs(binary) {
 			binary = "./" + binary
 		}
-		commands = append(commands, text.ShellWords(binary)+" "+f.args(filepath.Join(p.Output, name)))
+		commands = append(commands, text.ShellWords(binary)+" "+f.args(p.path(name), own))
 	}
 	return commands, nil
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,8 +8,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/suite"
@@ -21,81 +18,13 @@ import (
 func compile(t *testing.T, source, library string, flags ...string) *build.Program {
 	t.Helper()
 	cxx := testenv.Tool(t, "g++")
-	if found, _ := exec.CommandContext(t.Context(), cxx, "-print-file-name=lib"+library+".a").Output(); !filepath.IsAbs(string(found)) && len(flags) == 0 {
+	if found := run(t, ".", cxx, "-print-file-name=lib"+library+".a"); !filepath.IsAbs(found) && len(flags) == 0 {
 		testenv.Missing(t, "lib"+library)
 	}
 	root := testenv.Files(t, nil)
 	binary := filepath.Join(root, "unit tests")
 	run(t, ".", slices.Concat([]string{cxx, "--coverage", "-o", binary, "testdata/" + source, "-l" + library, "-pthread"}, flags)...)
 	return &build.Program{Root: root, Binaries: []string{binary}}
-}
-
-func run(t *testing.T, dir string, argv ...string) string {
-	t.Helper()
-	cmd := exec.CommandContext(t.Context(), argv[0], argv[1:]...)
-	cmd.Dir = dir
-	cmd.Env = googleTest.Environ(cmd.Environ(), nil)
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%q: %v\n%s", argv, err, out)
-	}
-	return string(out)
-}
-
-// ran returns the cases that a test program's output shows to have run.
-func ran(output string) []string {
-	var cases []string
-	for line := range strings.SplitSeq(output, "\n") {
-		if name, ok := strings.CutPrefix(line, "RAN "); ok {
-			cases = append(cases, name)
-		}
-	}
-	return slices.Sorted(slices.Values(cases))
-}
-
-func discover(t *testing.T, p *build.Program, form suite.Form, filter string) []suite.Test {
-	t.Helper()
-	tests, err := For(form).List(t.Context(), Query{Program: p, Filter: filter})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return tests
-}
-
-func names(tests []suite.Test) []string {
-	var all []string
-	for _, test := range tests {
-		all = append(all, test.Name)
-	}
-	return all
-}
-
-func wantEqual[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%s", what, diff)
-	}
-}
-
-func wantRefusal(t *testing.T, p *build.Program, form suite.Form, filter, want string) {
-	t.Helper()
-	if _, err := For(form).List(t.Context(), Query{Program: p, Filter: filter}); err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("%s with filter %q: error %v, want one with %q", form, filter, err, want)
-	}
-}
-
-// runSelection publishes a pick, and returns what its commands print.
-func runSelection(t *testing.T, p *build.Program, form suite.Form, chosen []suite.Test) string {
-	t.Helper()
-	commands, err := For(form).WritePick(Pick{Program: p, Tests: chosen, Output: "my out", Publish: func(name string, content io.Reader) error {
-		data, err := io.ReadAll(content)
-		testenv.Write(t, filepath.Join(p.Root, "my out", name), string(data))
-		return err
-	}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return run(t, p.Root, "sh", "-ec", strings.Join(commands, "\n"))
 }
 
 // checkRunner holds the discovered tests against the real runner. cases gives
@@ -106,14 +35,14 @@ func checkRunner(t *testing.T, p *build.Program, form suite.Form, cases func(nam
 	if counters, _ := filepath.Glob(p.Root + "/*.gcda"); len(counters) > 0 {
 		t.Errorf("listing wrote %s", counters)
 	}
-	wantEqual(t, "all cases", cases(names(tests)...), ran(run(t, p.Root, p.Binaries[0])))
+	wantEqual(t, "all cases", cases(namesOf(tests)...), ran(run(t, p.Root, p.Binaries[0])))
 	var halves [2][]suite.Test
 	for i, test := range tests {
 		wantEqual(t, "alone", ran(run(t, p.Root, append(p.Binaries[:1:1], test.Args...)...)), cases(test.Name))
 		halves[i%2] = append(halves[i%2], test)
 	}
 	for _, half := range halves {
-		wantEqual(t, "a pick", ran(runSelection(t, p, form, half)), cases(names(half)...))
+		wantEqual(t, "a pick", ran(runSelection(t, p, form, half)), cases(namesOf(half)...))
 	}
 
 	second := filepath.Join(p.Root, "more", filepath.Base(p.Binaries[0]))
@@ -126,8 +55,8 @@ func checkRunner(t *testing.T, p *build.Program, form suite.Form, cases func(nam
 		t.Error("a program without the framework was started")
 	}
 	chosen := []suite.Test{both[len(tests)+1], both[0]}
-	wantEqual(t, "names in two binaries", names(chosen), []string{"unit tests-2: " + tests[1].Name, "unit tests: " + tests[0].Name})
-	wantEqual(t, "a pick from two binaries", ran(runSelection(t, two, form, chosen)), cases(names(tests[:2])...))
+	wantEqual(t, "names in two binaries", namesOf(chosen), []string{"unit tests-2: " + tests[1].Name, "unit tests: " + tests[0].Name})
+	wantEqual(t, "a pick from two binaries", ran(runSelection(t, two, form, chosen)), cases(namesOf(tests[:2])...))
 }
 
 func sorted(names ...string) []string { return slices.Sorted(slices.Values(names)) }
@@ -141,10 +70,16 @@ func TestGoogleTest(t *testing.T) {
 	}
 	checkRunner(t, p, suite.GoogleTest, sorted)
 	tests := discover(t, p, suite.GoogleTest, "*Valued*:Typed/*:Plain.One-*/1.*")
-	wantEqual(t, "filtered", names(tests), []string{"Plain.One", "Typed/0.Case", "Words/Valued.Case/0", "Words/Valued.Case/1"})
+	wantEqual(t, "filtered", namesOf(tests), []string{"Plain.One", "Typed/0.Case", "Words/Valued.Case/0", "Words/Valued.Case/1"})
 	wantEqual(t, "source", tests[0].Source, "testdata/gtest.cc:14")
 	wantRefusal(t, p, suite.GoogleTest, "Plain.DISABLED_Case", "selects no case")
 	wantRefusal(t, p, suite.Catch2, "", "no catch2 code in unit tests")
+	t.Setenv("FILTER_BEFORE", "Plain.*-*More")
+	wantEqual(t, "the filter of main", sorted(namesOf(discover(t, p, suite.GoogleTest, ""))...), ran(run(t, p.Root, p.Binaries[0])))
+	t.Setenv("FILTER_AFTER", "Plain.*")
+	wantRefusal(t, p, suite.GoogleTest, "", "its main must let the arguments replace the filter")
+	t.Setenv("FILTER_BEFORE", "")
+	t.Setenv("FILTER_AFTER", "")
 	t.Setenv("WITH_LOOKALIKE", "1")
 	wantRefusal(t, p, suite.GoogleTest, "", `selects "Made.std::a-*" without "Made.std__a_b"`)
 }
@@ -169,12 +104,35 @@ func checkCatch2(t *testing.T, p *build.Program) {
 		}
 		return sorted(names...)
 	})
-	wantEqual(t, "filtered", names(discover(t, p, suite.Catch2, "[fast],[slow]")), []string{"plain", "plain and more", "a, b [c] [@alias]"})
+	wantEqual(t, "filtered", namesOf(discover(t, p, suite.Catch2, "[fast],[slow]")), []string{"plain", "plain and more", "a, b [c] [@alias]"})
 	wantRefusal(t, p, suite.Catch2, "hidden*", "selects no case")
 	wantRefusal(t, p, suite.Catch2, "--oops", "Unrecognised token")
 	wantRefusal(t, p, suite.GoogleTest, "", "no gtest code in unit tests")
 	t.Setenv("WITH_LINE_BREAK", "1")
 	wantRefusal(t, p, suite.Catch2, "", "selects nothing")
+}
+
+func TestDoctest(t *testing.T) {
+	if exec.CommandContext(t.Context(), testenv.Tool(t, "g++"), "-M", "testdata/doctest.cc").Run() != nil {
+		testenv.Missing(t, "doctest")
+	}
+	p := compile(t, "doctest.cc", "m", "-w")
+	checkRunner(t, p, suite.Doctest, func(names ...string) []string {
+		if slices.Contains(names, "shared") {
+			names = append(names, "shared")
+		}
+		return sorted(names...)
+	})
+	wantEqual(t, "filtered", namesOf(discover(t, p, suite.Doctest, "plain*,<*")), []string{"plain", "Plain", "plain and more", `<a> & "b" é`})
+	tests := discover(t, p, suite.Doctest, "--test-suite=outcomes")
+	wantEqual(t, "a suite", namesOf(tests), []string{"shared", "should fail", "may fail"})
+	wantEqual(t, "source", tests[1].Source, "testdata/doctest.cc:26")
+	tests[1].Program, tests[2].Program, tests[2].Args = p.Binaries[0], p.Binaries[0], []string{doctestInclude + "gone"}
+	wantEqual(t, "an expected failure", execute(t, p, suite.Doctest, tests[1]), Passed)
+	wantEqual(t, "a case that is gone", execute(t, p, suite.Doctest, tests[2]), NothingSelected)
+	wantRefusal(t, p, suite.Doctest, "skipped", "selects no case")
+	t.Setenv("WITH_FILTER", "1")
+	wantRefusal(t, p, suite.Doctest, "", "its main must let the arguments replace the filter")
 }
 
 func TestListingThatMisbehaves(t *testing.T) {

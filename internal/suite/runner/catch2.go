@@ -8,17 +8,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rs/zerolog"
-
 	"covpipe/internal/cause"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 var catch2 = &Runner{
 	Form: suite.Catch2, list: catchLibrary.list, writePick: catchLibrary.writePick,
 	filterSyntax: "a Catch2 test spec, such as [parser]~[slow]",
 	ranNothing:   regexp.MustCompile(`(?m)^No test cases matched`),
+	reads:        OutputStart,
+	sign:         includes(`catch2?\.hpp|catch_\w+\.hpp`),
 	alias:        regexp.MustCompile(`(?i)catch`),
 	sources: regexp.MustCompile(
 		`(^|/)(catch2?\.hpp|catch_amalgamated\.[ch]pp|catch2/(.*/)?catch_[^/]*\.[ch]pp|_deps/catch2?-(src|build)/.*)$`),
@@ -27,8 +28,15 @@ var catch2 = &Runner{
 var catchLibrary = library{
 	traces: []string{"N5Catch", "libidentify"},
 	cases:  (*lister).catchTests,
+	selects: func(l *lister, ctx context.Context, binary string, test suite.Test) ([]string, error) {
+		b, err := l.catchBinary(ctx, binary)
+		if err != nil {
+			return nil, err
+		}
+		return b.names(ctx, test.Args[0])
+	},
 	format: catchInputFile,
-	args:   func(file string) string { return text.ShellWords("--input-file", file) },
+	args:   func(file string, _ []suite.Test) string { return text.ShellWords("--input-file", file) },
 }
 
 var catchVersion = regexp.MustCompile(`framework: +Catch.*\nversion: +(\d+)\.`)
@@ -40,7 +48,7 @@ type catchBinary struct {
 	isV2 bool
 }
 
-func (l *lister) catchTests(ctx context.Context, path string) ([]suite.Test, error) {
+func (l *lister) catchBinary(ctx context.Context, path string) (*catchBinary, error) {
 	out, err := l.run(ctx, l.Dir, path, "--libidentify")
 	if err != nil {
 		return nil, err
@@ -49,8 +57,14 @@ func (l *lister) catchTests(ctx context.Context, path string) ([]suite.Test, err
 	if version == nil {
 		return nil, out.wrongBinary("--libidentify gave no version", "Catch2 2")
 	}
-	b := catchBinary{lister: l, path: path, isV2: version[1] == "2"}
+	return &catchBinary{lister: l, path: path, isV2: version[1] == "2"}, nil
+}
 
+func (l *lister) catchTests(ctx context.Context, path string) ([]suite.Test, error) {
+	b, err := l.catchBinary(ctx, path)
+	if err != nil {
+		return nil, err
+	}
 	visible, err := b.names(ctx)
 	if err != nil {
 		return nil, err
@@ -81,7 +95,7 @@ func (b catchBinary) tests(ctx context.Context, wanted []string, all catchNames)
 		}
 		seen[key] = true
 		if len(twins) > 1 {
-			zerolog.Ctx(ctx).Warn().Msgf("Catch2 cannot select the cases %q one by one, so they count as one test", twins)
+			warning.Addf(ctx, "Catch2 cannot select the cases %q one by one, so they count as one test", twins)
 		}
 		test := suite.Test{Name: name, Command: suite.Command{Args: []string{all.spec(name)}}}
 		if !b.isV2 {

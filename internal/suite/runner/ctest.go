@@ -1,75 +1,33 @@
 package runner
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/ctest"
 	"covpipe/internal/text"
 )
 
-var ctest = &Runner{Form: suite.CTest, list: ctestTests, writePick: ctestPick, filterSyntax: "a regular expression, as for ctest -R"}
-
-// ctestEntry is a test as `ctest --show-only=json-v1` describes it.
-type ctestEntry struct {
-	Name       string
-	Command    []string // empty if CTest did not find the executable
-	Properties ctestProperties
-}
-
-type ctestProperties struct {
-	Dir          string   `json:"WORKING_DIRECTORY"`
-	Env          []string `json:"ENVIRONMENT"`
-	EnvChanges   []string `json:"ENVIRONMENT_MODIFICATION"`
-	Seconds      float64  `json:"TIMEOUT"`
-	Disabled     bool     `json:"DISABLED"`
-	Serial       bool     `json:"RUN_SERIAL"`
-	Locks        []string `json:"RESOURCE_LOCK"`
-	Depends      []string `json:"DEPENDS"`
-	Requires     []string `json:"FIXTURES_REQUIRED"`
-	SetsUp       []string `json:"FIXTURES_SETUP"`
-	CleansUp     []string `json:"FIXTURES_CLEANUP"`
-	WillFail     bool     `json:"WILL_FAIL"`
-	SkipStatus   int      `json:"SKIP_RETURN_CODE"`
-	PassPatterns []string `json:"PASS_REGULAR_EXPRESSION"`
-	FailPatterns []string `json:"FAIL_REGULAR_EXPRESSION"`
-	SkipPatterns []string `json:"SKIP_REGULAR_EXPRESSION"`
-}
-
-// UnmarshalJSON reads CTest's list of names and values.
-func (p *ctestProperties) UnmarshalJSON(data []byte) error {
-	var list []struct {
-		Name  string
-		Value json.RawMessage
-	}
-	if err := json.Unmarshal(data, &list); err != nil {
-		return err
-	}
-	byName := map[string]json.RawMessage{}
-	for _, property := range list {
-		byName[property.Name] = property.Value
-	}
-	object, err := json.Marshal(byName)
-	if err != nil {
-		return err
-	}
-	type fields ctestProperties
-	return json.Unmarshal(object, (*fields)(p))
+var ctestRunner = &Runner{
+	Form: suite.CTest, HasPaths: true, list: ctestTests, writePick: ctestPick, judge: ctestVerdict,
+	filterSyntax: "a regular expression, as for ctest -R",
+	sign:         sign{regexp.MustCompile(`(^|/)CMakeLists\.txt$|\.cmake$`), regexp.MustCompile(`(?im)^\s*(add_test|\w+_discover_tests)\s*\(`)},
 }
 
 func ctestTests(ctx context.Context, l *lister) ([]suite.Test, error) {
-	p, filter := l.Program, l.Filter
-	dir, err := ctestDir(p)
+	dir, err := ctestDir(l.Program)
 	if err != nil {
 		return nil, err
 	}
@@ -79,8 +37,8 @@ func ctestTests(ctx context.Context, l *lister) ([]suite.Test, error) {
 		return nil, err
 	}
 	selected := all
-	if filter != "" {
-		if selected, err = l.listCTest(ctx, dir, "-R", filter); err != nil {
+	if l.Filter != "" {
+		if selected, err = l.listCTest(ctx, dir, "-R", l.Filter); err != nil {
 			return nil, err
 		}
 	}
@@ -88,99 +46,131 @@ func ctestTests(ctx context.Context, l *lister) ([]suite.Test, error) {
 	for _, entry := range selected {
 		wanted[entry.Name] = true
 	}
-
-	plan := newCTestPlan(all)
-	var tests []suite.Test
-	for i, entry := range all {
-		if props := entry.Properties; !wanted[entry.Name] || props.Disabled || len(props.SetsUp)+len(props.CleansUp) > 0 {
-			continue
-		}
-		test, err := plan.newTest(i)
-		if err != nil {
-			return nil, err
-		}
-		test.Binary = max(0, slices.Index(p.Binaries, test.Program))
-		tests = append(tests, test)
+	tests, err := ctest.Tests(ctx, all, wanted, dir)
+	if errors.Is(err, ctest.ErrNoExecutable) {
+		return nil, cause.Errorf(ErrBadCase, "%w; build it by default, or set DISABLED", err)
 	}
-	if len(plan.missing) > 0 {
-		return nil, cause.Errorf(ErrBadCase, "CTest finds no executable for %s; build it by default, or set DISABLED",
-			text.Printable(text.Some(plan.missing, 10)))
-	}
-	return tests, nil
+	return tests, err
 }
 
-func (l *lister) listCTest(ctx context.Context, dir string, args ...string) ([]ctestEntry, error) {
-	ctest, err := exec.LookPath("ctest")
-	if err != nil {
+func (l *lister) listCTest(ctx context.Context, dir string, args ...string) ([]ctest.Entry, error) {
+	if _, err := exec.LookPath("ctest"); err != nil {
 		return nil, errors.New("ctest is not on PATH; install CMake")
 	}
-	args = append(args, "--show-only=json-v1")
-	call := "`ctest " + text.ShellWords(args...) + "`"
-	out, err := l.run(ctx, dir, append([]string{ctest}, args...)...)
+	words := slices.Concat([]string{"ctest", "--show-only=json-v1"}, ctestConfig(l.Program), args)
+	out, err := l.succeed(ctx, dir, words...)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", call, err)
+		return nil, err
 	}
-	if out.status != 0 {
-		return nil, out.failure("%s failed in %s (exit status %d)", call, dir, out.status)
+	entries, err := ctest.Parse(out.stdout.String())
+	if err != nil {
+		return nil, out.failure("`%s` gave no list (%v); it needs CMake 3.14 or later", text.ShellWords(words...), err)
 	}
-	// The project's own scripts may print before the list.
-	printed := out.stdout.String()
-	var list struct{ Tests []ctestEntry }
-	if err := json.NewDecoder(strings.NewReader(printed[strings.LastIndex(printed, "\n{")+1:])).Decode(&list); err != nil {
-		return nil, out.failure("%s gave no list (%v); it needs CMake 3.14 or later", call, err)
-	}
-	return list.Tests, nil
+	return entries, nil
 }
 
-// ctestDir finds the folder to start CTest in. A build command may have put its
-// CMake tree anywhere, and a project may enable testing in a subfolder only.
+// ctestConfig names the configuration that was built. Without it, CTest leaves out the tests that have CONFIGURATIONS.
+func ctestConfig(p *build.Program) []string {
+	dir, _ := ctestDir(p)
+	if config := cmp.Or(p.Config, cmakeCacheEntry(dir, "CMAKE_BUILD_TYPE")); config != "" {
+		return []string{"-C", config}
+	}
+	return nil
+}
+
+// cmakeCacheEntry reads a variable of the CMake build that holds dir. It is empty if there is none.
+func cmakeCacheEntry(dir, name string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if cache, err := os.ReadFile(filepath.Join(dir, "CMakeCache.txt")); err == nil {
+			if entry := regexp.MustCompile(`(?m)^` + name + `:\w+=(.*)$`).FindSubmatch(cache); entry != nil {
+				return string(entry[1])
+			}
+			break
+		}
+	}
+	return ""
+}
+
 func ctestDir(p *build.Program) (string, error) {
 	if p.Tree == "" {
 		return "", ErrNeedsCMake
 	}
-	if hasTests(p.Tree) {
-		return p.Tree, nil
-	}
-	products := slices.Clone(p.Binaries)
-	for _, object := range p.Objects {
-		products = append(products, object.Counters)
-	}
-	for _, path := range products {
-		top := ""
-		for dir := filepath.Dir(path); dir != p.Tree && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if hasTests(dir) {
-				top = dir
-			}
-		}
-		if top != "" {
-			return top, nil
-		}
+	if dir := folderWith(p, "CTestTestfile.cmake"); dir != "" {
+		return dir, nil
 	}
 	return "", cause.Errorf(ErrTestsAreOff, "%s has no CTestTestfile.cmake; the project must call enable_testing()", p.Tree)
 }
 
-func hasTests(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, "CTestTestfile.cmake"))
-	return err == nil
+func ctestVerdict(e suite.Expect, status int, output []byte) Verdict {
+	if status < 0 {
+		return Failed
+	}
+	if slices.Contains(e.SkipStatus, status) || ctest.Matches(e.Skip, output) {
+		return Skipped
+	}
+	succeeded := status == 0
+	if len(e.Pass) > 0 {
+		succeeded = ctest.Matches(e.Pass, output)
+	}
+	return passedIf((succeeded && !ctest.Matches(e.Fail, output)) != e.WillFail)
 }
 
+// ctestPick writes the pick by number too, but its commands select by name: numbers shift when a test is added.
 func ctestPick(p Pick) ([]string, error) {
 	dir, err := ctestDir(p.Program)
 	if err != nil {
 		return nil, err
 	}
-	if err := p.write("reduced-names.txt", joined(p.Tests, "", func(t suite.Test) string { return t.Name + "\n" })); err != nil {
-		return nil, err
-	}
 	// For `ctest -I`, this is an empty range and then single tests.
-	numbers := "0,0,0" + joined(p.Tests, "", func(t suite.Test) string { return "," + t.Selector }) + "\n"
-	if err := p.write(suite.ReducedList, numbers); err != nil || len(p.Tests) == 0 {
+	numbers := "0,0,0" + joined(withNeeds(p.Tests), "", func(t suite.Test) string { return "," + t.Selector })
+	if err := p.write(suite.ReducedList, numbers+"\n"); err != nil || len(p.Tests) == 0 {
 		return nil, err
 	}
-	// CTest looks for the file after it has entered the build folder.
-	file := text.ShellWords(filepath.Join(p.Output, suite.ReducedList))
-	if !filepath.IsAbs(p.Output) {
-		file = `"$PWD"/` + file
+	start := func(words ...string) string { return text.ShellWords(append(words, ctestConfig(p.Program)...)...) }
+	tree := pathname.Short(p.Program.Root, dir)
+	command := start("ctest", "--test-dir", tree)
+	switch version := cmakeVersion(dir); {
+	case slices.Compare(version, []int{3, 29}) >= 0:
+		// CTest looks for the file after it has entered the build folder.
+		file := text.ShellWords(p.path(ReducedNames))
+		if !filepath.IsAbs(p.Output) {
+			file = `"$PWD"/` + file
+		}
+		return []string{command + " --tests-from-file " + file}, nil
+	case version != nil && slices.Compare(version, []int{3, 20}) < 0:
+		command = start("cmake", "-E", "chdir", tree, "ctest")
 	}
-	return []string{text.ShellWords("ctest", "--test-dir", pathname.Short(p.Program.Root, dir), "-I") + " " + file}, nil
+	var commands []string
+	patterns := ctestPatterns(p.Tests)
+	for i, pattern := range patterns {
+		name := "reduced-regex.txt"
+		if len(patterns) > 1 {
+			name = fmt.Sprintf("reduced-regex-%d.txt", i+1)
+		}
+		if err := p.write(name, pattern+"\n"); err != nil {
+			return nil, err
+		}
+		commands = append(commands, command+" -R "+contentOf(p.path(name)))
+	}
+	return commands, nil
+}
+
+// cmakeVersion is the major and minor version of the CMake that made a build, or nil.
+func cmakeVersion(dir string) []int {
+	major, _ := strconv.Atoi(cmakeCacheEntry(dir, "CMAKE_CACHE_MAJOR_VERSION"))
+	minor, err := strconv.Atoi(cmakeCacheEntry(dir, "CMAKE_CACHE_MINOR_VERSION"))
+	if err != nil {
+		return nil
+	}
+	return []int{major, minor}
+}
+
+// ctestPatterns halves the tests until each part, with the tests that it needs, fits into one regular expression.
+func ctestPatterns(tests []suite.Test) []string {
+	pattern, fits := ctest.Selecting(namesOf(withNeeds(tests)))
+	if fits || len(tests) == 1 {
+		return []string{pattern}
+	}
+	half := len(tests) / 2
+	return append(ctestPatterns(tests[:half]), ctestPatterns(tests[half:])...)
 }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"encoding/hex"
 	"encoding/json"
@@ -20,6 +19,8 @@ var googleTest = &Runner{
 	Form: suite.GoogleTest, list: gtestLibrary.list, writePick: gtestLibrary.writePick,
 	filterSyntax: "as for --gtest_filter, such as Parser.*:-*.Slow",
 	ranNothing:   regexp.MustCompile(`(?m)^\[=+\] Running 0 tests`),
+	reads:        OutputStart,
+	sign:         includes(`gtest\.h|gmock\.h`),
 	alias:        regexp.MustCompile(`(?i)g(oogle)?(test|mock)`),
 	sources: regexp.MustCompile(`(^|/)(g(test|mock)/(internal/(custom/)?)?g(test|mock)[^/]*\.h|src/g(test|mock)(-[^/]*|_main)?\.(cc|h)` +
 		`|(gmock-)?g(test|mock)-all\.cc|_deps/(googletest|googlemock|gtest)-(src|build)/.*)$`),
@@ -28,20 +29,24 @@ var googleTest = &Runner{
 var gtestLibrary = library{
 	traces: []string{"N7testing8internal", "N7testing8UnitTest", "Google Test"},
 	cases:  (*lister).googleTests,
+	selects: func(l *lister, ctx context.Context, binary string, test suite.Test) ([]string, error) {
+		tests, err := l.listGoogleTests(ctx, binary, strings.TrimPrefix(test.Args[0], gtestFilter))
+		return namesOf(tests), err
+	},
 	format: func(chosen []suite.Test) string {
 		return gtestFilter + joined(chosen, ":", func(t suite.Test) string { return strings.TrimPrefix(t.Args[0], gtestFilter) }) + "\n"
 	},
-	args: func(file string) string { return text.ShellWords("--gtest_flagfile=" + file) },
+	args: func(file string, _ []suite.Test) string { return text.ShellWords("--gtest_flagfile=" + file) },
 }
 
 const gtestFilter = "--gtest_filter="
 
-// gtestSyntax blurs the characters that a filter cannot escape. Only custom
+// gtestSyntax puts a wildcard in place of the characters that a filter cannot escape. Only custom
 // name generators and RegisterTest put them in names.
 var gtestSyntax = strings.NewReplacer(":", "?", "-", "?", "*", "?", "\n", "?")
 
 func (l *lister) googleTests(ctx context.Context, binary string) ([]suite.Test, error) {
-	tests, err := l.listGoogleTests(ctx, binary, cmp.Or(l.Filter, "*"))
+	tests, err := l.listGoogleTests(ctx, binary, l.Filter)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +63,7 @@ func (l *lister) googleTests(ctx context.Context, binary string) ([]suite.Test, 
 			}
 		}
 		for _, other := range all {
-			if other.Name != test.Name && matchesBlurred(pattern, other.Name) {
+			if other.Name != test.Name && matchesWildcards(pattern, other.Name) {
 				return nil, cause.Errorf(ErrBadCase, "no --gtest_filter selects %q without %q; rename it", test.Name, other.Name)
 			}
 		}
@@ -66,7 +71,8 @@ func (l *lister) googleTests(ctx context.Context, binary string) ([]suite.Test, 
 	return tests, nil
 }
 
-func matchesBlurred(pattern, name string) bool {
+// matchesWildcards reports whether name fits a pattern in which ? stands for any byte.
+func matchesWildcards(pattern, name string) bool {
 	if len(pattern) != len(name) {
 		return false
 	}
@@ -82,7 +88,12 @@ func matchesBlurred(pattern, name string) bool {
 // what they like on standard output.
 func (l *lister) listGoogleTests(ctx context.Context, binary, filter string) ([]suite.Test, error) {
 	file := filepath.Join(l.scratch, "list.json")
-	out, err := l.run(ctx, l.Dir, binary, "--gtest_list_tests", gtestFilter+filter, "--gtest_output=json:"+file)
+	words := []string{binary, "--gtest_list_tests", "--gtest_output=json:" + file}
+	// Any filter of ours would replace the one that the program's main sets.
+	if filter != "" {
+		words = append(words, gtestFilter+filter)
+	}
+	out, err := l.run(ctx, l.Dir, words...)
 	if err != nil {
 		return nil, err
 	}

@@ -7,11 +7,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"covpipe/internal/cause"
+	"covpipe/internal/cc/build"
+	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
+	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
 
@@ -41,8 +46,7 @@ func (l *lister) run(ctx context.Context, dir string, words ...string) (*listing
 	timed, cancel := context.WithTimeout(ctx, l.timeout)
 	defer cancel()
 	out := &listing{stdout: capped{full: cancel}, stderr: capped{full: cancel}}
-	env := append(l.runner.Environ(os.Environ(), l.Program.Binaries), "GCOV_PREFIX="+filepath.Join(l.scratch, "counters"), "GCOV_PREFIX_STRIP=0")
-	err := subprocess.Command{Words: words, Dir: dir, Env: env, Stdout: &out.stdout, Stderr: &out.stderr}.Run(timed)
+	err := subprocess.Command{Words: words, Dir: dir, Env: l.environ(), Stdout: &out.stdout, Stderr: &out.stderr}.Run(timed)
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
@@ -58,6 +62,70 @@ func (l *lister) run(ctx context.Context, dir string, words ...string) (*listing
 	}
 	out.status = exit.ExitCode()
 	return out, nil
+}
+
+// succeed runs a tool that must exit with status 0.
+func (l *lister) succeed(ctx context.Context, dir string, words ...string) (*listing, error) {
+	out, err := l.run(ctx, dir, words...)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("`%s`: %w", text.ShellWords(words...), err)
+	case out.status != 0:
+		return nil, out.failure("`%s` failed in %s (exit status %d)", text.ShellWords(words...), dir, out.status)
+	}
+	return out, nil
+}
+
+// environ is the environment of the programs that list cases.
+func (l *lister) environ() []string {
+	counters := []string{"GCOV_PREFIX=" + filepath.Join(l.scratch, "counters"), "GCOV_PREFIX_STRIP=0"}
+	return append(l.runner.Environ(os.Environ(), l.Program.Binaries), counters...)
+}
+
+// runnerVariables are set anew by every shell or make, so they say nothing of a test.
+var runnerVariables = regexp.MustCompile(`^(PWD|OLDPWD|SHLVL|_|MAKE(FLAGS|LEVEL|OVERRIDES|_TERM\w+)|MFLAGS)=`)
+
+// added returns, sorted, what a tool that was asked for its tests has set in their environment.
+func (l *lister) added(env []string) []string {
+	inherited := l.environ()
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+		return entry == "" || runnerVariables.MatchString(entry) || slices.Contains(inherited, entry)
+	})
+	slices.Sort(env)
+	return env
+}
+
+// folderWith finds the topmost folder of a build that holds a file, or returns "". A build command may have put its
+// tree anywhere, and a project may have tests in a subfolder only.
+func folderWith(p *build.Program, file string) string {
+	if p.Tree == "" || pathname.IsFile(filepath.Join(p.Tree, file)) {
+		return p.Tree
+	}
+	products := slices.Clone(p.Binaries)
+	for _, object := range p.Objects {
+		products = append(products, object.Dir+"/", object.Counters)
+	}
+	for _, path := range products {
+		top := ""
+		for dir := filepath.Dir(path); dir != p.Tree && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			if pathname.IsFile(filepath.Join(dir, file)) {
+				top = dir
+			}
+		}
+		if top != "" {
+			return top
+		}
+	}
+	return ""
+}
+
+// matching keeps the tests whose names match the filter, for the runners that have no filter of their own.
+func (l *lister) matching(tests []suite.Test) ([]suite.Test, error) {
+	filter, err := regexp.Compile(l.Filter)
+	if err != nil {
+		return nil, cause.Errorf(ErrFilter, "%q is no regular expression: %w", l.Filter, err)
+	}
+	return slices.DeleteFunc(tests, func(t suite.Test) bool { return !filter.MatchString(t.Name) }), nil
 }
 
 // take reads and removes a file that a listing wrote, so that the next one cannot pass it off as its own.

@@ -3,52 +3,97 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
+	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 // The kinds of error that a user can mend with an option.
 var (
-	ErrNoDir       = errors.New("the folder does not exist")
-	ErrFilter      = errors.New("the filter selects nothing")
-	ErrBadCase     = errors.New("a case cannot be run")
-	ErrNoBinary    = errors.New("the build names no test binary")
-	ErrWrongBinary = errors.New("a binary does not use the framework")
-	ErrNeedsCMake  = errors.New("CTest needs a CMake build")
-	ErrTestsAreOff = errors.New("the build was configured without tests")
+	ErrNoDir         = errors.New("the folder does not exist")
+	ErrFilter        = errors.New("the filter selects nothing")
+	ErrBadCase       = errors.New("a case cannot be run")
+	ErrNoBinary      = errors.New("the build names no test binary")
+	ErrWrongBinary   = errors.New("a binary does not use the framework")
+	ErrNeedsCMake    = errors.New("CTest needs a CMake build")
+	ErrNeedsMeson    = errors.New("the build has no Meson build folder")
+	ErrNeedsAutomake = errors.New("the build has no Makefile that automake wrote")
+	ErrNotBuilt      = errors.New("a test was not built")
+	ErrTestsAreOff   = errors.New("the build was configured without tests")
 )
 
 // All lists the runners.
-var All = []*Runner{googleTest, catch2, ctest}
+var All = []*Runner{googleTest, catch2, doctest, ctestRunner, meson, automake, custom, shell, scripts}
 
-// Runner is one way in which projects run their tests.
+// Runner is one way in which projects run their tests. Only Form and writePick must be set.
 type Runner struct {
 	Form suite.Form
+	// HasPaths says that the tests which it lists hold absolute paths.
+	HasPaths bool
 
-	// list returns the enabled cases, each with the command that runs it.
+	// list returns the enabled cases, each with the command that runs it. Suites that are loaded have none.
 	list func(context.Context, *lister) ([]suite.Test, error)
 	// filterSyntax explains a Query's filter to a user whose filter selects nothing.
 	filterSyntax string
-	// ranNothing, if set, matches the start of standard output when a command selects no case.
+	// programsOnPath puts the folders of the instrumented programs first on PATH.
+	programsOnPath bool
+
+	// reads is the output that judge and ranNothing need of every command.
+	reads Output
+	// judge gives a command's verdict. Without it, exit status 0 is a pass.
+	judge func(e suite.Expect, status int, output []byte) Verdict
+	// ranNothing matches the output of a command that selected no case.
 	ranNothing *regexp.Regexp
+
 	// writePick publishes a pick, and returns the shell commands that run it.
 	writePick func(Pick) ([]string, error)
-	// sources, if set, matches the paths of the framework's own code. It goes by file names, since projects keep these
-	// files in folders of any name. alias matches the framework's names within a path that a user wrote.
+
+	// sources matches the paths of the framework's own code. It goes by file names, since projects keep these files in
+	// folders of any name. alias matches the framework's names within a path that a user wrote.
 	sources, alias *regexp.Regexp
+	// sign is how a project's files show that it uses this runner.
+	sign sign
 }
 
-// For returns the runner of a suite's form. Suites that are loaded or generated get one that lists nothing.
+// sign matches the path and the content of a file.
+type sign struct{ path, content *regexp.Regexp }
+
+// includes is the sign of C++ code that includes one of these headers.
+func includes(headers string) sign {
+	return sign{regexp.MustCompile(`\.(cc|cpp|cxx|C|h|hh|hpp)$`), regexp.MustCompile(`(?m)^\s*#\s*include\s*[<"](.*/)?(` + headers + `)[>"]`)}
+}
+
+// UsedBy reports whether a file of a project shows that the project uses this runner. Its path starts at the root.
+func (r *Runner) UsedBy(path string, content []byte) bool {
+	return r.sign.path != nil && r.sign.path.MatchString(path) && !OwnsSource(path) && r.sign.content.Match(content)
+}
+
+// Frameworks names the runners that can list a build's cases.
+func Frameworks() []string {
+	var forms []string
+	for _, r := range All {
+		if r.list != nil {
+			forms = append(forms, string(r.Form))
+		}
+	}
+	return forms
+}
+
+// For returns the runner of a suite's form. Suites of mere inputs get one that only writes a pick.
 func For(form suite.Form) *Runner {
 	for _, r := range All {
 		if r.Form == form {
@@ -77,6 +122,10 @@ type Query struct {
 	Filter string
 	// Dir is where binaries are asked for their cases, relative to the root or absolute.
 	Dir string
+	// List and Run are the shell commands of the custom runner.
+	List, Run string
+	// TimeoutMultiplier scales the time limits that the runner sets.
+	TimeoutMultiplier float64
 }
 
 // List returns the cases that the framework would run, without the disabled and hidden ones.
@@ -99,16 +148,72 @@ func (r *Runner) List(ctx context.Context, q Query) ([]suite.Test, error) {
 	case len(tests) == 0:
 		return nil, fmt.Errorf("the build has no %s case, or only disabled and hidden ones and fixtures; check that it builds its tests", r.Form)
 	}
-	for i := range tests {
-		tests[i].Size = int64(len(tests[i].Name))
-	}
+	q.complete(ctx, tests)
 	return tests, nil
+}
+
+// complete fills in what is the same for every runner.
+func (q Query) complete(ctx context.Context, tests []suite.Test) {
+	scale := func(limit time.Duration) time.Duration {
+		const longest = 365 * 24 * time.Hour
+		return time.Duration(min(float64(limit)*cmp.Or(q.TimeoutMultiplier, 1), float64(longest)))
+	}
+	var repeated []string
+	uses := map[string]int{}
+	for i, test := range tests {
+		tests[i].Size = int64(len(test.Name))
+		tests[i].Timeout = scale(test.Timeout)
+		for _, fixtures := range [][]suite.Command{test.Setup, test.Cleanup} {
+			for j := range fixtures {
+				fixtures[j].Timeout = scale(fixtures[j].Timeout)
+			}
+		}
+		if test.Program != "" {
+			tests[i].Binary = max(0, slices.Index(q.Program.Binaries, test.Program))
+		}
+		uses[test.Name]++
+		if uses[test.Name] == 2 {
+			repeated = append(repeated, text.Printable(test.Name))
+		}
+	}
+	if repeated != nil {
+		warning.Addf(ctx, "several tests share a name (%s), so the command for a pick that holds one runs them all", text.Some(repeated, 3))
+	}
 }
 
 // Environ returns the environment that the tests of these binaries inherit. It lacks the variables that make a
 // framework run other cases than its arguments select, or run them more than once.
-func (r *Runner) Environ(env, _ []string) []string {
-	return slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+func (r *Runner) Environ(env, binaries []string) []string {
+	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
 		return r.Form.HasVerdicts() && (strings.HasPrefix(entry, "GTEST_") || strings.HasPrefix(entry, "TESTBRIDGE_"))
 	})
+	for i, entry := range env {
+		if path, ok := strings.CutPrefix(entry, "PATH="); ok && r.programsOnPath {
+			env[i] = "PATH=" + strings.Join(append(programFolders(binaries), path), ":")
+		}
+	}
+	return env
+}
+
+// WithPath makes a shell command find the programs that this runner's tests find on PATH.
+func (r *Runner) WithPath(binaries []string, command string) string {
+	if !r.programsOnPath || len(binaries) == 0 {
+		return command
+	}
+	return "(PATH=" + text.ShellWords(strings.Join(programFolders(binaries), ":")) + `:"$PATH"; ` + command + ")"
+}
+
+func programFolders(binaries []string) []string {
+	var folders []string
+	for _, binary := range binaries {
+		folder := filepath.Dir(binary)
+		// libtool hides a program in .libs, behind a script of the same name that finds its libraries.
+		if filepath.Base(folder) == ".libs" {
+			folder = filepath.Dir(folder)
+		}
+		if !slices.Contains(folders, folder) {
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }

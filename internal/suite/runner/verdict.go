@@ -24,22 +24,29 @@ const (
 )
 
 // Reads says which output Judge needs.
-func (r *Runner) Reads(suite.Command) Output {
-	if r.ranNothing != nil {
-		return OutputStart
+func (r *Runner) Reads(c suite.Command) Output {
+	if e := c.Expect; e.TAP || len(e.Pass)+len(e.Fail)+len(e.Skip) > 0 {
+		return WholeOutput
 	}
-	return NoOutput
+	return r.reads
 }
 
-// Judge gives the verdict on a command that exited by itself.
+// Judge gives the verdict on a command that ended by itself. A negative status is that of a death by this signal.
 func (r *Runner) Judge(c suite.Command, status int, output []byte) Verdict {
-	switch e := c.Expect; {
+	switch {
 	case r.ranNothing != nil && r.ranNothing.Match(output):
 		return NothingSelected
-	case status != 0 && status == e.SkipStatus:
-		return Skipped
-	case !e.AnyStatus && (status != 0) != e.WillFail:
-		return Failed
+	case c.Expect.AnyStatus:
+		return Passed
+	case r.judge != nil:
+		return r.judge(c.Expect, status, output)
 	}
-	return Passed
+	return passedIf(status == 0)
+}
+
+func passedIf(passed bool) Verdict {
+	if passed {
+		return Passed
+	}
+	return Failed
 }

@@ -37,9 +37,16 @@ static void add(const char *name) {
   testing::RegisterTest("Made", name, nullptr, nullptr, __FILE__, __LINE__, [] { return new Plain; });
 }
 
+static void set_filter(const char *variable) {
+  const char *filter = std::getenv(variable);
+  if (filter && *filter) testing::GTEST_FLAG(filter) = filter;
+}
+
 int main(int argc, char **argv) {
   std::puts("A banner.\n  that looks like a case");
+  set_filter("FILTER_BEFORE");
   testing::InitGoogleTest(&argc, argv);
+  set_filter("FILTER_AFTER");
   add("std::a-*");
   if (std::getenv("WITH_LOOKALIKE")) add("std__a_b");
   return RUN_ALL_TESTS();

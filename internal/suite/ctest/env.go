@@ -1,10 +1,9 @@
-package runner
+package ctest
 
 import (
 	"fmt"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -76,20 +75,15 @@ func (e envChanges) extend(name, op, value string) bool {
 	return false
 }
 
-// apply gives a command these changes. A command's Env can only add, so env(1) does the removing.
-func (e envChanges) apply(command suite.Command) (suite.Command, error) {
+// apply gives a command these changes.
+func (e envChanges) apply(command suite.Command) suite.Command {
 	var unset []string
 	for _, name := range slices.Sorted(maps.Keys(e)) {
 		if value := e[name]; value != nil {
 			command.Env = append(command.Env, name+"="+*value)
 		} else {
-			unset = append(unset, "-u", name)
+			unset = append(unset, name)
 		}
 	}
-	if len(unset) == 0 {
-		return command, nil
-	}
-	env, err := exec.LookPath("env")
-	command.Program, command.Args = env, append(unset, command.Argv()...)
-	return command, err
+	return command.Unset(unset)
 }

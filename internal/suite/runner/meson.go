@@ -1,0 +1,277 @@
+package runner
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	shellwords "mvdan.cc/sh/v3/shell"
+
+	"covpipe/internal/cause"
+	"covpipe/internal/pathname"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+	"covpipe/internal/warning"
+)
+
+var meson = &Runner{
+	Form: suite.Meson, HasPaths: true, list: mesonTests, writePick: mesonPick, judge: mesonVerdict,
+	filterSyntax: "arguments of meson test, such as --suite unit",
+	sign:         sign{regexp.MustCompile(`(^|/)meson\.build$`), regexp.MustCompile(`(?m)^\s*test\s*\(`)},
+}
+
+const mesonTestsFile = "meson-info/intro-tests.json"
+
+// mesonDeclaration is a test as Meson's introspection gives it.
+type mesonDeclaration struct {
+	Name, Workdir, Protocol string
+	Cmd, Suite              []string
+	Timeout                 float64
+	Parallel                bool `json:"is_parallel"`
+}
+
+func (d mesonDeclaration) project() string {
+	project, _, _ := strings.Cut(strings.Join(d.Suite, ":"), ":")
+	return project
+}
+
+// mesonRun is a test as the log of `meson test` gives it.
+type mesonRun struct {
+	Name, Result string
+	Command      []string
+	Env          map[string]string
+}
+
+func mesonTests(ctx context.Context, l *lister) ([]suite.Test, error) {
+	dir := folderWith(l.Program, mesonTestsFile)
+	if dir == "" {
+		return nil, ErrNeedsMeson
+	}
+	var declared []mesonDeclaration
+	if err := readJSON(filepath.Join(dir, mesonTestsFile), &declared); err != nil || len(declared) == 0 {
+		return nil, err
+	}
+	runs, err := l.mesonDryRun(ctx, dir)
+	if err != nil {
+		return nil, err
+	}
+	references := mesonReferences(declared, mesonTakesGlobs(dir))
+	var tests []suite.Test
+	for i, d := range declared {
+		at := slices.IndexFunc(runs, d.is)
+		if at < 0 {
+			continue
+		}
+		test := suite.Test{Name: references[i].Name, Selector: references[i].Selector, Serial: !d.Parallel}
+		if test.Command, err = l.mesonCommand(ctx, d, runs[at], dir); err != nil {
+			return nil, cause.Errorf(ErrBadCase, "the test %q: %w; build it", test.Name, err)
+		}
+		tests, runs = append(tests, test), slices.Delete(runs, at, at+1)
+	}
+	return tests, nil
+}
+
+// is reports whether a run is one of this test. A log puts the suites before a name, in ways that differ between versions.
+func (d mesonDeclaration) is(run mesonRun) bool {
+	suites, named := strings.CutSuffix(run.Name, d.Name)
+	if !named || len(run.Command) < len(d.Cmd) || !slices.Equal(run.Command[len(run.Command)-len(d.Cmd):], d.Cmd) {
+		return false
+	}
+	return suites == "" || !slices.ContainsFunc(d.Suite, func(s string) bool {
+		_, own, _ := strings.Cut(s, ":")
+		return !strings.Contains(suites, own)
+	})
+}
+
+// mesonDryRun has Meson go through its tests with a wrapper that runs none of them, and passes. The log then shows what
+// introspection does not: which tests the default setup runs, their whole environment, and which of them should fail.
+func (l *lister) mesonDryRun(ctx context.Context, dir string) ([]mesonRun, error) {
+	filter, err := shellwords.Fields(l.Filter, nil)
+	if err != nil {
+		return nil, cause.Errorf(ErrFilter, "%q: %w", l.Filter, err)
+	}
+	words := []string{"meson", "test", "--no-rebuild", "--logbase", filepath.Join(l.scratch, "log"), "--wrapper", "sh -c 'echo 1..1; echo ok'"}
+	// Meson picks this at random unless it is set, and a test must be the same each time that it is listed.
+	perturb := "MALLOC_PERTURB_=" + cmp.Or(os.Getenv("MALLOC_PERTURB_"), "165")
+	out, err := l.run(ctx, dir, slices.Concat([]string{"env", perturb}, words, []string{"--num-processes", "1"}, filter)...)
+	if err != nil {
+		return nil, fmt.Errorf("`meson test`: %w", err)
+	}
+	logs, _ := fs.Glob(os.DirFS(l.scratch), "log*.json")
+	var runs []mesonRun
+	if len(logs) > 0 {
+		log, err := os.ReadFile(filepath.Join(l.scratch, logs[0]))
+		if err != nil {
+			return nil, err
+		}
+		for line := range bytes.Lines(log) {
+			runs = append(runs, mesonRun{})
+			if err := json.Unmarshal(line, &runs[len(runs)-1]); err != nil {
+				return nil, fmt.Errorf("the log of `meson test` is damaged: %w", err)
+			}
+		}
+	}
+	if len(runs) == 0 && out.status != 0 {
+		return nil, out.failure("`meson test` failed in %s (exit status %d)", dir, out.status)
+	}
+	return runs, nil
+}
+
+func (l *lister) mesonCommand(ctx context.Context, d mesonDeclaration, run mesonRun, tree string) (c suite.Command, err error) {
+	c = suite.Command{
+		Program: d.Cmd[0], Args: d.Cmd[1:], Dir: pathname.Abs(tree, d.Workdir), Timeout: time.Duration(max(d.Timeout, 0)) * time.Second,
+		Expect: suite.Expect{WillFail: run.Result == "UNEXPECTEDPASS", TAP: d.Protocol == "tap"},
+	}
+	if run.Result != "OK" && !c.Expect.WillFail {
+		c.Expect.AnyStatus = true
+		warning.Addf(ctx, "Meson does not tell a test's expected_exitcode, so the tests that have one count as passing however they exit")
+	}
+	var env, unset []string
+	for name, value := range run.Env {
+		env = append(env, name+"="+value)
+	}
+	for _, entry := range l.environ() {
+		name, _, _ := strings.Cut(entry, "=")
+		if _, kept := run.Env[name]; !kept && !runnerVariables.MatchString(entry) {
+			unset = append(unset, name)
+		}
+	}
+	c.Env = l.added(env)
+	if strings.Contains(c.Program, "/") {
+		c.Program = pathname.Abs(c.Dir, c.Program)
+	}
+	c.Program, err = exec.LookPath(c.Program)
+	return c.Unset(unset), err
+}
+
+// mesonReferences gives each test the shortest name, and arguments of `meson test`, that tell it from the others.
+func mesonReferences(declared []mesonDeclaration, takesGlobs bool) []suite.Reference {
+	uses := map[string]int{}
+	for _, d := range declared {
+		uses[d.Name]++
+		uses[d.project()+":"+d.Name]++
+	}
+	references := make([]suite.Reference, len(declared))
+	for i, d := range declared {
+		name, word := d.Name, d.Name
+		if takesGlobs {
+			word = mesonGlobEscapes.Replace(word)
+		}
+		if uses[name] > 1 || strings.Contains(name, ":") || strings.HasPrefix(name, "-") {
+			word = d.project() + ":" + word
+		}
+		words := []string{word}
+		switch {
+		case uses[d.project()+":"+name] > 1:
+			name, words = strings.Join(d.Suite, "+")+" / "+name, []string{"--suite", d.Suite[0], word}
+		case uses[name] > 1:
+			name = d.project() + ":" + name
+		}
+		references[i] = suite.Reference{Name: name, Selector: text.ShellWords(words...)}
+	}
+	return references
+}
+
+var mesonGlobEscapes = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
+
+// mesonTakesGlobs reports whether `meson test` reads names as globs, which it does from version 1.2 on.
+func mesonTakesGlobs(dir string) bool {
+	var info struct {
+		Version struct{ Major, Minor int } `json:"meson_version"`
+	}
+	err := readJSON(filepath.Join(dir, "meson-info", "meson-info.json"), &info)
+	return err == nil && slices.Compare([]int{info.Version.Major, info.Version.Minor}, []int{1, 2}) >= 0
+}
+
+func readJSON[T any](path string, into *T) error {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, into); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
+}
+
+// Meson takes these exit statuses from automake.
+const (
+	skipStatus      = 77
+	hardErrorStatus = 99
+)
+
+func mesonVerdict(e suite.Expect, status int, output []byte) Verdict {
+	verdict, isError := passedIf(status == 0), status == hardErrorStatus
+	switch {
+	case e.TAP:
+		verdict, isError = tapVerdict(output)
+		isError = isError || status != 0
+	case status == skipStatus:
+		verdict = Skipped
+	}
+	switch {
+	case isError:
+		return Failed
+	case verdict == Skipped:
+		return Skipped
+	}
+	return passedIf((verdict == Passed) != e.WillFail)
+}
+
+// tapLine matches a result with its directive, a plan, or the end of a run.
+var tapLine = regexp.MustCompile(`(?m)^(?:(ok|not ok)\b[^#\n]*(?:#[ \t]*((?i)skip|todo\b))?|1\.\.(\d+)|(Bail out!))`)
+
+// tapVerdict reads the Test Anything Protocol. An error is a failure that not even should_fail excuses.
+func tapVerdict(output []byte) (verdict Verdict, isError bool) {
+	verdict = Skipped
+	results, planned := 0, -1
+	for _, line := range tapLine.FindAllStringSubmatch(string(output), -1) {
+		isOK, directive := line[1] == "ok", strings.ToLower(line[2])
+		switch {
+		case line[4] != "":
+			return Failed, true
+		case line[3] != "":
+			planned, _ = strconv.Atoi(line[3])
+			continue
+		case isOK == (directive == "todo"):
+			verdict = Failed
+		case directive != "skip" && verdict == Skipped:
+			verdict = Passed
+		}
+		results++
+	}
+	return verdict, results > 0 && planned >= 0 && planned != results
+}
+
+// mesonPick lists the tests for xargs. One that only its suite tells from another needs a command of its own.
+func mesonPick(p Pick) ([]string, error) {
+	dir := folderWith(p.Program, mesonTestsFile)
+	if dir == "" {
+		return nil, ErrNeedsMeson
+	}
+	command := text.ShellWords("meson", "test", "--no-rebuild", "-C", pathname.Short(p.Program.Root, dir))
+	var list string
+	var commands []string
+	for _, test := range p.Tests {
+		if strings.HasPrefix(test.Selector, "--suite ") {
+			commands = append(commands, command+" "+test.Selector)
+		} else {
+			list += test.Selector + "\n"
+		}
+	}
+	if list != "" {
+		commands = slices.Insert(commands, 0, "xargs "+command+" < "+text.ShellWords(p.path(suite.ReducedList)))
+	}
+	return commands, p.write(suite.ReducedList, list)
+}
