@@ -12,7 +12,7 @@ import (
 )
 
 var gcovParseStage = &stage.Stage{
-	Name: "gcov-parse", Version: 1,
+	Name: "gcov-parse", Version: 2,
 	Summary: "Turn counters into branches, lines and functions, as gcov does.",
 	Details: "No gcov process runs. By default everything is in scope but system headers and the test framework's own code.",
 	Defaults: func() stage.Options {

@@ -32,7 +32,7 @@ func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
 		result, err := verify.Run(c, verify.Job{
 			Program: program(), Settings: runs().Settings, Suite: tests(), Table: sources.coverage().Table, Scope: sources.coverage().Scope,
 			Matrix: m(), Goals: goals, Chosen: selection().Tests, Full: o.Full,
-			Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
+			Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
 			FindFaults: func(chosen []suite.Test) ([]string, error) {
 				return faults.Recheck(c, faultJob(c, sources.detection(), program(), tests(), runs().Settings), chosen)
 			},

@@ -11,9 +11,9 @@ import (
 // The arcs without counters form a tree, and what enters a block leaves it, so
 // the tree can be solved from its leaves inwards.
 type flow struct {
-	arcs, blocks int
-	counted      []link
-	derived      []step
+	arcs, blocks, masks int
+	counted             []link
+	derived             []step
 	// llvm marks the ways of llvm-cov: it drops the sign of a derived count, and never rounds up to 100%.
 	llvm bool
 }
@@ -28,7 +28,7 @@ type step struct {
 
 func (g *graph) planFlow() flow {
 	p := flowPlanner{graph: g, seen: make([]bool, g.blocks)}
-	p.flow = flow{arcs: len(g.arcs), blocks: g.blocks, llvm: g.family == toolchain.Clang}
+	p.flow = flow{arcs: len(g.arcs), blocks: g.blocks, masks: g.masks(), llvm: g.family == toolchain.Clang}
 	for i, a := range g.arcs {
 		if !a.is(arcOnTree) {
 			p.flow.counted = append(p.flow.counted, link{int32(i), a.from, a.to})
@@ -83,6 +83,7 @@ type Solution struct {
 	values []int64
 	// surplus is what has entered each block and not yet left.
 	surplus []int64
+	masks   []uint64
 	loops   loopCounter
 }
 
@@ -90,16 +91,21 @@ type Solution struct {
 func (s *Solution) Solve(l *Listing, r Record) error {
 	f := &l.flow
 	s.flow, s.values, s.surplus = f, zeroed(s.values, f.arcs+f.blocks), zeroed(s.surplus, f.blocks)
-	position := uint64(0)
+	s.masks = zeroed(s.masks, f.masks)
+	position, arcs := uint64(0), uint64(len(f.counted))
 	for data := r.counters; len(data) > 0; {
 		var distance, count uint64
 		distance, data = uvarint(data)
 		count, data = uvarint(data)
-		if distance == 0 || count == 0 || distance > uint64(len(f.counted))-position {
+		if distance == 0 || count == 0 || distance > arcs+uint64(f.masks)-position {
 			return ErrProfile
 		}
 		position += distance
-		s.carry(f.counted[position-1], int64(count))
+		if position <= arcs {
+			s.carry(f.counted[position-1], int64(count))
+		} else {
+			s.masks[position-arcs-1] = count
+		}
 	}
 	for _, step := range f.derived {
 		count := -s.surplus[step.to]

@@ -25,13 +25,15 @@ const (
 	notesMagic    = 'g'<<24 | 'c'<<16 | 'n'<<8 | 'o'
 	countersMagic = 'g'<<24 | 'c'<<16 | 'd'<<8 | 'a'
 
-	tagEnd      = 0
-	tagFunction = 0x01000000
-	tagBlocks   = 0x01410000
-	tagArcs     = 0x01430000
-	tagLines    = 0x01450000
-	tagCounters = 0x01a10000
-	// tagLastCounters is the last kind of counters; those after the first are of no use here.
+	tagEnd       = 0
+	tagFunction  = 0x01000000
+	tagBlocks    = 0x01410000
+	tagArcs      = 0x01430000
+	tagLines     = 0x01450000
+	tagDecisions = 0x01470000
+	tagCounters  = 0x01a10000
+	tagMasks     = 0x01b10000
+	// tagLastCounters is the last kind of counters. Only the two above are of use here.
 	tagLastCounters = 0x01bf0000
 )
 

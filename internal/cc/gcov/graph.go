@@ -13,10 +13,15 @@ type graph struct {
 	family toolchain.Family
 	// in and out list each block's arcs, out in the order of gcov's reports.
 	in, out [][]int32
+	// decisionOf finds a decision by the block that it starts in.
+	decisionOf map[int32]int
 }
 
 func newGraph(f *function, family toolchain.Family) *graph {
-	g := &graph{function: f, family: family}
+	g := &graph{function: f, family: family, decisionOf: make(map[int32]int, len(f.decisions))}
+	for i, d := range f.decisions {
+		g.decisionOf[d.block] = i
+	}
 	g.in = g.arcsByBlock(func(a arc) int32 { return a.to })
 	g.out = g.arcsByBlock(func(a arc) int32 { return a.from })
 	if family == toolchain.GCC {

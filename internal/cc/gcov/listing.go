@@ -23,9 +23,10 @@ type Listing struct {
 	// Start may be in an unwanted file, if wanted code was inlined into the function.
 	Start Place
 	// Instance is set if other functions start on the same line. GCC's gcov then lists the lines of each apart.
-	Instance bool
-	Branches []Branch
-	Lines    []Line
+	Instance   bool
+	Branches   []Branch
+	Lines      []Line
+	Conditions []Condition
 	// Shape is equal for functions with the same flow graph and the same places of branches.
 	Shape [sha256.Size]byte
 
@@ -178,6 +179,7 @@ func (l *Listing) fill(g *graph, mentions []mention, owned map[entry]bool) {
 		for ; size < len(mentions) && mentions[size].entry == at; size++ {
 			if mentions[size].decides {
 				l.Branches = g.appendBranches(l.Branches, mentions[size].block, at)
+				l.Conditions = g.appendConditions(l.Conditions, mentions[size].block, at)
 			}
 		}
 		l.Lines = append(l.Lines, g.planLine(mentions[:size], owned[at]))

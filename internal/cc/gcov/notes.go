@@ -33,6 +33,8 @@ type function struct {
 	arcs     []arc // in the order of their counters
 	counters int
 	runs     []run
+	// decisions is empty unless the function was compiled with -fcondition-coverage.
+	decisions []decision
 }
 
 // Every flow graph starts with these two blocks.
@@ -154,7 +156,7 @@ func (p *notesParser) record(tag uint32, r *reader) bool {
 		p.function(r)
 		return true
 	}
-	if tag != tagBlocks && tag != tagArcs && tag != tagLines {
+	if tag != tagBlocks && tag != tagArcs && tag != tagLines && tag != tagDecisions {
 		return true
 	}
 	if len(p.functions) == 0 {
@@ -163,6 +165,9 @@ func (p *notesParser) record(tag uint32, r *reader) bool {
 	f := &p.functions[len(p.functions)-1]
 	if tag == tagBlocks {
 		return p.blocks(f, r)
+	}
+	if tag == tagDecisions {
+		return f.readDecisions(r)
 	}
 	block := r.word()
 	if block >= uint32(f.blocks) {

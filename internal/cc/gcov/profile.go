@@ -6,12 +6,13 @@ import (
 	"fmt"
 )
 
-// Profile holds the arc counters of one run that are not zero. Equal counts
+// Profile holds the counters of one run that are not zero. Equal counts
 // give equal bytes, whatever the stamps and paths.
 //
 // Each function that ran has a record of unsigned varints: its object, its
 // place in the notes, then for each counter the distance from the one before
 // and the count. A zero byte ends the record; no distance or count holds one.
+// The masks of its decisions, if it has any, follow its arcs as further counters.
 type Profile []byte
 
 // AppendProfile adds the contents of the object's .gcda file to p. Objects must
@@ -29,11 +30,13 @@ func (n *Notes) appendProfile(p Profile, object int, r reader) (Profile, error) 
 		return nil, err
 	}
 	current := -1
+	w := recordWriter{p: p, object: object, last: -1}
 	awaited := false // whether the current function's counters are still to come
 	for {
 		tag := r.word()
 		if tag == tagEnd {
-			return p, checkEnd(&r, awaited)
+			w.end()
+			return w.p, checkEnd(&r, awaited)
 		}
 		body, zeros := r.counterBody(tag)
 		var err error
@@ -43,14 +46,18 @@ func (n *Notes) appendProfile(p Profile, object int, r reader) (Profile, error) 
 		case tag == tagFunction && awaited, tag == tagCounters && !awaited:
 			err = fmt.Errorf("%w: its functions and counters do not alternate", ErrDamaged)
 		case tag == tagFunction && len(body.data) > 0: // an empty one was dropped by the linker
+			w.end()
 			current, err = n.findFunction(&body, current+1)
 			awaited = err == nil && n.functions[current].counters > 0
 		case tag == tagCounters:
-			if f := &n.functions[current]; uint64(len(body.data))+zeros != 8*uint64(f.counters) {
-				err = fmt.Errorf("%w: %q has not the %d counters that its notes give", ErrDamaged, f.name, f.counters)
-			} else {
-				p, awaited = appendRecord(p, object, current, body.data), false
-			}
+			err = n.functions[current].checkSize(len(body.data), zeros, n.functions[current].counters)
+			w.add(current, 0, body.data)
+			awaited = false
+		case tag == tagMasks && (current < 0 || awaited || w.last >= n.functions[current].counters):
+			err = fmt.Errorf("%w: its conditions are out of place", ErrDamaged)
+		case tag == tagMasks:
+			err = n.functions[current].checkSize(len(body.data), zeros, n.functions[current].masks())
+			w.add(current, n.functions[current].counters, body.data)
 		}
 		if err != nil {
 			return nil, err
@@ -106,23 +113,41 @@ func (n *Notes) findFunction(r *reader, next int) (int, error) {
 	return 0, fmt.Errorf("%w: it counts a function that the notes lack or describe otherwise, so it comes from another build", ErrForeign)
 }
 
-func appendRecord(p Profile, object, function int, counters []byte) Profile {
-	last := -1
-	for i := 0; len(counters) >= 8; i, counters = i+1, counters[8:] {
+// checkSize compares the bytes that a record has, and those that it leaves out as zeros, with the number of counters in the notes.
+func (f *function) checkSize(written int, zeros uint64, counters int) error {
+	if uint64(written)+zeros != 8*uint64(counters) {
+		return fmt.Errorf("%w: %q has not the %d counters that its notes give", ErrDamaged, f.name, counters)
+	}
+	return nil
+}
+
+// recordWriter appends the records of one object to a profile.
+type recordWriter struct {
+	p      Profile
+	object int
+	// last is the place of the last counter in the open record, or -1 if no record is open.
+	last int
+}
+
+// add appends those of a function's counters, from the place first on, that are not zero.
+func (w *recordWriter) add(function, first int, counters []byte) {
+	for i := first; len(counters) >= 8; i, counters = i+1, counters[8:] {
 		count := binary.LittleEndian.Uint64(counters)
 		if count == 0 {
 			continue
 		}
-		if last < 0 {
-			p = binary.AppendUvarint(binary.AppendUvarint(p, uint64(object)), uint64(function))
+		if w.last < 0 {
+			w.p = binary.AppendUvarint(binary.AppendUvarint(w.p, uint64(w.object)), uint64(function))
 		}
-		p = binary.AppendUvarint(binary.AppendUvarint(p, uint64(i-last)), count)
-		last = i
+		w.p = binary.AppendUvarint(binary.AppendUvarint(w.p, uint64(i-w.last)), count)
+		w.last = i
 	}
-	if last >= 0 {
-		p = append(p, 0)
+}
+
+func (w *recordWriter) end() {
+	if w.last >= 0 {
+		w.p, w.last = append(w.p, 0), -1
 	}
-	return p
 }
 
 // Record is the part of a profile that belongs to one function.

@@ -24,6 +24,8 @@ type ReportedLine struct {
 	Count    int64
 	// Branches holds counts or percentages, whichever gcov printed.
 	Branches []int64
+	// Conditions holds 1 or 0 for each outcome, in the order of a Listing.
+	Conditions []int64
 }
 
 // jsonCount accepts the floating-point numbers that gcov 9 writes from a million on.
@@ -46,10 +48,11 @@ type jsonFile struct {
 		Calls jsonCount `json:"execution_count"`
 	}
 	Lines []struct {
-		Number   int    `json:"line_number"`
-		Function string `json:"function_name"`
-		Count    jsonCount
-		Branches []struct{ Count jsonCount }
+		Number     int    `json:"line_number"`
+		Function   string `json:"function_name"`
+		Count      jsonCount
+		Branches   []struct{ Count jsonCount }
+		Conditions []jsonDecision
 	}
 }
 
@@ -72,6 +75,9 @@ func ReadJSON(r io.Reader) (*Report, error) {
 			line := ReportedLine{Place: Place{file, l.Number}, Function: l.Function, Count: int64(l.Count)}
 			for _, branch := range l.Branches {
 				line.Branches = append(line.Branches, int64(branch.Count))
+			}
+			for _, decision := range l.Conditions {
+				line.Conditions = decision.appendOutcomes(line.Conditions)
 			}
 			report.Lines = append(report.Lines, line)
 		}

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -41,8 +42,8 @@ var (
 
 // AskGcov has the toolchain's own gcov count the .gcda files under prefix. Every
 // figure comes from gcov; the decoder only says where in the table it belongs.
-// Taken100 is filled only if asked for.
-func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool) (Counts, error) {
+// Taken100 is filled only if asked for. progress is told how many of the objects are done.
+func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool, progress func(done, total int)) (Counts, error) {
 	// Whatever a killed run leaves here is swept away with the counters.
 	dir, err := os.MkdirTemp(prefix, "gcov-")
 	if err != nil {
@@ -55,10 +56,20 @@ func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool) (Co
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
+	var inScope []int
 	for i, o := range d.objects {
 		if len(o.routines) > 0 {
-			group.Go(func() error { return q.askObject(ctx, i) })
+			inScope = append(inScope, i)
 		}
+	}
+	var done atomic.Int64
+	progress(0, len(inScope))
+	for _, i := range inScope {
+		group.Go(func() error {
+			err := q.askObject(ctx, i)
+			progress(int(done.Add(1)), len(inScope))
+			return err
+		})
 	}
 	if err := group.Wait(); err != nil {
 		return Counts{}, err
@@ -131,7 +142,11 @@ func (q *gcovQuery) askObject(ctx context.Context, i int) error {
 		}
 		return nil
 	}
-	if err := ask(countModes[q.program.Compiler.Family], q.addCounts); err != nil || !q.taken100 {
+	counting := countModes[q.program.Compiler.Family]
+	if len(q.table.Conditions) > 0 {
+		counting.flags = slices.Concat(counting.flags, []string{"--conditions"})
+	}
+	if err := ask(counting, q.addCounts); err != nil || !q.taken100 {
 		return err
 	}
 	return ask(percentModes[q.program.Compiler.Family], q.addPercentages)

@@ -61,7 +61,7 @@ func benchmarkProgram(b *testing.B, objects, functions int) {
 	})
 	b.Run("AskGcov", func(b *testing.B) {
 		for b.Loop() {
-			must(d.AskGcov(b.Context(), prefix, false))(b)
+			must(d.AskGcov(b.Context(), prefix, false, noProgress))(b)
 		}
 	})
 }

@@ -46,8 +46,10 @@ type object struct {
 type routine struct {
 	gcov.Listing
 	function index
-	// branches and lines run parallel to those of the listing.
-	branches, lines []index
+	// merged is set for an instance that shares its function with the other instances of its template.
+	merged bool
+	// These run parallel to the lists of the listing.
+	branches, lines, conditions []index
 }
 
 // index is a place in one of the table's lists, or omitted.
@@ -168,6 +170,11 @@ func (t *tally) addRun(r *routine, record gcov.Record) error {
 		t.branches.add(at, taken)
 		if at != omitted && s.Prints100(branch) {
 			t.taken100.Set(uint(at))
+		}
+	}
+	for i, at := range r.conditions {
+		if s.Covers(&r.Conditions[i]) {
+			t.conditions.add(at, 1)
 		}
 	}
 	for i, at := range r.lines {

@@ -113,7 +113,7 @@ func TestBadFilesAreNamed(t *testing.T) {
 		string(must(os.ReadFile(other.run(t, "1") + other.Objects[0].Counters))(t)): gcov.ErrForeign,
 	} {
 		testenv.Write(t, counters, content)
-		_, err := d.AskGcov(t.Context(), prefix, false)
+		_, err := d.AskGcov(t.Context(), prefix, false, noProgress)
 		assertMentions(t, fmt.Sprint(err), counters, want.Error())
 	}
 
@@ -131,7 +131,7 @@ func TestAskGcovFailsWithGcov(t *testing.T) {
 
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := d.AskGcov(cancelled, prefix, false); !errors.Is(err, context.Canceled) {
+	if _, err := d.AskGcov(cancelled, prefix, false, noProgress); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled call gave %v", err)
 	}
 
@@ -144,7 +144,7 @@ func TestAskGcovFailsWithGcov(t *testing.T) {
 		"echo '" + fmt.Sprintf(main, `{"line_number": 5, "branches": [{}]}`) + "'": "1 branch on line 5, where covpipe finds 2",
 	} {
 		s.Gcov.Command = []string{"/bin/sh", "-c", script, "gcov"}
-		_, err := d.AskGcov(t.Context(), prefix, false)
+		_, err := d.AskGcov(t.Context(), prefix, false, noProgress)
 		assertMentions(t, fmt.Sprint(err), want)
 	}
 }
@@ -153,7 +153,7 @@ func TestFarLinesAreDecodedButNotPutToGcov(t *testing.T) {
 	s := gcc(t).compile(t, testenv.Files(t, map[string]string{"main.c": "#line 2000000000\n" + counting}), []string{"main.c"})
 	d, prefix := must(NewDecoder(s.Program, Scope{}))(t), s.run(t, "3")
 	assertEqual(t, "counts", []uint64{3, 1}, countsOn(d.Table(), must(d.Decode(s.profile(t, prefix)))(t), 2000000004))
-	_, err := d.AskGcov(t.Context(), prefix, false)
+	_, err := d.AskGcov(t.Context(), prefix, false, noProgress)
 	assertMentions(t, fmt.Sprint(err), "#line")
 }
 

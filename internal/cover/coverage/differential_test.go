@@ -57,7 +57,7 @@ func TestUnusualFlowAgreesWithGcov(t *testing.T) {
 			t.Parallel()
 			flags := []string{"-fexceptions"}
 			if k.Compiler.Family == toolchain.GCC {
-				// These add records and counters that covpipe has to skip.
+				// These add records and counters between those of the arcs.
 				for since, flag := range map[int]string{9: "-fprofile-values", 14: "-fcondition-coverage", 15: "-fpath-coverage"} {
 					if k.Compiler.Major >= since {
 						flags = append(flags, flag)

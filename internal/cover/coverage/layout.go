@@ -95,10 +95,10 @@ func (l *layout) addFunction(r *routine) {
 		}
 		start = r.Branches[first].Place
 	}
-	name, merged := r.Name, false
+	name := r.Name
 	if l.scope.MergeInstances {
 		if template, found := templateName(r.Name); found {
-			name, merged = template, true
+			name, r.merged = template, true
 		}
 	}
 	var known bool
@@ -108,7 +108,7 @@ func (l *layout) addFunction(r *routine) {
 		l.functionIndex[functionKey{start, name}] = r.function
 		l.functions = append(l.functions, Function{Name: readableName(name), Mangled: r.Name, File: start.File, Line: start.Line})
 	}
-	if merged {
+	if r.merged {
 		r.branches = l.mergeBranches(r)
 	} else {
 		r.branches = l.shareBranches(r)
@@ -182,14 +182,13 @@ func (l *layout) finish(routines []*routine) *Table {
 
 	for _, r := range routines {
 		r.function = functions.of(r.function)
-		for i, old := range r.branches {
-			r.branches[i] = branches.of(old)
-		}
+		branches.apply(r.branches)
 		r.lines = make([]index, len(r.Lines))
 		for i, line := range r.Lines {
 			r.lines[i] = lookUp(l.lines, line.Place)
 		}
 	}
+	t.Conditions = l.listConditions(routines, files)
 	return t
 }
 
@@ -227,6 +226,12 @@ func (r renumbering) of(old index) index {
 		return omitted
 	}
 	return r[old]
+}
+
+func (r renumbering) apply(list []index) {
+	for i, old := range list {
+		list[i] = r.of(old)
+	}
 }
 
 func sortStably[T any](items []T, compare func(a, b *T) int) ([]T, renumbering) {

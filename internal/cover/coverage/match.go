@@ -18,16 +18,25 @@ func (q *gcovQuery) addCounts(o *object, report *gcov.Report) error {
 	for _, line := range report.Lines {
 		q.tally.lines.add(lookUp(q.lines, line.Place), line.Count)
 	}
-	return o.matchBranches(report, false, q.tally.branches.add)
+	if err := o.branchSlots(false).match(report, "branch", reportedBranches, q.tally.branches.add); err != nil {
+		return err
+	}
+	if len(q.table.Conditions) == 0 {
+		return nil // gcov was not asked for them
+	}
+	reported := func(line gcov.ReportedLine) []int64 { return line.Conditions }
+	return o.conditionSlots().match(report, "condition outcome", reported, q.tally.conditions.add)
 }
 
 func (q *gcovQuery) addPercentages(o *object, report *gcov.Report) error {
-	return o.matchBranches(report, true, func(branch index, percent int64) {
+	return o.branchSlots(true).match(report, "branch", reportedBranches, func(branch index, percent int64) {
 		if percent == 100 && branch != omitted {
 			q.tally.taken100.Set(uint(branch))
 		}
 	})
 }
+
+func reportedBranches(line gcov.ReportedLine) []int64 { return line.Branches }
 
 // slot is a line of gcov's report: a line of one instance, or else of the file.
 type slot struct {
@@ -35,47 +44,70 @@ type slot struct {
 	instance string
 }
 
-// matchBranches pairs gcov's figures with the table's branches. It fails unless
-// both have the same number of branches on every line.
-func (o *object) matchBranches(report *gcov.Report, flat bool, visit func(branch index, figure int64)) error {
-	expected, instances := o.slots(flat)
+// slots says which of the table's items gcov should list on each line of its report.
+type slots struct {
+	items     map[slot][]index
+	instances map[string]bool
+}
+
+func (o *object) newSlots() slots {
+	s := slots{map[slot][]index{}, map[string]bool{}}
+	for _, r := range o.routines {
+		s.instances[r.Name] = s.instances[r.Name] || r.Instance
+	}
+	return s
+}
+
+func (s slots) add(r *routine, place gcov.Place, apart bool, item index) {
+	at := slot{Place: place}
+	if apart {
+		at.instance = r.Name
+	}
+	s.items[at] = append(s.items[at], item)
+}
+
+// branchSlots is flat for a report that lists no instance apart.
+func (o *object) branchSlots(flat bool) slots {
+	s := o.newSlots()
+	for _, r := range o.routines {
+		for i, b := range r.Branches {
+			s.add(r, b.Place, b.Apart && !flat, r.branches[i])
+		}
+	}
+	return s
+}
+
+func (o *object) conditionSlots() slots {
+	s := o.newSlots()
+	for _, r := range o.routines {
+		for i, c := range r.Conditions {
+			s.add(r, c.Place, c.Apart, r.conditions[i])
+		}
+	}
+	return s
+}
+
+// match pairs gcov's figures with the table's items. It fails unless both have the same number on every line.
+func (s slots) match(report *gcov.Report, noun string, figuresOf func(gcov.ReportedLine) []int64, visit func(index, int64)) error {
 	for _, line := range report.Lines {
 		if line.File == gcov.Unwanted {
 			continue
 		}
 		at := slot{Place: line.Place}
-		if instances[line.Function] {
+		if s.instances[line.Function] {
 			at.instance = line.Function
 		}
-		branches := expected[at]
-		if len(branches) != len(line.Branches) {
-			return fmt.Errorf("it lists %s on line %d, where covpipe finds %d",
-				text.Count(len(line.Branches), "branch"), line.Line, len(branches))
+		items, figures := s.items[at], figuresOf(line)
+		if len(items) != len(figures) {
+			return fmt.Errorf("it lists %s on line %d, where covpipe finds %d", text.Count(len(figures), noun), line.Line, len(items))
 		}
-		for i, figure := range line.Branches {
-			visit(branches[i], figure)
+		for i, figure := range figures {
+			visit(items[i], figure)
 		}
-		delete(expected, at)
+		delete(s.items, at)
 	}
-	if len(expected) > 0 {
-		return fmt.Errorf("it omits %d of the lines on which covpipe finds branches", len(expected))
+	if len(s.items) > 0 {
+		return fmt.Errorf("it omits %d of the lines on which covpipe finds a %s", len(s.items), noun)
 	}
 	return nil
-}
-
-func (o *object) slots(flat bool) (branches map[slot][]index, instances map[string]bool) {
-	branches, instances = map[slot][]index{}, map[string]bool{}
-	for _, r := range o.routines {
-		if r.Instance {
-			instances[r.Name] = true
-		}
-		for i, b := range r.Branches {
-			at := slot{Place: b.Place}
-			if b.Apart && !flat {
-				at.instance = r.Name
-			}
-			branches[at] = append(branches[at], r.branches[i])
-		}
-	}
-	return branches, instances
 }

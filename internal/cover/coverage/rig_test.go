@@ -199,13 +199,15 @@ func (s subject) only(object int) subject {
 	return subject{&p, s.notes[object : object+1]}
 }
 
+func noProgress(int, int) {}
+
 // checked decodes a run, and fails unless the real gcov agrees.
 func (s subject) checked(t testing.TB, d *Decoder, prefix string) Counts {
 	t.Helper()
 	got := must(d.Decode(s.profile(t, prefix)))(t)
-	want := must(d.AskGcov(t.Context(), prefix, true))(t)
+	want := must(d.AskGcov(t.Context(), prefix, true, noProgress))(t)
 	if !slices.Equal(want.Taken100, got.Taken100) || !slices.Equal(want.Branches, got.Branches) ||
-		!slices.Equal(want.Lines, got.Lines) || !slices.Equal(want.Functions, got.Functions) {
+		!slices.Equal(want.Lines, got.Lines) || !slices.Equal(want.Functions, got.Functions) || !slices.Equal(want.Conditions, got.Conditions) {
 		t.Fatalf("the decoder differs from gcov (-gcov +decoder):\n%s", cmp.Diff(spell(d.Table(), want), spell(d.Table(), got)))
 	}
 	return got
@@ -222,6 +224,9 @@ func spell(t *Table, c Counts) (facts []string) {
 	}
 	for _, i := range c.Taken100 {
 		facts = append(facts, branch(i)+" = 100%")
+	}
+	for _, hit := range c.Conditions {
+		facts = append(facts, fmt.Sprintf("%+v = %d", t.Conditions[hit.Index], hit.Count))
 	}
 	for _, hit := range c.Lines {
 		facts = append(facts, fmt.Sprintf("%s:%d = %d", t.Files[t.Lines[hit.Index].File].Path, t.Lines[hit.Index].Number, hit.Count))

@@ -14,9 +14,10 @@ func (m Measurement) Stable() Counts {
 	stable := m.Runs[0]
 	for _, run := range m.Runs[1:] {
 		stable = Counts{
-			Branches:  commonHits(stable.Branches, run.Branches),
-			Lines:     commonHits(stable.Lines, run.Lines),
-			Functions: commonHits(stable.Functions, run.Functions),
+			Branches:   commonHits(stable.Branches, run.Branches),
+			Lines:      commonHits(stable.Lines, run.Lines),
+			Functions:  commonHits(stable.Functions, run.Functions),
+			Conditions: commonHits(stable.Conditions, run.Conditions),
 			Taken100: slices.DeleteFunc(slices.Clone(stable.Taken100), func(branch uint32) bool {
 				_, found := slices.BinarySearch(run.Taken100, branch)
 				return !found

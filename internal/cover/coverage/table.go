@@ -10,6 +10,8 @@ type Table struct {
 	Functions []Function
 	Lines     []Line
 	Branches  []Branch
+	// Conditions is empty unless the program was compiled to count them.
+	Conditions []Condition
 	// Scope describes for people what was left in and out, a fact a line.
 	Scope []string
 	// Warnings are set only in a table that the first release stored, which kept them here.
@@ -48,6 +50,16 @@ type Branch struct {
 	Throw  bool
 }
 
+// Condition is one outcome of one condition of a Boolean expression, as masking MC/DC counts it.
+type Condition struct {
+	File     int
+	Line     int
+	Function int
+	// Decision counts the expressions of its function on its line, and Number the conditions of one expression, both from 0.
+	Decision, Number int
+	True             bool
+}
+
 // Hit is a count above zero of an item of the Table.
 type Hit struct {
 	Index uint32
@@ -57,6 +69,8 @@ type Hit struct {
 // Counts is what one run reached. Each list ascends by index.
 type Counts struct {
 	Branches, Lines, Functions []Hit
+	// Conditions lists the outcomes that are covered. The program does not count how often.
+	Conditions []Hit
 	// Taken100 lists the branches for which gcov prints "taken 100%".
 	Taken100 []uint32
 }
@@ -65,8 +79,10 @@ type Counts struct {
 type Measurement struct {
 	// Unmeasured is the reason why the test covers nothing, or empty.
 	Unmeasured string
-	// Failed marks a framework's case that did not pass.
+	// Failed marks a test with a verdict that did not pass.
 	Failed bool
+	// Status is the test's exit status.
+	Status uint8
 	// Runs holds the distinct counts of the test's repeats; none if unmeasured.
 	Runs []Counts
 }

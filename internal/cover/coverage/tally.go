@@ -8,23 +8,27 @@ import (
 
 // tally adds up the counts of one run, which come in no order.
 type tally struct {
-	branches, lines, functions sums
-	taken100                   *bitset.BitSet
-	solution                   gcov.Solution
+	branches, lines, functions, conditions sums
+	taken100                               *bitset.BitSet
+	solution                               gcov.Solution
 }
 
 func newTally(t *Table) *tally {
 	return &tally{
-		branches:  newSums(len(t.Branches)),
-		lines:     newSums(len(t.Lines)),
-		functions: newSums(len(t.Functions)),
-		taken100:  bitset.New(uint(len(t.Branches))),
+		branches:   newSums(len(t.Branches)),
+		lines:      newSums(len(t.Lines)),
+		functions:  newSums(len(t.Functions)),
+		conditions: newSums(len(t.Conditions)),
+		taken100:   bitset.New(uint(len(t.Branches))),
 	}
 }
 
 // drain returns the counts and leaves the tally empty.
 func (t *tally) drain() Counts {
-	return Counts{Branches: t.branches.drain(), Lines: t.lines.drain(), Functions: t.functions.drain(), Taken100: drainSet(t.taken100)}
+	return Counts{
+		Branches: t.branches.drain(), Lines: t.lines.drain(), Functions: t.functions.drain(),
+		Conditions: t.conditions.drain(), Taken100: drainSet(t.taken100),
+	}
 }
 
 func drainSet(set *bitset.BitSet) []uint32 {

@@ -89,11 +89,12 @@ func decodeAll(d *coverage.Decoder, runs []measure.Run, jobs int) ([]coverage.Me
 }
 
 func decodeOne(d *coverage.Decoder, run measure.Run) (coverage.Measurement, error) {
-	m := coverage.Measurement{Unmeasured: run.Unmeasured, Failed: run.Failed}
+	m := coverage.Measurement{Unmeasured: run.Unmeasured, Failed: run.Failed, Status: run.Status}
 	for _, profile := range run.Profiles {
 		counts, err := d.Decode(profile)
 		if errors.Is(err, coverage.ErrNegativeCount) {
-			return coverage.Measurement{Unmeasured: "negative count", Failed: run.Failed}, nil
+			m.Unmeasured, m.Runs = "negative count", nil
+			return m, nil
 		}
 		if err != nil {
 			return m, err

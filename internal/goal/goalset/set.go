@@ -15,7 +15,7 @@ import (
 type Name string
 
 // kinds is in the order of a matrix's columns. Every set with Reached comes before the first with FoundBy.
-var kinds = []func(Inputs) Set{branches, taken100, lines, functions, hitCounts, faultyVersions}
+var kinds = []func(Inputs) Set{branches, taken100, lines, functions, hitCounts, conditions, faultyVersions}
 
 // Inputs are the results that goal sets are made from. All but Table may be nil.
 type Inputs struct {

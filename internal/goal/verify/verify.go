@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"errors"
+	"fmt"
 	"iter"
 	"os"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
+	"covpipe/internal/text"
 )
 
 // Job is a pick with all that it was made from.
@@ -34,6 +36,8 @@ type Job struct {
 	Scratch  string
 	Jobs     int
 	Progress func(done, total int)
+	// Status says what is going on between the runs of tests.
+	Status func(string)
 }
 
 type verifier struct {
@@ -47,7 +51,8 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if now := decoder.Table(); !slices.Equal(now.Branches, job.Table.Branches) || !slices.Equal(now.Lines, job.Table.Lines) {
+	now, then := decoder.Table(), job.Table
+	if !slices.Equal(now.Branches, then.Branches) || !slices.Equal(now.Lines, then.Lines) || !slices.Equal(now.Conditions, then.Conditions) {
 		return nil, errors.New("the sources' exclusion markers have changed since the coverage was measured; run the whole pipeline again")
 	}
 	v := verifier{job, decoder}
@@ -95,7 +100,8 @@ func (v verifier) checkWholeSuite(ctx context.Context) (Check, error) {
 			index++
 		}
 	}
-	total, err := v.count(ctx, measured, false, func(done int) { v.Progress(done, v.Suite.Len) })
+	tests := v.Suite.Len - int(v.Matrix.Unmeasured.Count())
+	total, err := v.count(ctx, measured, false, func(done int) { v.Progress(done, tests) })
 	if err != nil {
 		return Check{}, err
 	}
@@ -133,7 +139,10 @@ func (v verifier) count(ctx context.Context, tests iter.Seq2[suite.Test, error],
 	if err := measure.Accumulate(ctx, v.Program, v.Settings, v.Suite.Form, tests, prefix, v.Jobs, ran); err != nil {
 		return coverage.Counts{}, err
 	}
-	return v.decoder.AskGcov(ctx, prefix, taken100)
+	defer v.Status("")
+	return v.decoder.AskGcov(ctx, prefix, taken100, func(done, total int) {
+		v.Status(fmt.Sprintf("gcov has read %d of %s", done, text.Count(total, "object file")))
+	})
 }
 
 func stream(tests ...suite.Test) iter.Seq2[suite.Test, error] { return suite.Of("", tests).Tests }

@@ -65,14 +65,14 @@ func measured(t *testing.T) (Job, []coverage.Measurement) {
 		prefix, run := t.TempDir(), exec.CommandContext(t.Context(), program.Binaries[0], rounds)
 		run.Env = append(os.Environ(), "CHANGE=0", "GCOV_PREFIX="+prefix)
 		check(t, run.Run())
-		counts, err := decoder.AskGcov(t.Context(), prefix, true)
+		counts, err := decoder.AskGcov(t.Context(), prefix, true, func(int, int) {})
 		check(t, err)
 		tests = append(tests, suite.Test{Name: rounds, Command: suite.Command{Args: []string{rounds}}})
 		measurements = append(measurements, coverage.Measurement{Runs: []coverage.Counts{counts}})
 	}
 	return Job{
 		Program: program, Table: decoder.Table(), Suite: suite.Of(suite.Commands, tests), Chosen: []int{1, 0},
-		Scratch: t.TempDir(), Jobs: 1, Progress: func(int, int) {},
+		Scratch: t.TempDir(), Jobs: 1, Progress: func(int, int) {}, Status: func(string) {},
 	}, measurements
 }
 

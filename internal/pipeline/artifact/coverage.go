@@ -32,12 +32,13 @@ type storedScope struct {
 }
 
 type storedTable struct {
-	Files     []storedFile     `cbor:"Files"`
-	Functions []storedFunction `cbor:"Functions"`
-	Lines     []storedLine     `cbor:"Lines"`
-	Branches  []storedBranch   `cbor:"Branches"`
-	Scope     []string         `cbor:"Scope"`
-	Warnings  []string         `cbor:"Warnings"`
+	Files      []storedFile      `cbor:"Files"`
+	Functions  []storedFunction  `cbor:"Functions"`
+	Lines      []storedLine      `cbor:"Lines"`
+	Branches   []storedBranch    `cbor:"Branches"`
+	Conditions []storedCondition `cbor:"Conditions,omitempty"`
+	Scope      []string          `cbor:"Scope"`
+	Warnings   []string          `cbor:"Warnings"`
 }
 
 type storedFile struct {
@@ -65,10 +66,22 @@ type storedBranch struct {
 	Throw    bool `cbor:"Throw"`
 }
 
+type storedCondition struct {
+	File     int  `cbor:"1,keyasint"`
+	Line     int  `cbor:"2,keyasint"`
+	Function int  `cbor:"3,keyasint"`
+	Decision int  `cbor:"4,keyasint"`
+	Number   int  `cbor:"5,keyasint"`
+	True     bool `cbor:"6,keyasint"`
+}
+
 type storedMeasurement struct {
 	Unmeasured string         `cbor:"1,keyasint,omitempty"`
 	Failed     bool           `cbor:"2,keyasint,omitempty"`
 	Runs       []storedCounts `cbor:"3,keyasint,omitempty"`
+	Status     uint8          `cbor:"4,keyasint,omitempty"`
+	// Conditions goes by the place in Runs, and lacks the runs that cover none.
+	Conditions map[int][]byte `cbor:"5,keyasint,omitempty"`
 }
 
 type storedCounts struct {
@@ -106,29 +119,35 @@ func readCoverage(dir string) (ScopedCoverage, error) {
 
 func packTable(t *coverage.Table) storedTable {
 	return storedTable{
-		Files:     each(t.Files, func(v coverage.File) storedFile { return storedFile(v) }),
-		Functions: each(t.Functions, func(v coverage.Function) storedFunction { return storedFunction(v) }),
-		Lines:     each(t.Lines, func(v coverage.Line) storedLine { return storedLine(v) }),
-		Branches:  each(t.Branches, func(v coverage.Branch) storedBranch { return storedBranch(v) }),
-		Scope:     t.Scope, Warnings: t.Warnings,
+		Files:      each(t.Files, func(v coverage.File) storedFile { return storedFile(v) }),
+		Functions:  each(t.Functions, func(v coverage.Function) storedFunction { return storedFunction(v) }),
+		Lines:      each(t.Lines, func(v coverage.Line) storedLine { return storedLine(v) }),
+		Branches:   each(t.Branches, func(v coverage.Branch) storedBranch { return storedBranch(v) }),
+		Conditions: each(t.Conditions, func(v coverage.Condition) storedCondition { return storedCondition(v) }),
+		Scope:      t.Scope, Warnings: t.Warnings,
 	}
 }
 
 func unpackTable(t storedTable) *coverage.Table {
 	return &coverage.Table{
-		Files:     each(t.Files, func(v storedFile) coverage.File { return coverage.File(v) }),
-		Functions: each(t.Functions, func(v storedFunction) coverage.Function { return coverage.Function(v) }),
-		Lines:     each(t.Lines, func(v storedLine) coverage.Line { return coverage.Line(v) }),
-		Branches:  each(t.Branches, func(v storedBranch) coverage.Branch { return coverage.Branch(v) }),
-		Scope:     t.Scope, Warnings: t.Warnings,
+		Files:      each(t.Files, func(v storedFile) coverage.File { return coverage.File(v) }),
+		Functions:  each(t.Functions, func(v storedFunction) coverage.Function { return coverage.Function(v) }),
+		Lines:      each(t.Lines, func(v storedLine) coverage.Line { return coverage.Line(v) }),
+		Branches:   each(t.Branches, func(v storedBranch) coverage.Branch { return coverage.Branch(v) }),
+		Conditions: each(t.Conditions, func(v storedCondition) coverage.Condition { return coverage.Condition(v) }),
+		Scope:      t.Scope, Warnings: t.Warnings,
 	}
 }
 
 func packMeasurement(m coverage.Measurement) storedMeasurement {
-	stored := storedMeasurement{Unmeasured: m.Unmeasured, Failed: m.Failed}
-	for _, c := range m.Runs {
+	stored := storedMeasurement{Unmeasured: m.Unmeasured, Failed: m.Failed, Status: m.Status, Conditions: map[int][]byte{}}
+	for i, c := range m.Runs {
+		if len(c.Conditions) > 0 {
+			stored.Conditions[i] = packHits(c.Conditions)
+		}
 		stored.Runs = append(stored.Runs, storedCounts{
-			Branches: packHits(c.Branches), Lines: packHits(c.Lines), Functions: packHits(c.Functions), Taken100: packIndexes(c.Taken100),
+			Branches: packHits(c.Branches), Lines: packHits(c.Lines), Functions: packHits(c.Functions),
+			Taken100: packIndexes(c.Taken100),
 		})
 	}
 	return stored
@@ -140,16 +159,17 @@ func measurementUnpacker(t *coverage.Table) func(storedMeasurement) (coverage.Me
 	return func(stored storedMeasurement) (coverage.Measurement, error) {
 		runs = slices.Grow(runs[:0], len(stored.Runs))[:len(stored.Runs)]
 		for i, packed := range stored.Runs {
-			var errs [4]error
+			var errs [5]error
 			c := &runs[i]
 			c.Branches, errs[0] = unpackHits(c.Branches, packed.Branches, len(t.Branches))
 			c.Lines, errs[1] = unpackHits(c.Lines, packed.Lines, len(t.Lines))
 			c.Functions, errs[2] = unpackHits(c.Functions, packed.Functions, len(t.Functions))
 			c.Taken100, errs[3] = unpackIndexes(c.Taken100, packed.Taken100, len(t.Branches))
+			c.Conditions, errs[4] = unpackHits(c.Conditions, stored.Conditions[i], len(t.Conditions))
 			if err := errors.Join(errs[:]...); err != nil {
 				return coverage.Measurement{}, err
 			}
 		}
-		return coverage.Measurement{Unmeasured: stored.Unmeasured, Failed: stored.Failed, Runs: runs}, nil
+		return coverage.Measurement{Unmeasured: stored.Unmeasured, Failed: stored.Failed, Status: stored.Status, Runs: runs}, nil
 	}
 }
