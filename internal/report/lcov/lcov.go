@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,12 +16,12 @@ import (
 
 // Counts holds a count for every item of a table.
 type Counts struct {
-	Branches, Lines, Functions []uint64
+	Branches, Lines, Functions, Conditions []uint64
 }
 
 // record is one file's items, by their indexes in the table.
 type record struct {
-	functions, branches, lines []int
+	functions, branches, lines, conditions []int
 }
 
 // oneLine keeps a name from starting a record of its own: the format has no escapes.
@@ -35,9 +36,11 @@ func Write(w io.Writer, name, root string, t *coverage.Table, counts Counts) err
 		}
 		path := pathname.Abs(root, t.Files[file].Path)
 		fmt.Fprintf(out, "TN:%s\nSF:%s\n", name, oneLine.Replace(path))
-		r.writeFunctions(out, t, counts)
-		r.writeBranches(out, t, counts)
-		r.writeLines(out, t, counts)
+		lines := r.lineCounts(t, counts)
+		r.writeFunctions(out, t, counts, lines)
+		r.writeBranches(out, t, counts, lines)
+		r.writeConditions(out, t, counts)
+		writeLines(out, lines)
 		fmt.Fprintln(out, "end_of_record")
 	}
 	return out.Flush()
@@ -54,12 +57,16 @@ func recordsOf(t *coverage.Table) []record {
 	for i, l := range t.Lines {
 		records[l.File].lines = append(records[l.File].lines, i)
 	}
+	for i, c := range t.Conditions {
+		records[c.File].conditions = append(records[c.File].conditions, i)
+	}
 	return records
 }
 
 // writeFunctions uses mangled names, as lcov does, since a comma would end a
 // name. Readers merge equal names, so a further version of a function is numbered.
-func (r record) writeFunctions(out io.Writer, t *coverage.Table, counts Counts) {
+func (r record) writeFunctions(out io.Writer, t *coverage.Table, counts Counts, lines map[int]uint64) {
+	misjudged := r.misjudgedStarts(t, counts, lines)
 	names := make([]string, len(r.functions))
 	versions := map[string]int{}
 	for i, index := range r.functions {
@@ -68,6 +75,9 @@ func (r record) writeFunctions(out io.Writer, t *coverage.Table, counts Counts) 
 		versions[name]++
 		if versions[name] > 1 {
 			name += fmt.Sprintf(".version.%d", versions[name])
+		}
+		if misjudged[f.Line] {
+			name += noRangeMark
 		}
 		names[i] = name
 		fmt.Fprintf(out, "FN:%d,%s\n", f.Line, name)
@@ -80,11 +90,7 @@ func (r record) writeFunctions(out io.Writer, t *coverage.Table, counts Counts) 
 
 // writeBranches gives each function on a line a block of its own, or the
 // instances of a template would be read as one.
-func (r record) writeBranches(out io.Writer, t *coverage.Table, counts Counts) {
-	executed := map[int]bool{}
-	for _, index := range r.lines {
-		executed[t.Lines[index].Number] = counts.Lines[index] > 0
-	}
+func (r record) writeBranches(out io.Writer, t *coverage.Table, counts Counts, lines map[int]uint64) {
 	slices.SortStableFunc(r.branches, func(a, b int) int {
 		return cmp.Or(t.Branches[a].Line-t.Branches[b].Line, t.Branches[a].Function-t.Branches[b].Function)
 	})
@@ -98,19 +104,42 @@ func (r record) writeBranches(out io.Writer, t *coverage.Table, counts Counts) {
 		}
 		previous = b
 		taken := "-"
-		if count := counts.Branches[index]; count > 0 || executed[b.Line] {
-			taken = fmt.Sprint(count)
+		if lines[b.Line] > 0 {
+			taken = fmt.Sprint(counts.Branches[index])
 		}
 		fmt.Fprintf(out, "BRDA:%d,%d,%d,%s\n", b.Line, block, b.Number, taken)
 	}
 	fmt.Fprintf(out, "BRF:%d\nBRH:%d\n", len(r.branches), reached(r.branches, counts.Branches))
 }
 
-func (r record) writeLines(out io.Writer, t *coverage.Table, counts Counts) {
-	for _, index := range r.lines {
-		fmt.Fprintf(out, "DA:%d,%d\n", t.Lines[index].Number, counts.Lines[index])
+// writeConditions makes one group of all the conditions on a line, since lcov merges the groups that have the same size.
+func (r record) writeConditions(out io.Writer, t *coverage.Table, counts Counts) {
+	if len(r.conditions) == 0 {
+		return
 	}
-	fmt.Fprintf(out, "LF:%d\nLH:%d\n", len(r.lines), reached(r.lines, counts.Lines))
+	outcomes, written := map[int]int{}, map[int]int{}
+	for _, index := range r.conditions {
+		outcomes[t.Conditions[index].Line]++
+	}
+	for _, index := range r.conditions {
+		c, sense := t.Conditions[index], "f"
+		if c.True {
+			sense = "t"
+		}
+		fmt.Fprintf(out, "MCDC:%d,%d,%s,%d,%d,condition %d of decision %d\n",
+			c.Line, outcomes[c.Line]/2, sense, min(counts.Conditions[index], 1), written[c.Line]/2, c.Number, c.Decision)
+		written[c.Line]++
+	}
+	fmt.Fprintf(out, "MCF:%d\nMCH:%d\n", len(r.conditions), reached(r.conditions, counts.Conditions))
+}
+
+func writeLines(out io.Writer, lines map[int]uint64) {
+	executed := uint64(0)
+	for _, line := range slices.Sorted(maps.Keys(lines)) {
+		fmt.Fprintf(out, "DA:%d,%d\n", line, lines[line])
+		executed += min(lines[line], 1)
+	}
+	fmt.Fprintf(out, "LF:%d\nLH:%d\n", len(lines), executed)
 }
 
 func reached(indexes []int, counts []uint64) int {
