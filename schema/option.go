@@ -76,8 +76,12 @@ type rules []string
 
 func rulesOf(field reflect.StructField) rules {
 	r := strings.Split(field.Tag.Get("validate"), ",")
-	if chooser, ok := reflect.TypeAssert[stage.Chooser](reflect.New(field.Type)); ok {
-		r = append(r, "oneof="+strings.Join(chooser.Choices(), " "))
+	word, dive := field.Type, []string(nil)
+	if word.Kind() == reflect.Slice {
+		word, dive = word.Elem(), []string{"dive"}
+	}
+	if chooser, ok := reflect.TypeAssert[stage.Chooser](reflect.New(word)); ok {
+		r = append(append(r, dive...), "oneof="+strings.Join(chooser.Choices(), " "))
 	}
 	return r
 }

@@ -14,7 +14,7 @@ import (
 )
 
 var reportStage = &stage.Stage{
-	Name: "report", Version: 2,
+	Name: "report", Version: 3,
 	Summary: "Compare the reduced suite with the full one, and write it out for use.",
 	Details: "It always prints a summary and publishes the chosen tests: `reduced.txt`, and for a corpus the folder `reduced/`. " +
 		"The format `text` adds `results.txt`, `json` adds `results.json`, `html` adds `report.html`, " +
@@ -45,7 +45,6 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		for _, setting := range about.Settings {
 			in.Settings = append(in.Settings, report.Setting(setting))
-			in.Forced = in.Forced || setting.Stage == optimalReduceStage.Name && setting.Option == "keep"
 		}
 		in.Commands, err = publishReduced(c, program(), runs().Settings, tests(), selection().Tests)
 		if err != nil {

@@ -17,6 +17,9 @@ func reportAdvice(s setcover.Selection) report.Advice {
 		TimedOut:           "The search stopped at its time-limit; a longer one may do better.",
 		Required:           "the tests in optimal-reduce.keep",
 		LostFaults:         "Set matrix.faults to true, and the pick aims to keep every fault too.",
+		SideLosses:         "Set matrix.criterion to [branch, line, function] to keep them too.",
+		CostByTime:         "optimal-reduce with `cost: time` looks for the quickest pick.",
+		KeepUnmeasured:     "`unmeasured: keep` on the reducer keeps them all.",
 		ThrowBranches:      "Set gcov-parse.exceptions to drop to leave them out.",
 		// A reason that is not here, such as SIGSEGV, speaks for itself.
 		Unmeasured: map[string]string{

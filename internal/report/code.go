@@ -10,6 +10,7 @@ import (
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/report/page"
+	"covpipe/internal/suite"
 )
 
 const (
@@ -36,6 +37,8 @@ type codeStats struct {
 type outcome struct {
 	unmeasured string
 	failed     bool
+	// status is the exit status of a test in a command list, and else zero.
+	status uint8
 }
 
 // class is the tests that share one measurement.
@@ -43,7 +46,7 @@ type class struct {
 	first, size int
 }
 
-func countCode(ctx context.Context, s coverage.Suite, chosen []int) (*codeStats, error) {
+func countCode(ctx context.Context, s coverage.Suite, form suite.Form, chosen []int) (*codeStats, error) {
 	t := s.Table
 	classes := classesOf(s.Class)
 	c := &codeStats{
@@ -64,7 +67,11 @@ func countCode(ctx context.Context, s coverage.Suite, chosen []int) (*codeStats,
 			return nil, err
 		}
 		index := len(c.outcomes)
-		c.outcomes = append(c.outcomes, outcome{m.Unmeasured, m.Failed})
+		c.outcomes = append(c.outcomes, outcome{unmeasured: m.Unmeasured, failed: m.Failed})
+		// Other tests have a verdict, or are inputs, many of which a program is meant to refuse.
+		if form == suite.Commands {
+			c.outcomes[index].status = m.Status
+		}
 		counts := m.Stable()
 		c.addClass(counts, classes[index])
 		for _, rank := range ranks[index] {
@@ -132,7 +139,8 @@ func setOf(hits []coverage.Hit) *bitset.BitSet {
 
 func newCounts(t *coverage.Table) lcov.Counts {
 	return lcov.Counts{
-		Branches: make([]uint64, len(t.Branches)), Lines: make([]uint64, len(t.Lines)), Functions: make([]uint64, len(t.Functions)),
+		Branches: make([]uint64, len(t.Branches)), Lines: make([]uint64, len(t.Lines)),
+		Functions: make([]uint64, len(t.Functions)), Conditions: make([]uint64, len(t.Conditions)),
 	}
 }
 
@@ -140,6 +148,7 @@ func addCounts(sums lcov.Counts, counts coverage.Counts, times int) {
 	addHits(sums.Branches, counts.Branches, uint64(times))
 	addHits(sums.Lines, counts.Lines, uint64(times))
 	addHits(sums.Functions, counts.Functions, uint64(times))
+	addHits(sums.Conditions, counts.Conditions, uint64(times))
 }
 
 // addHits stops at the largest count that gcov can hold, so that no sum wraps round to zero.

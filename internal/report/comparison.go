@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"covpipe/internal/cover/coverage"
@@ -10,7 +9,6 @@ import (
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"
-	"covpipe/internal/text"
 )
 
 const promise = "covpipe promises to keep coverage, not fault detection: " +
@@ -18,16 +16,17 @@ const promise = "covpipe promises to keep coverage, not fault detection: " +
 
 // figures are one suite's coverage as gcov counts it, whatever the criterion.
 type figures struct {
-	lines, branches, functions share
+	lines, branches, functions, conditions share
 	// plainBranches leaves out the throw branches.
 	plainBranches share
 }
 
 func figuresOf(t *coverage.Table, sums lcov.Counts) figures {
 	f := figures{
-		lines:     share{nonZero(sums.Lines), len(t.Lines)},
-		branches:  share{nonZero(sums.Branches), len(t.Branches)},
-		functions: share{nonZero(sums.Functions), len(t.Functions)},
+		lines:      share{nonZero(sums.Lines), len(t.Lines)},
+		branches:   share{nonZero(sums.Branches), len(t.Branches)},
+		functions:  share{nonZero(sums.Functions), len(t.Functions)},
+		conditions: share{nonZero(sums.Conditions), len(t.Conditions)},
 	}
 	for i, branch := range t.Branches {
 		if !branch.Throw {
@@ -48,7 +47,10 @@ func (r *Report) measures() []measure {
 	full, reduced := figuresOf(r.table, r.code.full), figuresOf(r.table, r.code.reduced)
 	var measures []measure
 	if goals := r.in.Goals; goals.Noun() == goalset.Generic {
-		label := "Goals (" + strings.Join(each(goals, func(s goalset.Set) string { return string(s.Name) }), ", ") + ")"
+		label := "Goals"
+		if len(goals) == 1 {
+			label += " (" + string(goals[0].Name) + ")"
+		}
 		measures = append(measures, measure{label, share{r.goals.covered, goals.Len()}, share{r.goals.kept, goals.Len()}})
 	}
 	measures = append(measures,
@@ -58,6 +60,9 @@ func (r *Report) measures() []measure {
 		measures = append(measures, measure{"Without throw branches", full.plainBranches, reduced.plainBranches})
 	}
 	measures = append(measures, measure{"Functions called", full.functions, reduced.functions})
+	if full.conditions.whole > 0 {
+		measures = append(measures, measure{"Condition outcomes (MC/DC)", full.conditions, reduced.conditions})
+	}
 	if s := r.score; s != nil {
 		measures = append(measures, measure{"Faults found", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
 	}
@@ -90,20 +95,4 @@ func (r *Report) comparison() doc.Table {
 		Columns: []doc.Column{{Kind: doc.Prose}, {Title: "Full suite T", Kind: doc.Number}, {Title: "Reduced suite S", Kind: doc.Number}},
 		Rows:    rows,
 	}
-}
-
-func (r *Report) headline() string {
-	chosen, covered := len(r.in.Selection.Tests), text.Count(r.goals.covered, r.goalNoun())
-	keep := comma(chosen) + " of " + text.Count(r.in.Suite.Len, "test") + " keep"
-	if chosen == 1 {
-		keep += "s"
-	}
-	switch {
-	case r.goals.covered == 0:
-		return "No test covers any " + r.goalNoun() + " in scope."
-	case r.goals.kept == r.goals.covered:
-		return fmt.Sprintf("%s all of the full suite's coverage: %s.", keep, covered)
-	}
-	return fmt.Sprintf("%s %s of the full suite's coverage: %s of %s.",
-		keep, keptPercent(r.goals.kept, r.goals.covered), comma(r.goals.kept), covered)
 }

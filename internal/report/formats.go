@@ -63,7 +63,7 @@ func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 	}
 	return doc.Document{
 		Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: promise,
-		Sections: slices.Concat(chosen, r.commandSection(), []doc.Section{written}),
+		Sections: slices.Concat(chosen, r.commandSection(), r.costlySection(costlyTests), []doc.Section{written}),
 	}.WriteText(w)
 }
 

@@ -27,11 +27,11 @@ func (r *Report) HTML(w io.Writer) error {
 		Title: r.title(), Headline: r.headline(), Footnote: promise,
 		Noun: r.goalNoun(), Nouns: r.goalPlural(), NameTitle: r.nameTitle(),
 		Tiles: r.tiles(), Measures: r.pageMeasures(), Verdicts: r.verdicts(),
-		Notices: slices.Concat(r.missedSections(pageRows), r.commandSection()),
+		Notices: slices.Concat(r.missedSections(pageRows), r.commandSection(), r.costlySection(2*costlyTests)),
 		Curve:   r.curve(),
 		Chosen:  r.pageTests(), ChosenLeftOut: max(0, len(chosen)-pageTests),
 		Source: r.source(), SourceNote: r.sourceNote(),
-		Gaps: slices.Concat(r.lostSection(pageRows), r.untakenSections(pageRows), r.faultSections(pageRows)),
+		Gaps: slices.Concat(r.lostSection(pageRows), r.sideLossSections(pageRows), r.untakenSections(pageRows), r.faultSections(pageRows)),
 		Heat: r.heatMap(), Trouble: r.troubleSections(pageRows),
 		Setup: slices.Concat(r.scopeSection(), r.settingsSection()),
 	}

@@ -26,6 +26,7 @@ type results struct {
 	Version   int                `json:"version"`
 	Name      string             `json:"name,omitempty"`
 	Criterion goalset.Name       `json:"criterion,omitempty"`
+	Criteria  []goalset.Name     `json:"criteria,omitempty"`
 	Rule      goalset.Name       `json:"rule,omitempty"`
 	Goals     int                `json:"goals"`
 	Algorithm string             `json:"algorithm"`
@@ -44,14 +45,17 @@ type results struct {
 
 // runResult is what a bare matrix cannot tell.
 type runResult struct {
-	Failing  []listedTest `json:"failing"`
-	Lost     []string     `json:"lost"`
-	Untaken  []string     `json:"untaken"`
-	Unstable []string     `json:"unstable"`
-	Compiler string       `json:"compiler"`
-	Scope    []string     `json:"scope"`
-	Warnings []string     `json:"warnings"`
-	Commands []string     `json:"commands"`
+	Failing       []failingTest `json:"failing"`
+	Lost          []string      `json:"lost"`
+	LostBranches  []string      `json:"lost_branches"`
+	LostLines     []string      `json:"lost_lines"`
+	LostFunctions []string      `json:"lost_functions"`
+	Untaken       []string      `json:"untaken"`
+	Unstable      []string      `json:"unstable"`
+	Compiler      string        `json:"compiler"`
+	Scope         []string      `json:"scope"`
+	Warnings      []string      `json:"warnings"`
+	Commands      []string      `json:"commands"`
 }
 
 type suiteResult struct {
@@ -62,6 +66,7 @@ type suiteResult struct {
 	Branches      *tally      `json:"branches,omitempty"`
 	PlainBranches *tally      `json:"branches_without_throws,omitempty"`
 	Functions     *tally      `json:"functions,omitempty"`
+	Conditions    *tally      `json:"conditions,omitempty"`
 	// Missed are the predicted goals that the verification did not find.
 	Missed []string `json:"missed,omitempty"`
 }
@@ -80,6 +85,13 @@ type listedTest struct {
 type selectedTest struct {
 	listedTest
 	Gain int `json:"gain"`
+	// Alone counts the goals that no other test of the full suite covers.
+	Alone *int `json:"alone,omitempty"`
+}
+
+type failingTest struct {
+	listedTest
+	Status uint8 `json:"status,omitempty"`
 }
 
 type unmeasuredTest struct {
@@ -115,6 +127,14 @@ func (r *Report) JSON(w io.Writer) error {
 	if in.Goals.Has(goalset.Taken100) {
 		out.Rule = goalset.Taken100
 	}
+	for _, set := range in.Goals {
+		if set.Criterion != "" {
+			out.Criteria = append(out.Criteria, set.Criterion)
+		}
+	}
+	for i, test := range in.Selection.Tests {
+		out.Selected[i].Alone = new(len(r.soleGoalsOf(test)))
+	}
 	r.addFigures(&out.Full, r.code.full)
 	r.addFigures(&out.Reduced, r.code.reduced)
 	if v := in.Verification; v != nil {
@@ -130,9 +150,13 @@ func (r *Report) JSON(w io.Writer) error {
 			Unsteady: each(r.tests.refs(in.Faults.Unsteady), testRef.listed),
 		}
 	}
+	functions, lines, branches := r.losses()
 	out.runResult = &runResult{
-		Failing: each(r.tests.failing, testRef.listed), Lost: r.goalNames(r.goals.lost()), Unstable: r.goalNames(in.Matrix.Unstable),
-		Untaken:  names(goalset.New(goalset.Inputs{Table: r.table}, goalset.Branch), zeros(r.code.fullTests)),
+		Failing:      each(r.tests.failing, func(t testRef) failingTest { return failingTest{t.listed(), r.outcomeOf(t.index).status} }),
+		LostBranches: names(branches.Locate, branches.goals), LostLines: names(lines.Locate, lines.goals),
+		LostFunctions: names(functions.Locate, functions.goals),
+		Lost:          r.goalNames(r.goals.lost()), Unstable: r.goalNames(in.Matrix.Unstable),
+		Untaken:  names(branches.Locate, zeros(r.code.fullTests)),
 		Compiler: in.Compiler, Scope: each(r.table.Scope, lossless),
 		Warnings: each(r.warnings(), lossless), Commands: each(in.Commands, lossless),
 	}
@@ -151,7 +175,7 @@ func pickResults(m *setcover.Matrix, s setcover.Selection, ref func(test int) te
 		out.Bound = json.Number(strconv.FormatInt(s.Bound, 10))
 	}
 	for i, test := range s.Tests {
-		out.Selected[i] = selectedTest{ref(test).listed(), s.Gains[i]}
+		out.Selected[i] = selectedTest{listedTest: ref(test).listed(), Gain: s.Gains[i]}
 	}
 	return out
 }
@@ -168,6 +192,9 @@ func (r *Report) addFigures(to *suiteResult, sums lcov.Counts) {
 	f := figuresOf(r.table, sums)
 	to.Lines, to.Functions = f.lines.tally(), f.functions.tally()
 	to.Branches, to.PlainBranches = f.branches.tally(), f.plainBranches.tally()
+	if f.conditions.whole > 0 {
+		to.Conditions = f.conditions.tally()
+	}
 }
 
 func (s share) tally() *tally { return &tally{Covered: s.part, Total: s.whole} }
@@ -190,10 +217,10 @@ func (r *Report) unmeasuredTests(yield func(unmeasuredTest) bool) {
 	}
 }
 
-func (r *Report) goalNames(goals []uint32) []string { return names(r.in.Goals, goals) }
+func (r *Report) goalNames(goals []uint32) []string { return names(r.in.Goals.Locate, goals) }
 
-func names(of goalset.List, goals []uint32) []string {
-	return each(goals, func(goal uint32) string { return lossless(of.Locate(goal).String()) })
+func names(locate func(uint32) goalset.Goal, goals []uint32) []string {
+	return each(goals, func(goal uint32) string { return lossless(locate(goal).String()) })
 }
 
 func (t testRef) listed() listedTest {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/report/doc"
 )
 
@@ -15,23 +16,23 @@ type spot struct {
 	where, what, code string
 }
 
-func (r *Report) spotOf(goal uint32) spot {
-	at := r.in.Goals.Locate(goal)
+func (s spot) String() string { return strings.TrimSpace(s.where + " " + s.what) }
+
+func (r *Report) spotOf(goal uint32) spot { return r.spotAt(r.in.Goals.Locate(goal)) }
+
+func (r *Report) spotAt(at goalset.Goal) spot {
 	if at.File == nil {
 		return spot{what: clipName(at.What)}
 	}
 	s := spot{where: place(at.File, at.Line), code: r.snippet(at.File, at.Line)}
-	// In a list of lines, the word "line" would say nothing.
-	if at.What != r.goalNoun() {
+	// The place says all that there is to say of a line.
+	if at.What != string(goalset.Line) {
 		s.what = doc.Symbol(at.What, nameWidth) + at.Detail
 	}
 	return s
 }
 
-func (r *Report) describeGoal(goal uint32) string {
-	s := r.spotOf(goal)
-	return strings.TrimSpace(s.where + " " + s.what)
-}
+func (r *Report) describeGoal(goal uint32) string { return r.spotOf(goal).String() }
 
 func place(file *coverage.File, line int) string {
 	return fmt.Sprintf("%s:%d", doc.Path(file.Path), line)

@@ -25,8 +25,6 @@ type Input struct {
 	Matrix    *matrix.Matrix
 	Goals     goalset.List
 	Selection setcover.Selection
-	// Forced says that the pick had to hold certain tests, so its bound is for such picks only.
-	Forced bool
 	// Times holds each test's run time.
 	Times []time.Duration
 	// Verification is nil if nothing was run again.
@@ -55,8 +53,10 @@ type Advice struct {
 	// NotOptimal is for a pick that no search has tried to improve, and TimedOut for a search that was cut short.
 	NotOptimal, TimedOut string
 	// Required names the tests that every pick had to hold.
-	Required                  string
-	LostFaults, ThrowBranches string
+	Required                                  string
+	LostFaults, ThrowBranches, KeepUnmeasured string
+	// SideLosses is for lost code that was no goal, and CostByTime for a slow pick that was not chosen by its time.
+	SideLosses, CostByTime string
 	// Unmeasured goes by the reason why a test is unmeasured.
 	Unmeasured map[string]string
 }
@@ -91,7 +91,7 @@ func New(ctx context.Context, in Input) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.code, err = countCode(ctx, in.Coverage, in.Selection.Tests)
+	r.code, err = countCode(ctx, in.Coverage, in.Suite.Form, in.Selection.Tests)
 	if err != nil {
 		return nil, err
 	}

@@ -77,8 +77,8 @@ func TestSummaryShowsThePickAndItsFiles(t *testing.T) {
 
 func TestWordsFollowTheCriterion(t *testing.T) {
 	for criterion, phrases := range map[goalset.Name][]string{
-		goalset.Line:        {"coverage: 4 lines.", "Lines that no test executed (1)", "Where Code p.cpp:8 never();"},
-		goalset.Function:    {"coverage: 3 functions.", "number of functions that it adds"},
+		goalset.Line:        {"all lines that the full suite reaches (4).", "Lines that no test executed (1)", "Where Code p.cpp:8 never();"},
+		goalset.Function:    {"all functions that the full suite reaches (3).", "number of functions that it adds"},
 		goalset.BranchCount: {"3 of 4 goals.", "Goals (branch-count) 4/56", "branch 1 in sign<int>, count 3"},
 	} {
 		wantPhrases(t, written(t, build(t, reduced(t, small(t), 1, criterion)).Text), phrases...)
@@ -88,11 +88,11 @@ func TestWordsFollowTheCriterion(t *testing.T) {
 func TestOptimalOnlyWithAProof(t *testing.T) {
 	for want, change := range map[string]func(*Input){
 		"Proven optimal: no single test covers more than 3 branches.": func(*Input) {},
-		"Proven optimal: given the tests in keep, no single":          func(in *Input) { in.Forced = true },
+		"Proven optimal: given the tests in keep, no single":          func(in *Input) { in.Selection.Required = 1 },
 		"At most 1 branch from the best: no pick of up to 2 tests covers more than 4 branches. Use optimal-reduce": func(in *Input) {
 			in.Selection.Optimal, in.Selection.Bound, in.Selection.K = false, 4, 2
 		},
-		"At most 2 bytes from the best: keeping all coverage takes at least 7 bytes; " +
+		"At most 2 bytes from the best: keeping all branches takes at least 7 bytes; " +
 			"this pick takes 9 bytes. The search stopped": func(in *Input) {
 			s := &in.Selection
 			s.Objective, s.Unit, s.Optimal, s.TimedOut, s.Bound, s.Cost = setcover.MinCost, setcover.UnitBytes, false, true, 7, 9

@@ -32,21 +32,25 @@ func (r *Report) document(rows int) doc.Document {
 	return doc.Document{
 		Title: r.title(), Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: promise,
 		Sections: slices.Concat(
-			r.missedSections(rows), r.chosenSection(rows), r.commandSection(), r.lostSection(rows), r.untakenSections(rows),
+			r.missedSections(rows), r.chosenSection(rows), r.commandSection(), r.costlySection(min(rows, pageRows)),
+			r.lostSection(rows), r.sideLossSections(rows), r.untakenSections(rows),
 			r.faultSections(rows), r.troubleSections(rows), r.scopeSection()),
 	}
 }
 
 func (r *Report) chosenSection(most int) []doc.Section {
 	s := r.in.Selection
-	table := r.testTable(r.tests.refs(s.Tests), most)
-	table.Columns = slices.Insert(table.Columns, 1, doc.Column{Title: "Gain", Kind: doc.Number})
+	table := withColumn(r.testTable(r.tests.refs(s.Tests), most), "Gain", func(row int) string { return "+" + comma(s.Gains[row]) })
+	return ifAny(len(s.Tests), doc.Section{Title: "Chosen tests", Note: r.gainMeaning(), Table: table})
+}
+
+// withColumn adds a column of numbers after the first.
+func withColumn(table doc.Table, title string, cell func(row int) string) doc.Table {
 	for i, row := range table.Rows {
-		table.Rows[i] = slices.Insert(row, 1, "+"+comma(s.Gains[i]))
+		table.Rows[i] = slices.Insert(row, 1, cell(i))
 	}
-	return ifAny(len(s.Tests), doc.Section{
-		Title: "Chosen tests", Note: r.gainMeaning(), Table: table,
-	})
+	table.Columns = slices.Insert(table.Columns, min(1, len(table.Columns)), doc.Column{Title: title, Kind: doc.Number})
+	return table
 }
 
 func (r *Report) gainMeaning() string {

@@ -16,7 +16,8 @@ type namedTests struct {
 	named map[int]testRef
 	// unmeasured has a group for each reason, the largest first.
 	unmeasured []*reasonGroup
-	failing    []testRef
+	// failing has the tests that did not pass or, in a command list, those whose exit status is not zero.
+	failing []testRef
 	// bytes is the size of all inputs together, where size is the cost.
 	bytes int64
 }
@@ -60,7 +61,7 @@ func nameTests(ctx context.Context, in Input, outcomes []outcome, toName [][]int
 		}
 		r.bytes += test.Size
 		outcome := outcomes[in.Coverage.Class[index]]
-		if outcome.failed {
+		if outcome.failed || outcome.status != 0 {
 			r.failing = append(r.failing, ref)
 		}
 		if outcome.unmeasured != "" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"covpipe/internal/report/doc"
+	"covpipe/internal/suite"
 )
 
 // troubleSections list the tests and goals that misbehaved.
@@ -21,13 +22,25 @@ func (r *Report) troubleSections(most int) []doc.Section {
 	}
 	m := r.in.Matrix
 	return slices.Concat(sections,
-		ifAny(len(r.tests.failing), doc.Section{Title: "Failing cases", Table: r.testTable(r.tests.failing, most)}),
+		r.failingSection(most),
 		ifAny(len(m.Unstable), doc.Section{
 			Title: "Unstable " + r.goalPlural(),
 			Note:  "A test that reaches one of these in only some of its repeats gets no credit for it.",
 			Table: inJSON(r.goalTable(m.Unstable, nil, most)),
 		}))
 }
+
+func (r *Report) failingSection(most int) []doc.Section {
+	failing := r.tests.failing
+	s := doc.Section{Title: "Failing cases", Table: r.testTable(failing, most)}
+	if r.in.Suite.Form == suite.Commands {
+		s.Title = "Tests whose exit status is not 0"
+		s.Table = withColumn(s.Table, "Status", func(row int) string { return comma(int(r.outcomeOf(failing[row].index).status)) })
+	}
+	return ifAny(len(failing), s)
+}
+
+func (r *Report) outcomeOf(test int) outcome { return r.code.outcomes[r.in.Coverage.Class[test]] }
 
 // missedSections list what a failed verification did not find.
 func (r *Report) missedSections(most int) []doc.Section {

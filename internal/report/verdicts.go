@@ -8,6 +8,7 @@ import (
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/setcover"
+	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
 
@@ -36,7 +37,7 @@ func (r *Report) verdicts() []doc.Verdict {
 	if shortfall := r.Shortfall(); shortfall != "" {
 		verdicts = append(verdicts, bad("Below fail-under", shortfall+"."))
 	}
-	verdicts = append(verdicts, r.optimality())
+	verdicts = append(append(verdicts, r.optimality()), r.sideLossVerdicts()...)
 	if r.score != nil {
 		verdicts = append(verdicts, r.faultVerdict())
 	}
@@ -54,9 +55,16 @@ func (r *Report) verification() doc.Verdict {
 		if v.Full != nil {
 			detail += "; for the full suite, " + gcovCounts(*v.Full)
 		}
+		if n := r.chosenUnmeasured(); n > 0 {
+			detail += ". It was run without " + text.Count(n, "unmeasured test")
+		}
 		return good("Verified", detail+".")
 	}
 	return bad("Verification failed", doc.Clip(v.Failure(r.in.Goals), proseWidth)+". "+r.in.Advice.FailedVerification)
+}
+
+func (r *Report) chosenUnmeasured() int {
+	return len(slices.DeleteFunc(slices.Clone(r.in.Selection.Tests), func(test int) bool { return r.outcomeOf(test).unmeasured == "" }))
 }
 
 func gcovCounts(c verify.Check) string {
@@ -76,6 +84,8 @@ func (r *Report) optimality() doc.Verdict {
 	s := r.in.Selection
 	verdict := neutral(capitalize(proof(s, r.goalNoun())), r.bound())
 	switch {
+	case r.in.Verification != nil && !r.in.Verification.Passed():
+		verdict.Title, verdict.Detail = "No proof", "the bound was worked out from measurements that the second run did not confirm."
 	case s.Optimal:
 		verdict.Level = doc.Good
 	case s.TimedOut:
@@ -86,14 +96,30 @@ func (r *Report) optimality() doc.Verdict {
 	return verdict
 }
 
+// premises says what the bound takes for granted, as the start of a sentence.
+func (r *Report) premises() string {
+	var given []string
+	s := r.in.Selection
+	if s.Required > 0 {
+		given = append(given, r.in.Advice.Required)
+	}
+	if s.Unmeasured > 0 {
+		given = append(given, "the "+text.Count(s.Unmeasured, "unmeasured test")+" that the pick must hold")
+	}
+	if s.Unit == setcover.UnitSeconds {
+		given = append(given, "the times that were measured")
+	}
+	if len(given) == 0 {
+		return ""
+	}
+	return "given " + series(given) + ", "
+}
+
 // bound says what no pick can beat.
 func (r *Report) bound() string {
-	s, given := r.in.Selection, ""
-	if r.in.Forced {
-		given = "given " + r.in.Advice.Required + ", "
-	}
+	s, given := r.in.Selection, r.premises()
 	if s.Objective == setcover.MinCost {
-		needs := given + "keeping all coverage takes at least " + amount(s.Bound, s.Unit)
+		needs := given + "keeping all " + r.goalKinds() + " takes at least " + amount(s.Bound, s.Unit)
 		if !s.Optimal {
 			needs += "; this pick takes " + amount(s.Cost, s.Unit)
 		}
@@ -122,6 +148,16 @@ func (r *Report) faultVerdict() doc.Verdict {
 	return caution(text.Count(len(s.Lost), "fault")+" lost", "only the full suite finds "+names+". "+apfd)
 }
 
+func (r *Report) unmeasuredFate() string {
+	switch r.chosenUnmeasured() {
+	case r.tests.unmeasuredCount():
+		return "What they cover is unknown; the pick holds them."
+	case 0:
+		return "An unmeasured test covers nothing, and the pick holds none. " + r.in.Advice.KeepUnmeasured
+	}
+	return "An unmeasured test covers nothing. " + r.in.Advice.KeepUnmeasured
+}
+
 // cautions name whatever makes the figures less than the whole truth.
 func (r *Report) cautions() []doc.Verdict {
 	var cautions []doc.Verdict
@@ -134,8 +170,12 @@ func (r *Report) cautions() []doc.Verdict {
 	for _, group := range r.tests.unmeasured {
 		reasons = append(reasons, fmt.Sprintf("%s (%s)", clipName(group.reason), comma(len(group.tests))))
 	}
-	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". An unmeasured test covers nothing.")
-	add(len(r.tests.failing), "failing case", some(r.tests.failing, testRef.label)+".")
+	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". "+r.unmeasuredFate())
+	failing := "failing case"
+	if r.in.Suite.Form == suite.Commands {
+		failing = "non-zero exit"
+	}
+	add(len(r.tests.failing), failing, some(r.tests.failing, testRef.label)+".")
 	add(len(r.in.Matrix.Unstable), "unstable "+r.goalNoun(), "reached in only some repeats of a test, and not counted for that test.")
 	if f := r.in.Faults; f != nil {
 		add(len(f.Broken), "broken version", "a version that does not compile is not counted as a fault.")

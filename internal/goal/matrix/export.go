@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
@@ -22,6 +23,16 @@ func WriteTests(w io.Writer, s suite.Suite) error {
 			line = text.Printable(line)
 		}
 		if _, err := fmt.Fprintln(w, line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WriteGoals writes what each column stands for, one column a line.
+func WriteGoals(w io.Writer, goals goalset.List) error {
+	for goal := range uint32(goals.Len()) {
+		if _, err := fmt.Fprintln(w, text.Printable(goals.Locate(goal).String())); err != nil {
 			return err
 		}
 	}

@@ -23,6 +23,7 @@ const MaxGoals = 100_000_000
 // The reasons why no matrix can be made.
 var (
 	ErrNoGoals      = errors.New("no goals")
+	ErrNoConditions = errors.New("the program counts no conditions in scope")
 	ErrTooManyGoals = errors.New("too many goals")
 	ErrNoneReached  = errors.New("no goal is reached")
 )
@@ -40,6 +41,8 @@ type Matrix struct {
 // New builds the matrix of a suite.
 func New(ctx context.Context, cov coverage.Suite, goals goalset.List) (*Matrix, error) {
 	switch n, t := goals.Len(), cov.Table; {
+	case goals.Has(goalset.Condition) && len(t.Conditions) == 0:
+		return nil, ErrNoConditions
 	case n == 0:
 		return nil, cause.Errorf(ErrNoGoals, "there are no branches in scope, only %s in %s",
 			text.Count(len(t.Lines), "line"), text.Count(len(t.Files), "file"))
