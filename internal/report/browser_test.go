@@ -123,7 +123,7 @@ func testParts(b tab) {
 	b.open(troubled(b), 1280)
 	b.want(all("section", "id"), "result,choosing,tests,source,run")
 	b.want(all("#injected, img", "id")+".length", "0")
-	b.reads("#result", "75.00%", "Verification failed", "Proven optimal", "1 fault lost")
+	b.reads("#result", "75.00%", "Verification failed", "No proof", "1 fault lost")
 	b.reads("#tests", `</script><b id=injected>`, "p.cpp:5 branch 0 in main")
 	b.reads("#listing", `puts("</script><img src=x.png>");`)
 	b.reads("#run", "Unmeasured tests: SIGFPE (2)", "g++ 12", "load-tests lines: </script>")

@@ -89,6 +89,10 @@ func TestOptimalOnlyWithAProof(t *testing.T) {
 	for want, change := range map[string]func(*Input){
 		"Proven optimal: no single test covers more than 3 branches.": func(*Input) {},
 		"Proven optimal: given the tests in keep, no single":          func(in *Input) { in.Selection.Required = 1 },
+		"given the 2 unmeasured tests that the pick must hold and the times that were measured, no single": func(in *Input) {
+			in.Selection.Unmeasured, in.Selection.Unit = 2, setcover.UnitSeconds
+		},
+		"No proof: the bound": func(in *Input) { in.Verification = &verify.Result{Reduced: verify.Check{Missing: []uint32{0}}} },
 		"At most 1 branch from the best: no pick of up to 2 tests covers more than 4 branches. Use optimal-reduce": func(in *Input) {
 			in.Selection.Optimal, in.Selection.Bound, in.Selection.K = false, 4, 2
 		},
@@ -102,6 +106,23 @@ func TestOptimalOnlyWithAProof(t *testing.T) {
 		change(&in)
 		wantPhrases(t, written(t, build(t, in).summary), want)
 	}
+}
+
+func TestVerifiedSaysWhatWasNotRun(t *testing.T) {
+	in := small(t)
+	in.Selection.Tests, in.Selection.Gains = []int{0, 2, 4}, []int{3, 0, 0}
+	in.Verification = &verify.Result{Gcov: "gcov 12"}
+	wantPhrases(t, written(t, build(t, in).summary), "It was run without 2 unmeasured tests.", "the pick holds them")
+}
+
+func TestASlowPickIsExplained(t *testing.T) {
+	in := reduced(t, small(t), 0, goalset.Branch)
+	if got := written(t, build(t, in).summary); strings.Contains(got, "did not shrink") {
+		t.Errorf("2 of 5 tests, with 40%% of the time:\n%s", got)
+	}
+	in.Times = []time.Duration{time.Second, 6 * time.Second, time.Second, time.Second, time.Second}
+	wantPhrases(t, written(t, build(t, in).Text), "The pick takes 70% of the suite's time.", "here 1 test, with 60% of the time",
+		"It alone covers 2 6.0 s 60% -4 2 1 branch: p.cpp:2 1 1.0 s 10% </script>", "nothing")
 }
 
 func TestEveryTestThatMattersIsNamed(t *testing.T) {

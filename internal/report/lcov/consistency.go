@@ -30,6 +30,16 @@ func (r record) lineCounts(t *coverage.Table, counts Counts) map[int]uint64 {
 	return lines
 }
 
+// starts gives the first line of each function. lcov 2 wants a line with code, which Clang's implicit members lack.
+func (r record) starts(t *coverage.Table, lines map[int]uint64) []int {
+	numbers, starts := slices.Sorted(maps.Keys(lines)), make([]int, len(r.functions))
+	for i, index := range r.functions {
+		next, _ := slices.BinarySearch(numbers, t.Functions[index].Line)
+		starts[i] = numbers[min(next, len(numbers)-1)]
+	}
+	return starts
+}
+
 // noRangeMark ends the name of a function whose lines lcov 2 must not guess. It guesses for all
 // but lambdas, and knows those by this text. A stated last line would be read as the name by lcov 1.
 const noRangeMark = " {lambda()}"
@@ -37,24 +47,18 @@ const noRangeMark = " {lambda()}"
 // misjudgedStarts finds the first lines of the functions that need noRangeMark. lcov 2 takes a function to reach
 // to the start of the next, and demands that it was called if and only if a line in that range ran.
 // That is untrue of a function that lies within another, or before the initialiser of a global.
-func (r record) misjudgedStarts(t *coverage.Table, counts Counts, lines map[int]uint64) map[int]bool {
+func (r record) misjudgedStarts(starts []int, counts Counts, lines map[int]uint64) map[int]bool {
 	called := map[int]bool{}
-	for _, index := range r.functions {
-		start := t.Functions[index].Line
-		called[start] = called[start] || counts.Functions[index] > 0
+	for i, index := range r.functions {
+		called[starts[i]] = called[starts[i]] || counts.Functions[index] > 0
 	}
-	misjudged := map[int]bool{}
-	numbers := slices.Sorted(maps.Keys(lines))
+	misjudged, ran := map[int]bool{}, false
 	// Going backwards, the range of a marked function falls to the function before it.
-	hasLines, ran := false, false
-	for _, start := range slices.Backward(slices.Sorted(maps.Keys(called))) {
-		for len(numbers) > 0 && numbers[len(numbers)-1] >= start {
-			hasLines, ran = true, ran || lines[numbers[len(numbers)-1]] > 0
-			numbers = numbers[:len(numbers)-1]
-		}
-		misjudged[start] = !hasLines || ran != called[start]
-		if !misjudged[start] {
-			hasLines, ran = false, false
+	for _, line := range slices.Backward(slices.Sorted(maps.Keys(lines))) {
+		ran = ran || lines[line] > 0
+		if wasCalled, isStart := called[line]; isStart {
+			misjudged[line] = ran != wasCalled
+			ran = ran && misjudged[line]
 		}
 	}
 	return misjudged

@@ -31,7 +31,7 @@ var oneLine = strings.NewReplacer("\n", `\n`, "\r", `\r`)
 func Write(w io.Writer, name, root string, t *coverage.Table, counts Counts) error {
 	out := bufio.NewWriter(w)
 	for file, r := range recordsOf(t) {
-		if len(r.lines)+len(r.branches)+len(r.functions) == 0 {
+		if len(r.lines) == 0 {
 			continue
 		}
 		path := pathname.Abs(root, t.Files[file].Path)
@@ -66,7 +66,8 @@ func recordsOf(t *coverage.Table) []record {
 // writeFunctions uses mangled names, as lcov does, since a comma would end a
 // name. Readers merge equal names, so a further version of a function is numbered.
 func (r record) writeFunctions(out io.Writer, t *coverage.Table, counts Counts, lines map[int]uint64) {
-	misjudged := r.misjudgedStarts(t, counts, lines)
+	starts := r.starts(t, lines)
+	misjudged := r.misjudgedStarts(starts, counts, lines)
 	names := make([]string, len(r.functions))
 	versions := map[string]int{}
 	for i, index := range r.functions {
@@ -76,11 +77,11 @@ func (r record) writeFunctions(out io.Writer, t *coverage.Table, counts Counts, 
 		if versions[name] > 1 {
 			name += fmt.Sprintf(".version.%d", versions[name])
 		}
-		if misjudged[f.Line] {
+		if misjudged[starts[i]] {
 			name += noRangeMark
 		}
 		names[i] = name
-		fmt.Fprintf(out, "FN:%d,%s\n", f.Line, name)
+		fmt.Fprintf(out, "FN:%d,%s\n", starts[i], name)
 	}
 	for i, index := range r.functions {
 		fmt.Fprintf(out, "FNDA:%d,%s\n", counts.Functions[index], names[i])
