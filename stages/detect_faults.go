@@ -7,6 +7,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/mutant/faults"
+	"covpipe/internal/mutant/kill"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
@@ -16,14 +17,14 @@ import (
 var detectFaultsStage = &stage.Stage{
 	Name: "detect-faults", Version: 1,
 	Summary: "Find which tests tell faulty versions of the program from the original.",
-	Details: "Each version is built without coverage, and run as `run-per-test` runs the original. It needs `instrument.sources`. " +
-		"Versions that do not compile, and tests whose output varies on the original, are left out and listed.",
-	Defaults: func() stage.Options { return &faultOptions{Compare: "all"} },
+	Details: "Each version is built without coverage, and run as `run-per-test` runs the original. " +
+		"Versions that do not compile, and tests whose output varies on the original, are left out and listed. " + compareDetails,
+	Defaults: func() stage.Options { return &faultOptions{Compare: "auto"} },
 }
 
 type faultOptions struct {
-	Versions []string `json:"versions" validate:"required,min=1" doc:"Folders (globs), each with faulty replacements for the sources of the same name."`
-	Compare  string   `json:"compare" validate:"oneof=all output" doc:"all compares standard output and the way a test ended; output ignores the ending."`
+	Versions []string     `json:"versions" validate:"required,min=1" doc:"Folders (globs) of faulty replacements for sources."`
+	Compare  kill.Compare `json:"compare" validate:"oneof=auto verdict all output" doc:"What finds a fault."`
 }
 
 func (o *faultOptions) Bind(p *stage.Ports) stage.Work {
@@ -37,13 +38,13 @@ func (o *faultOptions) Bind(p *stage.Ports) stage.Work {
 		for _, version := range versions {
 			c.Watch(version.Files...)
 		}
-		detection := &artifact.Detection{Versions: versions, OutputOnly: o.Compare == "output"}
+		compare := comparisonFor(o.Compare, tests().Form)
+		detection := &artifact.Detection{Versions: versions, OutputOnly: compare == kill.Output, VerdictOnly: compare == kill.Verdict}
 		job := faultJob(c, detection, program(), tests(), runs().Settings)
 		if detection.Findings, err = faults.Detect(c, job); err != nil {
 			return advice{
 				faults.ErrAllVary: "%w; keep times, addresses and random numbers out of its output, " +
 					"or set `compare: output` if its exit status is noise",
-				faults.ErrNeedsSources: "faulty versions need `instrument.sources`: %w",
 			}.add(err)
 		}
 		return save(c, detection)
@@ -64,7 +65,7 @@ func (o *faultOptions) facts(_ context.Context, env stage.Env) (map[string]strin
 
 func faultJob(c *stage.Context, d *artifact.Detection, program *build.Program, tests suite.Suite, settings measure.Settings) faults.Job {
 	return faults.Job{
-		Program: program, Versions: d.Versions, Suite: tests, Settings: settings, OutputOnly: d.OutputOnly,
+		Program: program, Versions: d.Versions, Suite: tests, Settings: settings, OutputOnly: d.OutputOnly, VerdictOnly: d.VerdictOnly,
 		Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
 	}
 }

@@ -23,9 +23,7 @@ var mutateStage = &stage.Stage{
 	Summary: "Make small faults in the code, and find the tests that catch each.",
 	Details: "The mutants that a test kills become goals of the matrix, so the pick kills them too. " +
 		"One build holds them all, and the project's own files are not changed. Mutated code runs with your rights. " +
-		"Test code is never mutated. An interrupted run resumes. " +
-		"`compare` says what kills a mutant: under `verdict` a passing test fails, under `all` its standard output or its ending differs, " +
-		"and under `output` its standard output does. `auto` takes `verdict` for frameworks and scripts, and otherwise `all`.",
+		"Test code is never mutated. An interrupted run resumes. " + compareDetails,
 	Defaults: func() stage.Options {
 		return &mutateOptions{Operators: operator.Names(), Seed: 1, Compare: "auto", Executor: "local", Shards: 8}
 	},
@@ -53,15 +51,22 @@ var mutateAdvice = advice{
 	slurm.ErrRefused: "%w; check mutate.sbatch and mutate.shards",
 }
 
-func (o *mutateOptions) options(form suite.Form) mutate.Options {
-	compare := o.Compare
-	if compare == "auto" {
-		compare = kill.All
-		// A line for the shell is seldom written to fail.
-		if form.HasVerdicts() && form != "shell" {
-			compare = kill.Verdict
-		}
+const compareDetails = "With `compare: verdict` a passing test must fail, with `all` its standard output or its ending must differ, " +
+	"and with `output` its standard output must. `auto` is `verdict` for frameworks and scripts, and otherwise `all`."
+
+// comparisonFor resolves auto. A line for the shell has a verdict, but is seldom written to fail.
+func comparisonFor(compare kill.Compare, form suite.Form) kill.Compare {
+	switch {
+	case compare != "auto":
+		return compare
+	case form.HasVerdicts() && form != "shell":
+		return kill.Verdict
 	}
+	return kill.All
+}
+
+func (o *mutateOptions) options(form suite.Form) mutate.Options {
+	compare := comparisonFor(o.Compare, form)
 	return mutate.Options{Operators: o.Operators, Include: o.Include, Exclude: o.Exclude, Limit: o.Limit, Seed: o.Seed, Compare: compare}
 }
 

@@ -3,10 +3,12 @@ package faults
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/cc/variant"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/process"
 )
@@ -17,23 +19,34 @@ const manyHangs = 4
 // A comparison holds what the original did on each test.
 type comparison struct {
 	Job
-	expected []measure.Behaviour
+	expected []behaviour
 
 	done, total int
 }
 
-func (c *comparison) learn(ctx context.Context, original string) error {
-	c.expected = make([]measure.Behaviour, c.Suite.Len)
-	return c.run(ctx, original, func(test int, b measure.Behaviour) { c.expected[test] = b })
+type behaviour struct {
+	measure.Behaviour
+	failed bool
 }
 
-// differences returns the tests on which a binary behaves otherwise than the
+func (c *comparison) differs(want, got behaviour) bool {
+	if c.VerdictOnly {
+		return got.failed && !want.failed
+	}
+	return got.Output != want.Output || !c.OutputOnly && got.Ending != want.Ending
+}
+
+func (c *comparison) learn(ctx context.Context, original *variant.Variant) error {
+	c.expected = make([]behaviour, c.Suite.Len)
+	return c.run(ctx, original, func(test int, b behaviour) { c.expected[test] = b })
+}
+
+// differences returns the tests on which a build behaves otherwise than the
 // original. Each gets the whole timeout, since only that tells slow from hung.
-func (c *comparison) differences(ctx context.Context, binary, name string) (*bitset.BitSet, error) {
+func (c *comparison) differences(ctx context.Context, built *variant.Variant, name string) (*bitset.BitSet, error) {
 	differing, hangs := bitset.New(uint(c.Suite.Len)), 0
-	err := c.run(ctx, binary, func(test int, b measure.Behaviour) {
-		want := c.expected[test]
-		if b.Output == want.Output && (c.OutputOnly || b.Ending == want.Ending) {
+	err := c.run(ctx, built, func(test int, b behaviour) {
+		if !c.differs(c.expected[test], b) {
 			return
 		}
 		differing.Set(uint(test))
@@ -51,9 +64,11 @@ func (c *comparison) differences(ctx context.Context, binary, name string) (*bit
 	return differing, nil
 }
 
-func (c *comparison) run(ctx context.Context, binary string, visit func(test int, b measure.Behaviour)) error {
-	return measure.Observe(ctx, c.Program, binary, c.Settings, c.Suite.Form, c.Suite.Tests, c.workers(), func(test int, b measure.Behaviour) {
-		visit(test, b)
+func (c *comparison) run(ctx context.Context, built *variant.Variant, visit func(test int, b behaviour)) error {
+	settings, form := c.Settings, c.Suite.Form
+	settings.Env = slices.Concat(settings.Env, built.Env)
+	return measure.Observe(ctx, c.Program, built.Program.Binaries, settings, form, c.Suite.Tests, c.workers(), func(test int, o measure.Observation) {
+		visit(test, behaviour{o.Behaviour, o.Failed || !form.HasVerdicts() && o.Ending != process.Ending{Kind: process.Exited}})
 		c.done++
 		if c.Progress != nil {
 			c.Progress(c.done, c.total)

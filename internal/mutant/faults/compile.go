@@ -18,12 +18,15 @@ import (
 
 // binaries are the original and its versions, all built alike and without coverage.
 type binaries struct {
-	original string
+	original *variant.Variant
 	versions []compiled
 	broken   []Broken
 }
 
-type compiled struct{ name, binary string }
+type compiled struct {
+	name string
+	*variant.Variant
+}
 
 func compile(ctx context.Context, job Job, scratch string) (*binaries, error) {
 	replacements, err := allReplacements(job)
@@ -31,18 +34,18 @@ func compile(ctx context.Context, job Job, scratch string) (*binaries, error) {
 		return nil, err
 	}
 	originalDir := filepath.Join(scratch, "original")
-	original, err := buildVersion(ctx, job.Program, "", originalDir, nil)
+	original, err := buildVersion(ctx, job.Program, "", originalDir, nil, job.workers())
 	if err != nil {
 		return nil, fmt.Errorf("building the original without coverage: %w", err)
 	}
 
-	built := make([]string, len(job.Versions))
+	built := make([]*variant.Variant, len(job.Versions))
 	refusals := make([]*variant.Error, len(job.Versions))
 	group, groupCtx := errgroup.WithContext(ctx)
 	group.SetLimit(job.workers())
 	for i := range job.Versions {
 		group.Go(func() (err error) {
-			built[i], err = buildVersion(groupCtx, job.Program, originalDir, filepath.Join(scratch, strconv.Itoa(i)), replacements[i])
+			built[i], err = buildVersion(groupCtx, job.Program, originalDir, filepath.Join(scratch, strconv.Itoa(i)), replacements[i], 1)
 			if errors.As(err, &refusals[i]) {
 				return groupCtx.Err()
 			}
@@ -67,29 +70,22 @@ func compile(ctx context.Context, job Job, scratch string) (*binaries, error) {
 	return b, nil
 }
 
-// buildVersion builds the program with some of its files replaced by others, and returns the binary.
-func buildVersion(ctx context.Context, p *build.Program, base, dir string, replace map[string]string) (string, error) {
-	spec := variant.Spec{Dir: dir, Base: base, Replace: map[string][]byte{}, Jobs: 1}
+// buildVersion builds the program with some of its files replaced by others.
+func buildVersion(ctx context.Context, p *build.Program, base, dir string, replace map[string]string, jobs int) (*variant.Variant, error) {
+	spec := variant.Spec{Dir: dir, Base: base, Replace: map[string][]byte{}, Jobs: jobs}
 	for _, original := range slices.Sorted(maps.Keys(replace)) {
 		content, err := os.ReadFile(replace[original])
 		if err != nil {
-			return "", err
+			return nil, err
 		}
 		// A version may bring along a header of its own.
 		spec.Replace[original], spec.RewrittenFlags = content, append(spec.RewrittenFlags, "-idirafter", filepath.Dir(replace[original]))
 	}
-	built, err := variant.Build(ctx, p, spec)
-	if err != nil {
-		return "", err
-	}
-	return built.Program.Binaries[0], nil
+	return variant.Build(ctx, p, spec)
 }
 
 // allReplacements reports every version's mistake before anything is built.
 func allReplacements(job Job) ([]map[string]string, error) {
-	if job.Program.Recipe == nil {
-		return nil, ErrNeedsSources
-	}
 	originals := originalsOf(job.Program)
 	replacements := make([]map[string]string, len(job.Versions))
 	problems := make([]error, len(job.Versions))

@@ -14,13 +14,11 @@ import (
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
-// The errors that a user can mend with an option.
-var (
-	ErrAllVary      = errors.New("every test behaves differently on two runs of the original, so none can find a fault")
-	ErrNeedsSources = errors.New("covpipe cannot swap files in a program that the project's own build makes")
-)
+// ErrAllVary is an error that a user can mend by comparing less.
+var ErrAllVary = errors.New("every test behaves differently on two runs of the original, so none can find a fault")
 
 // Job is a suite to be run on a program's faulty versions.
 type Job struct {
@@ -28,8 +26,8 @@ type Job struct {
 	Versions []Version
 	Suite    suite.Suite
 	Settings measure.Settings
-	// OutputOnly ignores how a test ended.
-	OutputOnly bool
+	// OutputOnly ignores how a test ended. VerdictOnly asks only whether a test that passes on the original fails.
+	OutputOnly, VerdictOnly bool
 	// Scratch is a folder for the builds, which are removed afterwards.
 	Scratch string
 	// Jobs is how many compilers or tests run at once; zero means one for each core.
@@ -90,9 +88,14 @@ func detect(ctx context.Context, job Job) (*Findings, error) {
 	if err := c.learn(ctx, built.original); err != nil {
 		return nil, fmt.Errorf("running the original: %w", err)
 	}
+	for _, limit := range built.original.Warnings {
+		if job.Suite.Form.HasVerdicts() {
+			warning.Addf(ctx, "%s", limit)
+		}
+	}
 	findings := &Findings{Broken: built.broken}
 	for _, version := range built.versions {
-		foundBy, err := c.differences(ctx, version.binary, "version "+version.name)
+		foundBy, err := c.differences(ctx, version.Variant, "version "+version.name)
 		if err != nil {
 			return nil, err
 		}

@@ -219,7 +219,9 @@ func (m *Mutation) Prune() error {
 
 // Recheck runs the chosen tests again on some of the mutants of an earlier result, and returns those that they still kill.
 func (m *Mutation) Recheck(ctx context.Context, earlier *mutant.Result, chosen, mutants []int) (killed []int, err error) {
-	sameEdit := func(a, b mutant.Mutant) bool { return a.Path == b.Path && a.Start == b.Start && a.Replacement == b.Replacement }
+	sameEdit := func(a, b mutant.Mutant) bool {
+		return a.Path == b.Path && a.Start == b.Start && a.Replacement == b.Replacement
+	}
 	if !slices.EqualFunc(earlier.Mutants, m.result.Mutants, sameEdit) {
 		return nil, errors.New("the sources have changed since the mutants were tested; run the whole pipeline again")
 	}

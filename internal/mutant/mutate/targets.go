@@ -50,7 +50,9 @@ func chooseTargets(ctx context.Context, job Job, sources map[string]operator.Sou
 	}
 	// A small program may keep its cases beside its code. The operators pass over the cases themselves.
 	if len(code) == 0 {
-		code = slices.DeleteFunc(slices.Clone(tests), func(t *target) bool { return !definesCases.Match(t.Text) || len(tests) > 1 && testPath.MatchString(t.Path) })
+		code = slices.DeleteFunc(slices.Clone(tests), func(t *target) bool {
+			return !definesCases.Match(t.Text) || len(tests) > 1 && testPath.MatchString(t.Path)
+		})
 		tests = slices.DeleteFunc(tests, func(t *target) bool { return slices.Contains(code, t) })
 	}
 	if len(code) == 0 && len(tests) > 0 {

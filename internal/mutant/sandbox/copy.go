@@ -57,7 +57,9 @@ func newProjectCopy(p *Plan, config *measure.Config) (*projectCopy, error) {
 	return c, nil
 }
 
-func (c *projectCopy) path(original string) string { return filepath.Join(c.scratch.Dir, "copy", original) }
+func (c *projectCopy) path(original string) string {
+	return filepath.Join(c.scratch.Dir, "copy", original)
+}
 
 func (c *projectCopy) each(words []string) []string {
 	words = slices.Clone(words)

@@ -11,17 +11,18 @@ var Faults = whole(Format[storedFaults]{Name: "faults", Version: 1}, packFaults,
 
 // Detection is the faults that a suite found, with what is needed to look for them again.
 type Detection struct {
-	Findings   *faults.Findings
-	Versions   []faults.Version
-	OutputOnly bool
+	Findings                *faults.Findings
+	Versions                []faults.Version
+	OutputOnly, VerdictOnly bool
 }
 
 type storedFaults struct {
-	Faults     []storedFault   `cbor:"Faults"`
-	Broken     []storedBroken  `cbor:"Broken"`
-	Unsteady   []int           `cbor:"Unsteady"`
-	Versions   []storedVersion `cbor:"Versions"`
-	OutputOnly bool            `cbor:"OutputOnly"`
+	Faults      []storedFault   `cbor:"Faults"`
+	Broken      []storedBroken  `cbor:"Broken"`
+	Unsteady    []int           `cbor:"Unsteady"`
+	Versions    []storedVersion `cbor:"Versions"`
+	OutputOnly  bool            `cbor:"OutputOnly"`
+	VerdictOnly bool            `cbor:"VerdictOnly,omitempty"`
 }
 
 // storedFault holds a bit set's words, since its own encoding trusts a stated length.
@@ -46,7 +47,7 @@ func packFaults(d *Detection) storedFaults {
 		Faults:   each(d.Findings.Faults, func(f faults.Fault) storedFault { return storedFault{f.Name, f.FoundBy.Words()} }),
 		Broken:   each(d.Findings.Broken, func(v faults.Broken) storedBroken { return storedBroken(v) }),
 		Versions: each(d.Versions, func(v faults.Version) storedVersion { return storedVersion(v) }),
-		Unsteady: d.Findings.Unsteady, OutputOnly: d.OutputOnly,
+		Unsteady: d.Findings.Unsteady, OutputOnly: d.OutputOnly, VerdictOnly: d.VerdictOnly,
 	}
 }
 
@@ -57,5 +58,5 @@ func unpackFaults(s storedFaults) *Detection {
 		Unsteady: s.Unsteady,
 	}
 	versions := each(s.Versions, func(v storedVersion) faults.Version { return faults.Version(v) })
-	return &Detection{Findings: findings, Versions: versions, OutputOnly: s.OutputOnly}
+	return &Detection{Findings: findings, Versions: versions, OutputOnly: s.OutputOnly, VerdictOnly: s.VerdictOnly}
 }

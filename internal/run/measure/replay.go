@@ -3,7 +3,6 @@ package measure
 import (
 	"context"
 	"iter"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -26,22 +25,18 @@ func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Fo
 	})
 }
 
-// Observe runs each test once with binary in place of the build's first, under
-// that one's name. It calls visit in no set order, but never concurrently.
-func Observe(ctx context.Context, p *build.Program, binary string, s Settings, form suite.Form,
-	tests iter.Seq2[suite.Test, error], jobs int, visit func(index int, b Behaviour),
+// Observe runs each test once with binaries, by their absolute paths, in place of the build's,
+// and under their names. It calls visit in no set order, but never concurrently.
+func Observe(ctx context.Context, p *build.Program, binaries []string, s Settings, form suite.Form,
+	tests iter.Seq2[suite.Test, error], jobs int, visit func(index int, o Observation),
 ) error {
-	binary, err := filepath.Abs(binary)
-	if err != nil {
-		return err
-	}
 	s.Repeat = 1
-	config := Config{Program: p, Settings: s, Form: form, Replacements: []string{binary}, Output: true}
+	config := Config{Program: p, Settings: s, Form: form, Replacements: binaries, Output: true}
 	var mu sync.Mutex
 	return runSuite(ctx, config, tests, jobs, nil, func(t *task, o Observation) error {
 		mu.Lock()
 		defer mu.Unlock()
-		visit(t.index, o.Behaviour)
+		visit(t.index, o)
 		return nil
 	})
 }

@@ -35,7 +35,8 @@ func TestObserve(t *testing.T) {
 	observe := func(t *testing.T, s Settings, form suite.Form, tests []suite.Test, want ...Behaviour) {
 		t.Helper()
 		got := make([]Behaviour, len(tests))
-		check(t, Observe(t.Context(), p, filepath.Join(p.Root, "plain"), s, form, each(tests), 2, func(i int, b Behaviour) { got[i] = b }))
+		plain := []string{filepath.Join(p.Root, "plain")}
+		check(t, Observe(t.Context(), p, plain, s, form, each(tests), 2, func(i int, o Observation) { got[i] = o.Behaviour }))
 		if !slices.Equal(got, want) {
 			t.Errorf("got %v\nwant %v", got, want)
 		}
