@@ -106,7 +106,7 @@ func runChild(ctx context.Context, algorithm string) error {
 	report := childReport{Reading: time.Since(start)}
 	solve := setcover.Optimal
 	if algorithm == "greedy" {
-		solve = setcover.WeightedGreedy
+		solve = setcover.Greedy
 	}
 	p := setcover.Problem{Matrix: file.Matrix, TimeLimit: defaultLimit}
 	pick, err := solve(ctx, p)

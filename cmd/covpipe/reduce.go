@@ -96,7 +96,7 @@ func (a *app) reduce(ctx context.Context, out io.Writer, file *matrixfile.File, 
 	}
 	solve := setcover.Optimal
 	if f.algorithm.value == "greedy" {
-		solve = setcover.WeightedGreedy
+		solve = setcover.Greedy
 	}
 	meter := a.console.Meter("reduce")
 	pick, err := solve(ctx, setcover.Problem{

@@ -7,41 +7,39 @@ import (
 	"slices"
 )
 
-// Greedy takes the test with the most new goals, ties to the lowest number,
-// until it has k (0: no limit) or nothing is gained. With fill it then pads
-// the pick up to k with the lowest-numbered tests that are left.
-func Greedy(ctx context.Context, m *Matrix, k int, fill bool) (Pick, error) {
-	pick, err := WeightedGreedy(ctx, Problem{Matrix: m, K: k})
-	if err != nil || !fill {
-		return pick, err
-	}
-	used := make([]bool, m.Tests())
-	for _, test := range pick.Tests {
-		used[test] = true
-	}
-	for test := 0; test < len(used) && len(pick.Tests) < k; test++ {
-		if !used[test] {
-			pick.Tests = append(pick.Tests, test)
-			pick.Gains = append(pick.Gains, 0)
-			pick.Cost++
-		}
-	}
-	return pick, nil
-}
-
-// WeightedGreedy starts from Keep, and then takes the test that still fits
-// with the most new goals per cost. Under K, where every test uses as much of
-// the limit as any other, it takes the most new goals.
-func WeightedGreedy(ctx context.Context, p Problem) (Pick, error) {
+// Greedy starts from Keep, and then takes the test that still fits with the most
+// new goals per cost, until nothing is gained. Under K, where every test uses as
+// much of the limit as any other, it takes the most new goals. Ties go to a
+// preferred test, then to one that passes, and then to the lowest number.
+func Greedy(ctx context.Context, p Problem) (Pick, error) {
 	if err := p.prepare(); err != nil {
 		return Pick{}, err
 	}
 	return p.greedy(ctx)
 }
 
+// Fill pads a pick up to K with the lowest-numbered tests that are left, and takes failing ones last.
+func Fill(p Problem, pick Pick) Pick {
+	p.rankTests()
+	used := make([]bool, p.Matrix.Tests())
+	for _, test := range pick.Tests {
+		used[test] = true
+	}
+	d := p.draftOf(pick.Tests)
+	for r := range ranks {
+		for test := 0; test < len(used) && len(d.Tests) < p.K; test++ {
+			if !used[test] && p.rank(test) == r {
+				d.add(test)
+			}
+		}
+	}
+	d.prove(pick.Bound)
+	return d.Pick
+}
+
 func (p *Problem) greedy(ctx context.Context) (Pick, error) {
 	d := p.draftOf(p.Keep)
-	tests := p.Matrix.representatives(p.weight)
+	tests := p.representatives(p.weight)
 	bound := p.firstBound(tests)
 	room, kept := d.room(), d.Cost
 	heaviest := int64(0)
@@ -50,7 +48,7 @@ func (p *Problem) greedy(ctx context.Context) (Pick, error) {
 			heaviest = max(heaviest, weight)
 		}
 	}
-	q := newQueue(p.Matrix, tests, p.weight, d.goals)
+	q := p.newQueue(tests, d.goals)
 	for !d.complete() {
 		if err := ctx.Err(); err != nil {
 			return Pick{}, err

@@ -37,9 +37,9 @@ func naiveGreedy(p Problem) []int {
 	}
 }
 
-func TestWeightedGreedyEqualsTheNaiveLoopAndBoundsTruly(t *testing.T) {
+func TestGreedyEqualsTheNaiveLoopAndBoundsTruly(t *testing.T) {
 	eachProblem(t, 1000, func(p Problem) {
-		pick, err := WeightedGreedy(t.Context(), p)
+		pick, err := Greedy(t.Context(), p)
 		if want := naiveGreedy(p); err != nil || !slices.Equal(pick.Tests, want) {
 			t.Fatalf("picked %v (%v), want %v", pick.Tests, err, want)
 		}
@@ -51,7 +51,7 @@ func TestGreedyEqualsTheNaiveLoopOnLargerMatrices(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 0))
 	for _, density := range []float64{0.01, 0.03, 0.2} {
 		m := randomMatrix(random, 333, 200, density)
-		pick, err := Greedy(t.Context(), m, 0, false)
+		pick, err := Greedy(t.Context(), Problem{Matrix: m})
 		if want := naiveGreedy(Problem{Matrix: m}); err != nil || !slices.Equal(pick.Tests, want) {
 			t.Errorf("picked %v (%v), want %v", pick.Tests, err, want)
 		}
@@ -61,22 +61,23 @@ func TestGreedyEqualsTheNaiveLoopOnLargerMatrices(t *testing.T) {
 func TestGreedyFill(t *testing.T) {
 	m := matrixOf(3, nil, []uint32{0}, []uint32{0, 1}, []uint32{0, 1})
 	for _, c := range []struct {
-		k    int
-		fill bool
-		want []int
-	}{{0, true, []int{2}}, {3, false, []int{2}}, {3, true, []int{2, 0, 1}}, {99, true, []int{2, 0, 1, 3}}} {
-		pick, err := Greedy(t.Context(), m, c.k, c.fill)
+		k            int
+		failed, want []int
+	}{{0, nil, []int{2}}, {3, nil, []int{2, 0, 1}}, {99, nil, []int{2, 0, 1, 3}}, {3, []int{0, 2}, []int{3, 1, 0}}} {
+		p := Problem{Matrix: m, K: c.k, Failed: c.failed}
+		pick, err := Greedy(t.Context(), p)
+		pick = Fill(p, pick)
 		if err != nil || !slices.Equal(pick.Tests, c.want) || !pick.Optimal {
-			t.Errorf("k %d, fill %t: %+v (%v), want %v", c.k, c.fill, pick, err, c.want)
+			t.Errorf("k %d: %+v (%v), want %v", c.k, pick, err, c.want)
 		}
-		checkPick(t, Problem{Matrix: m, K: c.k}, pick)
+		checkPick(t, p, pick)
 	}
 }
 
 func TestGreedyStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Greedy(ctx, matrixOf(1, []uint32{0}), 0, false); !errors.Is(err, context.Canceled) {
+	if _, err := Greedy(ctx, Problem{Matrix: matrixOf(1, []uint32{0})}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -85,7 +86,7 @@ func TestPrioritizeSkipsWhatAddsNothingAndBoundsTruly(t *testing.T) {
 	eachProblem(t, 300, func(p Problem) {
 		p = Problem{Matrix: p.Matrix, K: p.K}
 		for _, method := range []Method{Additional, Total, Random} {
-			pick, err := Prioritize(t.Context(), p.Matrix, method, 1, p.K)
+			pick, err := Prioritize(t.Context(), p, method, 1)
 			if err != nil || slices.Contains(pick.Gains, 0) || len(pick.Tests) != p.K && pick.Covered != p.Matrix.Covered() {
 				t.Fatalf("%s: %+v (%v)", method, pick, err)
 			}
@@ -97,11 +98,11 @@ func TestPrioritizeSkipsWhatAddsNothingAndBoundsTruly(t *testing.T) {
 func TestPrioritizeOrders(t *testing.T) {
 	m := matrixOf(7, []uint32{5, 6}, []uint32{0, 1, 2}, []uint32{0, 1, 2, 3}, []uint32{0, 1, 4})
 	for method, want := range map[Method][]int{Additional: {2, 0, 3}, Total: {2, 3, 0}} {
-		if pick, err := Prioritize(t.Context(), m, method, 0, 0); err != nil || !slices.Equal(pick.Tests, want) {
+		if pick, err := Prioritize(t.Context(), Problem{Matrix: m}, method, 0); err != nil || !slices.Equal(pick.Tests, want) {
 			t.Errorf("%s: %v (%v), want %v", method, pick.Tests, err, want)
 		}
 	}
-	if _, err := Prioritize(t.Context(), m, "best", 0, 0); err == nil {
+	if _, err := Prioritize(t.Context(), Problem{Matrix: m}, "best", 0); err == nil {
 		t.Error("an unknown method is accepted")
 	}
 }
@@ -128,7 +129,7 @@ func TestShuffleIsFixedAndFair(t *testing.T) {
 func BenchmarkGreedy100000Tests(b *testing.B) {
 	m := randomMatrix(rand.New(rand.NewPCG(1, 0)), 100_000, 2000, 0.05)
 	for b.Loop() {
-		if _, err := Greedy(b.Context(), m, 10, false); err != nil {
+		if _, err := Greedy(b.Context(), Problem{Matrix: m, K: 10}); err != nil {
 			b.Fatal(err)
 		}
 	}

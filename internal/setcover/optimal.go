@@ -30,9 +30,11 @@ func optimal(ctx context.Context, p Problem, entries int) (Pick, error) {
 		return Pick{}, err
 	}
 	s := &solver{Problem: &p, ctx: timed, best: p.tidy(greedy.Tests), bound: greedy.Bound}
+	s.considerPreferred(ctx)
 	s.report()
-	if !s.finished() {
+	if !s.finished() || s.best.penalty > 0 {
 		s.solve(entries)
+		s.breakTies(entries)
 		s.best.TimedOut = timed.Err() != nil && ctx.Err() == nil
 	}
 	s.best.prove(s.bound)
@@ -54,8 +56,11 @@ func (s *solver) finished() bool {
 }
 
 func (s *solver) solve(entries int) {
+	if s.finished() {
+		return
+	}
 	var err error
-	if s.rest, err = s.residual(s.ctx, s.best.Tests, entries); err != nil {
+	if s.rest, err = s.residual(s.ctx, s.representatives(s.cost), s.best.Tests, entries); err != nil {
 		return
 	}
 	if s.objective() == MinCost {
@@ -168,7 +173,7 @@ func (s *solver) start(f formulation, upper int64) *attempt {
 	if s.ctx.Err() != nil {
 		return &attempt{}
 	}
-	return &attempt{Search: search.New(s.ctx, s.rest.model(f), upper), solver: s, seen: math.MaxInt64}
+	return &attempt{Search: search.New(s.ctx, s.rest.model(f), upper, s.Jobs), solver: s, seen: math.MaxInt64}
 }
 
 // advance gives the search a turn, unless it has ended.
@@ -185,14 +190,18 @@ func (a *attempt) advance() bool {
 	return true
 }
 
-// consider adopts the tests if they fit and cover more, or as much for less.
+// consider is adopt for a model's solution.
 func (s *solver) consider(ids []int32) {
 	tests := make([]int, len(ids))
 	for i, id := range ids {
 		tests[i] = int(id)
 	}
-	d := s.tidy(tests)
-	if d.room() >= 0 && (d.Covered > s.best.Covered || d.Covered == s.best.Covered && d.Cost < s.best.Cost) {
+	s.adopt(tests)
+}
+
+// adopt makes the tests the best pick, if they fit and are better.
+func (s *solver) adopt(tests []int) {
+	if d := s.tidy(tests); d.room() >= 0 && d.beats(s.best) {
 		s.best = d
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math/rand/v2"
 	"reflect"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -63,7 +62,7 @@ func TestAShortlistProvesNothingFalse(t *testing.T) {
 
 func checkNoWorseThanGreedy(t *testing.T, p Problem, pick Pick) {
 	t.Helper()
-	greedy, err := WeightedGreedy(t.Context(), p)
+	greedy, err := Greedy(t.Context(), p)
 	if err != nil || pick.Covered < greedy.Covered || pick.Covered == greedy.Covered && pick.Cost > greedy.Cost {
 		t.Fatalf("%+v is worse than greedy's %+v (%v)", pick, greedy, err)
 	}
@@ -95,13 +94,23 @@ func affineLines(dimensions int) *Matrix {
 func TestAProofIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	// At most 9 of these 27 points hold no line, so 18 meet every line.
 	p := Problem{Matrix: affineLines(3)}
-	first, err := Optimal(t.Context(), p)
-	if err != nil || !first.Optimal || first.Cost != 18 {
+	// Three copies side by side are three components, and ties abound.
+	b := NewBuilder(3 * p.Matrix.Goals())
+	for test := range 3 * p.Matrix.Tests() {
+		row := p.Matrix.Row(test/3, nil)
+		for i := range row {
+			row[i] += uint32(test % 3 * p.Matrix.Goals())
+		}
+		b.Add(row)
+	}
+	first, err := Optimal(t.Context(), Problem{Matrix: b.Matrix(), Jobs: 1})
+	if err != nil || !first.Optimal || first.Cost != 3*18 {
 		t.Fatalf("%+v (%v)", first, err)
 	}
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	if second, err := Optimal(t.Context(), p); err != nil || !reflect.DeepEqual(first, second) {
-		t.Errorf("%+v, and then %+v (%v)", first, second, err)
+	for _, jobs := range []int{2, 7} {
+		if second, err := Optimal(t.Context(), Problem{Matrix: b.Matrix(), Jobs: jobs}); err != nil || !reflect.DeepEqual(first, second) {
+			t.Errorf("%+v on one thread, and %+v on %d (%v)", first, second, jobs, err)
+		}
 	}
 }
 

@@ -67,6 +67,7 @@ type draft struct {
 	problem *Problem
 	goals   goalSet
 	weight  int64 // how much of the limit is used
+	penalty int64
 }
 
 func (p *Problem) newDraft() *draft {
@@ -80,6 +81,7 @@ func (d *draft) add(test int) {
 	d.Covered += gain
 	d.Cost += d.problem.cost(test)
 	d.weight += d.problem.weight(test)
+	d.penalty += d.problem.penalty(test)
 }
 
 // complete reports whether the draft covers all that the whole suite does.

@@ -20,29 +20,37 @@ const (
 	Random Method = "random"
 )
 
-// Prioritize takes tests in the method's order, skipping those that add
-// nothing, until it has the whole suite's coverage or k tests (0: no limit).
-func Prioritize(ctx context.Context, m *Matrix, method Method, seed uint64, k int) (Pick, error) {
-	greedy, err := Greedy(ctx, m, k, false)
+// Prioritize starts from Keep and takes tests in the method's order, skipping those
+// that add nothing, until it has the whole suite's coverage or K tests. In place of a
+// failing test it takes one that passes and covers the same, if there is one.
+func Prioritize(ctx context.Context, p Problem, method Method, seed uint64) (Pick, error) {
+	if err := p.prepare(); err != nil {
+		return Pick{}, err
+	}
+	greedy, err := p.greedy(ctx)
 	if err != nil || method == Additional {
 		return greedy, err
 	}
+	m := p.Matrix
 	order := make([]int, m.Tests())
 	for test := range order {
 		order[test] = test
 	}
 	switch method {
 	case Total:
-		slices.SortFunc(order, func(a, b int) int { return cmp.Or(m.row(b).size-m.row(a).size, a-b) })
+		slices.SortFunc(order, func(a, b int) int { return cmp.Or(m.row(b).size-m.row(a).size, cmp.Compare(p.rank(a), p.rank(b)), a-b) })
 	case Random:
 		shuffle(order, seed)
 	default:
 		return Pick{}, fmt.Errorf("unknown method %q: use %s, %s or %s", method, Additional, Total, Random)
 	}
-	d := (&Problem{Matrix: m, K: k}).newDraft()
+	d, best := p.draftOf(p.Keep), p.representatives(p.weight)
 	for _, test := range order {
 		if d.complete() || d.room() == 0 {
 			break
+		}
+		if twin := best[m.Class(test)]; p.rank(twin) < p.rank(test) {
+			test = twin
 		}
 		if m.row(test).gain(d.goals) > 0 {
 			d.add(test)

@@ -1,6 +1,7 @@
 package setcover
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -16,14 +17,19 @@ const MaxTotalCost int64 = 1e18
 // Problem is a reduction to be made. With K or Budget it asks for the most
 // goals within that limit, and otherwise for the cheapest way to keep them all.
 type Problem struct {
-	Matrix    *Matrix
-	Costs     []int64 // by test; nil: 1 each
-	K         int     // the most tests; 0: no limit
-	Budget    int64   // the most cost; 0: no limit
-	Keep      []int   // tests that every pick holds; they count towards the limit
-	TimeLimit time.Duration
+	Matrix *Matrix
+	Costs  []int64 // by test; nil: 1 each
+	K      int     // the most tests; 0: no limit
+	Budget int64   // the most cost; 0: no limit
+	Keep   []int   // tests that every pick holds; they count towards the limit
+	// Among equally good picks, the one with the fewest tests outside Prefer wins, and then the one with the fewest in Failed.
+	Prefer, Failed []int
+	TimeLimit      time.Duration
+	Jobs           int // the most threads; 0: one for each core
 	// Progress, if set, hears the best pick's coverage or cost and the bound on it, as they improve.
 	Progress func(best, bound int64)
+
+	ranks []rank // by test; nil: all equal
 }
 
 // LimitError says that no pick fits K or Budget. Its figures are in the unit of that limit.
@@ -69,13 +75,13 @@ func (p *Problem) limit() int64 {
 	return math.MaxInt64
 }
 
-// representatives returns, for each class, the first of its tests with the least price.
-func (m *Matrix) representatives(price func(test int) int64) []int {
-	tests := make([]int, 0, len(m.rows))
-	for test, class := range m.classOf {
+// representatives returns, for each class, the first of its tests with the least price, and then the best rank.
+func (p *Problem) representatives(price func(test int) int64) []int {
+	tests := make([]int, 0, p.Matrix.Classes())
+	for test, class := range p.Matrix.classOf {
 		if int(class) == len(tests) {
 			tests = append(tests, test)
-		} else if price(test) < price(tests[class]) {
+		} else if best := tests[class]; cmp.Or(cmp.Compare(price(test), price(best)), cmp.Compare(p.rank(test), p.rank(best))) < 0 {
 			tests[class] = test
 		}
 	}
@@ -94,9 +100,10 @@ func (p *Problem) prepare() error {
 		return err
 	}
 	p.Keep = slices.Compact(slices.Sorted(slices.Values(p.Keep)))
-	if len(p.Keep) > 0 {
-		return p.checkKeep()
+	if err := p.checkKeep(); err != nil {
+		return err
 	}
+	p.rankTests()
 	return p.checkBudget()
 }
 
@@ -132,7 +139,7 @@ func (p *Problem) checkKeep() error {
 }
 
 func (p *Problem) checkBudget() error {
-	if p.Budget == 0 || p.Matrix.covered == 0 {
+	if p.Budget == 0 || len(p.Keep) > 0 || p.Matrix.covered == 0 {
 		return nil
 	}
 	cheapest := MaxTotalCost

@@ -6,9 +6,10 @@ import "math/bits"
 type candidate struct {
 	test, gain uint32
 	weight     int64
+	rank       rank
 }
 
-// beats orders candidates by gain per weight, exactly, and then by test number.
+// beats orders candidates by gain per weight, exactly, and then by rank and test number.
 func (a candidate) beats(b candidate) bool {
 	if a.gain == 0 || b.gain == 0 {
 		return a.gain > b.gain
@@ -20,6 +21,8 @@ func (a candidate) beats(b candidate) bool {
 		return aHigh > bHigh
 	case aLow != bLow:
 		return aLow > bLow
+	case a.rank != b.rank:
+		return a.rank < b.rank
 	}
 	return a.test < b.test
 }
@@ -34,11 +37,12 @@ type queue struct {
 	best    candidate
 }
 
-func newQueue(m *Matrix, tests []int, weight func(test int) int64, covered goalSet) *queue {
+func (p *Problem) newQueue(tests []int, covered goalSet) *queue {
+	m := p.Matrix
 	q := &queue{matrix: m, covered: covered, tree: make([]candidate, 2*max(len(tests), 1))}
 	leaves := len(q.tree) / 2
 	for i, test := range tests {
-		q.tree[leaves+i] = candidate{test: uint32(test), gain: uint32(m.row(test).size), weight: weight(test)}
+		q.tree[leaves+i] = candidate{test: uint32(test), gain: uint32(m.row(test).size), weight: p.weight(test), rank: p.rank(test)}
 	}
 	for node := leaves - 1; node > 0; node-- {
 		q.promote(node)

@@ -15,7 +15,7 @@ import (
 const maxEntries = 16 << 20
 
 // residual is what a problem leaves to be decided: the goals that Keep does
-// not cover, equal ones as one, and the cheapest test of each class.
+// not cover, equal ones as one, and the tests that could cover them.
 type residual struct {
 	problem    *Problem
 	kept       *draft
@@ -33,12 +33,12 @@ type residual struct {
 	room    int  // the entries of a first shortlist
 }
 
-// residual lists every test if the matrix has far fewer than most entries. Otherwise
+// residual lists all of tests if they have far fewer than most entries. Otherwise
 // it lists the tests of start and a shortlist. It fails only when ctx ends.
-func (p *Problem) residual(ctx context.Context, start []int, most int) (*residual, error) {
+func (p *Problem) residual(ctx context.Context, tests, start []int, most int) (*residual, error) {
 	m := p.Matrix
 	r := &residual{problem: p, kept: p.draftOf(p.Keep), listed: make([]bool, m.Tests()), room: most / 8}
-	tests := slices.DeleteFunc(m.representatives(p.cost), func(test int) bool { return p.weight(test) > r.kept.room() })
+	tests = slices.DeleteFunc(tests, func(test int) bool { return p.weight(test) > r.kept.room() })
 	groups, err := m.groupGoals(ctx, tests)
 	if err != nil {
 		return nil, err

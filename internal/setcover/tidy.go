@@ -10,7 +10,7 @@ import (
 func (p *Problem) tidy(tests []int) *draft {
 	tests = p.withoutRedundant(tests)
 	d := p.newDraft()
-	q := newQueue(p.Matrix, append(tests, p.Keep...), p.weight, d.goals)
+	q := p.newQueue(append(tests, p.Keep...), d.goals)
 	for best := q.next(p.limit()); best.gain > 0; best = q.next(p.limit()) {
 		d.add(int(best.test))
 	}
@@ -37,7 +37,9 @@ func (p *Problem) withoutRedundant(tests []int) []int {
 		tally(test, +1)
 	}
 	var needed []int
-	costliestFirst := func(a, b int) int { return cmp.Or(cmp.Compare(p.cost(b), p.cost(a)), b-a) }
+	costliestFirst := func(a, b int) int {
+		return cmp.Or(cmp.Compare(p.cost(b), p.cost(a)), cmp.Compare(p.rank(b), p.rank(a)), b-a)
+	}
 	for _, test := range slices.SortedFunc(slices.Values(tests), costliestFirst) {
 		tally(test, -1)
 		if slices.ContainsFunc(row, func(goal uint32) bool { return count[goal] == 0 }) {

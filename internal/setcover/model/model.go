@@ -12,7 +12,6 @@ const NoLimit = math.MaxInt64
 
 // Model asks for the tests, of total weight at most Limit, that minimise Base
 // plus their costs plus the penalties of the goals that they leave uncovered.
-// Tests cost nothing where goals have penalties.
 type Model struct {
 	Tests []Test
 	Goals []Goal

@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"math/rand/v2"
-	"sync"
 
 	"covpipe/internal/setcover/local"
 	"covpipe/internal/setcover/model"
@@ -14,10 +13,12 @@ import (
 // branch and bound and the large-neighbourhood search, and the other local search.
 // They exchange solutions only between turns of fixed work, so their speeds do not change the result.
 type component struct {
-	model *model.Model
-	best  model.Solution // without IDs while it is only a value to beat
-	bound int64
-	due   int64 // the work that each thread is to have done
+	model     *model.Model
+	best      model.Solution // without IDs while it is only a value to beat
+	bound     int64
+	due       int64          // the work that each thread is to have done
+	walked    model.Solution // the local search's own best, during a turn
+	startWork int64          // what start took, until endTurn has reported it
 
 	tree   *tree
 	lns    *lns
@@ -34,8 +35,10 @@ func newComponent(m *model.Model, upper int64, meter *model.Meter) *component {
 func (c *component) solved() bool { return c.bound >= c.best.Value }
 
 // start bounds the whole component. The threads then share its model and prices, and only read them.
-func (c *component) start(ctx context.Context, meter *model.Meter) {
+func (c *component) start(ctx context.Context) {
+	meter := model.NewMeter(ctx)
 	root := examine(c.model, rootEffort(c.model), &c.best, meter)
+	c.startWork = meter.Work()
 	if root == nil {
 		c.bound = c.best.Value
 		return
@@ -50,21 +53,27 @@ func (c *component) start(ctx context.Context, meter *model.Meter) {
 	c.walker = &walker{heuristic: newHeuristic(2)}
 }
 
-// advance gives each thread so much more work.
-func (c *component) advance(work int64) {
-	c.due += work
-	walked := c.best
-	var threads sync.WaitGroup
-	threads.Go(func() { c.walker.run(c.due, &walked) })
+// branch is one thread's turn.
+func (c *component) branch() {
 	c.tree.run(c.due/2, &c.best)
 	if len(c.tree.open) > 0 {
 		c.lns.run(max(c.due/2, c.due-c.tree.meter.Work()), &c.best)
 	}
-	threads.Wait()
-	if walked.Value < c.best.Value {
-		c.best = walked
+}
+
+// walk is the other thread's turn.
+func (c *component) walk() { c.walker.run(c.due, &c.walked) }
+
+// endTurn joins the threads' results, and returns the work of a start that was made in this turn.
+func (c *component) endTurn() (work int) {
+	if c.due > 0 {
+		if c.walked.Value < c.best.Value {
+			c.best = c.walked
+		}
+		c.bound = c.tree.bound(c.best.Value)
 	}
-	c.bound = c.tree.bound(c.best.Value)
+	work, c.startWork = int(c.startWork), 0
+	return work
 }
 
 // heuristic is what the two heuristic searches have in common.

@@ -3,8 +3,12 @@
 package search
 
 import (
+	"cmp"
 	"context"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"covpipe/internal/setcover/model"
 )
@@ -19,20 +23,21 @@ const (
 // kernelWork is granted to the first kernel, which every later step gains from.
 const kernelWork = 300_000_000
 
-// Search is a search in progress. Its course depends on the model alone.
+// Search is a search in progress. Its course depends on the model alone, and not on the number of threads.
 type Search struct {
 	ctx        context.Context
 	kernel     *model.Model
 	components []*component
+	jobs       int
 	turn       int64
 	meter      *model.Meter
 }
 
-// New prepares a search for solutions of at most the value upper. It returns
-// nil if it finds that the model has no solution, or if ctx ends first.
-func New(ctx context.Context, m *model.Model, upper int64) *Search {
+// New prepares a search for solutions of at most the value upper. It uses up to jobs
+// threads (0: one for each core). It returns nil if it finds that the model has no solution, or if ctx ends first.
+func New(ctx context.Context, m *model.Model, upper int64, jobs int) *Search {
 	meter := model.NewMeter(ctx)
-	s := &Search{ctx: ctx, meter: meter, turn: firstTurn}
+	s := &Search{ctx: ctx, meter: meter, turn: firstTurn, jobs: cmp.Or(jobs, runtime.GOMAXPROCS(0))}
 	s.kernel = model.Kernel(m.Edit(), kernelWork, meter)
 	if s.kernel == nil || meter.Stopped() {
 		return nil
@@ -49,17 +54,32 @@ func New(ctx context.Context, m *model.Model, upper int64) *Search {
 // Advance gives the search one turn.
 func (s *Search) Advance() {
 	open := slices.DeleteFunc(slices.Clone(s.components), (*component).solved)
+	var threads errgroup.Group
+	threads.SetLimit(s.jobs)
+	run := func(task func()) {
+		threads.Go(func() error {
+			if err := s.ctx.Err(); err != nil {
+				return err
+			}
+			task()
+			return nil
+		})
+	}
 	for _, c := range open {
-		if s.ctx.Err() != nil {
-			return
-		}
 		if c.tree == nil {
-			c.start(s.ctx, s.meter)
+			run(func() { c.start(s.ctx) })
 			continue
 		}
 		work := max(firstTurn, s.turn/int64(len(open)))
-		c.advance(work)
+		c.due += work
+		c.walked = c.best
+		run(c.branch)
+		run(c.walk)
 		s.meter.Spend(int(work))
+	}
+	_ = threads.Wait() // the context's error is for the caller to find
+	for _, c := range open {
+		s.meter.Spend(c.endTurn())
 	}
 	s.turn = min(longestTurn, s.turn+s.turn/4)
 }
