@@ -25,7 +25,7 @@ type topOptions struct {
 func (o *topOptions) Bind(p *stage.Ports) stage.Work {
 	m, save := stage.Need(p, artifact.Matrix), makeSelection(p)
 	return stage.Work{Run: func(c *stage.Context) error {
-		pick, err := setcover.Prioritize(c, m().Rows, "total", 0, o.K)
+		pick, err := setcover.Prioritize(c, setcover.Problem{Matrix: m().Rows, K: o.K}, "total", 0)
 		if err != nil {
 			return err
 		}

@@ -7,15 +7,16 @@ import (
 )
 
 var greedyReduceStage = &stage.Stage{
-	Name: "greedy-reduce", Version: 1,
+	Name: "greedy-reduce", Version: 2,
 	Summary:  "Pick the test with the most new goals, again and again.",
-	Details:  "Ties go to the lowest test number. It stops at `k` tests, or when nothing is gained.",
-	Defaults: func() stage.Options { return &greedyOptions{} },
+	Details:  "Ties go to a test that passes, and then to the lowest test number. It stops at `k` tests, or when nothing is gained.",
+	Defaults: func() stage.Options { return &greedyOptions{reducerOptions: reducerDefaults} },
 }
 
 type greedyOptions struct {
 	K    *int `json:"k" validate:"omitempty,min=1" doc:"The most tests to keep; no limit if left out."`
 	Fill bool `json:"fill" doc:"Go on to k tests even when nothing more is gained."`
+	reducerOptions
 }
 
 func (o *greedyOptions) Check() []stage.Problem {
@@ -27,10 +28,17 @@ func (o *greedyOptions) Check() []stage.Problem {
 func (o *greedyOptions) Bind(p *stage.Ports) stage.Work {
 	m, save := stage.Need(p, artifact.Matrix), makeSelection(p)
 	return stage.Work{Run: func(c *stage.Context) error {
-		pick, err := setcover.Greedy(c, m().Rows, orZero(o.K), o.Fill)
+		s, err := o.reduce(m(), setcover.Problem{K: orZero(o.K)}, setcover.UnitTests, func(p setcover.Problem) (setcover.Pick, error) {
+			pick, err := setcover.Greedy(c, p)
+			if err != nil || !o.Fill {
+				return pick, err
+			}
+			return setcover.Fill(p, pick), nil
+		})
 		if err != nil {
 			return err
 		}
-		return save(c, setcover.Selection{Pick: pick, Algorithm: "greedy-reduce", Unit: setcover.UnitTests, K: orZero(o.K)})
+		s.Algorithm = "greedy-reduce"
+		return save(c, s)
 	}}
 }

@@ -32,11 +32,11 @@ func (c cost) unit() setcover.Unit {
 	return setcover.UnitTests
 }
 
-func (c cost) spell(amount int64) string {
-	switch c {
-	case byTime:
+func spellCost(unit setcover.Unit, amount int64) string {
+	switch unit {
+	case setcover.UnitSeconds:
 		return (time.Duration(amount) * time.Microsecond).String()
-	case bySize:
+	case setcover.UnitBytes:
 		return humanize.Comma(amount) + " B"
 	}
 	return text.Count(int(amount), "test")

@@ -3,23 +3,25 @@ package stages
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"time"
-
-	"github.com/rs/zerolog"
 
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
+	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 var optimalReduceStage = &stage.Stage{
-	Name: "optimal-reduce", Version: 1,
+	Name: "optimal-reduce", Version: 2,
 	Summary: "Find the best pick, with a proof or a bound.",
 	Details: "With no limit it finds the cheapest tests that keep every goal; with `k` or `budget`, the most goals within it. " +
-		"The pick is never worse than greedy's, and is called optimal only with a proof.",
+		"The pick is never worse than greedy's, and is called optimal only with a proof. " +
+		"Among the best picks it takes the one with the fewest tests outside `prefer`, and then the fewest that fail.",
 	Defaults: func() stage.Options {
-		return &optimalOptions{Cost: "count", TimeLimit: stage.Duration(10 * time.Second)}
+		return &optimalOptions{Cost: "count", TimeLimit: stage.Duration(10 * time.Second), reducerOptions: reducerDefaults}
 	},
 }
 
@@ -28,7 +30,9 @@ type optimalOptions struct {
 	Budget    string         `json:"budget" doc:"The most cost to keep, in the unit of cost: 20, 30s or 2MB."`
 	Cost      cost           `json:"cost" validate:"oneof=count time size" doc:"What a test costs: one, its run time, or its input's size."`
 	Keep      []string       `json:"keep" doc:"Tests (names or globs) that the pick must hold."`
+	Prefer    string         `json:"prefer" doc:"A file of test names, one a line, that the pick should stay near."`
 	TimeLimit stage.Duration `json:"time-limit" doc:"When to stop searching and give the best pick so far."`
+	reducerOptions
 }
 
 func (o *optimalOptions) Check() []stage.Problem {
@@ -43,51 +47,59 @@ func (o *optimalOptions) Bind(p *stage.Ports) stage.Work {
 	m, tests, save := stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Suite), makeSelection(p)
 	costs := o.Cost.bind(p, tests)
 	return stage.Work{Run: func(c *stage.Context) error {
-		problem := setcover.Problem{Matrix: m().Rows, K: orZero(o.K), TimeLimit: time.Duration(o.TimeLimit)}
-		var errs [3]error
+		problem := setcover.Problem{K: orZero(o.K), TimeLimit: time.Duration(o.TimeLimit), Jobs: c.Jobs}
+		var errs [4]error
 		problem.Budget, errs[0] = o.Cost.parseBudget(o.Budget)
 		problem.Costs, errs[1] = costs()
 		if len(o.Keep) > 0 {
 			problem.Keep, errs[2] = tests().Match(o.Keep)
 		}
+		if o.Prefer != "" {
+			problem.Prefer, errs[3] = o.readPreferred(c, tests())
+		}
 		if err := errors.Join(errs[:]...); err != nil {
 			return err
 		}
-		pick, err := o.search(c, problem)
+		s, err := o.reduce(m(), problem, o.Cost.unit(), func(p setcover.Problem) (setcover.Pick, error) { return o.search(c, p) })
 		if err != nil {
 			return err
 		}
-		return save(c, setcover.Selection{
-			Pick: pick, Algorithm: "optimal-reduce", Unit: o.Cost.unit(), K: problem.K, Budget: problem.Budget,
-			Required: len(problem.Keep),
-		})
+		s.Algorithm = "optimal-reduce"
+		return save(c, s)
 	}}
 }
 
+// readPreferred only warns of a name that is gone, since a new pick is how such a list is mended.
+func (o *optimalOptions) readPreferred(c *stage.Context, tests suite.Suite) ([]int, error) {
+	c.Watch(c.Abs(o.Prefer))
+	preferred, unknown, err := tests.ReadNames(c.Abs(o.Prefer))
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, fmt.Errorf("`prefer`: there is no file %s; for a first pick, leave `prefer` out or start from an empty file", o.Prefer)
+	case err != nil:
+		return nil, fmt.Errorf("`prefer`: %w", err)
+	case len(unknown) > 0:
+		for i, name := range unknown {
+			unknown[i] = text.Printable(name)
+		}
+		warning.Addf(c, "%s names %s that the suite does not have: %s", o.Prefer, text.Count(len(unknown), "test"), text.Some(unknown, 5))
+	}
+	return preferred, nil
+}
+
 func (o *optimalOptions) search(c *stage.Context, problem setcover.Problem) (setcover.Pick, error) {
-	spell := o.Cost.spell
+	spell := func(amount int64) string { return spellCost(o.Cost.unit(), amount) }
 	if problem.K > 0 || problem.Budget > 0 {
 		spell = func(goals int64) string { return text.Count(int(goals), "goal") }
 	}
 	problem.Progress = func(best, bound int64) { c.Status(fmt.Sprintf("best %s, bound %s", spell(best), spell(bound))) }
 	pick, err := setcover.Optimal(c, problem)
-	if tooSmall, ok := errors.AsType[*setcover.LimitError](err); ok {
-		return pick, o.explain(tooSmall)
-	}
-	if err == nil && pick.TimedOut {
-		zerolog.Ctx(c).Warn().Msgf("stopped at the `time-limit` of %s without a proof; a longer one may do better", problem.TimeLimit)
+	switch {
+	case err != nil || !pick.TimedOut:
+	case pick.Optimal:
+		warning.Addf(c, "the pick is optimal, but the `time-limit` of %s ended the choice among equally good ones", problem.TimeLimit)
+	default:
+		warning.Addf(c, "stopped at the `time-limit` of %s without a proof; a longer one may do better", problem.TimeLimit)
 	}
 	return pick, err
-}
-
-func (o *optimalOptions) explain(e *setcover.LimitError) error {
-	limit, needed := o.Cost.spell(e.Limit), o.Cost.spell(e.Needed)
-	switch {
-	case o.K != nil:
-		return fmt.Errorf("keep names %s, more than k (%d): raise k or keep fewer tests", text.Count(int(e.Needed), "test"), e.Limit)
-	case e.Kept:
-		return fmt.Errorf("the tests in keep cost %s, more than the budget of %s: raise budget or keep fewer tests", needed, limit)
-	}
-	return fmt.Errorf("no test fits the budget of %s: raise budget to at least %s, the cost of the cheapest test that covers a goal",
-		limit, needed)
 }

@@ -129,7 +129,7 @@ func reduced(t testing.TB, in Input, k int, sets ...goalset.Name) Input {
 	in.Goals = goalset.New(goalset.Inputs{Table: in.Coverage.Table, Faults: in.Faults}, sets...)
 	in.Matrix, err = matrix.New(t.Context(), in.Coverage, in.Goals)
 	check(t, err)
-	pick, err := setcover.Greedy(t.Context(), in.Matrix.Rows, k, false)
+	pick, err := setcover.Greedy(t.Context(), setcover.Problem{Matrix: in.Matrix.Rows, K: k})
 	check(t, err)
 	in.Selection = setcover.Selection{Pick: pick, Algorithm: "greedy-reduce", Unit: setcover.UnitTests, K: k}
 	return in

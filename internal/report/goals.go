@@ -68,7 +68,7 @@ func (c *goalStats) findSequel(ctx context.Context, m *setcover.Matrix) error {
 		}
 		rest.Add(lost)
 	}
-	pick, err := setcover.Greedy(ctx, rest.Matrix(), 0, false)
+	pick, err := setcover.Greedy(ctx, setcover.Problem{Matrix: rest.Matrix()})
 	c.sequel = pick.Gains
 	return err
 }

@@ -47,6 +47,20 @@ type Selection struct {
 	Required, Unmeasured int
 }
 
+// GainsFirst moves the tests that add no goal to the end.
+func (p Pick) GainsFirst() Pick {
+	var tests, gains, last []int
+	for i, test := range p.Tests {
+		if p.Gains[i] == 0 {
+			last = append(last, test)
+		} else {
+			tests, gains = append(tests, test), append(gains, p.Gains[i])
+		}
+	}
+	p.Tests, p.Gains = append(tests, last...), append(gains, make([]int, len(last))...)
+	return p
+}
+
 // value is the figure that Bound limits.
 func (p *Pick) value() int64 {
 	if p.Objective == MaxCoverage {

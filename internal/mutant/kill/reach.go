@@ -63,7 +63,7 @@ func (r reach) order(ctx context.Context) ([]int, error) {
 			firsts = append(firsts, test)
 		}
 	}
-	cover, err := setcover.Greedy(ctx, rows.Matrix(), 0, false)
+	cover, err := setcover.Greedy(ctx, setcover.Problem{Matrix: rows.Matrix()})
 	for place, row := range cover.Tests {
 		rank[firsts[row]] = place - len(cover.Tests)
 	}
