@@ -130,8 +130,14 @@ func pathsIn(arg string) []string {
 
 // environment is what tests inherit, but for where their counters go.
 func (c commands) environment(form suite.Form) []string {
-	inherited := runner.For(form).Environ(os.Environ(), c.program.Binaries)
-	return withoutGcov(process.MergeEnv(inherited, append([]string{"PWD=" + c.dir}, c.Env...)...))
+	added := append([]string{"PWD=" + c.dir}, c.Env...)
+	inherited := os.Environ()
+	// A runner may put the programs' folders first on PATH, and so on the user's own too.
+	if i := slices.IndexFunc(added, func(pair string) bool { return strings.HasPrefix(pair, "PATH=") }); i >= 0 {
+		inherited = process.MergeEnv(inherited, added[i])
+		added = slices.Delete(added, i, i+1)
+	}
+	return withoutGcov(process.MergeEnv(runner.For(form).Environ(inherited, c.program.Binaries), added...))
 }
 
 // withoutGcov drops the variables that would send counters astray.

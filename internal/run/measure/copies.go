@@ -45,9 +45,16 @@ func (f *privateFiles) path(name string) string {
 	return filepath.Join(f.dir, name)
 }
 
-func (f *privateFiles) emptyFolder() string {
+// workFolder returns an isolated command's folder. It is empty, except for what a shell
+// line names: that cannot be given other paths, as a program's arguments can.
+func (f *privateFiles) workFolder(command suite.Command) string {
 	dir := f.path("work")
 	f.err = cmp.Or(f.err, os.MkdirAll(dir, 0o700))
+	for _, name := range command.Mentions(f.pool.dir) {
+		if path := filepath.Join(f.pool.dir, name); f.pool.isData(path) {
+			f.copy(path, filepath.Join(dir, name))
+		}
+	}
 	return dir
 }
 
@@ -74,13 +81,17 @@ func (f *privateFiles) copyNamed(path string) string {
 // mirror copies to a place that ends in the whole path, so that copies lie to one another as their originals do.
 func (f *privateFiles) mirror(path string) string {
 	to := f.path(filepath.Join(mirrorFolder, path))
+	f.copy(path, to)
+	return to
+}
+
+func (f *privateFiles) copy(path, to string) {
 	f.fail(path, os.MkdirAll(filepath.Dir(to), 0o700))
 	if pathname.IsDir(path) {
 		f.fail(path, copyFolder(path, to, nil))
 	} else {
 		f.fail(path, copyFile(path, to))
 	}
-	return to
 }
 
 func (f *privateFiles) fail(path string, err error) {

@@ -32,12 +32,12 @@ var likeFileName = regexp.MustCompile(`^[\pL\d_./][\pL\d_./ -]*(/[\pL\d_-]+|\.\p
 // eachWord visits every word of a test's commands that may be a path, with the folder that it starts from.
 func (id *identifier) eachWord(t *suite.Test, visit func(dir, word string)) {
 	for _, step := range t.Steps() {
-		words := step.Argv()
+		dir := id.folder(step)
+		words := append(step.Argv(), step.Mentions(dir)...)
 		if step.Program == "" {
 			words = append(words[1:], id.Args...)
 		}
 		for _, arg := range words {
-			dir := id.folder(step)
 			for _, word := range pathsIn(arg) {
 				visit(dir, word)
 			}

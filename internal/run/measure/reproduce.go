@@ -11,6 +11,8 @@ import (
 	"covpipe/internal/text"
 )
 
+const newFolder = `"$(mktemp -d)"`
+
 // Reproduce returns a shell command, to be typed in the root, that runs a test.
 func Reproduce(p *build.Program, s Settings, t suite.Test) string {
 	c := newCommands(p, s)
@@ -18,7 +20,11 @@ func Reproduce(p *build.Program, s Settings, t suite.Test) string {
 		var lines []string
 		for _, step := range t.Steps() {
 			words := slices.Concat(envWords(slices.Concat(c.Env, step.Env)), step.Argv())
-			lines = append(lines, within(c.spellDir(c.folder(step)), text.ShellWords(words...)))
+			dir := c.spellDir(c.folder(step))
+			if c.isolates(step) {
+				dir = newFolder + " && " + suite.CopyCommand(text.ShellWords(c.dir), step.Mentions(c.dir))
+			}
+			lines = append(lines, within(dir, text.ShellWords(words...)))
 		}
 		return strings.Join(lines, "; ")
 	}
@@ -40,7 +46,7 @@ func Reproduce(p *build.Program, s Settings, t suite.Test) string {
 		line = printf(t.Stdin) + " | " + line
 	}
 	if c.Isolate {
-		return within(`"$(mktemp -d)"`, line)
+		return within(newFolder, line)
 	}
 	return within(c.spellDir(c.dir), line)
 }

@@ -132,7 +132,7 @@ func (s *served) addRun(b *batch, t *task) error {
 		r := s.request(t, command)
 		r.Linger = i < len(commands)-1
 		if p.isolates(command) {
-			r.Dir = files.emptyFolder()
+			r.Dir = files.workFolder(command)
 		}
 		if r.Dir != p.dir {
 			r.Env = append(r.Env, "PWD="+r.Dir)

@@ -61,7 +61,8 @@ func Open(ctx context.Context, job Job) (*Session, error) {
 		return nil, err
 	}
 	project := trace.Project{
-		Root: c.program.Root, Dir: pathname.Resolved(c.dir), Tree: c.program.Tree, Programs: c.program.Binaries, Own: job.Own, Env: c.Env,
+		Root: c.program.Root, Dir: pathname.Resolved(c.dir), Tree: c.program.Tree, Own: job.Own, Env: c.Env,
+		Programs: slices.Concat(c.program.Binaries, c.program.Libraries),
 	}
 	s.keys, s.tracker = keys, trace.NewTracker(project, s.began, s.id.named, s.id.inCorpus(job.Suite))
 	if s.store, err = chunk.Open(filepath.Join(job.Cache, resultsFolder, s.scope), keys, zerolog.Ctx(ctx)); err != nil {

@@ -56,12 +56,15 @@ func scriptPick(p Pick) ([]string, error) {
 	for _, entry := range p.Env {
 		exports += "export " + text.ShellWords(entry) + "\n"
 	}
+	line := func(t suite.Test) string { return "run " + text.ShellWords(t.Name) + " " + spell(t.Argv()...) + "\n" }
 	if p.Isolate {
-		dir = `"$(mktemp -d)"`
+		run, from := line, pathname.Abs(p.Program.Root, p.Dir)
+		line = func(t suite.Test) string {
+			return "copy_inputs() { " + suite.CopyCommand(spell(from), t.Mentions(from)) + "; }\n" + run(t)
+		}
+		dir = `"$(mktemp -d)" && copy_inputs`
 	}
-	script := fmt.Sprintf(pickScriptHead, path+"$PATH", exports, dir) +
-		joined(p.Tests, "", func(t suite.Test) string { return "run " + text.ShellWords(t.Name) + " " + spell(t.Argv()...) + "\n" }) +
-		"exit $status\n"
+	script := fmt.Sprintf(pickScriptHead, path+"$PATH", exports, dir) + joined(p.Tests, "", line) + "exit $status\n"
 	if err := p.write(pickScript, script); err != nil {
 		return nil, err
 	}
