@@ -113,7 +113,7 @@ func TestPage(t *testing.T) {
 	ctx := openBrowser(t)
 	for name, test := range map[string]func(tab){
 		"parts": testParts, "viewer": testViewer, "narrow and dark": testNarrowAndDark, "sources": testOddSources, "large": testLargePage,
-		"crowded line": testCrowdedLine,
+		"crowded line": testCrowdedLine, "links": testLinks, "back": testBack, "touch": testTouch,
 	} {
 		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
 	}
@@ -132,6 +132,10 @@ func testParts(b tab) {
 	b.reads("#curve-reading", "1 test: 3 of 4 branches (75.00%). Random picks average 1.6")
 	b.do(chromedp.Focus(chromedp.CSS("#curve-slider")), chromedp.KeyEvent(kb.ArrowRight))
 	b.reads("#curve-reading", "2 tests: 4 of 4 branches")
+	b.do(chromedp.KeyEvent(kb.Home))
+	b.reads("#curve-reading", "0 tests: 0 of 4 branches (0.00%).")
+
+	b.want(`document.querySelector(document.querySelector(".verdicts a").hash + " .command").checkVisibility()`, "true")
 }
 
 func testViewer(b tab) {
@@ -147,10 +151,44 @@ func testViewer(b tab) {
 	b.reads("#detail", "Never taken", "Branch 2 on line 5")
 	b.click("#tests [data-trace]")
 	b.want(all(".row.lit", "dataset.line"), "2,3,5,6")
-	b.want(all(".mark.lit", "dataset.branch"), "0,2,4")
+	b.want(all("#listing .mark.lit", "dataset.branch"), "0,2,4")
 	b.click("#tests a.place")
 	b.want(all(".row.current", "dataset.line"), "2")
 	b.reads("#viewer .legend", "Kept 3", "Lost by the reduction 1", "Never taken 2", "throw branches 1")
+}
+
+func testLinks(b tab) {
+	b.open(small(b), 1280)
+	b.click("#tests [data-trace]")
+	b.want(all("#listing .mark.sole", "dataset.branch"), "0,2,4")
+	b.reads("#detail", "No chosen test but test 1 takes it")
+	b.click("#next-sole")
+	b.want(all("#listing [aria-current]", "dataset.branch"), "2")
+
+	b.eval(all("details", "open = true"))
+	for selector, branch := range map[string]string{"#tests li:last-child a.place": "4", "#source a.place": "1", "#source a[data-branch='5']": "5"} {
+		b.click(selector)
+		b.want("document.activeElement.matches('.mark[aria-current]') && document.activeElement.dataset.branch", branch)
+	}
+}
+
+// A browser that loads the page again must not put old choices into the boxes of a new listing.
+func testBack(b tab) {
+	b.open(generated(b, 4, 4, 2, 40, 2), 1280)
+	b.eval(`["file", "test"].map((id) => { byId(id).selectedIndex = 1; byId(id).dispatchEvent(new Event("change")) })`)
+	b.open(small(b), 1280)
+	b.do(chromedp.NavigateBack())
+	b.want(`byId("file").value == view.file.index && source.traces[byId("test").value] == view.trace`, "true")
+}
+
+func testTouch(b tab) {
+	b.open(generated(b, 30, 30, 1, 400, 2), 390)
+	b.click("#next-lost")
+	b.want(`byId("detail").getBoundingClientRect().bottom <= innerHeight + 1 && byId("next-lost").getBoundingClientRect().top > 0`, "true")
+	b.eval(`document.querySelector("#heat rect").dispatchEvent(new PointerEvent("pointerdown", {bubbles: true}))`)
+	b.reads("#heat-reading", "src/unit0.c:1")
+	b.eval(`document.querySelector("#curve .plot").dispatchEvent(new PointerEvent("click", {clientX: 0}))`)
+	b.reads("#curve-reading", "0 tests")
 }
 
 func testNarrowAndDark(b tab) {

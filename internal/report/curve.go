@@ -1,12 +1,15 @@
 package report
 
 import (
+	"context"
 	"maps"
 	"math"
 	"slices"
 	"sort"
+	"time"
 
 	"covpipe/internal/report/page"
+	"covpipe/internal/setcover"
 )
 
 // curvePoints is about as many points as a chart can tell apart.
@@ -37,7 +40,7 @@ func (c chance) mean(n int) float64 {
 	return sum
 }
 
-// miss is the probability that n tests hold none of a goal's fullTests: C(N-takers, n) / C(N, n).
+// miss is the probability that n tests hold none of a goal's tests: C(N-takers, n) / C(N, n).
 func (c chance) miss(takers, n int) float64 {
 	const hopeless = 40 // the probability is below exp(-takers·n/N), which is then lost in rounding
 	others := c.tests - takers
@@ -57,20 +60,63 @@ func (c chance) needs(goals int) int {
 	return sort.Search(c.tests, func(n int) bool { return c.mean(n) >= float64(goals)-0.5 })
 }
 
-// curve follows the pick, and then its sequel up to the full suite's coverage.
+// reach is the most goals that some number of tests is known to cover.
+type reach struct {
+	goals int
+	// best says that no pick of that size covers more.
+	best bool
+}
+
+// findReaches gives the reach of 0, 1, 2, … tests, up to the pick's size and to full coverage.
+func (r *Report) findReaches(ctx context.Context) ([]reach, error) {
+	rows, gains := r.in.Matrix.Rows, r.in.Selection.Gains
+	greedy, err := setcover.Greedy(ctx, setcover.Problem{Matrix: rows})
+	if err != nil {
+		return nil, err
+	}
+	// Only a small matrix is searched for each k, so that the report stays quick.
+	const mostCells, mostK, mostTime = 100_000, 25, time.Second
+	small, start := rows.Classes()*r.goals.covered <= mostCells, time.Now()
+	reaches := []reach{{best: true}}
+	picked, greedily := runningSums(gains), runningSums(greedy.Gains)
+	for k := 1; k <= len(gains) || reaches[k-1].goals < r.goals.covered; k++ {
+		next := reach{goals: max(picked[min(k, len(picked)-1)], greedily[min(k, len(greedily)-1)], reaches[k-1].goals)}
+		next.best = k == 1 || next.goals == r.goals.covered
+		if left := mostTime - time.Since(start); !next.best && small && k <= mostK && left > 0 {
+			pick, err := setcover.Optimal(ctx, setcover.Problem{Matrix: rows, K: k, TimeLimit: left})
+			if err != nil {
+				return nil, err
+			}
+			next = reach{goals: max(next.goals, pick.Covered), best: pick.Optimal}
+		}
+		reaches = append(reaches, next)
+	}
+	return reaches, nil
+}
+
+// runningSums gives the sums of the first 0, 1, 2, … numbers.
+func runningSums(numbers []int) []int {
+	sums := []int{0}
+	for i, n := range numbers {
+		sums = append(sums, sums[i]+n)
+	}
+	return sums
+}
+
+// curve sets the best picks that are known against random ones.
 func (r *Report) curve() page.Curve {
-	chosen := len(r.in.Selection.Tests)
-	gains := slices.Concat(r.in.Selection.Gains, r.goals.sequel)
 	random := newChance(r.in.Suite.Len, r.goals.fullTests)
-	curve := page.Curve{Chosen: chosen, Goals: r.goals.covered, RandomNeeds: random.needs(r.goals.kept), Points: []page.Point{{}}}
-	stride := len(gains)/curvePoints + 1
-	covered := 0
-	for i, gain := range gains {
-		covered += gain
+	curve := page.Curve{
+		Chosen: len(r.in.Selection.Tests), Kept: r.goals.kept, Goals: r.goals.covered, RandomNeeds: random.needs(r.goals.kept),
+		Enough: slices.IndexFunc(r.reaches, func(at reach) bool { return at.goals == r.goals.covered }),
+	}
+	last := len(r.reaches) - 1
+	stride := last/curvePoints + 1
+	for k, at := range r.reaches {
 		// The curve is steepest at its start, so all of the first points are kept.
-		if n := i + 1; n <= curvePoints/4 || n%stride == 0 || n == chosen || n == len(gains) {
-			point := page.Point{Tests: n, Covered: covered, Kept: keptPercent(covered, r.goals.covered), Random: random.mean(n)}
-			curve.Points = append(curve.Points, point)
+		if k <= curvePoints/4 || k%stride == 0 || k == curve.Chosen || k == last {
+			kept := keptPercent(at.goals, r.goals.covered)
+			curve.Points = append(curve.Points, page.Point{Tests: k, Covered: at.goals, Kept: kept, Best: at.best, Random: random.mean(k)})
 		}
 	}
 	return curve

@@ -32,6 +32,8 @@ func (r *Report) spotAt(at goalset.Goal) spot {
 	return s
 }
 
+func (r *Report) branchOf(goal uint32) *uint32 { return r.in.Goals.Locate(goal).Branch }
+
 func (r *Report) describeGoal(goal uint32) string { return r.spotOf(goal).String() }
 
 func place(file *coverage.File, line int) string {

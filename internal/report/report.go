@@ -73,6 +73,8 @@ type Report struct {
 	goals *goalStats
 	code  *codeStats
 	tests *namedTests
+	// reaches holds the best coverage that is known for each number of tests.
+	reaches []reach
 	// score is nil without findings.
 	score *faults.Score
 	// sources holds the lines of the files that have been quoted.
@@ -88,6 +90,10 @@ func New(ctx context.Context, in Input) (*Report, error) {
 	r := &Report{in: in, table: in.Coverage.Table, sources: map[string][]string{}}
 	var err error
 	r.goals, err = countGoals(ctx, in.Matrix.Rows, in.Selection.Tests)
+	if err != nil {
+		return nil, err
+	}
+	r.reaches, err = r.findReaches(ctx)
 	if err != nil {
 		return nil, err
 	}

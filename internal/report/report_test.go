@@ -234,10 +234,11 @@ func TestNewRefuses(t *testing.T) {
 	}
 }
 
-func TestRandomMeanEqualsBruteForce(t *testing.T) {
+func TestCurveEqualsBruteForce(t *testing.T) {
 	const tests = 10
 	r := build(t, generated(t, tests, 7, 1, 40, 2))
 	var sums, picks [tests + 1]float64
+	var best [tests + 1]int
 	for subset := range uint(1 << tests) {
 		covered := r.in.Matrix.Union(func(yield func(int) bool) {
 			for test := range tests {
@@ -248,11 +249,15 @@ func TestRandomMeanEqualsBruteForce(t *testing.T) {
 		})
 		sums[bits.OnesCount(subset)] += float64(len(covered))
 		picks[bits.OnesCount(subset)]++
+		best[bits.OnesCount(subset)] = max(best[bits.OnesCount(subset)], len(covered))
 	}
 	curve := r.curve()
 	for _, p := range curve.Points {
 		if want := sums[p.Tests] / picks[p.Tests]; math.Abs(p.Random-want) > 1e-9 {
 			t.Errorf("%d random tests cover %v, want %v", p.Tests, p.Random, want)
+		}
+		if p.Covered != best[p.Tests] || !p.Best {
+			t.Errorf("got %+v, but the best %d tests cover %d", p, p.Tests, best[p.Tests])
 		}
 	}
 	if last := curve.Last(); last.Tests <= 2 || last.Covered != r.in.Matrix.Rows.Covered() {

@@ -73,11 +73,13 @@ func (r *Report) goalTable(goals []uint32, testCounts []int, most int) doc.Table
 		{Title: "Where", Kind: doc.Place}, {Title: "Tests", Kind: doc.Number},
 		{Title: "What", Kind: doc.Code}, {Title: "Code", Kind: doc.Code},
 	}
-	return list(goals, most, columns, func(goal uint32) []string {
+	table := list(goals, most, columns, func(goal uint32) []string {
 		s, tests := r.spotOf(goal), ""
 		if testCounts != nil {
 			tests = comma(testCounts[goal])
 		}
 		return []string{s.where, tests, s.what, s.code}
 	})
+	table.Branches = each(head(goals, most), r.branchOf)
+	return table
 }

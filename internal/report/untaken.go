@@ -14,18 +14,24 @@ import (
 const numbersPerLine = 6
 
 // gap is one function's branches on one line that no test took.
-type gap []coverage.Branch
+type gap []indexedBranch
+
+// indexedBranch is a branch with its place in the coverage table.
+type indexedBranch struct {
+	coverage.Branch
+	index uint32
+}
 
 // untakenSections list the throw branches apart: few tests can be expected to take them.
 func (r *Report) untakenSections(most int) []doc.Section {
-	var plain, throws []coverage.Branch
+	var plain, throws []indexedBranch
 	for i, branch := range r.table.Branches {
 		switch {
 		case r.code.fullTests[i] > 0:
 		case branch.Throw:
-			throws = append(throws, branch)
+			throws = append(throws, indexedBranch{branch, uint32(i)})
 		default:
-			plain = append(plain, branch)
+			plain = append(plain, indexedBranch{branch, uint32(i)})
 		}
 	}
 	var notes []string
@@ -57,19 +63,22 @@ func (r *Report) unreachedSections(most int) []doc.Section {
 	return sections
 }
 
-func (r *Report) gapTable(branches []coverage.Branch, most int) doc.Table {
+func (r *Report) gapTable(branches []indexedBranch, most int) doc.Table {
 	columns := []doc.Column{
 		{Title: "Where", Kind: doc.Place}, {Title: "Branch", Kind: doc.Prose},
 		{Title: "Code", Kind: doc.Code}, {Title: "Function", Kind: doc.Code},
 	}
-	return inJSON(list(gapsOf(branches), most, columns, func(g gap) []string {
+	gaps := gapsOf(branches)
+	table := inJSON(list(gaps, most, columns, func(g gap) []string {
 		file, line, function := &r.table.Files[g[0].File], g[0].Line, r.table.Functions[g[0].Function]
 		return []string{place(file, line), g.numbers(), r.snippet(file, line), doc.Symbol(function.Name, snippetWidth)}
 	}))
+	table.Branches = each(head(gaps, most), func(g gap) *uint32 { return &g[0].index })
+	return table
 }
 
-func gapsOf(branches []coverage.Branch) []gap {
-	compare := func(a, b coverage.Branch) int { return cmp.Or(a.File-b.File, a.Line-b.Line, a.Function-b.Function) }
+func gapsOf(branches []indexedBranch) []gap {
+	compare := func(a, b indexedBranch) int { return cmp.Or(a.File-b.File, a.Line-b.Line, a.Function-b.Function) }
 	slices.SortStableFunc(branches, compare)
 	var gaps []gap
 	for start, end := 0, 0; start < len(branches); start = end {

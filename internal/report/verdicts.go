@@ -171,6 +171,9 @@ func (r *Report) cautions() []doc.Verdict {
 		reasons = append(reasons, fmt.Sprintf("%s (%s)", clipName(group.reason), comma(len(group.tests))))
 	}
 	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". "+r.unmeasuredFate())
+	if len(cautions) > 0 {
+		cautions[0].Link = "See the commands that reproduce them."
+	}
 	failing := "failing case"
 	if r.in.Suite.Form == suite.Commands {
 		failing = "non-zero exit"

@@ -30,6 +30,8 @@ type Verdict struct {
 	Level  Level
 	Title  string
 	Detail string
+	// Link, if set, is the text of a link to the sections on tests that misbehaved. Only the page shows it.
+	Link string
 }
 
 // Section is one topic. Any part but the title may be missing.
@@ -63,6 +65,8 @@ type Column struct {
 type Table struct {
 	Columns []Column
 	Rows    [][]string
+	// Branches, if set, gives for each row the index of the branch that its Place stands for, or nil.
+	Branches []*uint32
 	// LeftOut says what the rows do not show.
 	LeftOut string
 }

@@ -6,23 +6,31 @@ import (
 	"strings"
 )
 
-// Curve is coverage against the number of tests.
+// Curve is the most coverage that is known to be within reach of each number of tests.
 type Curve struct {
 	// Points ascend from no tests to the full suite's coverage, and include Chosen.
 	Points []Point
-	Chosen int
-	// Goals is the full suite's coverage.
-	Goals int
+	// Chosen and Kept count the tests and the goals of the pick.
+	Chosen, Kept int
+	// Goals is the full suite's coverage, and Enough the fewest tests that are known to have it.
+	Goals, Enough int
 	// RandomNeeds is how many random tests cover as much as the chosen ones.
 	RandomNeeds int
 }
 
 // Point is what a number of tests covers when picked, and on average when drawn at random.
 type Point struct {
-	Tests   int     `json:"tests"`
-	Covered int     `json:"covered"`
-	Kept    string  `json:"kept"`
-	Random  float64 `json:"random"`
+	Tests   int    `json:"tests"`
+	Covered int    `json:"covered"`
+	Kept    string `json:"kept"`
+	// Best says that no pick of this size covers more.
+	Best   bool    `json:"best"`
+	Random float64 `json:"random"`
+}
+
+// Exact reports whether every point is proven best.
+func (c Curve) Exact() bool {
+	return !slices.ContainsFunc(c.Points, func(p Point) bool { return !p.Best })
 }
 
 // Last is the point of full coverage.
@@ -36,25 +44,20 @@ func (c Curve) ChosenAt() int {
 // X is how far from the left a number of tests stands, from 0 to 1.
 func (c Curve) X(tests int) float64 { return float64(tests) / float64(max(c.Last().Tests, 1)) }
 
-// Y is how far from the top a point stands, from 0 to 1.
-func (c Curve) Y(p Point) float64 { return c.depth(float64(p.Covered)) }
+// Y is how far from the top a number of goals stands, from 0 to 1.
+func (c Curve) Y(goals int) float64 { return c.depth(float64(goals)) }
 
 func (c Curve) depth(goals float64) float64 { return 1 - goals/float64(max(c.Goals, 1)) }
 
-// Picked is the line through the chosen tests, in a unit square.
-func (c Curve) Picked() string { return c.line(c.Points[:c.ChosenAt()+1], c.Y) }
-
-// Sequel is the line from the pick to full coverage.
-func (c Curve) Sequel() string { return c.line(c.Points[c.ChosenAt():], c.Y) }
+// Best is the line of the best picks, in a unit square.
+func (c Curve) Best() string { return c.line(func(p Point) float64 { return c.Y(p.Covered) }) }
 
 // Random is the line of the mean random pick.
-func (c Curve) Random() string {
-	return c.line(c.Points, func(p Point) float64 { return c.depth(p.Random) })
-}
+func (c Curve) Random() string { return c.line(func(p Point) float64 { return c.depth(p.Random) }) }
 
-func (c Curve) line(points []Point, y func(Point) float64) string {
-	pairs := make([]string, len(points))
-	for i, p := range points {
+func (c Curve) line(y func(Point) float64) string {
+	pairs := make([]string, len(c.Points))
+	for i, p := range c.Points {
 		pairs[i] = fmt.Sprintf("%.4f,%.4f", c.X(p.Tests), y(p))
 	}
 	return strings.Join(pairs, " ")

@@ -42,6 +42,8 @@ type fileData struct {
 	} `json:"branches"`
 	Functions []string `json:"functions"`
 	Examples  [][]int  `json:"examples"`
+
+	Survivors []Survivor `json:"survivors"`
 }
 
 // steps is a list that is written as the differences between its neighbours.
@@ -82,6 +84,11 @@ func (s Source) fileData(f file, lines []string, upTo int) *fileData {
 			column := &data.Lines
 			column.IDs, column.Numbers = append(column.IDs, id), append(column.Numbers, number)
 			column.Fates = append(column.Fates, fate(s.FullLines[id], s.ReducedLines[id]))
+		}
+	}
+	for _, survivor := range s.Survivors[f.index] {
+		if survivor.Line <= upTo {
+			data.Survivors = append(data.Survivors, survivor)
 		}
 	}
 	s.addBranches(data, f.branches, upTo)

@@ -78,6 +78,16 @@ type Test struct {
 // Goal is something to cover. Where is a doc.Place, or empty for a fault.
 type Goal struct {
 	Where, What string
+	// Branch is the index in the coverage table of the branch that the goal belongs to, if there is one.
+	Branch *uint32
+}
+
+// placeIn is the goal that a row of a table leads to.
+func placeIn(table doc.Table, row int, where string) Goal {
+	if row < len(table.Branches) {
+		return Goal{Where: where, Branch: table.Branches[row]}
+	}
+	return Goal{Where: where}
 }
 
 // FirstSole are the goals that show before the rest are unfolded.
@@ -96,6 +106,7 @@ func (p Page) Write(w io.Writer) error {
 		"count":   text.Count,
 		"minus":   func(a, b int) int { return a - b },
 		"percent": percent,
+		"placeIn": placeIn,
 		"style":   asset[template.CSS],
 		"script":  asset[template.JS],
 	}).ParseFS(assets, "assets/*.html")

@@ -23,6 +23,17 @@ type Source struct {
 	Chosen []int
 	Traces []Trace
 	Names  map[int]string
+	// Survivors holds, by the table's file, the mutants that the pick does not kill, in the order of their lines.
+	Survivors map[int][]Survivor
+}
+
+// Survivor is a change to the source that no chosen test notices. Its texts are printable and short.
+type Survivor struct {
+	Line        int    `json:"line"`
+	Original    string `json:"original"`
+	Replacement string `json:"replacement"`
+	// Lost says that a test of the full suite notices it.
+	Lost bool `json:"lost"`
 }
 
 // Trace is where one test went, by the table's indexes.

@@ -21,31 +21,39 @@ function watchCurve() {
     slider.value = index;
     byId("curve-cursor").setAttribute("x1", x);
     byId("curve-cursor").setAttribute("x2", x);
+    const goals = `${comma(point.covered)} of ${comma(last.covered)} ${last.covered === 1 ? noun : nouns} (${point.kept})`;
     reading.replaceChildren(
       element("b", "", count(point.tests, "test")),
-      `: ${comma(point.covered)} of ${comma(last.covered)} ${last.covered === 1 ? noun : nouns} (${point.kept}). Random picks average ${comma(+point.random.toFixed(1))}.`,
+      point.best ? `: ${goals}.` : `: at least ${goals}. This is a lower bound: a run with this k may keep more.`,
+      ` Random picks average ${comma(+point.random.toFixed(1))}.`,
     );
     slider.setAttribute("aria-valuetext", reading.textContent);
   }
 
-  slider.addEventListener("input", () => read((held = slider.valueAsNumber)));
-  plot.addEventListener("pointerleave", () => read(held));
-  plot.addEventListener("click", () => (held = slider.valueAsNumber));
-  plot.addEventListener("pointermove", (event) => {
+  function nearest(event) {
     const distances = points.map((point) => Math.abs(point.tests - across(event, plot) * last.tests));
-    read(distances.indexOf(Math.min(...distances)));
-  });
+    return distances.indexOf(Math.min(...distances));
+  }
+
+  slider.addEventListener("input", () => read((held = slider.valueAsNumber)));
+  plot.addEventListener("pointermove", (event) => read(nearest(event)));
+  plot.addEventListener("pointerleave", () => read(held));
+  plot.addEventListener("click", (event) => read((held = nearest(event))));
   read(held);
 }
 
 function watchHeat() {
   const columns = dataOf("heat-data");
-  byId("heat").addEventListener("pointermove", (event) => {
+
+  function read(event) {
     const test = event.target.dataset.label;
     if (!test) return;
     const column = columns[Math.floor(across(event, event.target) * columns.length)];
     byId("heat-reading").textContent = `${test}\n${column.label}${column.lost ? ` (a ${noun} is lost here)` : ""}`;
-  });
+  }
+
+  // A tap moves no pointer.
+  for (const type of ["pointermove", "pointerdown"]) byId("heat").addEventListener(type, read);
 }
 
 watchCurve();

@@ -10,6 +10,7 @@ const FATE_WORDS = { kept: "Kept", lost: "Lost by the reduction", never: "Never 
 const shows = (view, branch) => view.throws || !branch.throws || branch.fate !== "never";
 const markClass = (branch) => `mark ${branch.fate}${branch.throws ? " throw" : ""}`;
 const branchName = (branch) => `${branch.throws ? "Throw branch" : "Branch"} ${branch.number} on line ${branch.line}`;
+const takesAlone = (trace, branch) => branch.keepers === 1 && trace?.branches.has(branch.id) === true;
 const pageOf = (view) => view.file.rows.slice(view.page * PAGE_ROWS, (view.page + 1) * PAGE_ROWS);
 
 function drawListing(view) {
@@ -33,11 +34,14 @@ function paintListing(view, listing) {
   pageOf(view).forEach((row, i) => {
     const { classList } = listing.children[i];
     classList.toggle("lit", row.id !== undefined && view.trace?.lines.has(row.id) === true);
+    classList.toggle("sole", row.branches.some((branch) => takesAlone(view.trace, branch)));
     classList.toggle("current", row.number === view.line);
   });
   const marks = [...listing.querySelectorAll(".mark")];
   const current = marks.find((mark) => +mark.dataset.branch === view.branch?.id);
+  const sole = new Set(view.file.branches.filter((branch) => takesAlone(view.trace, branch)).map((branch) => branch.id));
   for (const mark of marks) {
+    mark.classList.toggle("sole", sole.has(+mark.dataset.branch));
     mark.classList.toggle("lit", view.trace?.branches.has(+mark.dataset.branch) === true);
     mark.ariaCurrent = mark === current ? "true" : null;
     mark.tabIndex = mark === (current ?? marks[0]) ? 0 : -1; // the marks are one stop for the Tab key
@@ -47,9 +51,15 @@ function paintListing(view, listing) {
 function drawRow(view, row) {
   const code = (row.tokens ?? []).map(([kind, text]) => (kind ? element("span", kind, text) : text));
   const drawn = element("div", `row ${row.fate ?? ""}`,
-    element("span", "number", row.number), drawMarks(view, row), element("code", "", ...code));
+    element("span", "number", row.number), drawMarks(view, row), element("code", "", ...code, ...row.survivors.map(drawSurvivor)));
   drawn.dataset.line = row.number;
   return drawn;
+}
+
+function drawSurvivor({ original, replacement, lost }) {
+  const change = replacement ? [" becomes ", element("ins", "", replacement)] : [" is deleted"];
+  const finder = lost ? "Only dropped tests notice" : "No test notices";
+  return element("span", lost ? "survivor lost" : "survivor", `${finder} if `, element("del", "", original), ...change);
 }
 
 // A line of a template can have thousands of branches; it shows those around the current one.
@@ -90,6 +100,7 @@ function drawDetail(source, view) {
     element("h3", "", element("i", markClass(branch)), FATE_WORDS[branch.fate]),
     element("p", "", `${branchName(branch)}, in `, element("code", "", branch.function)),
   ];
+  if (takesAlone(view.trace, branch)) parts.push(element("p", "", `No chosen test but test ${view.trace.test + 1} takes it.`));
   if (branch.keepers) {
     parts.push(...drawTests("the reduced suite", branch.keepers, keepers.map((trace) => {
       const button = element("button", "", ...name(trace.test));

@@ -1,6 +1,6 @@
 // The source as source.go and file.go encode it. A file is unpacked when it is first needed.
 
-const FATES = ["never", "lost", "kept", "throws"]; // the last counts the throw branches that are never taken;
+const FATES = ["never", "lost", "kept", "throws"]; // the last counts the throw branches that are never taken
 
 function addUp(steps) {
   let value = 0;
@@ -22,6 +22,7 @@ class SourceFile {
     this.index = data.index;
     this.path = data.path;
     this.cutAfter = data.cutAfter;
+    this.survivors = data.survivors ?? [];
     this.missing = data.text === null;
     this.counts = Object.fromEntries(FATES.map((fate, i) => [fate, data.fates[i]]));
   }
@@ -51,13 +52,14 @@ class SourceFile {
     const { text, lines } = this.#data;
     const byNumber = new Map();
     const row = (number) => {
-      if (!byNumber.has(number)) byNumber.set(number, { number, branches: [] });
+      if (!byNumber.has(number)) byNumber.set(number, { number, branches: [], survivors: [] });
       return byNumber.get(number);
     };
     if (text) highlight(text).forEach((tokens, i) => (row(i + 1).tokens = tokens));
     const numbers = addUp(lines.numbers);
     addUp(lines.ids).forEach((id, i) => Object.assign(row(numbers[i]), { id, fate: FATES[lines.fates[i]] }));
     for (const branch of this.branches) row(branch.line).branches.push(branch);
+    for (const survivor of this.survivors) row(survivor.line).survivors.push(survivor);
     return (this.#rows = [...byNumber.values()].sort((a, b) => a.number - b.number));
   }
 

@@ -14,6 +14,9 @@ function show(changes) {
   for (const fate of FATES) byId(`count-${fate}`).textContent = comma(file.counts[fate]);
   byId("throws-switch").hidden = file.counts.throws === 0;
   for (const fate of ["lost", "never"]) byId(`next-${fate}`).disabled = !source.files.some((f) => hasMarks(f, fate));
+  byId("next-sole").hidden = byId("sole-legend").hidden = !view.trace;
+  byId("next-sole").disabled = !view.trace || !source.files.some((f) => f.branches.some((branch) => takesAlone(view.trace, branch)));
+  byId("next-survivor").hidden = !source.files.some((f) => f.survivors.length);
   byId("source-note").textContent = notes(file).join(" ");
   byId("source-note").hidden = !byId("source-note").textContent;
   byId("pager").hidden = file.rows.length <= PAGE_ROWS;
@@ -25,7 +28,12 @@ function show(changes) {
   drawnLayout = layout;
   paintListing(view, byId("listing").firstChild);
   byId("detail").replaceChildren(...drawDetail(source, view));
-  if (hadFocus) byId("listing").querySelector(".mark[aria-current]")?.focus({ preventScroll: true });
+  if (hadFocus) focusListing();
+}
+
+// focusListing lets the keyboard go on from the current branch, or else from the listing.
+function focusListing() {
+  (byId("listing").querySelector(".mark[aria-current]") ?? byId("listing")).focus({ preventScroll: true });
 }
 
 // notes say what the viewer cannot show.
@@ -57,29 +65,48 @@ function turnPage(step) {
   byId("listing").scrollTop = 0;
 }
 
-// light marks a test's lines, and goes to the first of them unless some are in sight.
+// light marks a test's lines. It goes to a branch that no other chosen test takes, or else to the test's first line.
 function light(trace) {
-  show({ trace });
-  if (!trace) return;
-  const { scrollTop, clientHeight } = byId("listing");
-  const inSight = (row) => row.offsetTop >= scrollTop && row.offsetTop < scrollTop + clientHeight;
+  show({ trace, branch: null });
+  if (!trace || visitNext((branch) => takesAlone(trace, branch))) return;
   const file = [view.file, ...source.files].find((f) => f.reachedBy(trace));
-  if (!file || [...document.querySelectorAll(".row.lit")].some(inSight)) return;
-  visit(file, file.rows.find((row) => row.id !== undefined && trace.lines.has(row.id)).number);
+  if (file) visit(file, file.rows.find((row) => row.id !== undefined && trace.lines.has(row.id)).number);
 }
 
 const hasMarks = (file, fate) => file.counts[fate] > 0 || (fate === "never" && view.throws && file.counts.throws > 0);
 
-// visitNext goes round all files, from the current branch to the next that has this fate.
-function visitNext(fate) {
+// findNext goes round all files for the next item that is wanted. In the current file it starts after the item at the index.
+function findNext(itemsOf, after, wanted) {
   const at = source.files.indexOf(view.file);
-  let after = view.file.branches.indexOf(view.branch);
   for (const file of [...source.files.slice(at), ...source.files.slice(0, at + 1)]) {
-    const branch = hasMarks(file, fate) && file.branches.find((b, i) => i > after && b.fate === fate && shows(view, b));
-    if (branch) return visit(file, branch.line, branch);
+    const item = itemsOf(file).find((candidate, i) => i > after && wanted(candidate));
+    if (item) return { file, item };
     after = -1;
   }
-  byId("detail").replaceChildren(element("p", "aside", "The rest are in a part of the source that is left out."));
+  return null;
+}
+
+// visitNext goes to the next branch that is wanted, and reports whether there is one.
+function visitNext(wanted) {
+  const found = findNext((file) => file.branches, view.file.branches.indexOf(view.branch), wanted);
+  if (found) visit(found.file, found.item.line, found.item);
+  return found !== null;
+}
+
+function stepTo(wanted) {
+  if (!visitNext(wanted)) byId("detail").replaceChildren(element("p", "aside", "The rest are in a part of the source that is left out."));
+  revealDetail();
+}
+
+function stepToSurvivor() {
+  const passed = view.file.survivors.findLastIndex((survivor) => survivor.line <= view.line);
+  const { file, item } = findNext((f) => f.survivors, passed, () => true);
+  visit(file, item.line);
+}
+
+// On a narrow screen the panel of tests stands below the listing.
+function revealDetail() {
+  byId("detail").scrollIntoView({ block: "nearest" });
 }
 
 function moveByKey(event) {
@@ -99,33 +126,44 @@ function moveByKey(event) {
   visit(view.file, next.line, next);
 }
 
-// visitPlace follows a link that reads "path:line".
+// visitPlace follows a link that reads "path:line", and may name a branch on that line.
 function visitPlace(link) {
   const [, path, number] = link.textContent.match(/^(.*):(\d+)$/);
   const file = source.files.find((f) => f.path === path);
-  if (!file?.rows.some((row) => row.number === +number)) {
+  const row = file?.rows.find((r) => r.number === +number);
+  if (!row) {
     byId("detail").replaceChildren(element("p", "aside", `The page has no room for ${link.textContent}.`));
     return;
   }
-  visit(file, +number);
+  const branch = row.branches.find((b) => b.id === +link.dataset.branch) ?? null;
+  if (branch && !shows(view, branch)) view.throws = byId("throws").checked = true;
+  visit(file, row.number, branch);
+}
+
+function enterViewer() {
+  byId("viewer").scrollIntoView();
+  revealDetail();
+  focusListing();
 }
 
 function followClick(event) {
   const target = event.target.closest("[data-branch], [data-trace], a.place");
   if (!target) return;
   const { branch, trace } = target.dataset;
-  if (branch) {
+  if (target.matches("a.place")) {
+    event.preventDefault(); // the browser would move the focus to the top of the viewer
+    visitPlace(target);
+    enterViewer();
+  } else if (branch) {
     const found = view.file.branches.find((b) => b.id === +branch);
     visit(view.file, found.line, found);
-  } else if (!trace) {
-    visitPlace(target);
+    revealDetail();
   } else if (byId("detail").contains(target)) {
     show({ trace: source.traces[trace] === view.trace ? null : source.traces[trace] });
     byId("detail").querySelector(`[data-trace="${trace}"]`).focus();
   } else {
     light(source.traces[trace]);
-    byId("viewer").scrollIntoView();
-    byId("test").focus({ preventScroll: true });
+    enterViewer();
   }
 }
 
@@ -145,7 +183,9 @@ function startViewer() {
   on("page-after", "click", () => turnPage(1));
   on("listing", "keydown", moveByKey);
   document.addEventListener("click", followClick);
-  for (const fate of ["lost", "never"]) on(`next-${fate}`, "click", () => visitNext(fate));
+  for (const fate of ["lost", "never"]) on(`next-${fate}`, "click", () => stepTo((branch) => branch.fate === fate && shows(view, branch)));
+  on("next-sole", "click", () => stepTo((branch) => takesAlone(view.trace, branch)));
+  on("next-survivor", "click", stepToSurvivor);
   const gap = ["lost", "never"].map((fate) => view.file.branches.find((b) => b.fate === fate && shows(view, b))).find(Boolean);
   visit(view.file, gap?.line ?? null, gap);
 }
