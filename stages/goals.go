@@ -10,12 +10,13 @@ import (
 type goalSources struct {
 	coverage  func() artifact.ScopedCoverage
 	detection func() *artifact.Detection
+	mutation  func() *artifact.Mutation
 }
 
 func needGoalSources(p *stage.Ports) goalSources {
-	return goalSources{coverage: stage.Need(p, artifact.Coverage), detection: stage.Want(p, artifact.Faults)}
+	return goalSources{stage.Need(p, artifact.Coverage), stage.Want(p, artifact.Faults), stage.Want(p, artifact.Mutants)}
 }
 
 func (s goalSources) inputs() goalset.Inputs {
-	return goalset.Inputs{Table: s.coverage().Table, Faults: orZero(s.detection()).Findings}
+	return goalset.Inputs{Table: s.coverage().Table, Faults: orZero(s.detection()).Findings, Mutants: orZero(s.mutation()).Result}
 }

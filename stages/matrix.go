@@ -14,7 +14,8 @@ import (
 var matrixStage = &stage.Stage{
 	Name: "matrix", Version: 2,
 	Summary: "Build the table of tests against goals.",
-	Details: "All branches can be kept while a function without branches is lost; `[branch, line, function]` keeps those too. " +
+	Details: "The mutants that `mutate` saw killed are goals too. " +
+		"All branches can be kept while a function without branches is lost; `[branch, line, function]` keeps those too. " +
 		"`condition` is masking MC/DC, and needs `instrument.conditions`. " +
 		"`branch-count` makes a goal of each branch and range of hit counts (1, 2, 3, 4-7, 8-15, 16-31, 32-127, 128 and up), " +
 		"as fuzzers count. `taken-100` counts a branch only where gcov prints \"taken 100%\". " +
@@ -53,13 +54,13 @@ func (o *matrixOptions) Check() []stage.Problem {
 
 func (o *matrixOptions) Bind(p *stage.Ports) stage.Work {
 	tests, cov := stage.Need(p, artifact.Suite), stage.Need(p, artifact.Coverage)
-	sources := goalSources{coverage: cov, detection: func() *artifact.Detection { return nil }}
+	sources := goalSources{coverage: cov, detection: func() *artifact.Detection { return nil }, mutation: stage.Want(p, artifact.Mutants)}
 	if o.Faults {
 		sources.detection = stage.Need(p, artifact.Faults)
 	}
 	save := stage.Make(p, artifact.Matrix)
 	return stage.Work{Run: func(c *stage.Context) error {
-		goals := goalset.New(sources.inputs(), o.sets()...)
+		goals := goalset.New(sources.inputs(), o.sets(sources)...)
 		m, err := matrix.New(c, cov().Suite, goals)
 		if err != nil {
 			return matrixAdvice.add(err)
@@ -76,7 +77,7 @@ func (o *matrixOptions) Bind(p *stage.Ports) stage.Work {
 	}}
 }
 
-func (o *matrixOptions) sets() []goalset.Name {
+func (o *matrixOptions) sets(sources goalSources) []goalset.Name {
 	var names []goalset.Name
 	for _, chosen := range o.Criterion {
 		name := goalset.Name(chosen)
@@ -87,6 +88,9 @@ func (o *matrixOptions) sets() []goalset.Name {
 	}
 	if o.Faults {
 		names = append(names, goalset.Fault)
+	}
+	if sources.mutation() != nil {
+		names = append(names, goalset.Mutant)
 	}
 	return names
 }

@@ -3,6 +3,7 @@ package stages
 import (
 	"io"
 	"path/filepath"
+	"slices"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pipeline/artifact"
@@ -18,18 +19,22 @@ var reportStage = &stage.Stage{
 	Summary: "Compare the reduced suite with the full one, and write it out for use.",
 	Details: "It always prints a summary and publishes the chosen tests: `reduced.txt`, and for a corpus the folder `reduced/`. " +
 		"The format `text` adds `results.txt`, `json` adds `results.json`, `html` adds `report.html`, " +
-		"`lcov` adds `full.info` and `reduced.info`, and `markdown` adds `summary.md`.",
+		"`lcov` adds `full.info` and `reduced.info`, `markdown` adds `summary.md`, " +
+		"and `mutation` adds `mutation.json`, for the viewers of Stryker and Mull.",
 	Defaults: func() stage.Options { return &reportOptions{Formats: []string{"text", "json", "html"}} },
 }
 
 type reportOptions struct {
-	Formats   []string `json:"formats" validate:"dive,oneof=text json html lcov markdown" doc:"The reports to publish."`
+	Formats   []string `json:"formats" validate:"dive,oneof=text json html lcov markdown mutation" doc:"The reports to publish."`
 	FailUnder float64  `json:"fail-under" validate:"min=0,max=100" doc:"Exit 3 if the pick keeps less than this percentage of the goals."`
 }
 
 func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
 	timings, sources, m := stage.Need(p, artifact.Timings), needGoalSources(p), stage.Need(p, artifact.Matrix)
+	if slices.Contains(o.Formats, "mutation") {
+		stage.Need(p, artifact.Mutants)
+	}
 	selection, verification := stage.Need(p, artifact.Selection), stage.Want(p, artifact.Verification)
 	return stage.Work{Pinned: true, Run: func(c *stage.Context) error {
 		goals, err := m().Layout.Open(sources.inputs())
@@ -40,8 +45,8 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 		in := report.Input{
 			Name: about.Name, Root: c.Root, Compiler: program().Compiler.Version, Warnings: about.Warnings, FailUnder: o.FailUnder,
 			Suite: tests(), Times: timings(), Coverage: sources.coverage().Suite, Faults: sources.inputs().Faults,
-			Matrix: m(), Goals: goals, Selection: selection(), Verification: verification(),
-			Reproduce: reproducer(c, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection()),
+			Mutants: sources.inputs().Mutants, Matrix: m(), Goals: goals, Selection: selection(), Verification: verification(),
+			Reproduce: reproducer(c, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection(), goals),
 		}
 		for _, setting := range about.Settings {
 			in.Settings = append(in.Settings, report.Setting(setting))

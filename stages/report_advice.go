@@ -1,18 +1,25 @@
 package stages
 
 import (
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/report"
 	"covpipe/internal/setcover"
 )
 
 // flakyAdvice is for a verification that failed.
-const flakyAdvice = "If coverage differs from run to run, set `run-per-test.repeat` (say to 5) to count only what a test always reaches."
+func flakyAdvice(goals goalset.List) string {
+	advice := "If coverage differs from run to run, set `run-per-test.repeat` (say to 5) to count only what a test always reaches."
+	if goals.Has(goalset.Mutant) {
+		advice += " If a mutant is killed only by chance, leave its file out with `mutate.exclude`."
+	}
+	return advice
+}
 
 // reportAdvice gives the reports their sentences about options.
-func reportAdvice(s setcover.Selection) report.Advice {
+func reportAdvice(s setcover.Selection, goals goalset.List) report.Advice {
 	a := report.Advice{
 		NotVerified:        "the rerun stage does that.",
-		FailedVerification: flakyAdvice,
+		FailedVerification: flakyAdvice(goals),
 		Shortfall:          "but report.fail-under asks for %v%%; raise k or budget",
 		TimedOut:           "The search stopped at its time-limit; a longer one may do better.",
 		Required:           "the tests in optimal-reduce.keep",
@@ -20,6 +27,7 @@ func reportAdvice(s setcover.Selection) report.Advice {
 		SideLosses:         "Set matrix.criterion to [branch, line, function] to keep them too.",
 		CostByTime:         "optimal-reduce with `cost: time` looks for the quickest pick.",
 		KeepUnmeasured:     "`unmeasured: keep` on the reducer keeps them all.",
+		Undecided:          "Raise mutate.time-limit, and the search goes on.",
 		ThrowBranches:      "Set gcov-parse.exceptions to drop to leave them out.",
 		// A reason that is not here, such as SIGSEGV, speaks for itself.
 		Unmeasured: map[string]string{

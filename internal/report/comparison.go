@@ -11,8 +11,13 @@ import (
 	"covpipe/internal/setcover"
 )
 
-const promise = "covpipe promises to keep coverage, not fault detection: " +
-	"a test that adds no coverage can still be the only one to find a fault."
+// promise is the footnote that keeps readers from trusting a pick too far.
+func (r *Report) promise() string {
+	if r.in.Goals.Has(goalset.Mutant) {
+		return "A pick that kills the same mutants is likely to find the same faults, but covpipe cannot promise that it does."
+	}
+	return "covpipe promises to keep coverage, not fault detection: a test that adds no coverage can still be the only one to find a fault."
+}
 
 // figures are one suite's coverage as gcov counts it, whatever the criterion.
 type figures struct {
@@ -62,6 +67,9 @@ func (r *Report) measures() []measure {
 	measures = append(measures, measure{"Functions called", full.functions, reduced.functions})
 	if full.conditions.whole > 0 {
 		measures = append(measures, measure{"Condition outcomes (MC/DC)", full.conditions, reduced.conditions})
+	}
+	if s := r.mutants; s != nil {
+		measures = append(measures, measure{"Mutants killed", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
 	}
 	if s := r.score; s != nil {
 		measures = append(measures, measure{"Faults found", share{s.Full, s.Total}, share{s.Reduced, s.Total}})

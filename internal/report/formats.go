@@ -29,6 +29,7 @@ func (r *Report) Files(formats []string) []File {
 		{"markdown", "summary.md", "the results, for a pull request", r.Markdown},
 		{"lcov", "full.info", "the full suite's counts, for genhtml", r.lcov("full", r.code.full)},
 		{"lcov", "reduced.info", "the reduced suite's counts, for genhtml", r.lcov("reduced", r.code.reduced)},
+		{"mutation", "mutation.json", "the mutants, for a viewer of mutation reports", r.mutationJSON},
 	}, func(f File) bool { return !slices.Contains(formats, f.Format) })
 }
 
@@ -62,7 +63,7 @@ func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 		Table: list(files, len(files), columns, func(f File) []string { return []string{f.Name, f.Holds} }),
 	}
 	return doc.Document{
-		Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: promise,
+		Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: r.promise(),
 		Sections: slices.Concat(chosen, r.commandSection(), r.costlySection(costlyTests), []doc.Section{written}),
 	}.WriteText(w)
 }

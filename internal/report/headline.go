@@ -12,6 +12,13 @@ import (
 
 // headline says what the pick keeps, and what else it loses.
 func (r *Report) headline() string {
+	if r.refuted() {
+		return r.claim() + " A second run did not confirm this."
+	}
+	return r.claim()
+}
+
+func (r *Report) claim() string {
 	chosen, kept, covered := len(r.in.Selection.Tests), r.goals.kept, r.goals.covered
 	keep, lose := comma(chosen)+" of "+text.Count(r.in.Suite.Len, "test")+" keep", "They lose"
 	if chosen == 1 {
@@ -86,16 +93,16 @@ func (r *Report) sideLossSections(most int) []doc.Section {
 	var sections []doc.Section
 	for _, l := range r.sideLosses() {
 		title := capitalize(plural(l.Noun)) + " lost by the reduction"
-		sections = append(sections, ifAny(len(l.goals), doc.Section{Title: title, Table: inJSON(r.placeTable(l.Set, l.goals, most))})...)
+		sections = append(sections, ifAny(len(l.goals), doc.Section{Title: title, Table: inJSON(r.placeTable(l.Locate, l.goals, most))})...)
 	}
 	return sections
 }
 
-// placeTable lists goals of a set that need not be in the matrix.
-func (r *Report) placeTable(set goalset.Set, goals []uint32, most int) doc.Table {
+// placeTable lists goals that need not be in the matrix.
+func (r *Report) placeTable(locate func(uint32) goalset.Goal, goals []uint32, most int) doc.Table {
 	columns := []doc.Column{{Title: "Where", Kind: doc.Place}, {Title: "What", Kind: doc.Code}, {Title: "Code", Kind: doc.Code}}
 	return list(goals, most, columns, func(goal uint32) []string {
-		s := r.spotAt(set.Locate(goal))
+		s := r.spotAt(locate(goal))
 		return []string{s.where, s.what, s.code}
 	})
 }

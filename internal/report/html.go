@@ -24,14 +24,14 @@ const (
 func (r *Report) HTML(w io.Writer) error {
 	chosen := r.in.Selection.Tests
 	p := page.Page{
-		Title: r.title(), Headline: r.headline(), Footnote: promise,
+		Title: r.title(), Headline: r.headline(), Footnote: r.promise(),
 		Noun: r.goalNoun(), Nouns: r.goalPlural(), NameTitle: r.nameTitle(),
 		Tiles: r.tiles(), Measures: r.pageMeasures(), Verdicts: r.verdicts(),
 		Notices: slices.Concat(r.missedSections(pageRows), r.commandSection(), r.costlySection(2*costlyTests)),
 		Curve:   r.curve(),
 		Chosen:  r.pageTests(), ChosenLeftOut: max(0, len(chosen)-pageTests),
 		Source: r.source(), SourceNote: r.sourceNote(),
-		Gaps: slices.Concat(r.lostSection(pageRows), r.sideLossSections(pageRows), r.untakenSections(pageRows), r.faultSections(pageRows)),
+		Gaps: r.gapSections(pageRows),
 		Heat: r.heatMap(), Trouble: r.troubleSections(pageRows),
 		Setup: slices.Concat(r.scopeSection(), r.settingsSection()),
 	}
@@ -51,6 +51,9 @@ func (r *Report) tiles() []page.Tile {
 	}
 	full, reduced := r.runTimes()
 	tiles = append(tiles, page.Tile{Label: "Run time", Value: duration(reduced), Note: "of " + duration(full)})
+	if s := r.mutants; s != nil {
+		tiles = append(tiles, page.Tile{Label: "Mutant kills kept", Value: comma(s.Reduced), Note: "of " + comma(s.Full)})
+	}
 	if s := r.score; s != nil {
 		tiles = append(tiles, page.Tile{Label: "Faults kept", Value: comma(s.Reduced), Note: fmt.Sprintf("of %s found", comma(s.Full))})
 	}

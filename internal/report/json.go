@@ -40,6 +40,7 @@ type results struct {
 	TimedOut  bool               `json:"timed_out"`
 	Verified  *bool              `json:"verified"`
 	Faults    *faultResult       `json:"faults,omitempty"`
+	Mutants   *mutantResult      `json:"mutants,omitempty"`
 	*runResult
 }
 
@@ -109,6 +110,15 @@ type faultResult struct {
 	Unsteady []listedTest `json:"unsteady"`
 }
 
+type mutantResult struct {
+	Total     int `json:"total"`
+	Invalid   int `json:"invalid"`
+	Unreached int `json:"unreached"`
+	Undecided int `json:"undecided"`
+	Full      int `json:"full"`
+	Reduced   int `json:"reduced"`
+}
+
 // MatrixJSON writes the part of results.json that a bare matrix has. Without names, a test's number is its name.
 func MatrixJSON(w io.Writer, m *setcover.Matrix, names []string, s setcover.Selection) error {
 	return pickResults(m, s, func(test int) testRef {
@@ -143,6 +153,7 @@ func (r *Report) JSON(w io.Writer) error {
 			out.Full.Missed = r.goalNames(v.Full.Missing)
 		}
 	}
+	out.Mutants = (*mutantResult)(r.mutants)
 	if s := r.score; s != nil {
 		out.Faults = &faultResult{
 			Total: s.Total, Full: s.Full, Reduced: s.Reduced, Lost: each(s.Lost, lossless), APFD: s.APFD,

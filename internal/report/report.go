@@ -11,6 +11,7 @@ import (
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/goal/verify"
+	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
@@ -31,6 +32,8 @@ type Input struct {
 	Verification *verify.Result
 	// Faults is nil if no faulty versions were tried.
 	Faults *faults.Findings
+	// Mutants is nil if none were made.
+	Mutants *mutant.Result
 
 	Root     string
 	Compiler string
@@ -53,8 +56,8 @@ type Advice struct {
 	// NotOptimal is for a pick that no search has tried to improve, and TimedOut for a search that was cut short.
 	NotOptimal, TimedOut string
 	// Required names the tests that every pick had to hold.
-	Required                                  string
-	LostFaults, ThrowBranches, KeepUnmeasured string
+	Required                                             string
+	LostFaults, Undecided, ThrowBranches, KeepUnmeasured string
 	// SideLosses is for lost code that was no goal, and CostByTime for a slow pick that was not chosen by its time.
 	SideLosses, CostByTime string
 	// Unmeasured goes by the reason why a test is unmeasured.
@@ -75,8 +78,9 @@ type Report struct {
 	tests *namedTests
 	// reaches holds the best coverage that is known for each number of tests.
 	reaches []reach
-	// score is nil without findings.
-	score *faults.Score
+	// These scores are nil without faulty versions, and without mutants.
+	score   *faults.Score
+	mutants *mutant.Score
 	// sources holds the lines of the files that have been quoted.
 	sources map[string][]string
 }
@@ -108,13 +112,16 @@ func New(ctx context.Context, in Input) (*Report, error) {
 	if in.Faults != nil {
 		r.score = new(in.Faults.Score(in.Selection.Tests))
 	}
+	if in.Mutants != nil {
+		r.mutants = new(in.Mutants.Score(in.Selection.Tests))
+	}
 	return r, nil
 }
 
 // testsToName lists the tests that a format may cite, beyond the unmeasured and the failing.
 func (r *Report) testsToName() [][]int {
 	sample, _ := r.heatSample()
-	lists := [][]int{r.in.Selection.Tests, r.code.exampleTests(), sample}
+	lists := [][]int{r.in.Selection.Tests, r.code.exampleTests(), sample, r.killers()}
 	if r.in.Faults != nil {
 		lists = append(lists, r.in.Faults.Unsteady)
 	}

@@ -30,12 +30,16 @@ func (r *Report) title() string {
 // document is the whole report, with at most the given number of rows to a list.
 func (r *Report) document(rows int) doc.Document {
 	return doc.Document{
-		Title: r.title(), Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: promise,
+		Title: r.title(), Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: r.promise(),
 		Sections: slices.Concat(
 			r.missedSections(rows), r.chosenSection(rows), r.commandSection(), r.costlySection(min(rows, pageRows)),
-			r.lostSection(rows), r.sideLossSections(rows), r.untakenSections(rows),
-			r.faultSections(rows), r.troubleSections(rows), r.scopeSection()),
+			r.gapSections(rows), r.troubleSections(rows), r.scopeSection()),
 	}
+}
+
+// gapSections list what the pick loses, and then what even the full suite misses.
+func (r *Report) gapSections(most int) []doc.Section {
+	return slices.Concat(r.lostSection(most), r.sideLossSections(most), r.untakenSections(most), r.mutantSections(most), r.faultSections(most))
 }
 
 func (r *Report) chosenSection(most int) []doc.Section {

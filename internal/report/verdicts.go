@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/setcover"
@@ -38,6 +39,7 @@ func (r *Report) verdicts() []doc.Verdict {
 		verdicts = append(verdicts, bad("Below fail-under", shortfall+"."))
 	}
 	verdicts = append(append(verdicts, r.optimality()), r.sideLossVerdicts()...)
+	verdicts = append(verdicts, r.mutantVerdicts()...)
 	if r.score != nil {
 		verdicts = append(verdicts, r.faultVerdict())
 	}
@@ -63,6 +65,9 @@ func (r *Report) verification() doc.Verdict {
 	return bad("Verification failed", doc.Clip(v.Failure(r.in.Goals), proseWidth)+". "+r.in.Advice.FailedVerification)
 }
 
+// refuted reports whether the verification failed.
+func (r *Report) refuted() bool { return r.in.Verification != nil && !r.in.Verification.Passed() }
+
 func (r *Report) chosenUnmeasured() int {
 	return len(slices.DeleteFunc(slices.Clone(r.in.Selection.Tests), func(test int) bool { return r.outcomeOf(test).unmeasured == "" }))
 }
@@ -83,8 +88,11 @@ func some[T any](items []T, name func(T) string) string {
 func (r *Report) optimality() doc.Verdict {
 	s := r.in.Selection
 	verdict := neutral(capitalize(proof(s, r.goalNoun())), r.bound())
+	if r.in.Goals.Has(goalset.Mutant) {
+		verdict.Title += " for the kills that were seen"
+	}
 	switch {
-	case r.in.Verification != nil && !r.in.Verification.Passed():
+	case r.refuted():
 		verdict.Title, verdict.Detail = "No proof", "the bound was worked out from measurements that the second run did not confirm."
 	case s.Optimal:
 		verdict.Level = doc.Good
@@ -141,6 +149,8 @@ func (r *Report) faultVerdict() doc.Verdict {
 	switch {
 	case s.Full == 0:
 		return caution("No fault found", "no test of the full suite tells a faulty version from the original.")
+	case len(s.Lost) == 0 && r.refuted():
+		return neutral("Faults", "as first measured, the reduced suite found every fault that the full suite found. "+apfd)
 	case len(s.Lost) == 0:
 		return good("No fault lost", "the reduced suite finds every fault that the full suite finds. "+apfd)
 	}

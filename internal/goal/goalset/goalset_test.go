@@ -7,6 +7,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/faults"
 )
 
@@ -31,6 +32,25 @@ func TestAListNumbersItsSetsStraightThrough(t *testing.T) {
 	want := []string{"p.c:2 branch 1 in main", "p.c:1 line", "p.c:3 line", "p.c:1 function main", "fault v2"}
 	if !slices.Equal(row, []uint32{1, 2, 4, 5, 7}) || !slices.Equal(names, want) {
 		t.Errorf("got the goals %v: %q", row, names)
+	}
+}
+
+func TestOnlyKillsThatHappenAgainAreVerified(t *testing.T) {
+	in := inputs()
+	in.Mutants = &mutant.Result{Mutants: []mutant.Mutant{
+		{Status: mutant.Survived}, {Status: mutant.Killed, KilledBy: []int{0, 1}}, {Status: mutant.Killed, KilledBy: []int{0}},
+		{Status: mutant.Invalid}, {Status: mutant.Killed, KilledBy: []int{1}},
+	}}
+	list := New(in, Function, Mutant)
+	predicted := list.FoundBy(nil, 1)
+	missing, err := list.Missing(&Rerun{KillMutants: func(claimed []int) ([]int, error) {
+		if !slices.Equal(claimed, []int{1, 4}) {
+			t.Errorf("the mutants %v are tried again", claimed)
+		}
+		return []int{1}, nil
+	}}, predicted)
+	if err != nil || list.Len() != 4 || !slices.Equal(predicted, []uint32{1, 3}) || !slices.Equal(missing, []uint32{3}) {
+		t.Errorf("of %v, %v are missing: %v", predicted, missing, err)
 	}
 }
 

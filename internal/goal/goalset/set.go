@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/faults"
 )
 
@@ -15,12 +16,13 @@ import (
 type Name string
 
 // kinds is in the order of a matrix's columns. Every set with Reached comes before the first with FoundBy.
-var kinds = []func(Inputs) Set{branches, taken100, lines, functions, hitCounts, conditions, faultyVersions}
+var kinds = []func(Inputs) Set{branches, taken100, lines, functions, hitCounts, conditions, faultyVersions, mutantKills}
 
 // Inputs are the results that goal sets are made from. All but Table may be nil.
 type Inputs struct {
-	Table  *coverage.Table
-	Faults *faults.Findings
+	Table   *coverage.Table
+	Faults  *faults.Findings
+	Mutants *mutant.Result
 }
 
 // Set is the goals of one kind, which it numbers from 0. All its lists of goals ascend.
@@ -84,6 +86,8 @@ type Rerun struct {
 	Each func(taken100 bool) iter.Seq2[coverage.Counts, error]
 	// FindFaults runs the tests on the faulty versions, and names those that they find.
 	FindFaults func() ([]string, error)
+	// KillMutants runs the tests on some mutants, and returns those that they kill. Both lists ascend.
+	KillMutants func(mutants []int) ([]int, error)
 }
 
 // Criteria lists the coverage criteria that users can choose from.
@@ -102,8 +106,8 @@ func Without(goals, others []uint32) []uint32 {
 	return slices.DeleteFunc(slices.Clone(goals), func(goal uint32) bool { return contains(others, goal) })
 }
 
-func contains(ascending []uint32, goal uint32) bool {
-	_, found := slices.BinarySearch(ascending, goal)
+func contains[N int | uint32](ascending []N, item N) bool {
+	_, found := slices.BinarySearch(ascending, item)
 	return found
 }
 

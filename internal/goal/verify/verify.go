@@ -30,6 +30,8 @@ type Job struct {
 	// FindFaults runs tests on the faulty versions, and names those that they
 	// find. It is called only if faults are goals.
 	FindFaults func([]suite.Test) ([]string, error)
+	// KillMutants runs the chosen tests on some mutants, and returns those that they kill.
+	KillMutants func(mutants []int) ([]int, error)
 	// Full runs the whole suite again too.
 	Full bool
 
@@ -79,8 +81,9 @@ func (v verifier) checkPick(ctx context.Context) (Check, error) {
 		}
 	}
 	rerun := &goalset.Rerun{
-		Each:       func(taken100 bool) iter.Seq2[coverage.Counts, error] { return v.countEach(ctx, measured, taken100) },
-		FindFaults: func() ([]string, error) { return v.FindFaults(chosen) },
+		Each:        func(taken100 bool) iter.Seq2[coverage.Counts, error] { return v.countEach(ctx, measured, taken100) },
+		FindFaults:  func() ([]string, error) { return v.FindFaults(chosen) },
+		KillMutants: v.KillMutants,
 	}
 	rerun.Total, err = v.count(ctx, stream(measured...), false, func(done int) { v.Progress(done, len(measured)) })
 	if err != nil {

@@ -1,0 +1,55 @@
+package goalset
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/mutant"
+	"covpipe/internal/text"
+)
+
+// Mutant makes a goal of each mutant that a test was seen to kill.
+const Mutant Name = "mutant"
+
+func mutantKills(in Inputs) Set {
+	result := cmp.Or(in.Mutants, &mutant.Result{})
+	var killed []int // The place of each goal's mutant in the result.
+	killedBy := map[int][]uint32{}
+	for i, m := range result.Mutants {
+		if m.Status == mutant.Killed {
+			for _, test := range m.KilledBy {
+				killedBy[test] = append(killedBy[test], uint32(len(killed)))
+			}
+			killed = append(killed, i)
+		}
+	}
+	return Set{
+		Name: Mutant, Len: len(killed), Noun: "mutant kill", Meaning: text.Count(len(killed), "mutant") + " that some test kills",
+		Locate:  func(goal uint32) Goal { return LocateMutant(result, killed[goal]) },
+		FoundBy: func(goals []uint32, test int) []uint32 { return append(goals, killedBy[test]...) },
+		Missing: func(r *Rerun, predicted []uint32) ([]uint32, error) {
+			if r.TotalOnly {
+				return nil, nil
+			}
+			claimed := make([]int, len(predicted))
+			for i, goal := range predicted {
+				claimed[i] = killed[goal]
+			}
+			confirmed, err := r.KillMutants(claimed)
+			return slices.DeleteFunc(predicted, func(goal uint32) bool { return contains(confirmed, killed[goal]) }), err
+		},
+	}
+}
+
+// LocateMutant describes one of a result's mutants, whether or not it is a goal.
+func LocateMutant(result *mutant.Result, index int) Goal {
+	m := &result.Mutants[index]
+	oneLine := func(code string) string { return strings.Join(strings.Fields(code), " ") }
+	return Goal{
+		File: &coverage.File{Path: m.Path, Text: result.Sources[m.Path]}, Line: m.Start.Line,
+		What: fmt.Sprintf("mutant %d: %s → %s", index+1, oneLine(m.Original), oneLine(m.Replacement)),
+	}
+}
