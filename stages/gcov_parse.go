@@ -33,6 +33,8 @@ var scopeAdvice = advice{
 	coverage.ErrUnusedInclude: "gcov-parse.include: %w; patterns start at the pipeline file's folder",
 	coverage.ErrUnusedExclude: "gcov-parse.exclude: %w",
 	coverage.ErrCasesInScope:  "%w; name the code under test in gcov-parse.include, or the tests in gcov-parse.exclude",
+	coverage.ErrUnlinked:      "%w; if that is as it should be, say so in gcov-parse.exclude",
+	coverage.ErrNeverRan:      "%w; to name a program for each test use load-tests.shell, or else narrow instrument.binary or gcov-parse.exclude",
 	coverage.ErrNewCompiler:   "%w; the rerun stage checks the result against its own gcov",
 }
 
@@ -60,6 +62,9 @@ func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
 				return pickErr
 			}
 			return fmt.Errorf("%w; see why with: %s", err, reproducer(c, program(), runs().Settings, tests().Form)(first[0]))
+		}
+		if idle := decoder.NeverRan(); idle != nil && err == nil {
+			warning.Addf(c, "%v", scopeAdvice.add(idle))
 		}
 		return err
 	}}

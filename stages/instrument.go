@@ -103,7 +103,7 @@ func (o *instrumentOptions) build(c *stage.Context) (*build.Result, error) {
 	c.Status("building")
 	return builder.Build(c, build.Job{
 		Root: c.Root, Dir: filepath.Join(c.Dir, "program"), Cache: pathname.Resolved(c.Cache), Ignore: c.Own(),
-		Gcov: o.Gcov, Jobs: c.Jobs, Progress: c.Progress,
+		Gcov: o.Gcov, Force: c.Force, Jobs: c.Jobs, Progress: c.Progress,
 	})
 }
 

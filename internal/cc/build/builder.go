@@ -47,6 +47,8 @@ type Job struct {
 	Ignore []string
 	// Gcov overrides the search for the compiler's gcov.
 	Gcov string
+	// Force compiles every source of a Recipe. Other builders leave that choice to their build tool.
+	Force bool
 	// Jobs is how many compilers run at once; zero means one for each core.
 	Jobs int
 	// Progress may be nil, and may be called from many goroutines.
@@ -138,10 +140,10 @@ func safeName(path string) string {
 func stem(path string) string { return pathname.WithExt(filepath.Base(path), "") }
 
 // addObject copies a unit's notes into the job's folder, since the next build overwrites them.
-func (j Job) addObject(p *Program, source string, notes []byte, counters, dir string) error {
-	path := filepath.Join(j.Dir, "obj", fmt.Sprintf("%d-%s.gcno", len(p.Objects)+1, safeName(source)))
-	p.Objects = append(p.Objects, Object{Notes: path, Counters: filepath.Clean(counters), Dir: dir})
-	return writeFile(path, notes)
+func (j Job) addObject(p *Program, source string, notes []byte, o Object) error {
+	o.Notes = filepath.Join(j.Dir, "obj", fmt.Sprintf("%d-%s.gcno", len(p.Objects)+1, safeName(source)))
+	p.Objects = append(p.Objects, o)
+	return writeFile(o.Notes, notes)
 }
 
 // writeFile also makes the folders above the file.

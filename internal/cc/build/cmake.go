@@ -22,11 +22,11 @@ type CMake Project
 
 // Build configures and builds the project in the job's cache.
 func (c CMake) Build(ctx context.Context, job Job) (*Result, error) {
-	b, err := startProject(ctx, job, c.Settings, c.variable("CMAKE_C_COMPILER"), c.variable("CMAKE_CXX_COMPILER"))
+	b, err := startProject(ctx, job, FromCMake, c.Settings, c.variable("CMAKE_C_COMPILER"), c.variable("CMAKE_CXX_COMPILER"))
 	if err != nil {
 		return nil, err
 	}
-	return b.buildInTree(ctx, Project(c), c, FromCMake, "CMakeLists.txt")
+	return b.buildInTree(ctx, Project(c), c, "CMakeLists.txt")
 }
 
 // variable gives the value of the last -DNAME=value or -DNAME:TYPE=value.

@@ -25,7 +25,7 @@ type Command struct {
 
 // Build runs the command, and checks that what it made is instrumented throughout and up to date.
 func (c Command) Build(ctx context.Context, job Job) (*Result, error) {
-	b, err := startProject(ctx, job, c.Settings, "", "")
+	b, err := startProject(ctx, job, FromCommand, c.Settings, "", "")
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (c Command) run(ctx context.Context, b *projectBuild, mayRetry bool) (resul
 	if err := b.run(ctx, "the build command "+strconv.Quote(c.Script), "/bin/sh", "-c", c.Script); err != nil {
 		return nil, err
 	}
-	made := product{system: FromCommand, tree: b.Root, named: len(c.Binaries) > 0, mayRetry: mayRetry}
+	made := product{tree: b.Root, named: len(c.Binaries) > 0, mayRetry: mayRetry}
 	units, links := b.wrappers.Records.All()
 	// The command may leave the root, as `make -C ..` does.
 	folders := []string{b.Root}

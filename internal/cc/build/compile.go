@@ -74,7 +74,7 @@ func (b *sourceBuild) compile(ctx context.Context, u record.Unit) (*record.Compi
 			b.program.Compiler.Identity(), b.digests.Of(u.Compiler[0]), b.headers.visible(u, files))
 	}
 	old := record.Load[record.Compiled](saved)
-	if old != nil && old.Settings == settings(old.Files) && old.Digest == record.DigestFile(u.Object) &&
+	if !b.Force && old != nil && old.Settings == settings(old.Files) && old.Digest == record.DigestFile(u.Object) &&
 		old.NotesDigest == record.DigestFile(notes) && slices.EqualFunc(old.Files, old.Contents, b.holds) {
 		return old, nil
 	}

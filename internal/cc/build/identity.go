@@ -62,7 +62,7 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 	digest := func(lists ...[]string) string {
 		return record.Digest(anywhere.Replace(strings.Join(slices.Concat(lists...), "\x00")))
 	}
-	setup := append(in.prebuilt, digest([]string{p.Compiler.Identity(), p.Gcov.Version}, p.Binaries))
+	setup := append(in.prebuilt, digest([]string{p.Compiler.Identity(), p.Gcov.Version}, p.Binaries, p.Unlinked))
 	var contents []string
 	p.Digests = map[string]string{}
 	for _, c := range units {

@@ -38,7 +38,7 @@ type inspection struct {
 
 // A foundObject is a translation unit whose counters are in an image.
 type foundObject struct {
-	counters string
+	counters, holder string
 	// data is the content of the notes file.
 	data  []byte
 	notes *gcov.Notes
@@ -78,7 +78,8 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 		}
 	}
 	for _, o := range in.sortedObjects() {
-		if err := b.addObject(p, o.counters, o.data, o.counters, o.unit.Dir); err != nil {
+		object := Object{Counters: filepath.Clean(o.counters), Dir: o.unit.Dir, Holder: o.holder}
+		if err := b.addObject(p, o.counters, o.data, object); err != nil {
 			return nil, err
 		}
 	}
@@ -145,6 +146,9 @@ func (in *inspection) loadObjects(ctx context.Context) error {
 					units = []*record.Compiled{in.guessUnit(o)}
 				}
 				o.unit, in.objects[counters], in.units = units[0], o, append(in.units, units...)
+				o.holder = image.Path
+			} else {
+				in.objects[counters].holder = ""
 			}
 			if in.objects[counters].notes.Counters() > 0 && slices.Contains(image.Mismatched, counters) {
 				return in.leftover("%s does not belong to %s: its source was compiled again after linking, or twice under one name",

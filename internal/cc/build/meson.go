@@ -19,11 +19,11 @@ type Meson Project
 
 // Build configures and builds the project in the job's cache.
 func (m Meson) Build(ctx context.Context, job Job) (*Result, error) {
-	b, err := startProject(ctx, job, m.Settings, "", "")
+	b, err := startProject(ctx, job, FromMeson, m.Settings, "", "")
 	if err != nil {
 		return nil, err
 	}
-	return b.buildInTree(ctx, Project(m), m, FromMeson, "meson.build")
+	return b.buildInTree(ctx, Project(m), m, "meson.build")
 }
 
 // A mesonTarget is an item of meson-info/intro-targets.json.

@@ -67,6 +67,8 @@ type Object struct {
 	Counters string
 	// Dir is where the compiler ran. Clang's notes do not say.
 	Dir string
+	// Holder is the program or library that holds the unit. It is empty if several do, or for a list of sources.
+	Holder string
 }
 
 // Files lists the program's sources and headers, each once and sorted. The system's headers are left out.

@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 
 	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/cc/wrapper"
 	"covpipe/internal/subprocess"
@@ -21,12 +23,12 @@ import (
 // A projectBuild is one run of a project's own build system, through the wrappers.
 type projectBuild struct {
 	Job
+	system   System
 	wrappers *wrapper.Set
 }
 
 // A product is what a build system left.
 type product struct {
-	system       System
 	tree, config string
 	binaries     []string
 	// named is set if the user chose the binaries. Each must then have counters.
@@ -39,13 +41,14 @@ type product struct {
 }
 
 // startProject installs the wrappers. The compilers cc and cxx may be empty; those in the settings overrule them.
-func startProject(ctx context.Context, job Job, s Settings, cc, cxx string) (*projectBuild, error) {
+func startProject(ctx context.Context, job Job, system System, s Settings, cc, cxx string) (*projectBuild, error) {
 	cc, cxx = cmp.Or(s.Compiler, cc), cmp.Or(s.Compiler, cxx)
 	if cc == "" && cxx == "" {
 		cc, cxx = variable("CC"), variable("CXX")
 	}
 	o := wrapper.Settings{
-		Root: job.Root, Cache: job.Cache, Replace: s.Compiler != "",
+		Root: job.Root, Cache: job.Cache, Records: record.Store(filepath.Join(job.Cache, "records-v2", string(system))),
+		Replace:    s.Compiler != "",
 		Conditions: s.Conditions, Flags: userFlags(s.Flags), LinkFlags: userFlags(s.LinkFlags),
 	}
 	var err error
@@ -56,7 +59,7 @@ func startProject(ctx context.Context, job Job, s Settings, cc, cxx string) (*pr
 		return nil, err
 	}
 	wrappers, err := wrapper.Install(o)
-	return &projectBuild{job, wrappers}, err
+	return &projectBuild{job, system, wrappers}, err
 }
 
 // run calls a build tool, with the wrappers in place. If it fails, the error quotes the end of its output.

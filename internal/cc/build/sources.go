@@ -223,7 +223,7 @@ func (b *sourceBuild) result() (*Result, error) {
 	for _, u := range b.units {
 		units = append(units, u.Unit)
 		if notes, err := os.ReadFile(u.Notes); err == nil && flags.LanguageOf(u.Source).Measured() {
-			if err := b.addObject(p, u.Source, notes, objfile.CountersOf(u.Notes), b.Root); err != nil {
+			if err := b.addObject(p, u.Source, notes, Object{Counters: objfile.CountersOf(u.Notes), Dir: b.Root}); err != nil {
 				return nil, err
 			}
 		}

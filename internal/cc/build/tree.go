@@ -55,7 +55,6 @@ type tree struct {
 	*projectBuild
 	Project
 	generator
-	system      System
 	dir, source string
 	// settings identifies all that the tree would remember of covpipe's choices.
 	settings string
@@ -71,15 +70,15 @@ type seal struct {
 func sealOf(tree string) string { return filepath.Join(tree, "covpipe-seal") }
 
 // buildInTree builds a project with the program named like its system. topFile is the build file that must be there.
-func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, system System, topFile string) (*Result, error) {
-	t := &tree{projectBuild: b, Project: p, generator: g, system: system, dir: filepath.Join(b.Cache, string(system))}
+func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, topFile string) (*Result, error) {
+	t := &tree{projectBuild: b, Project: p, generator: g, dir: filepath.Join(b.Cache, string(b.system))}
 	t.source = strings.TrimSuffix(pathname.Abs(b.Root, p.Source), "/"+topFile)
 	if !pathname.IsFile(filepath.Join(t.source, topFile)) {
 		return nil, cause.Errorf(ErrNoProject, "there is no %s in %s", topFile, t.source)
 	}
-	tool, err := exec.LookPath(string(system))
+	tool, err := exec.LookPath(string(b.system))
 	if err != nil {
-		return nil, fmt.Errorf("%s was not found; install it, or add its folder to PATH", system)
+		return nil, fmt.Errorf("%s was not found; install it, or add its folder to PATH", b.system)
 	}
 	t.settings = record.Digest(fmt.Sprint(tool, record.Modified(tool).UTC(), t.dir, t.source, b.wrappers.Digest, Variables()), record.Digest(p.Args...))
 
@@ -161,7 +160,7 @@ func (t *tree) watchSources(ctx context.Context) func() {
 
 // collect goes by the list of targets, since the tree keeps the files of those that were removed.
 func (t *tree) collect(ctx context.Context, m model) (made product, err error) {
-	made = product{system: t.system, tree: t.dir, config: m.config, named: len(t.Binaries) > 0, scripts: m.scripts}
+	made = product{tree: t.dir, config: m.config, named: len(t.Binaries) > 0, scripts: m.scripts}
 	if made.survey, err = takeSurvey(ctx, []string{pathname.Resolved(t.source)}, t.Ignore, false); err != nil {
 		return made, err
 	}

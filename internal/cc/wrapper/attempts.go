@@ -101,7 +101,8 @@ func (c *call) ifCompiling(added []string) []string {
 // A build may count on an error, so one that covpipe did not cause must stand.
 func (c *call) passesPlainly() bool {
 	return !slices.ContainsFunc(c.Sources, func(source flags.Source) bool {
-		return c.command(slices.Concat(c.flagsOf(source), c.own.Words(), []string{"-fsyntax-only", source.Path})).Run() != nil
+		check := []string{"-fsyntax-only", "-Wno-unused-command-line-argument", source.Path}
+		return c.command(slices.Concat(c.flagsOf(source), c.own.Words(), check)).Run() != nil
 	})
 }
 

@@ -27,6 +27,8 @@ import (
 type Settings struct {
 	// Root is the project's folder, and Cache a folder of covpipe's that lasts from run to run.
 	Root, Cache string
+	// Records is where the wrappers leave what they did.
+	Records record.Store
 	// C and CXX are what the build gets as CC and CXX.
 	C, CXX toolchain.Compiler
 	// Replace makes those two run also where a Makefile calls gcc or clang by name.
@@ -42,7 +44,6 @@ type Set struct {
 	Settings
 	// Dir holds the scripts. Libraries is a folder that is last on the search path of all that they link.
 	Dir, Libraries string
-	Records        record.Store
 	Support        Support
 	// Digest changes with anything that makes the wrappers compile in another way.
 	Digest string
@@ -60,7 +61,6 @@ func Install(o Settings) (*Set, error) {
 	o.Flags, o.LinkFlags = o.Flags.Rooted(o.Root), o.LinkFlags.Rooted(o.Root)
 	s := &Set{
 		Settings: o, Dir: filepath.Join(o.Cache, "wrappers"), Libraries: filepath.Join(o.Cache, "libraries"),
-		Records:  record.Store(filepath.Join(o.Cache, "records-v2")),
 		Digest:   record.Digest(o.Root, o.C.Identity(), o.CXX.Identity(), fmt.Sprintf("%q %q %t", o.Flags, o.LinkFlags, o.Conditions)),
 		Commands: o.commands(),
 	}

@@ -51,7 +51,10 @@ func wrap(settings, name string, args []string) error {
 		return err
 	}
 	language := languageOf(strings.Join(compiler, " "), c.Sources)
-	c.own = append(s.Flags.For(language), s.Support.HeaderFlags(language)...)
+	c.own = s.Flags.For(language)
+	if len(c.Sources) > 0 {
+		c.own = append(c.own, s.Support.HeaderFlags(language)...)
+	}
 	switch {
 	case !c.HasInput, !c.Links() && !c.compilesCode():
 		return c.become(args)

@@ -26,7 +26,7 @@ const forkHeader = "covpipe-fork.h"
 // InstallSupport writes the folder into a cache.
 func InstallSupport(cache string) (Support, error) {
 	s := Support(filepath.Join(cache, "support"))
-	if err := errors.Join(csrc.Write(s.path("src")), os.MkdirAll(s.path("include"), 0o777)); err != nil {
+	if err := errors.Join(csrc.Write(s.path("src")), os.MkdirAll(s.path("include"), 0o777), os.MkdirAll(s.path("borrowed"), 0o777)); err != nil {
 		return s, err
 	}
 	header := s.path("include", forkHeader)

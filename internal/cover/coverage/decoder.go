@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
@@ -32,6 +33,8 @@ type Decoder struct {
 	lastLines map[int]int
 	warnings  []error
 	tallies   sync.Pool
+	// ran says of each object whether a decoded run has counters of it.
+	ran []atomic.Bool
 }
 
 type object struct {
@@ -60,7 +63,7 @@ const omitted index = -1
 // NewDecoder reads the program's notes and sources, and lays out what is in scope.
 func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
 	sources := newSources(p, s)
-	d := &Decoder{program: p, objects: make([]object, len(p.Objects))}
+	d := &Decoder{program: p, objects: make([]object, len(p.Objects)), ran: make([]atomic.Bool, len(p.Objects))}
 	release := 0
 	for i, o := range p.Objects {
 		notes, _, err := readNotes(o)
@@ -78,7 +81,8 @@ func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
 		return nil, sources.nothingInScope()
 	}
 	d.table.Scope = sources.describe()
-	d.warnings = slices.Concat(sources.warnings(), caseWarnings(d.table, s), toolchainWarnings(p, s, release))
+	unlinked := sources.unlinkedWarnings()
+	d.warnings = slices.Concat(unlinked, sources.warnings(), caseWarnings(d.table, s), toolchainWarnings(p, s, release))
 	d.tallies.New = func() any { return newTally(d.table) }
 	return d, nil
 }
@@ -140,6 +144,9 @@ func (d *Decoder) addProfile(t *tally, p gcov.Profile) error {
 		p = rest
 		if record.Object >= uint64(len(d.objects)) {
 			return gcov.ErrProfile
+		}
+		if ran := &d.ran[record.Object]; !ran.Load() {
+			ran.Store(true)
 		}
 		routines := d.objects[record.Object].byFunction
 		if record.Function >= uint64(len(routines)) || routines[record.Function] == nil {

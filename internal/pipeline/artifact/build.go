@@ -56,6 +56,7 @@ type storedObject struct {
 	Notes    string `cbor:"Notes"`
 	Counters string `cbor:"Counters"`
 	Dir      string `cbor:"Dir"`
+	Holder   string `cbor:"Holder"`
 }
 
 type storedCompiler struct {
