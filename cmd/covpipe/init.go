@@ -1,64 +1,59 @@
 package main
 
 import (
-	_ "embed"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/glob"
+	"covpipe/internal/pipeline/starter"
 )
-
-//go:embed starter.yaml
-var starter string
 
 func initCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "init SOURCE...",
-		Short:   "Write a commented pipeline.yaml for these sources",
-		Example: "  covpipe init p.cpp",
+		Use:   "init [SOURCE...]",
+		Short: "Write a commented pipeline.yaml for this folder's project, or for these sources",
+		Long: "With no argument, init recognises CMake, Meson, autotools, a Makefile, loose sources and a fuzz target with its corpus.\n" +
+			"It finds the tests, and says what it chose and what to check. It never overwrites a file.",
+		Example: "  covpipe init\n  covpipe init p.cpp",
 		RunE: func(cmd *cobra.Command, sources []string) error {
-			if len(sources) == 0 {
-				return errors.New("name the program's C or C++ sources, as in `covpipe init p.cpp`")
-			}
-			root, err := os.Getwd()
-			if err != nil {
-				return failed(err)
-			}
-			files, err := glob.Files(root, sources)
+			plan, err := planFor(cmd.Context(), sources)
 			if err != nil {
 				return err
 			}
-			if err := (build.Recipe{Sources: files}).Check(); err != nil {
+			if err := writeNew(defaultFile, plan.File); err != nil {
 				return err
 			}
-			if err := writeNew(defaultFile, strings.ReplaceAll(starter, "SOURCES", yamlList(sources))); err != nil {
-				return err
-			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. Check that `values` is what the program reads, then: covpipe run\n", defaultFile)
+			lines := slices.Concat([]string{"Wrote " + defaultFile + "."}, plan.Choices, plan.Edits)
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\nThen: covpipe run\n", strings.Join(lines, "\n  "))
 			return failed(err)
 		},
 	}
 }
 
-var plainPath = regexp.MustCompile(`^[\w./][\w./-]*\.[A-Za-z]+$`)
-
-// yamlList relies on YAML's double quotes taking every escape that Go writes.
-func yamlList(paths []string) string {
-	items := make([]string, len(paths))
-	for i, path := range paths {
-		if items[i] = path; !plainPath.MatchString(path) {
-			items[i] = strconv.Quote(path)
-		}
+func planFor(ctx context.Context, sources []string) (starter.Plan, error) {
+	root, err := os.Getwd()
+	if err != nil {
+		return starter.Plan{}, failed(err)
 	}
-	return "[" + strings.Join(items, ", ") + "]"
+	if len(sources) == 0 {
+		return starter.ForProject(ctx, root)
+	}
+	files, err := glob.Files(root, sources)
+	if err != nil {
+		return starter.Plan{}, err
+	}
+	if err := (build.Recipe{Sources: files}).Check(); err != nil {
+		return starter.Plan{}, err
+	}
+	return starter.ForSources(ctx, root, sources, files)
 }
 
 func writeNew(path, content string) error {

@@ -87,7 +87,7 @@ func (p project) useSources(flags string) []string {
 	}
 	testenv.Write(p, p.path("pipeline.yaml"), `stages:
   - load-tests: {lines: tests.txt}
-  - instrument: {sources: `+yamlList(sources)+`, flags: [`+flags+`]}
+  - instrument: {sources: ["`+strings.Join(sources, `", "`)+`"], flags: [`+flags+`]}
   - run-per-test: {timeout: 5m}
   - gcov-parse
   - matrix: {export: true}

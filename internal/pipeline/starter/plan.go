@@ -1,0 +1,123 @@
+// Package starter looks at a project and writes its first pipeline file.
+package starter
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"covpipe/internal/text"
+)
+
+//go:embed *.yaml
+var templates embed.FS
+
+// Plan is a pipeline file, with what its reader should know.
+type Plan struct {
+	File string
+	// Choices say what was found and chosen, and Edits what the user should check or change.
+	Choices, Edits []string
+}
+
+// draft is a plan that is being made. The templates read its exported fields.
+type draft struct {
+	Plan
+	*project
+	template string
+
+	Build, Suite, Run stage
+	Sources, Exclude  []string
+}
+
+// stage is one step of the pipeline. Its options are lines of YAML.
+type stage struct {
+	Name    string
+	Options []string
+}
+
+func (s *stage) set(option, value string) { s.Options = append(s.Options, option+": "+value) }
+
+func (d *draft) chose(format string, args ...any) {
+	d.Choices = append(d.Choices, text.Printable(fmt.Sprintf(format, args...)))
+}
+
+func (d *draft) edit(format string, args ...any) {
+	d.Edits = append(d.Edits, text.Printable(fmt.Sprintf(format, args...)))
+}
+
+func newDraft(p *project) *draft {
+	// Instrumented code is slow, and a test that people wrote may try to use up all memory.
+	run := stage{Name: "run-per-test", Options: []string{"timeout: 5m", "memory: 4GB"}}
+	return &draft{project: p, template: "suite.yaml", Build: stage{Name: "instrument"}, Run: run}
+}
+
+// ForProject plans for whatever is in a folder.
+func ForProject(ctx context.Context, root string) (Plan, error) {
+	p, err := openProject(ctx, root)
+	if err != nil {
+		return Plan{}, err
+	}
+	d := newDraft(p)
+	if len(d.sources) == 0 {
+		return Plan{}, errors.New("there is no C or C++ file here; run `covpipe init` in the project's top folder")
+	}
+	if err := d.choose(ctx); err != nil {
+		return Plan{}, err
+	}
+	return d.finish()
+}
+
+// ForSources plans for one program. The patterns are as the user gave them, and files are their matches.
+func ForSources(ctx context.Context, root string, patterns, files []string) (Plan, error) {
+	d := newDraft(&project{root: root})
+	d.addSources(files)
+	targets := d.paths(func(s source) bool { return s.isFuzzTarget })
+	d.compile(patterns, files)
+	if len(targets) == 0 {
+		d.generateInputs()
+		return d.finish()
+	}
+	around, err := openProject(ctx, root)
+	if err != nil {
+		return Plan{}, err
+	}
+	d.reduceCorpus(targets[0], around.corpusOf(targets[0]))
+	return d.finish()
+}
+
+func (d *draft) finish() (Plan, error) {
+	t, err := template.New(d.template).Funcs(template.FuncMap{"list": list}).ParseFS(templates, "*.yaml")
+	if err != nil {
+		return Plan{}, err
+	}
+	var file strings.Builder
+	err = t.Execute(&file, d)
+	d.File = file.String()
+	return d.Plan, err
+}
+
+var plainWord = regexp.MustCompile(`^(-\w|[A-Za-z_./])[\w./=+-]*$`)
+
+// scalar relies on YAML's double quotes taking every escape that Go writes.
+func scalar(s string) string {
+	if plainWord.MatchString(s) && !strings.EqualFold(s, "null") {
+		return s
+	}
+	return strconv.Quote(s)
+}
+
+func list(items []string) string {
+	quoted := make([]string, len(items))
+	for i, item := range items {
+		quoted[i] = scalar(item)
+	}
+	return "[" + strings.Join(quoted, ", ") + "]"
+}
+
+// some names the first few items for a person.
+func some(items []string) string { return text.Some(items, 4) }

@@ -1,0 +1,121 @@
+package starter
+
+import (
+	"strings"
+	"testing"
+
+	"covpipe/internal/testenv"
+)
+
+const (
+	program  = "int main(int argc, char **argv) { return argv[1][0]; }\n"
+	fuzzer   = "#include \"lib.h\"\nint LLVMFuzzerTestOneInput(const char *data, long size)\n{ return 0; }\n"
+	gtestUse = "#include <gtest/gtest.h>\n"
+)
+
+type files = map[string]string
+
+func TestChoices(t *testing.T) {
+	for name, test := range map[string]struct {
+		files     files
+		want, not []string
+	}{
+		"CMake with a vendored GoogleTest, and an old build tree": {
+			files: files{
+				"CMakeLists.txt": `option(X_BUILD_TESTS "Tests" OFF) option(X_USE_SYSTEM_GTEST "" OFF) option(X_NO_TESTS "" OFF)`,
+				"src/a.cc":       "", "src/a_test.cc": gtestUse, "src/latest.cc": "", "third_party/z/z.c": "", "test/b.cc": gtestUse,
+				"test/g/include/gtest/gtest.h": "", "build/CMakeCache.txt": "", "build/test/made.c": "",
+			},
+			want: []string{
+				"cmake: {source: ., args: [-DX_BUILD_TESTS=ON]}", "framework: gtest", "exclude: [src/a_test.cc, test, third_party]",
+				"criterion: [branch, line, function]", "cost: time", "unmeasured: keep", "# - mutate",
+			},
+		},
+		"CTest before a corpus": {
+			files: files{"CMakeLists.txt": "ADD_TEST (a a)", "lib.c": "", "fuzz/f.c": fuzzer, "fuzz/corpus/1": ""},
+			want:  []string{"cmake: .", "framework: ctest"},
+		},
+		"a vendored library's tests do not count": {
+			files: files{"CMakeLists.txt": "add_test(a a)", "lib.c": "", "vendor/x/tests/t.cc": gtestUse},
+			want:  []string{"framework: ctest"},
+		},
+		"the build system that has the tests": {
+			files: files{
+				"CMakeLists.txt": "", "meson.build": "subdir('t')", "t/meson.build": "  test('a', a)", "lib.c": "",
+				"meson_options.txt": "option('tests', type : 'feature', value : 'auto')",
+			},
+			want: []string{"meson: {source: ., args: [-Dtests=enabled]}", "framework: meson"},
+		},
+		"automake": {
+			files: files{"configure.ac": "", "Makefile.am": "TESTS = a b", "lib.c": ""},
+			want:  []string{"autoreconf -i", "./configure", "framework: automake"}, not: []string{"make clean"},
+		},
+		"automake whose one test drives scripts, built before": {
+			files: files{
+				"configure.ac": "", "configure": "", "Makefile.am": "TESTS = tests/all.test\n", "p.c": program, "p.o": "",
+				"tests/all.test": "", "tests/1.sh": "", "tests/2.sh": "",
+			},
+			want: []string{`scripts: "tests/*.sh"`, "make clean"}, not: []string{"autoreconf"},
+		},
+		"an interpreter's scripts, less their driver": {
+			files: files{"makefile": "p:", "lua.c": program, "testes/a.lua": "", "testes/b.lua": "", "testes/all.lua": ""},
+			want:  []string{"build: make\n", `scripts: "testes/*.lua"`, "exclude: [testes/all.lua]", "interpreter: lua", "dir: testes"},
+		},
+		"input files, without the expected output": {
+			files: files{"p.c": program, "tests/1.in": "", "tests/2.in": "", "tests/1.out": "", "tests/2.out": "", "tests/3.out": ""},
+			want:  []string{`files: "tests/*.in"`, `args: ["@@"]`},
+		},
+		"the programs that make check needs": {
+			files: files{
+				"Makefile": "T = tests/a tests/b\n.PHONY: all check\nall: lib.a\ncheck: all $(T) tests/run.sh\n\tfalse\n",
+				"lib.c":    "", "tests/a.c": program, "tests/run.sh": "",
+			},
+			want: []string{`build: "make lib.a tests/a tests/b"`, `list: "ls tests/a tests/b"`},
+		},
+		"a fuzz target with the corpus of its name": {
+			files: files{
+				"fuzz/parse.c": fuzzer, "fuzz/corpus/other/1": "", "fuzz/corpus/parse/1": "", "src/lib.c": "#include <math.h>",
+				"include/lib.h": "", "src/main.c": program, "Makefile": "",
+			},
+			want: []string{"files: fuzz/corpus/parse\n", "sources: [fuzz/parse.c, src/lib.c]", "flags: [-Iinclude]", "link-flags: [-lm]"},
+			not:  []string{"generate-inputs", "cost: time"},
+		},
+		"loose sources with GoogleTest": {
+			files: files{"lib.cc": "", "main.cc": program, "cases.cc": gtestUse},
+			want:  []string{"sources: [cases.cc, lib.cc]", "link-flags: [-lgtest_main, -lgtest, -pthread]", "exclude: [cases.cc]"},
+		},
+		"a program without tests": {
+			files: files{"p.c": program, "null.c": "", "a #1.c": ""},
+			want:  []string{"generate-inputs", `sources: [p.c, "a #1.c", null.c]`},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan, err := ForProject(t.Context(), testenv.Files(t, test.files))
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, text := range test.want {
+				if !strings.Contains(plan.File, text) {
+					t.Errorf("no %q in\n%s", text, plan.File)
+				}
+			}
+			for _, text := range test.not {
+				if strings.Contains(plan.File, text) {
+					t.Errorf("%q is in\n%s", text, plan.File)
+				}
+			}
+		})
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	for want, content := range map[string]files{
+		"no C or C++ file":            {"README": ""},
+		"several programs here (a.c,": {"a.c": program, "b.c": program},
+		"main function":               {"lib.c": ""},
+	} {
+		if _, err := ForProject(t.Context(), testenv.Files(t, content)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

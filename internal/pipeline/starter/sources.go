@@ -1,0 +1,78 @@
+package starter
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// libraries says what to link with where a source includes a header from the system.
+var libraries = []struct{ header, flags string }{
+	{"gmock/gmock.h", "-lgmock"},
+	{"gtest/gtest.h", "-lgtest_main -lgtest -pthread"},
+	{"gmock/gmock.h", "-lgtest_main -lgtest -pthread"},
+	{"catch2/catch_test_macros.hpp", "-lCatch2Main -lCatch2"},
+	{"catch2/catch_all.hpp", "-lCatch2Main -lCatch2"},
+	{"pthread.h", "-pthread"},
+	{"math.h", "-lm"},
+}
+
+// compile builds a list of sources, which the pipeline file names by the patterns.
+func (d *draft) compile(patterns, files []string) {
+	d.Sources = patterns
+	d.Build.set("sources", list(patterns))
+	var flags, linkFlags []string
+	for _, s := range d.sources {
+		if !slices.Contains(files, s.path) && (!s.isHeader || s.role == vendored) {
+			continue
+		}
+		for _, header := range s.includes {
+			if folder, own := d.includeFolder(s, header); own && folder != "" {
+				flags = addNew(flags, "-I"+folder)
+			}
+		}
+		for _, library := range libraries {
+			if _, own := d.includeFolder(s, library.header); !own && slices.Contains(s.includes, library.header) {
+				linkFlags = addNew(linkFlags, strings.Fields(library.flags)...)
+			}
+		}
+	}
+	if flags != nil {
+		d.Build.set("flags", list(flags))
+	}
+	if linkFlags != nil {
+		d.Build.set("link-flags", list(linkFlags))
+	}
+}
+
+// includeFolder finds a header in the project. The folder is empty if the compiler finds the header by itself.
+func (p *project) includeFolder(from source, header string) (folder string, own bool) {
+	for _, s := range p.sources {
+		if s.path == path.Join(path.Dir(from.path), header) {
+			return "", true
+		}
+		if rest, ok := strings.CutSuffix("/"+s.path, "/"+header); ok && !own {
+			folder, own = path.Clean("."+rest), true
+		}
+	}
+	return folder, own
+}
+
+// uses reports whether other code includes the header that belongs to a vendored source.
+func (p *project) uses(unit source) bool {
+	return slices.ContainsFunc(p.sources, func(s source) bool {
+		return s.role != vendored && slices.ContainsFunc(s.includes, func(header string) bool { return stem(header) == stem(unit.path) })
+	})
+}
+
+// stem is a file's name without its folder and its extension.
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+
+func addNew(list []string, items ...string) []string {
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}

@@ -1,0 +1,149 @@
+package starter
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"covpipe/internal/suite"
+	"covpipe/internal/suite/runner"
+	"covpipe/internal/text"
+)
+
+// Each method named use... sets the suite if the project has that kind of tests, and reports whether it did.
+
+// framework is the one that most of the project's tests include, or nil.
+func (p *project) framework() (commonest *runner.Runner) {
+	users := map[*runner.Runner]int{}
+	for _, s := range p.sources {
+		if r := s.framework; r != nil && s.role == test {
+			users[r]++
+			if users[r] > users[commonest] {
+				commonest = r
+			}
+		}
+	}
+	return commonest
+}
+
+func (d *draft) useFramework() bool {
+	r := d.framework()
+	if r != nil {
+		d.discover(r.Form, "the test programs hold")
+	}
+	return r != nil
+}
+
+func (d *draft) discover(form suite.Form, origin string) {
+	d.Suite = stage{Name: "discover-tests"}
+	d.Suite.set("framework", string(form))
+	d.chose("Tests: the %s cases that %s.", form, origin)
+}
+
+func (d *draft) usePrograms(programs []string) bool {
+	if len(programs) == 0 {
+		return false
+	}
+	d.Suite = stage{Name: "discover-tests"}
+	d.Suite.set("framework", "custom")
+	d.Suite.set("list", scalar("ls "+text.ShellWords(programs...)))
+	d.Suite.set("run", scalar("./{}"))
+	d.chose("Tests: the programs %s.", some(programs))
+	return true
+}
+
+var (
+	scriptName = regexp.MustCompile(`\.(sh|bash|test|t|bats)$`)
+	// helperName matches the scripts that run other tests, or that other tests load.
+	helperName = regexp.MustCompile(`(?i)^((run[-_]?)?(all|tests?|all[-_]?tests)|run(ner)?|common|(test[-_]?)?(lib|helpers?|utils?)|setup)$`)
+	// notInput matches expected output, documents and code.
+	notInput = regexp.MustCompile(`(?i)^(\.(exp(ected)?|out(put)?|ans|ok|ref|gold(en)?|md|log|trs|am|o|[ch](c|h|pp|xx)?))?$`)
+)
+
+func (d *draft) useScripts() bool {
+	// The tests of an interpreter such as lua end in its name, and are written to be run in their own folder.
+	interpreters := d.paths(func(s source) bool { return s.hasMain && s.role == product })
+	interpreted := func(file string) bool {
+		return slices.ContainsFunc(interpreters, func(main string) bool { return "."+stem(main) == path.Ext(file) })
+	}
+	set := d.largestTestSet(func(file string) bool { return scriptName.MatchString(file) || interpreted(file) })
+	if len(set.tests) < 2 {
+		return false
+	}
+	d.loadFiles("scripts", set)
+	folder := "this folder"
+	if interpreted(set.glob) {
+		folder = path.Dir(set.glob)
+		d.Suite.set("interpreter", scalar(path.Ext(set.glob)[1:]))
+		d.Run.set("dir", scalar(folder))
+	}
+	d.chose("Tests: %s, %s.", text.Count(len(set.tests), "script"), set.glob)
+	d.edit("The scripts run in %s, with the programs first on PATH. Give run-per-test any other `dir` or `env` that they need.", folder)
+	return true
+}
+
+func (d *draft) useInputFiles() bool {
+	set := d.largestTestSet(func(file string) bool { return !notInput.MatchString(path.Ext(file)) && !scriptName.MatchString(file) })
+	if len(set.tests) < 2 {
+		return false
+	}
+	d.loadFiles("files", set)
+	d.chose("Tests: %s, %s.", text.Count(len(set.tests), "input file"), set.glob)
+	if len(d.paths(func(s source) bool {
+		return s.hasMain && s.role == product && strings.Contains(d.read(s.path), "argv[")
+	})) > 0 {
+		d.Run.set("args", `["@@"]`)
+		d.edit("The program gets each file's name as its argument. Remove `args` if it reads standard input.")
+	}
+	return true
+}
+
+func (d *draft) loadFiles(option string, set testSet) {
+	d.Suite = stage{Name: "load-tests"}
+	d.Suite.set(option, scalar(set.glob))
+	if set.helpers != nil {
+		d.Suite.set("exclude", list(set.helpers))
+		d.edit("Left out as helpers or drivers: %s. Add any other that is no test to `exclude`.", some(set.helpers))
+	}
+}
+
+// testSet is the files of one extension in one folder of tests.
+type testSet struct {
+	glob           string
+	tests, helpers []string
+}
+
+func (p *project) largestTestSet(wanted func(file string) bool) (largest testSet) {
+	sets := map[string]testSet{}
+	for _, file := range p.files {
+		if !wanted(file) {
+			continue
+		}
+		if r, group := roleOf(file); r != test || group == file {
+			continue
+		}
+		glob := path.Join(path.Dir(file), "*"+path.Ext(file))
+		set := sets[glob]
+		set.glob = glob
+		if helperName.MatchString(stem(file)) {
+			set.helpers = append(set.helpers, file)
+		} else {
+			set.tests = append(set.tests, file)
+		}
+		sets[glob] = set
+	}
+	for _, glob := range slices.Sorted(maps.Keys(sets)) {
+		if len(sets[glob].tests) > len(largest.tests) {
+			largest = sets[glob]
+		}
+	}
+	return largest
+}
+
+func (d *draft) generateInputs() {
+	d.template, d.Exclude = "generated.yaml", nil
+	d.chose("Tests: 2,000 generated inputs.")
+	d.edit("Check that `values` is what the program reads.")
+}
