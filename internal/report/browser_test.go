@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"covpipe/internal/mutant"
 	"covpipe/internal/testenv"
 )
 
@@ -114,6 +115,7 @@ func TestPage(t *testing.T) {
 	for name, test := range map[string]func(tab){
 		"parts": testParts, "viewer": testViewer, "narrow and dark": testNarrowAndDark, "sources": testOddSources, "large": testLargePage,
 		"crowded line": testCrowdedLine, "links": testLinks, "back": testBack, "touch": testTouch,
+		"mutants": testSurvivors,
 	} {
 		t.Run(name, func(t *testing.T) { test(tab{t, ctx}) })
 	}
@@ -170,6 +172,21 @@ func testLinks(b tab) {
 		b.click(selector)
 		b.want("document.activeElement.matches('.mark[aria-current]') && document.activeElement.dataset.branch", branch)
 	}
+}
+
+func testSurvivors(b tab) {
+	in := small(b)
+	edit := func(line int, replacement string, status mutant.Status, killers ...int) mutant.Mutant {
+		at := mutant.Position{Line: line}
+		return mutant.Mutant{Path: "p.cpp", Start: at, Original: "x < 0", Replacement: replacement, Status: status, KilledBy: killers}
+	}
+	in.Mutants = &mutant.Result{Mutants: []mutant.Mutant{
+		edit(2, "x <= 0", mutant.Survived), edit(2, "x > 0", mutant.Killed, 0), edit(5, "<img>", mutant.Killed, 1), edit(8, "", mutant.Unreached),
+	}}
+	b.open(in, 1280)
+	b.want(all(".survivor", "innerText"), "No test notices if x < 0 becomes x <= 0,Only dropped tests were seen to notice if x < 0 becomes <img>")
+	b.click("#next-survivor")
+	b.want(all(".row.current", "dataset.line"), "5")
 }
 
 // A browser that loads the page again must not put old choices into the boxes of a new listing.

@@ -111,6 +111,6 @@ func (r *Report) source() page.Source {
 	return page.Source{
 		Table: r.table, FullLines: r.code.full.Lines, ReducedLines: r.code.reduced.Lines,
 		Takers: r.code.fullTests, Keepers: r.code.keptTests, Examples: r.code.examples,
-		Chosen: r.in.Selection.Tests, Traces: r.code.traces, Names: names,
+		Chosen: r.in.Selection.Tests, Traces: r.code.traces, Names: names, Survivors: r.survivors(),
 	}
 }

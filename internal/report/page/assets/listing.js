@@ -58,7 +58,7 @@ function drawRow(view, row) {
 
 function drawSurvivor({ original, replacement, lost }) {
   const change = replacement ? [" becomes ", element("ins", "", replacement)] : [" is deleted"];
-  const finder = lost ? "Only dropped tests notice" : "No test notices";
+  const finder = lost ? "Only dropped tests were seen to notice" : "No test notices";
   return element("span", lost ? "survivor lost" : "survivor", `${finder} if `, element("del", "", original), ...change);
 }
 
