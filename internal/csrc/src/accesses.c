@@ -137,6 +137,20 @@ WRAP(void *, opendir, (string path), (path), note_lookup(READ, result != NULL, A
 WRAP_BOTH(int, scandir, (string path, void *list, void *keep, void *order), (path, list, keep, order),
           note_lookup(READ, result >= 0, AT_FDCWD, path))
 
+WRAP_BOTH(int, nftw, (string path, void *visit, int most, int flags), (path, visit, most, flags),
+          note_lookup(READ, result != -1, AT_FDCWD, path))
+
+/* note_pattern notes the folder in which the first wildcard is looked up. */
+static void note_pattern(string pattern) {
+  size_t length = strcspn(pattern, "*?[{");
+  while (length > 0 && pattern[length - 1] != '/') length--;
+  char folder[length + 2];
+  memcpy(folder, pattern, length);
+  strcpy(folder + length, ".");
+  note_lookup(READ, syscall(SYS_faccessat, AT_FDCWD, folder, F_OK) == 0, AT_FDCWD, folder);
+}
+WRAP_BOTH(int, glob, (string pattern, int flags, void *on_error, void *found), (pattern, flags, on_error, found), note_pattern(pattern))
+
 #define PROBE(dir) note_lookup(PROBED, result == 0, dir, path)
 WRAP_BOTH(int, stat, (string path, void *status), (path, status), PROBE(AT_FDCWD))
 WRAP_BOTH(int, lstat, (string path, void *status), (path, status), PROBE(AT_FDCWD))

@@ -86,3 +86,16 @@ EXEC_WITH_LIST(execlp, hook_execvpe, 0)
   }
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)
+
+/* These start a shell with the process's own environment. It is replaced only if it lacks something, since other threads share it. */
+#define WITH_COMPLETE_ENVIRONMENT(type, name, parameters, arguments)  \
+  HOOK(type, name, parameters) {                                      \
+    char **own = environ, **completed = COMPLETE(own);                \
+    int lacking = count_words(completed) > count_words(own);          \
+    if (lacking) environ = completed;                                 \
+    type result = NEXT(name) arguments;                               \
+    if (lacking) environ = own;                                       \
+    return result;                                                    \
+  }
+WITH_COMPLETE_ENVIRONMENT(int, system, (const char *command), (command))
+WITH_COMPLETE_ENVIRONMENT(void *, popen, (const char *command, const char *mode), (command, mode))

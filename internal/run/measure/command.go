@@ -11,6 +11,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/process"
+	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
 )
@@ -111,10 +112,10 @@ func (c commands) replacePath(arg string, place func(path string) string) string
 }
 
 // isData reports whether a path leads to something that a test may read as its input: a file that is
-// neither a device nor one of the build's programs, or a folder strictly inside the project or the tests' folder.
+// neither a device nor one of the build's programs, or a folder of such files.
 func (c commands) isData(path string) bool {
 	if pathname.IsDir(path) {
-		return pathname.Within(path, c.program.Root, c.dir) && !pathname.Within(c.program.Root, path) && path != c.dir
+		return trace.Project{Root: c.program.Root, Dir: c.dir}.IsDataFolder(path)
 	}
 	isDevice := pathname.Within(path, "/proc", "/sys", "/dev") && !pathname.Within(path, "/dev/shm")
 	return !isDevice && !slices.Contains(c.program.Binaries, path) && pathname.IsFile(path)

@@ -70,7 +70,7 @@ func (f *privateFiles) copyInput(path string) string {
 
 // copyNamed returns a copy of the file or folder that an argument names. What is
 // no data of the user's stays where it is: a device, a program of the build, and a
-// folder that is not strictly inside the project, as "/" or ".." may be.
+// folder such as "/" or "..".
 func (f *privateFiles) copyNamed(path string) string {
 	if clean := pathname.Abs("", path); f.pool.isData(clean) {
 		return f.mirror(clean) + path[len(strings.TrimRight(path, "/")):]

@@ -24,13 +24,16 @@ func shellSuite(t *testing.T, lines ...string) suite.Suite {
 
 func TestOnlyTheReadersOfAChangedInputRunAgain(t *testing.T) {
 	p := actor(t)
-	outside := filepath.Join(t.TempDir(), "outside")
-	shell(t, p.Root, "mkdir listed; echo a > data; echo a > gone; echo a > unread; echo a > "+outside)
+	outside, folder := filepath.Join(t.TempDir(), "outside"), t.TempDir()
+	shell(t, p.Root, "mkdir listed matched; echo a > data; echo a > gone; echo a > unread; echo a > "+outside)
 	job := newJob(t, p, shellSuite(t,
 		"./prog read data", "./prog read later", "test -e gone && ./prog", "./prog list listed", "./prog read "+outside,
+		"./prog glob 'matched/*.txt'", "./prog list "+folder,
 		`./prog env SOME_OPTION`, `f=$(mktemp -p .); echo a > $f; ./prog read $f; rm $f; mkdir -p o; echo $$ > o/own; ./prog read o/own`,
 	), Settings{})
-	for _, change := range []string{"echo b > data", "touch later", "rm gone", "touch listed/new", "echo b > " + outside, ""} {
+	for _, change := range []string{
+		"echo b > data", "touch later", "rm gone", "touch listed/new", "echo b > " + outside, "touch matched/a.txt", "touch " + folder + "/new", "",
+	} {
 		measure(t, job)
 		shell(t, p.Root, "touch data; date +%N > unread")
 		if n := missing(t, job); n != 0 {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
 
@@ -46,11 +45,10 @@ func TestEveryEndingKeepsItsCounters(t *testing.T) {
 
 func TestAProcessWithAnEmptyEnvironmentCounts(t *testing.T) {
 	p := actor(t)
-	test := suite.Test{Command: suite.Command{Program: testenv.Tool(t, "sh"), Args: []string{"-c", `./prog count 1; env -i ./prog count 2 _exit 0`}}}
-	got, _ := measure(t, newJob(t, p, suiteOf(suite.CTest, test), Settings{}))
-	test.Args = []string{"-c", `./prog count 1; ./prog count 2 _exit 0`}
-	want, _ := measure(t, newJob(t, p, suiteOf(suite.CTest, test), Settings{}))
-	wantRuns(t, got, want...)
+	tests := shellSuite(t, "./prog run ./prog", "env -i ./prog run ./prog", "./prog run-bare ./prog")
+	runs, _ := measure(t, newJob(t, p, tests, Settings{}))
+	want := byHand(t, p, "./prog run ./prog")
+	wantRuns(t, runs[:2], want, want)
 	if _, err := os.Stat(p.Objects[0].Counters); err == nil {
 		t.Error("counters were written beside the build")
 	}

@@ -32,7 +32,16 @@ var (
 	ownVariables = strings.Fields("_ ASAN_OPTIONS COLUMNS LD_PRELOAD LINES OLDPWD PWD SHLVL TERM TMPDIR")
 )
 
-func (p Project) holds(path string) bool { return pathname.Within(path, p.Root, p.Dir, p.Tree) }
+func (p Project) holds(path string) bool { return pathname.Within(path, p.Root, p.Tree) }
+
+// IsDataFolder reports whether a folder may hold a test's data and nothing else, so that it can be digested or copied whole.
+// That rules out the system's folders, those at the top such as /tmp, and all from "/" down to the project or the tests' folder.
+func (p Project) IsDataFolder(path string) bool {
+	if pathname.Within(p.Root, path) || pathname.Within(p.Dir, path) {
+		return false
+	}
+	return p.holds(path) || filepath.Dir(path) != "/" && !pathname.Within(path, systemFolders...)
+}
 
 func (p Project) tracks(path string) bool {
 	inCache := slices.ContainsFunc(cacheFolders, func(name string) bool { return strings.Contains(p.portable(path)+"/", name) })

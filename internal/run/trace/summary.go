@@ -3,7 +3,9 @@ package trace
 import (
 	"maps"
 	"slices"
+	"strings"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/watch"
 )
 
@@ -130,10 +132,10 @@ func (s *Summary) Inputs() []string {
 // Variables lists the inherited variables that tests asked for.
 func (s *Summary) Variables() []string { return slices.Sorted(maps.Keys(s.variables)) }
 
-// Written lists the files in the tests' folder that tests wrote.
+// Written lists the files in the project or the tests' folder that tests wrote.
 func (s *Summary) Written() (paths []string) {
 	for _, name := range s.names(func(file *sharing) bool { return file.writers.size > 0 }) {
-		if s.holds(s.absolute(name)) && name[0] != treeMark[0] {
+		if pathname.Within(s.absolute(name), s.Root, s.Dir) && !strings.HasPrefix(name, treeMark) {
 			paths = append(paths, s.Show(name))
 		}
 	}

@@ -142,7 +142,7 @@ func (t *Tracker) addUse(trace *Trace, test *Test, u *use) {
 		}
 	case u.written, !u.read && !u.probed && !u.missed:
 		// It is a folder that the test made, or lies in one.
-	case isDir && u.read && t.holds(u.path):
+	case isDir && u.read && (t.holds(u.path) || t.IsDataFolder(u.path)):
 		trace.Inputs = append(trace.Inputs, Input{Content, name, t.state(Content, name)})
 	case isDir && (u.read || u.probed):
 		// Programs look at the folders above them, and make their own with mkdir -p. Neither tells them much.

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -67,6 +68,9 @@ static void act(const char *verb, const char *noun) {
   ON("list") for (DIR *dir = opendir(noun); readdir(dir);) count(1);
   ON("files") for (int fd = 3; fd < 64; fd++) count(fcntl(fd, F_GETFD) >= 0);
   ON("open") dlopen(noun, RTLD_NOW);
+  ON("run") system(noun);
+  ON("run-bare") clearenv(), system(noun);
+  ON("glob") glob(noun, 0, NULL, &(glob_t){0});
   ON("say") puts(noun);
   ON("note") note_pid(noun);
   ON("claim") if (open(noun, O_CREAT | O_EXCL, 0600) < 0) exit(1);
