@@ -52,7 +52,8 @@ func parseCommand(parser *syntax.Parser, line string) (Test, error) {
 		return Test{}, errors.New("an argument cannot hold a NUL byte; pass such input with `< file`")
 	}
 	if tooNested(line) {
-		return Test{}, fmt.Errorf("the line has more than the limit of %s; pass such input with `< file`", text.Count(maxNesting, "opening bracket"))
+		return Test{}, fmt.Errorf("the line has more than the limit of %s; pass such input with `< file`",
+			text.Count(maxNesting, "opening bracket"))
 	}
 	// The parser takes only UTF-8, so each byte goes through it as one character.
 	widened, err := charmap.ISO8859_1.NewDecoder().String(line)
@@ -129,7 +130,8 @@ type commandLine string
 func (c commandLine) input(redirects []*syntax.Redirect) (string, error) {
 	for _, r := range redirects {
 		if r.Op != syntax.RdrIn || r.N != nil && r.N.Value != "0" {
-			return "", needsShell("the redirection `"+string(c[r.Pos().Offset():r.OpPos.Offset()])+r.Op.String()+"`", "remove it (only `< file` is understood)")
+			return "", needsShell("the redirection `"+string(c[r.Pos().Offset():r.OpPos.Offset()])+r.Op.String()+"`",
+				"remove it (only `< file` is understood)")
 		}
 	}
 	if len(redirects) == 0 {

@@ -46,7 +46,8 @@ func TestFiles(t *testing.T) {
 		"odd[1]/z[2]": {"z[2]"},
 	} {
 		// The whole project as the workdir hides nothing.
-		tests, err := collect(suite.ReadFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out", root}}))
+		files := suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out", root}}
+		tests, err := collect(suite.ReadFiles(t.Context(), files))
 		var got []string
 		for _, test := range tests {
 			got = append(got, test.Name)
@@ -82,7 +83,8 @@ func reduce(root string, form suite.Form, chosen []suite.Test) (map[string]strin
 
 func TestReducedCorpus(t *testing.T) {
 	root := corpus(t)
-	chosen, err := suite.Suite{Len: 3, Tests: suite.ReadFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{"c/**/*.txt"}})}.Pick([]int{2, 0, 1})
+	files := suite.FileSet{Root: root, Patterns: []string{"c/**/*.txt"}}
+	chosen, err := suite.Suite{Len: 3, Tests: suite.ReadFiles(t.Context(), files)}.Pick([]int{2, 0, 1})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,7 +29,8 @@ func LineTest(line string) Test {
 func ReadLines(ctx context.Context, root, path string) iter.Seq2[Test, error] {
 	return stream(func(emit func(Test) error) error {
 		warned := false
-		return readList(ctx, root, path, "empty line", func(line string) (Test, error) { return LineTest(line), nil }, func(t Test) error {
+		parse := func(line string) (Test, error) { return LineTest(line), nil }
+		return readList(ctx, root, path, "empty line", parse, func(t Test) error {
 			// It may be an input on purpose, or an empty line that an editor indented.
 			if !warned && strings.TrimSpace(t.Name) == "" {
 				warned = true

@@ -3,7 +3,6 @@ package coverage
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
 )
 
@@ -130,9 +130,6 @@ func (all *sources) warnings() []error {
 	return warnings
 }
 
-// caseBody matches the mangled names that GoogleTest and Catch2 give the body of a case.
-var caseBody = regexp.MustCompile(`8TestBodyEv$|C_A_T_C_H_+T_E_|CATCH2_INTERNAL_(TEMPLATE_)?TEST_`)
-
 // caseWarnings speaks up where the cases' own code is in scope and nobody asked for that.
 func caseWarnings(t *Table, s Scope) []error {
 	if !s.DropFrameworks || len(s.Include) > 0 {
@@ -140,7 +137,7 @@ func caseWarnings(t *Table, s Scope) []error {
 	}
 	var paths []string
 	for _, f := range t.Functions {
-		if caseBody.MatchString(f.Mangled) {
+		if runner.IsCase(f.Mangled) {
 			paths = append(paths, t.Files[f.File].Path)
 		}
 	}

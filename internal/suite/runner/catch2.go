@@ -20,6 +20,7 @@ var catch2 = &Runner{
 	ranNothing:   regexp.MustCompile(`(?m)^No test cases matched`),
 	reads:        OutputStart,
 	sign:         includes(`catch2?\.hpp|catch_\w+\.hpp`),
+	caseBody:     regexp.MustCompile(`C_A_T_C_H_+T_E_|CATCH2_INTERNAL_(TEMPLATE_)?TEST_`),
 	alias:        regexp.MustCompile(`(?i)catch`),
 	sources: regexp.MustCompile(
 		`(^|/)(catch2?\.hpp|catch_amalgamated\.[ch]pp|catch2/(.*/)?catch_[^/]*\.[ch]pp|_deps/catch2?-(src|build)/.*)$`),
@@ -123,7 +124,8 @@ func (b catchBinary) checkSelectable(ctx context.Context, tests []suite.Test) er
 	found := byCatchKey(names)
 	for _, test := range tests {
 		if found[catchKey(test.Name)] == nil {
-			return cause.Errorf(ErrBadCase, "the case %q selects nothing: its name has a line break, or changes from run to run; rename it", test.Name)
+			return cause.Errorf(ErrBadCase, "the case %q selects nothing: its name has a line break, or changes from run to run; rename it",
+				test.Name)
 		}
 	}
 	return nil

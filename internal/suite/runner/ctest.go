@@ -23,7 +23,9 @@ import (
 var ctestRunner = &Runner{
 	Form: suite.CTest, HasPaths: true, list: ctestTests, writePick: ctestPick, judge: ctestVerdict,
 	filterSyntax: "a regular expression, as for ctest -R",
-	sign:         sign{regexp.MustCompile(`(^|/)CMakeLists\.txt$|\.cmake$`), regexp.MustCompile(`(?im)^\s*(add_test|\w+_discover_tests)\s*\(`)},
+	sign: sign{
+		regexp.MustCompile(`(^|/)CMakeLists\.txt$|\.cmake$`), regexp.MustCompile(`(?im)^\s*(add_test|\w+_discover_tests)\s*\(`),
+	},
 }
 
 func ctestTests(ctx context.Context, l *lister) ([]suite.Test, error) {

@@ -30,7 +30,8 @@ var (
 	generatedOutputs = []string{"", `ok`, `ok\n`, `a{2}\r\nok\n`, `aa\nd1\n`, `[  SKIPPED ] x\n`, `\\\\ \303\251\n`, `a\000ok\n`, `a-]^\n`}
 	// These are the places where CMake's expressions differ from Go's.
 	generatedPatterns = []string{
-		`ok`, `^ok`, `ok$`, "ok\n$", "}\nok", `a{2}`, `\d1`, `a.d`, `\[  SKIPPED \]`, `[\] ..` + "\n", `^[^a-z]`, `[]^-]+.$`, `(x|aa)+`, `[[:alpha:]]`,
+		`ok`, `^ok`, `ok$`, "ok\n$", "}\nok", `a{2}`, `\d1`, `a.d`, `\[  SKIPPED \]`, `[\] ..` + "\n", `^[^a-z]`,
+		`[]^-]+.$`, `(x|aa)+`, `[[:alpha:]]`,
 	}
 )
 

@@ -43,7 +43,8 @@ func TestCasesRunAsUnderCTest(t *testing.T) {
 		[][]string{{"printer"}, {"drive", "fixture db", "fixture disk", "test start-db"}, {"drive", "fixture disk"}})
 
 	runSelection(t, p, suite.CTest, discover(t, p, suite.CTest, "^(env|plain|below)$"))
-	wantEqual(t, "a pick", sorted(regexp.MustCompile(`(?m)^\S+`).FindAllString(strings.Join(takeLog(t), "\n"), -1)...), sorted("env", "plain", "below"))
+	wantEqual(t, "a pick", sorted(regexp.MustCompile(`(?m)^\S+`).FindAllString(strings.Join(takeLog(t), "\n"), -1)...),
+		sorted("env", "plain", "below"))
 }
 
 func TestCTestRefusals(t *testing.T) {

@@ -22,6 +22,7 @@ var doctest = &Runner{
 	reads:        OutputStart,
 	ranNothing:   regexp.MustCompile(`(?m)^\[doctest\] test cases: +0 \|`),
 	sign:         includes(`doctest(_fwd)?\.h`),
+	caseBody:     regexp.MustCompile(`DOCTEST_ANON_(FUNC|TMP|CLASS)_`),
 	alias:        regexp.MustCompile(`(?i)doctest`),
 	sources:      regexp.MustCompile(`(^|/)(doctest(_fwd)?\.h|doctest/(parts|extensions)/.*|_deps/doctest-(src|build)/.*)$`),
 }

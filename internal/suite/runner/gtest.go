@@ -21,6 +21,7 @@ var googleTest = &Runner{
 	ranNothing:   regexp.MustCompile(`(?m)^\[=+\] Running 0 tests`),
 	reads:        OutputStart,
 	sign:         includes(`gtest\.h|gmock\.h`),
+	caseBody:     regexp.MustCompile(`8TestBodyEv$`),
 	alias:        regexp.MustCompile(`(?i)g(oogle)?(test|mock)`),
 	sources: regexp.MustCompile(`(^|/)(g(test|mock)/(internal/(custom/)?)?g(test|mock)[^/]*\.h|src/g(test|mock)(-[^/]*|_main)?\.(cc|h)` +
 		`|(gmock-)?g(test|mock)-all\.cc|_deps/(googletest|googlemock|gtest)-(src|build)/.*)$`),

@@ -71,11 +71,12 @@ func runSelection(t *testing.T, p *build.Program, form suite.Form, chosen []suit
 // publishPick returns the script that runs a pick.
 func publishPick(t *testing.T, p *build.Program, form suite.Form, chosen []suite.Test) string {
 	t.Helper()
-	commands, err := For(form).WritePick(Pick{Program: p, Tests: chosen, Output: "my out", Publish: func(name string, content io.Reader) error {
+	publish := func(name string, content io.Reader) error {
 		data, err := io.ReadAll(content)
 		testenv.Write(t, filepath.Join(p.Root, "my out", name), string(data))
 		return err
-	}})
+	}
+	commands, err := For(form).WritePick(Pick{Program: p, Tests: chosen, Output: "my out", Publish: publish})
 	if err != nil {
 		t.Fatal(err)
 	}

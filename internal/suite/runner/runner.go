@@ -65,6 +65,8 @@ type Runner struct {
 	// sources matches the paths of the framework's own code. It goes by file names, since projects keep these files in
 	// folders of any name. alias matches the framework's names within a path that a user wrote.
 	sources, alias *regexp.Regexp
+	// caseBody matches the mangled names of the functions that the framework makes of cases.
+	caseBody *regexp.Regexp
 	// sign is how a project's files show that it uses this runner.
 	sign sign
 }
@@ -108,6 +110,11 @@ func For(form suite.Form) *Runner {
 // OwnsSource reports whether a source file is part of a test framework.
 func OwnsSource(path string) bool {
 	return slices.ContainsFunc(All, func(r *Runner) bool { return r.sources != nil && r.sources.MatchString(path) })
+}
+
+// IsCase reports whether a function, by its mangled name, is the body of a framework's case.
+func IsCase(function string) bool {
+	return slices.ContainsFunc(All, func(r *Runner) bool { return r.caseBody != nil && r.caseBody.MatchString(function) })
 }
 
 // NamesFramework reports whether a path or glob names a test framework, and so asks for its code on purpose.
