@@ -26,6 +26,9 @@ func parseShell(line string) (Test, error) {
 	if command := strings.TrimSpace(line); command == "" || strings.HasPrefix(command, "#") {
 		return Test{}, errNoTest
 	}
+	if strings.ContainsRune(line, 0) {
+		return Test{}, errors.New("a command cannot hold a NUL byte; remove it")
+	}
 	// Other mistakes are for the shell to find, since it may know more syntax than the parser does.
 	backslashes := len(line) - len(strings.TrimRight(line, `\`))
 	if backslashes%2 == 1 || !tooNested(line) && isUnfinished(line) {
@@ -35,7 +38,7 @@ func parseShell(line string) (Test, error) {
 }
 
 func isUnfinished(line string) bool {
-	_, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	_, err := syntax.NewParser().Parse(strings.NewReader(line+"\n"), "")
 	return syntax.IsIncomplete(err)
 }
 

@@ -85,7 +85,7 @@ type Reference struct{ Name, Selector string }
 // Steps lists the test's commands in the order that they run.
 func (t Test) Steps() []Command { return slices.Concat(t.Setup, []Command{t.Command}, t.Cleanup) }
 
-// Relocate returns the test with its paths rewritten, for a second build that lies elsewhere.
+// Relocate returns the test with the paths in all its commands rewritten.
 func (t Test) Relocate(paths *strings.Replacer) Test {
 	replace := func(words []string) []string {
 		words = slices.Clone(words)
@@ -136,7 +136,7 @@ func (c Command) Unset(names []string) Command {
 	for _, name := range names {
 		options = append(options, "-u", name)
 	}
-	c.Program, c.Args = envProgram, append(options, c.Argv()...)
+	c.Program, c.Args = envProgram, slices.Concat(options, c.Argv())
 	return c
 }
 

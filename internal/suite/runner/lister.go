@@ -139,15 +139,15 @@ func take(path string) ([]byte, error) {
 
 // failure is an error that shows the last lines that the program printed.
 func (l *listing) failure(format string, args ...any) error {
-	problem := fmt.Sprintf(format, args...)
+	problem := []string{fmt.Sprintf(format, args...)}
 	const mostBytes, mostLines = 2000, 8
 	for _, printed := range []string{l.stdout.String(), l.stderr.String()} {
 		lines := strings.FieldsFunc(printed[max(0, len(printed)-mostBytes):], func(r rune) bool { return r == '\n' })
 		for _, line := range lines[max(0, len(lines)-mostLines):] {
-			problem += "\n  " + text.Printable(line)
+			problem = append(problem, text.Printable(line))
 		}
 	}
-	return errors.New(problem)
+	return errors.New(strings.Join(problem, "\n  "))
 }
 
 func (l *listing) wrongBinary(problem, oldest string) error {

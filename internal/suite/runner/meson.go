@@ -261,17 +261,17 @@ func mesonPick(p Pick) ([]string, error) {
 		return nil, ErrNeedsMeson
 	}
 	command := text.ShellWords("meson", "test", "--no-rebuild", "-C", pathname.Short(p.Program.Root, dir))
-	var list string
+	var list strings.Builder
 	var commands []string
 	for _, test := range p.Tests {
 		if strings.HasPrefix(test.Selector, "--suite ") {
 			commands = append(commands, command+" "+test.Selector)
 		} else {
-			list += test.Selector + "\n"
+			list.WriteString(test.Selector + "\n")
 		}
 	}
-	if list != "" {
+	if list.Len() > 0 {
 		commands = slices.Insert(commands, 0, "xargs "+command+" < "+text.ShellWords(p.path(suite.ReducedList)))
 	}
-	return commands, p.write(suite.ReducedList, list)
+	return commands, p.write(suite.ReducedList, list.String())
 }
