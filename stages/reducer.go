@@ -22,10 +22,7 @@ func (o reducerOptions) reduce(
 	m *matrix.Matrix, problem setcover.Problem, unit setcover.Unit, solve func(setcover.Problem) (setcover.Pick, error),
 ) (setcover.Selection, error) {
 	s := setcover.Selection{Unit: unit, K: problem.K, Budget: problem.Budget, Required: len(problem.Keep)}
-	problem.Matrix = m.Rows
-	for test := range m.Failed.EachSet() {
-		problem.Failed = append(problem.Failed, int(test))
-	}
+	problem.Matrix, problem.Failed = m.Rows, failedTests(m)
 	for test := range m.Unmeasured.EachSet() {
 		if o.Unmeasured == "keep" && !slices.Contains(problem.Keep[:s.Required], int(test)) {
 			problem.Keep = append(problem.Keep, int(test))
@@ -41,6 +38,13 @@ func (o reducerOptions) reduce(
 		s.Pick = pick.GainsFirst()
 	}
 	return s, err
+}
+
+func failedTests(m *matrix.Matrix) (tests []int) {
+	for test := range m.Failed.EachSet() {
+		tests = append(tests, int(test))
+	}
+	return tests
 }
 
 func explainLimit(e *setcover.LimitError, s setcover.Selection) error {

@@ -39,7 +39,13 @@ func reportAdvice(s setcover.Selection, goals goalset.List) report.Advice {
 			"negative count": "The counters do not add up, as after a longjmp or a race between threads.",
 		},
 	}
-	if s.Algorithm != optimalReduceStage.Name {
+	switch s.Algorithm {
+	case optimalReduceStage.Name:
+	case loadSelectionName:
+		a.Shortfall, a.CostByTime, a.KeepUnmeasured = "but report.fail-under asks for %v%%", "", ""
+		a.NotOptimal = "optimal-reduce finds the best, and its `prefer` keeps that near this list."
+		a.Additions = "Their names are in " + additionsFile + ", ready to be added to the list."
+	default:
 		a.NotOptimal = "Use optimal-reduce in place of " + s.Algorithm + " to search for the best."
 	}
 	return a

@@ -20,6 +20,7 @@ func All() []*stage.Stage {
 		greedyReduceStage,
 		optimalReduceStage,
 		prioritizeStage,
+		loadSelectionStage,
 		rerunStage,
 		reportStage,
 	}

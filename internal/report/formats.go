@@ -57,6 +57,9 @@ func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 	for i := range chosen {
 		chosen[i].Note = ""
 	}
+	if len(r.in.Selection.Additions.Tests) > 0 {
+		chosen = append(chosen, r.lostSections(terminalRows)...)
+	}
 	columns := []doc.Column{{Kind: doc.Code}, {Kind: doc.Prose}}
 	written := doc.Section{
 		Title: "Written to " + text.Printable(dir),

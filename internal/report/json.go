@@ -48,6 +48,7 @@ type results struct {
 type runResult struct {
 	Failing       []failingTest `json:"failing"`
 	Lost          []string      `json:"lost"`
+	Additions     []listedTest  `json:"additions,omitempty"`
 	LostBranches  []string      `json:"lost_branches"`
 	LostLines     []string      `json:"lost_lines"`
 	LostFunctions []string      `json:"lost_functions"`
@@ -165,6 +166,7 @@ func (r *Report) JSON(w io.Writer) error {
 	out.runResult = &runResult{
 		Failing:      each(r.tests.failing, func(t testRef) failingTest { return failingTest{t.listed(), r.outcomeOf(t.index).status} }),
 		LostBranches: names(branches.Locate, branches.goals), LostLines: names(lines.Locate, lines.goals),
+		Additions:     each(r.tests.refs(in.Selection.Additions.Tests), testRef.listed),
 		LostFunctions: names(functions.Locate, functions.goals),
 		Lost:          r.goalNames(r.goals.lost()), Unstable: r.goalNames(in.Matrix.Unstable),
 		Untaken:  names(branches.Locate, zeros(r.code.fullTests)),

@@ -60,6 +60,8 @@ type Advice struct {
 	LostFaults, Undecided, ThrowBranches, KeepUnmeasured string
 	// SideLosses is for lost code that was no goal, and CostByTime for a slow pick that was not chosen by its time.
 	SideLosses, CostByTime string
+	// Additions says where to find the tests that a given pick lacks.
+	Additions string
 	// Unmeasured goes by the reason why a test is unmeasured.
 	Unmeasured map[string]string
 }
@@ -121,7 +123,7 @@ func New(ctx context.Context, in Input) (*Report, error) {
 // testsToName lists the tests that a format may cite, beyond the unmeasured and the failing.
 func (r *Report) testsToName() [][]int {
 	sample, _ := r.heatSample()
-	lists := [][]int{r.in.Selection.Tests, r.code.exampleTests(), sample, r.killers()}
+	lists := [][]int{r.in.Selection.Tests, r.code.exampleTests(), sample, r.killers(), r.in.Selection.Additions.Tests}
 	if r.in.Faults != nil {
 		lists = append(lists, r.in.Faults.Unsteady)
 	}
@@ -134,6 +136,11 @@ func (r *Report) Shortfall() string {
 	if full == 0 || 100*float64(kept)/float64(full) >= r.in.FailUnder {
 		return ""
 	}
-	return fmt.Sprintf("the reduced suite keeps %s of the full suite's coverage (%s of %s), %s",
+	shortfall := fmt.Sprintf("the reduced suite keeps %s of the full suite's coverage (%s of %s), %s",
 		keptPercent(kept, full), comma(kept), text.Count(full, r.goalNoun()), fmt.Sprintf(r.in.Advice.Shortfall, r.in.FailUnder))
+	if added := r.in.Selection.Additions.Tests; len(added) > 0 {
+		shortfall += fmt.Sprintf(". It loses %s. To keep all, add %s: %s",
+			some(r.goals.lost(), r.describeGoal), text.Count(len(added), "test"), some(r.tests.refs(added), testRef.label))
+	}
+	return shortfall
 }

@@ -39,7 +39,8 @@ func (r *Report) document(rows int) doc.Document {
 
 // gapSections list what the pick loses, and then what even the full suite misses.
 func (r *Report) gapSections(most int) []doc.Section {
-	return slices.Concat(r.lostSection(most), r.sideLossSections(most), r.untakenSections(most), r.mutantSections(most), r.faultSections(most))
+	return slices.Concat(r.lostSections(most), r.sideLossSections(most), r.untakenSections(most),
+		r.mutantSections(most), r.faultSections(most))
 }
 
 func (r *Report) chosenSection(most int) []doc.Section {
@@ -85,12 +86,24 @@ func withCommands(s doc.Section, commands ...string) doc.Section {
 	return s
 }
 
-func (r *Report) lostSection(most int) []doc.Section {
-	lost := r.goals.lost()
-	return ifAny(len(lost), doc.Section{
-		Title: capitalize(r.goalPlural()) + " lost by the reduction",
-		Note: fmt.Sprintf("The Tests column counts the tests of the full suite that cover each. With %s, nothing would be lost.",
-			text.Count(len(r.goals.sequel), "more test")),
-		Table: inJSON(r.goalTable(lost, r.goals.fullTests, most)),
-	})
+// lostSections list the goals that the pick lacks and, for a pick that was given, the tests that would bring them back.
+func (r *Report) lostSections(most int) []doc.Section {
+	lost, additions := r.goals.lost(), r.in.Selection.Additions
+	more, note := len(r.goals.sequel), "These are the fewest that keep every goal. "
+	if len(additions.Tests) > 0 {
+		more = len(additions.Tests)
+	}
+	if !additions.Fewest {
+		note = "These keep every goal. The search ran out of time, so fewer may do. "
+	}
+	return slices.Concat(
+		ifAny(len(lost), doc.Section{
+			Title: capitalize(r.goalPlural()) + " lost by the reduction",
+			Note: fmt.Sprintf("The Tests column counts the tests of the full suite that cover each. With %s, nothing would be lost.",
+				text.Count(more, "more test")),
+			Table: inJSON(r.goalTable(lost, r.goals.fullTests, most)),
+		}),
+		ifAny(len(additions.Tests), doc.Section{
+			Title: "Tests to add", Note: note + r.in.Advice.Additions, Table: r.testTable(r.tests.refs(additions.Tests), most),
+		}))
 }

@@ -45,6 +45,8 @@ type Selection struct {
 	// Required counts the tests that the user named for the pick, and Unmeasured those that
 	// are in it only because their coverage is unknown. Cost and Bound include both.
 	Required, Unmeasured int
+	// Additions is set only for a pick that was made elsewhere, and loses goals.
+	Additions Additions
 }
 
 // GainsFirst moves the tests that add no goal to the end.

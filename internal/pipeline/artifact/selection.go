@@ -7,12 +7,14 @@ var Selection = whole(Format[storedSelection]{Name: "selection", Version: 1}, pa
 
 type storedSelection struct {
 	storedPick
-	Algorithm  string        `cbor:"Algorithm"`
-	Unit       setcover.Unit `cbor:"Unit"`
-	K          int           `cbor:"K"`
-	Budget     int64         `cbor:"Budget"`
-	Required   int           `cbor:"Required,omitempty"`
-	Unmeasured int           `cbor:"Unmeasured,omitempty"`
+	Algorithm       string        `cbor:"Algorithm"`
+	Unit            setcover.Unit `cbor:"Unit"`
+	K               int           `cbor:"K"`
+	Budget          int64         `cbor:"Budget"`
+	Required        int           `cbor:"Required,omitempty"`
+	Unmeasured      int           `cbor:"Unmeasured,omitempty"`
+	Additions       []int         `cbor:"Additions,omitempty"`
+	FewestAdditions bool          `cbor:"FewestAdditions,omitempty"`
 }
 
 type storedPick struct {
@@ -29,13 +31,13 @@ type storedPick struct {
 func packSelection(s setcover.Selection) storedSelection {
 	return storedSelection{
 		storedPick: storedPick(s.Pick), Algorithm: s.Algorithm, Unit: s.Unit, K: s.K, Budget: s.Budget,
-		Required: s.Required, Unmeasured: s.Unmeasured,
+		Required: s.Required, Unmeasured: s.Unmeasured, Additions: s.Additions.Tests, FewestAdditions: s.Additions.Fewest,
 	}
 }
 
 func unpackSelection(s storedSelection) setcover.Selection {
 	return setcover.Selection{
 		Pick: setcover.Pick(s.storedPick), Algorithm: s.Algorithm, Unit: s.Unit, K: s.K, Budget: s.Budget,
-		Required: s.Required, Unmeasured: s.Unmeasured,
+		Required: s.Required, Unmeasured: s.Unmeasured, Additions: setcover.Additions{Tests: s.Additions, Fewest: s.FewestAdditions},
 	}
 }
