@@ -49,8 +49,15 @@ func (o *loadOptions) Check() []stage.Problem {
 func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Suite)
 	if o.Files != "" || len(o.Scripts) > 0 {
-		return stage.Work{Facts: o.corpusFacts, Pinned: o.Files == "", Run: func(c *stage.Context) error {
-			return save(c, o.corpus(c, c.Env))
+		// The engine asks for the facts just before the work, which thus need not read the files again.
+		var known map[string]suite.Content
+		facts := func(ctx context.Context, env stage.Env) (map[string]string, error) {
+			known = map[string]suite.Content{}
+			return corpusFacts(o.corpus(quietly(ctx), env, known))
+		}
+		return stage.Work{Facts: facts, Pinned: o.Files == "", Run: func(c *stage.Context) error {
+			defer func() { known = nil }()
+			return save(c, o.corpus(c, c.Env, known))
 		}}
 	}
 	form, path, read := suite.Lines, o.Lines, suite.ReadLines
@@ -67,8 +74,8 @@ func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 }
 
 // corpus is a suite with one file a test.
-func (o *loadOptions) corpus(ctx context.Context, env stage.Env) suite.Suite {
-	files := suite.FileSet{Root: env.Root, Patterns: o.Scripts, Exclude: o.Exclude, Ignore: env.Own()}
+func (o *loadOptions) corpus(ctx context.Context, env stage.Env, known map[string]suite.Content) suite.Suite {
+	files := suite.FileSet{Root: env.Root, Patterns: o.Scripts, Exclude: o.Exclude, Ignore: env.Own(), Known: known}
 	if o.Files != "" {
 		files.Patterns = []string{o.Files}
 		return suite.Suite{Form: suite.Files, Tests: suite.ReadFiles(ctx, files)}
@@ -78,9 +85,9 @@ func (o *loadOptions) corpus(ctx context.Context, env stage.Env) suite.Suite {
 }
 
 // corpusFacts is one digest, since a corpus may hold too many files to watch each.
-func (o *loadOptions) corpusFacts(ctx context.Context, env stage.Env) (map[string]string, error) {
+func corpusFacts(corpus suite.Suite) (map[string]string, error) {
 	hash := sha256.New()
-	for test, err := range o.corpus(quietly(ctx), env).Tests {
+	for test, err := range corpus.Tests {
 		switch {
 		case err != nil:
 			return nil, err

@@ -23,6 +23,14 @@ type FileSet struct {
 	Patterns, Exclude []string
 	// Ignore lists folders that are never entered.
 	Ignore []string
+	// Known, unless nil, remembers the files that ReadFiles has read, so that a second pass reads none again.
+	Known map[string]Content
+}
+
+// Content is what a test holds of its file.
+type Content struct {
+	digest string
+	size   int64
 }
 
 // ReadFiles yields a test for each file of a set, sorted by name. A name is the path below the folder, or below the
@@ -30,11 +38,17 @@ type FileSet struct {
 func ReadFiles(ctx context.Context, files FileSet) iter.Seq2[Test, error] {
 	return stream(func(emit func(Test) error) error {
 		return files.each(ctx, func(path, name string) (err error) {
-			test := Test{Name: name, Source: path, File: path}
-			if test.FileDigest, test.Size, err = pathname.Digest(pathname.Abs(files.Root, path)); err != nil {
+			content, known := files.Known[path]
+			if !known {
+				content.digest, content.size, err = pathname.Digest(pathname.Abs(files.Root, path))
+			}
+			if err != nil {
 				return err
 			}
-			return emit(test)
+			if files.Known != nil {
+				files.Known[path] = content
+			}
+			return emit(Test{Name: name, Source: path, File: path, FileDigest: content.digest, Size: content.size})
 		})
 	})
 }
