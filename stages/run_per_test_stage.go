@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"covpipe/internal/cover/impact"
 	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
@@ -45,6 +46,7 @@ type runOptions struct {
 	Executor      string            `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
 	Shards        int               `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the array's tasks."`
 	Sbatch        []string          `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`
+	Incremental   bool              `json:"incremental" fingerprint:"-" doc:"After an edit, run only the tests that it can affect."`
 }
 
 // runAdvice is for every stage that runs tests.
@@ -110,6 +112,7 @@ func (o *runOptions) facts(_ context.Context, env stage.Env) (map[string]string,
 func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 	tests, program := stage.Need(p, artifact.Suite), stage.Need(p, artifact.Build)
 	saveRuns, saveTimings := stage.Make(p, artifact.Runs), stage.Make(p, artifact.Timings)
+	saveBaseline := stage.Make(p, artifact.Baseline)
 	open := func(c *stage.Context) (*measure.Session, error) {
 		watched, err := o.watched(c.Env)
 		if err != nil {
@@ -126,14 +129,16 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err != nil {
 			return err
 		}
-		return o.runMissing(c, session, measure.Shard(shard))
+		_, err = o.runMissing(c, session, measure.Shard(shard))
+		return err
 	}
 	return stage.Work{Facts: o.facts, RunShard: runShard, Run: func(c *stage.Context) error {
 		session, err := open(c)
 		if err != nil {
 			return err
 		}
-		if err := o.runMissing(c, session, measure.Shard{}); err != nil {
+		baseline, err := o.runMissing(c, session, measure.Shard{})
+		if err != nil {
 			return err
 		}
 		findings, err := session.Finish(c)
@@ -157,16 +162,27 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err := saveRuns(c, artifact.RunSet{Settings: settings, Inputs: findings.Digest, Runs: runs}); err != nil {
 			return err
 		}
-		return errors.Join(saveTimings(c, timings), session.Prune())
+		if err := completeBaseline(c, baseline, session, findings); err != nil {
+			return err
+		}
+		return errors.Join(saveTimings(c, timings), saveBaseline(c, baseline), session.Prune())
 	}}
 }
 
-func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shard measure.Shard) error {
+// runMissing also returns the baseline of the build that the tests ran on.
+func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shard measure.Shard) (*impact.Baseline, error) {
+	baseline, err := describeBuild(c, session)
+	if err == nil && o.Incremental {
+		err = inheritResults(c, session, shard, baseline)
+	}
+	if err != nil {
+		return nil, err
+	}
 	if c.Force {
 		session.Forget(shard)
 	}
 	if o.Executor == "slurm" && shard == (measure.Shard{}) {
-		return runAdvice.add(o.runOnSlurm(c, session))
+		return baseline, runAdvice.add(o.runOnSlurm(c, session))
 	}
-	return runAdvice.add(session.Run(c, shard))
+	return baseline, runAdvice.add(session.Run(c, shard))
 }

@@ -27,6 +27,10 @@ type pipelineFlags struct {
 func (f *pipelineFlags) register(cmd *cobra.Command) {
 	cmd.Args = cobra.MaximumNArgs(1)
 	cmd.ValidArgsFunction = cobra.FixedCompletions([]string{"yaml", "yml"}, cobra.ShellCompDirectiveFilterFileExt)
+	f.registerOverrides(cmd)
+}
+
+func (f *pipelineFlags) registerOverrides(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.overrides, "set", nil, "override an option, as `stage.option=value`; the value is YAML")
 	cmd.Flags().StringVar(&f.output, "output", "", "publish to `DIR` instead of the file's output")
 }

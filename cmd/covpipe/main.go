@@ -108,7 +108,7 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		a.runCommand(), initCommand(), statusCommand(), validateCommand(), a.reduceCommand(),
-		stagesCommand(), schemaCommand(), versionCommand(),
+		explainCommand(), affectedCommand(), stagesCommand(), schemaCommand(), versionCommand(),
 	)
 	requireShell(root)
 	return root

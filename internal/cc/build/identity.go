@@ -71,6 +71,8 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 		for i, file := range c.Files {
 			if !p.isSystem(file) {
 				unit.Files, p.Digests[file] = append(unit.Files, file), c.Contents[i]
+			} else {
+				setup = append(setup, c.Contents[i])
 			}
 		}
 		p.Units = append(p.Units, unit)

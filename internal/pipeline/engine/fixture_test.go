@@ -92,12 +92,6 @@ func (c *chain) set(name string, do func(*stage.Context)) {
 
 func (c *chain) path(name string) string { return filepath.Join(c.pipeline.Root, name) }
 
-type noMeter struct{}
-
-func (noMeter) Progress(int, int) {}
-func (noMeter) Status(string)     {}
-func (noMeter) Close()            {}
-
 func (c *chain) run(ctx context.Context, options Options) error {
 	c.calls = nil
 	c.log.Reset()

@@ -62,6 +62,10 @@ type Runner struct {
 	// writePick publishes a pick, and returns the shell commands that run it.
 	writePick func(Pick) ([]string, error)
 
+	// declared does the work of Declared. everyCase is the reduced.txt that selects all cases.
+	declared  func(head string) ([]suite.Test, bool)
+	everyCase string
+
 	// sources matches the paths of the framework's own code. It goes by file names, since projects keep these files in
 	// folders of any name. alias matches the framework's names within a path that a user wrote.
 	sources, alias *regexp.Regexp

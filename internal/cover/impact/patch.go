@@ -1,0 +1,105 @@
+package impact
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"covpipe/internal/pathname"
+	"covpipe/internal/text"
+)
+
+// Patch is a change given as a unified diff.
+type Patch struct{ files []*gitdiff.File }
+
+// ReadPatch reads the output of `git diff` or `diff -u`. An empty one is no change.
+func ReadPatch(r io.Reader) (*Patch, error) {
+	content, err := io.ReadAll(text.NewReader(r))
+	if err != nil {
+		return nil, err
+	}
+	files, preamble, err := gitdiff.Parse(bytes.NewReader(withLF(content)))
+	if err != nil {
+		return nil, fmt.Errorf("it is not a whole unified diff: %w", err)
+	}
+	if len(files) == 0 && len(bytes.TrimSpace(content)) > 0 {
+		return nil, errors.New("it is not a unified diff; write it with `git diff --no-color` or `diff -ruN`")
+	}
+	// Plain diff only mentions these files, and the parser passes over such lines.
+	for line := range strings.Lines(preamble + string(content)) {
+		if strings.HasPrefix(line, "Only in ") || strings.HasPrefix(line, "Binary files ") && !bytes.Contains(content, []byte("diff --git ")) {
+			return nil, fmt.Errorf("it leaves out a change (%s); write it with `git diff` or `diff -ruNa`", strings.TrimSpace(line))
+		}
+	}
+	return &Patch{files}, nil
+}
+
+// GitPatch is the change from a commit to the working tree, whatever the user's settings for diffs are.
+func GitPatch(ctx context.Context, root, ref string) (*Patch, error) {
+	commit, err := git(ctx, root, "rev-parse", "--verify", "--end-of-options", ref+"^{commit}")
+	if err != nil {
+		return nil, fmt.Errorf("git finds no commit %q here; in a shallow clone, fetch it first\n%w", ref, err)
+	}
+	diff, err := git(ctx, root, "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-relative",
+		"--submodule=short", "--unified=3", "--src-prefix=a/", "--dst-prefix=b/", strings.TrimSpace(commit), "--")
+	if err != nil {
+		return nil, err
+	}
+	return ReadPatch(strings.NewReader(diff))
+}
+
+// withLF lets a diff fit a text whose line ends git or an editor has converted.
+func withLF(content []byte) []byte { return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")) }
+
+// byPath sorts the diff by the paths from the root. A renamed file counts under both its names.
+func (p *Patch) byPath(ctx context.Context, root string, known func(string) bool) map[string][]*gitdiff.File {
+	top, err := git(ctx, root, "rev-parse", "--show-toplevel")
+	if err != nil {
+		top = root
+	}
+	folders := []string{strings.TrimSuffix(top, "\n"), root}
+	files := map[string][]*gitdiff.File{}
+	for _, f := range p.files {
+		if f.IsRename {
+			old := locate(f.OldName, root, folders, known)
+			files[old] = append(files[old], &gitdiff.File{IsDelete: true})
+		}
+		path := locate(cmp.Or(f.NewName, f.OldName), root, folders, known)
+		files[path] = append(files[path], f)
+	}
+	return files
+}
+
+// locate finds the file that a diff means, dropping leading folders as `patch -p` does.
+func locate(name, root string, folders []string, known func(string) bool) string {
+	for rest, more := name, true; more; _, rest, more = strings.Cut(rest, "/") {
+		for _, folder := range folders {
+			path := pathname.Rel(root, pathname.Abs(folder, rest))
+			if _, err := os.Lstat(filepath.Join(root, path)); known(path) || err == nil && rest == name {
+				return path
+			}
+		}
+	}
+	return pathname.Rel(root, pathname.Abs(folders[0], name))
+}
+
+// apply returns the text after the diff, and false if the diff is not of this text.
+func apply(old []byte, files []*gitdiff.File) ([]byte, bool) {
+	content := withLF(old)
+	for _, f := range files {
+		var patched bytes.Buffer
+		if f.IsNew || f.IsBinary || gitdiff.Apply(&patched, bytes.NewReader(content), f) != nil {
+			return nil, false
+		}
+		content = patched.Bytes()
+	}
+	return content, true
+}
