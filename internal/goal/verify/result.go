@@ -8,6 +8,9 @@ import (
 	"covpipe/internal/text"
 )
 
+// mostNamed is how many goals or tests a message names.
+const mostNamed = 5
+
 // Result is what running the tests again showed.
 type Result struct {
 	// Gcov names the tool that judged.
@@ -32,7 +35,6 @@ func (r *Result) Passed() bool {
 
 // Failure says what a verification that did not pass has missed.
 func (r *Result) Failure(goals goalset.List) string {
-	const mostNamed = 5
 	which, missing := "reduced", r.Reduced.Missing
 	if len(missing) == 0 {
 		which, missing = "full", r.Full.Missing

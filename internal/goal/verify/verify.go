@@ -15,6 +15,7 @@ import (
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 // Job is a pick with all that it was made from.
@@ -75,9 +76,10 @@ func (v verifier) checkPick(ctx context.Context) (Check, error) {
 	}
 	// The counters of an unmeasured test would spoil the total.
 	var measured []suite.Test
+	var failedBefore []bool
 	for i, test := range chosen {
 		if !v.Matrix.Unmeasured.Test(uint(v.Chosen[i])) {
-			measured = append(measured, test)
+			measured, failedBefore = append(measured, test), append(failedBefore, v.Matrix.Failed.Test(uint(v.Chosen[i])))
 		}
 	}
 	rerun := &goalset.Rerun{
@@ -85,9 +87,21 @@ func (v verifier) checkPick(ctx context.Context) (Check, error) {
 		FindFaults:  func() ([]string, error) { return v.FindFaults(chosen) },
 		KillMutants: v.KillMutants,
 	}
-	rerun.Total, err = v.count(ctx, stream(measured...), false, func(done int) { v.Progress(done, len(measured)) })
+	var nowFailing []string
+	advance := v.meter(len(measured))
+	rerun.Total, err = v.count(ctx, stream(measured...), false, func(index int, o measure.Observation) {
+		advance(index, o)
+		if o.Failed && !failedBefore[index] {
+			nowFailing = append(nowFailing, text.Printable(measured[index].Name))
+		}
+	})
 	if err != nil {
 		return Check{}, err
+	}
+	if len(nowFailing) > 0 {
+		slices.Sort(nowFailing)
+		warning.Addf(ctx, "%s that passed in the full suite failed in the reduced one, and may be flaky or need a test that was dropped: %s",
+			text.Count(len(nowFailing), "test"), text.Some(nowFailing, mostNamed))
 	}
 	return v.check(rerun, slices.Values(v.Chosen))
 }
@@ -103,8 +117,7 @@ func (v verifier) checkWholeSuite(ctx context.Context) (Check, error) {
 			index++
 		}
 	}
-	tests := v.Suite.Len - int(v.Matrix.Unmeasured.Count())
-	total, err := v.count(ctx, measured, false, func(done int) { v.Progress(done, tests) })
+	total, err := v.count(ctx, measured, false, v.meter(v.Suite.Len-int(v.Matrix.Unmeasured.Count())))
 	if err != nil {
 		return Check{}, err
 	}
@@ -124,16 +137,29 @@ func (v verifier) check(rerun *goalset.Rerun, tests iter.Seq[int]) (Check, error
 
 func (v verifier) countEach(ctx context.Context, tests []suite.Test, taken100 bool) iter.Seq2[coverage.Counts, error] {
 	return func(yield func(coverage.Counts, error) bool) {
-		for i, test := range tests {
-			if !yield(v.count(ctx, stream(test), taken100, func(int) { v.Progress(i+1, len(tests)) })) {
+		advance := v.meter(len(tests))
+		for _, test := range tests {
+			if !yield(v.count(ctx, stream(test), taken100, advance)) {
 				return
 			}
 		}
 	}
 }
 
+// visitor hears of each test that has run. It is never called concurrently.
+type visitor = func(index int, o measure.Observation)
+
+// meter shows the progress through a number of tests.
+func (v verifier) meter(total int) visitor {
+	done := 0
+	return func(int, measure.Observation) {
+		done++
+		v.Progress(done, total)
+	}
+}
+
 // count runs tests in fresh processes, lets their counters add up, and asks gcov what they say.
-func (v verifier) count(ctx context.Context, tests iter.Seq2[suite.Test, error], taken100 bool, ran func(int)) (coverage.Counts, error) {
+func (v verifier) count(ctx context.Context, tests iter.Seq2[suite.Test, error], taken100 bool, ran visitor) (coverage.Counts, error) {
 	prefix, err := os.MkdirTemp(v.Scratch, "counters")
 	if err != nil {
 		return coverage.Counts{}, err

@@ -19,6 +19,7 @@ import (
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
+	"covpipe/internal/warning"
 )
 
 // The program loops as often as its argument says. CHANGE is added to that number, so a test can make a second run differ.
@@ -31,7 +32,7 @@ int main(int argc, char **argv) {
   for (int i = 0; i < n; i++) argc++;
   if (n > 8)
     return many();
-  return 0;
+  return n == 1;
 }
 `
 
@@ -76,8 +77,8 @@ func measured(t *testing.T) (Job, []coverage.Measurement) {
 	}, measurements
 }
 
-// verified runs the job with the given CHANGE, and returns why it failed, or nothing.
-func verified(t *testing.T, job Job, measurements []coverage.Measurement, change string, sets ...goalset.Name) (*Result, string) {
+// prepared gives the job a matrix of the given sets, and the CHANGE for its second run.
+func prepared(t *testing.T, job Job, measurements []coverage.Measurement, change string, sets ...goalset.Name) Job {
 	t.Helper()
 	found := &faults.Findings{Faults: []faults.Fault{{Name: "v1", FoundBy: bitset.New(3).Set(0)}, {Name: "v2", FoundBy: bitset.New(3).Set(1)}}}
 	job.Goals = goalset.New(goalset.Inputs{Table: job.Table, Faults: found}, sets...)
@@ -92,6 +93,13 @@ func verified(t *testing.T, job Job, measurements []coverage.Measurement, change
 	var err error
 	job.Matrix, err = matrix.New(t.Context(), cov, job.Goals)
 	check(t, err)
+	return job
+}
+
+// verified runs the prepared job, and returns why it failed, or nothing.
+func verified(t *testing.T, job Job, measurements []coverage.Measurement, change string, sets ...goalset.Name) (*Result, string) {
+	t.Helper()
+	job = prepared(t, job, measurements, change, sets...)
 	result, err := Run(t.Context(), job)
 	check(t, err)
 	if result.Passed() {
@@ -164,6 +172,29 @@ func TestUnmeasuredTestsStayOutOfTheTotal(t *testing.T) {
 	result, failure := verified(t, job, measurements, "0", goalset.Branch)
 	if failure != "" || result.Reduced.Branches != 2 || result.Full.Branches != 3 {
 		t.Errorf("gcov counted %+v and %+v: %s", result.Reduced, result.Full, failure)
+	}
+}
+
+func TestATestThatNoLongerPassesIsNamed(t *testing.T) {
+	job, measurements := measured(t)
+	job.Suite.Form = suite.Shell
+	for change, want := range map[string]int{"0": 0, "1": 1} {
+		ctx, warnings := warning.Collect(t.Context())
+		_, err := Run(ctx, prepared(t, job, measurements, change, goalset.Function))
+		check(t, err)
+		if got := warnings.All(); len(got) != want || want > 0 && !strings.HasSuffix(got[0], "dropped: 0") {
+			t.Errorf("changed by %s: %q", change, got)
+		}
+	}
+}
+
+func TestGcovShowsItsProgress(t *testing.T) {
+	job, measurements := measured(t)
+	var shown []string
+	job.Status = func(status string) { shown = append(shown, status) }
+	verified(t, job, measurements, "0", goalset.Branch)
+	if want := []string{"gcov has read 0 of 1 object file", "gcov has read 1 of 1 object file", ""}; !slices.Equal(shown, want) {
+		t.Errorf("got %q", shown)
 	}
 }
 

@@ -4,22 +4,23 @@ import (
 	"context"
 	"iter"
 	"sync"
-	"sync/atomic"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/suite"
 )
 
 // Accumulate runs each test once, as a fresh process, with the counters of all
-// adding up under prefix.
+// adding up under prefix. It calls visit, if given, as Observe does.
 func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Form,
-	tests iter.Seq2[suite.Test, error], prefix string, jobs int, progress func(done int),
+	tests iter.Seq2[suite.Test, error], prefix string, jobs int, visit func(index int, o Observation),
 ) error {
 	s.Mode, s.Repeat = Exec, 1
-	var done atomic.Int64
-	return runSuite(ctx, Config{Program: p, Settings: s, Form: form, sum: prefix}, tests, jobs, nil, func(*task, Observation) error {
-		if progress != nil {
-			progress(int(done.Add(1)))
+	var mu sync.Mutex
+	return runSuite(ctx, Config{Program: p, Settings: s, Form: form, sum: prefix}, tests, jobs, nil, func(t *task, o Observation) error {
+		mu.Lock()
+		defer mu.Unlock()
+		if visit != nil {
+			visit(t.index, o)
 		}
 		return nil
 	})
