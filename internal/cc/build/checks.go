@@ -145,7 +145,7 @@ func (in *inspection) checkRecorded(context.Context) error {
 			}
 		}
 	}
-	made = slices.DeleteFunc(made, func(path string) bool { return !pathname.Within(path, in.Root) || !pathname.IsFile(path) })
+	made = slices.DeleteFunc(made, func(path string) bool { return !pathname.Within(path, in.Root, in.tree) || !pathname.IsFile(path) })
 	if len(made) == 0 {
 		return nil
 	}

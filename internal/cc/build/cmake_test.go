@@ -77,6 +77,12 @@ func TestCMake(t *testing.T) {
 	testenv.Write(t, p.Tree+"/bin/first", "half written")
 	wantOutput(t, "7", mustBuild(t, job, project).Program.Binaries[1])
 
+	t.Log("lost records are made anew")
+	check(t, os.RemoveAll(job.Cache+"/records-v2"))
+	if links := mustBuild(t, job, project).Program.Links; len(links) != 3 {
+		t.Errorf("got the links %v", links)
+	}
+
 	t.Log("a dropped argument is forgotten")
 	project.Args = nil
 	wantOutput(t, "2", mustBuild(t, job, project).Program.Binaries[1])

@@ -29,19 +29,21 @@ func (c Command) Build(ctx context.Context, job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result, err := c.run(ctx, b, true)
+	b.mayRetry = true
+	result, err := c.run(ctx, b)
 	if errors.Is(err, errUnrecorded) {
 		zerolog.Ctx(ctx).Info().Msg("the workdir has no record of the instrumented objects; building them again")
-		return c.run(ctx, b, false)
+		b.mayRetry = false
+		return c.run(ctx, b)
 	}
 	return result, err
 }
 
-func (c Command) run(ctx context.Context, b *projectBuild, mayRetry bool) (result *Result, err error) {
+func (c Command) run(ctx context.Context, b *projectBuild) (result *Result, err error) {
 	if err := b.run(ctx, "the build command "+strconv.Quote(c.Script), "/bin/sh", "-c", c.Script); err != nil {
 		return nil, err
 	}
-	made := product{tree: b.Root, named: len(c.Binaries) > 0, mayRetry: mayRetry}
+	made := product{tree: b.Root, named: len(c.Binaries) > 0}
 	units, links := b.wrappers.Records.All()
 	// The command may leave the root, as `make -C ..` does.
 	folders := []string{b.Root}

@@ -25,6 +25,8 @@ type projectBuild struct {
 	Job
 	system   System
 	wrappers *wrapper.Set
+	// mayRetry is set if the build will be run once more, should its records be missing.
+	mayRetry bool
 }
 
 // A product is what a build system left.
@@ -33,8 +35,6 @@ type product struct {
 	binaries     []string
 	// named is set if the user chose the binaries. Each must then have counters.
 	named bool
-	// mayRetry is set if the build can be run once more.
-	mayRetry bool
 	// scripts are the build system's own files, such as CMakeLists.txt.
 	scripts []string
 	survey
@@ -59,7 +59,7 @@ func startProject(ctx context.Context, job Job, system System, s Settings, cc, c
 		return nil, err
 	}
 	wrappers, err := wrapper.Install(o)
-	return &projectBuild{job, system, wrappers}, err
+	return &projectBuild{Job: job, system: system, wrappers: wrappers}, err
 }
 
 // run calls a build tool, with the wrappers in place. If it fails, the error quotes the end of its output.

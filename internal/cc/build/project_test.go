@@ -256,8 +256,8 @@ func TestWithoutNamesEveryProgramAndLibraryCounts(t *testing.T) {
 	t.Parallel()
 	job := newJob(t, files{"a.c": emptyMain, "b.c": emptyMain, "old.c": emptyMain, "ext.c": "int ext(void) { return 0; }\n"})
 	shell(t, job.Root, "gcc old.c -o old; mkdir bin")
-	p, warnings := buildWithWarnings(t, job, Command{Script: "cc a.c -o a; cc b.c -o b; mv b bin; cc -shared -fPIC ext.c -o ext.so"})
-	if got := short(p.Root, slices.Concat(p.Binaries, p.Libraries)); !slices.Equal(got, []string{"a", "bin/b", "ext.so"}) {
+	p, warnings := buildWithWarnings(t, job, Command{Script: "cc a.c -o a; cc b.c -o b; mv b bin; cc -shared -fPIC ext.c -o ext.so.1.3-beta"})
+	if got := short(p.Root, slices.Concat(p.Binaries, p.Libraries)); !slices.Equal(got, []string{"a", "bin/b", "ext.so.1.3-beta"}) || len(p.Libraries) != 1 {
 		t.Errorf("the build made %q", got)
 	}
 	if !strings.Contains(warnings, "not measured: old;") {

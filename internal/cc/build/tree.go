@@ -83,8 +83,10 @@ func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, 
 	t.settings = record.Digest(fmt.Sprint(tool, record.Modified(tool).UTC(), t.dir, t.source, b.wrappers.Digest, Variables()), record.Digest(p.Args...))
 
 	if last := record.Load[seal](sealOf(t.dir)); last != nil && last.Settings == t.settings {
+		b.mayRetry = true
 		result, err := t.update(ctx, last.scriptsChanged())
-		if !errors.Is(err, errLeftover) {
+		b.mayRetry = false
+		if !errors.Is(err, errLeftover) && !errors.Is(err, errUnrecorded) {
 			return result, err
 		}
 		zerolog.Ctx(ctx).Info().Msg("the build tree holds old objects; building it afresh")

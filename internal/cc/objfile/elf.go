@@ -7,6 +7,7 @@ import (
 	"debug/elf"
 	"errors"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"covpipe/internal/pathname"
@@ -76,4 +77,16 @@ func IsLinked(path string) bool {
 	}
 	defer file.Close()
 	return file.Type == elf.ET_EXEC || file.Type == elf.ET_DYN
+}
+
+// isExecutable tells a program from a shared library. A position-independent one has a library's type, and names its loader.
+func isExecutable(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	flags, _ := file.DynValue(elf.DT_FLAGS_1) // A file without them is no static PIE.
+	return file.Type == elf.ET_EXEC || len(flags) > 0 && flags[0]&uint64(elf.DF_1_PIE) != 0 ||
+		slices.ContainsFunc(file.Progs, func(segment *elf.Prog) bool { return segment.Type == elf.PT_INTERP }) && !IsLibraryName(path)
 }

@@ -39,3 +39,12 @@ func IsLinked(path string) bool {
 	defer file.Close()
 	return file.Type != macho.TypeObj
 }
+
+func isExecutable(path string) bool {
+	file, err := macho.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return file.Type == macho.TypeExec
+}

@@ -22,7 +22,7 @@ type Linkage struct {
 var (
 	threadStarter  = regexp.MustCompile(`^(pthread_create|thrd_create|clone|timer_create|dlopen)$|^_ZNSt6thread15_M_start_thread`)
 	runtimeLibrary = regexp.MustCompile(`^(ld-.*|lib(c|m|dl|rt|pthread|gcc_s|stdc\+\+|c\+\+|c\+\+abi|unwind|System))\.`)
-	libraryName    = regexp.MustCompile(`\.(so(\.[\d.]+)?|dylib)$`)
+	libraryName    = regexp.MustCompile(`\.(so(\.\d[\d.]*(-\w+)?)?|dylib)$`)
 )
 
 // MayStartThreads errs towards yes, since any library but the language's own could call back from a thread.
@@ -41,5 +41,5 @@ func IsLibraryName(path string) bool { return libraryName.MatchString(path) }
 // IsProgram reports whether a file is a compiled program that may be run.
 func IsProgram(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && !IsLibraryName(path) && IsLinked(path)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && isExecutable(path)
 }
