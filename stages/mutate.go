@@ -59,7 +59,7 @@ func comparisonFor(compare kill.Compare, form suite.Form) kill.Compare {
 	switch {
 	case compare != "auto":
 		return compare
-	case form.HasVerdicts() && form != "shell":
+	case form.HasVerdicts() && form != suite.Shell:
 		return kill.Verdict
 	}
 	return kill.All

@@ -66,7 +66,7 @@ func (c *comparison) differences(ctx context.Context, built *variant.Variant, na
 
 func (c *comparison) run(ctx context.Context, built *variant.Variant, visit func(test int, b behaviour)) error {
 	settings, form := c.Settings, c.Suite.Form
-	settings.Env = slices.Concat(settings.Env, built.Env)
+	settings.Env = slices.Concat(settings.Env, built.EnvFor(!form.HasVerdicts()))
 	return measure.Observe(ctx, c.Program, built.Program.Binaries, settings, form, c.Suite.Tests, c.workers(), func(test int, o measure.Observation) {
 		visit(test, behaviour{o.Behaviour, o.Failed || !form.HasVerdicts() && o.Ending != process.Ending{Kind: process.Exited}})
 		c.done++

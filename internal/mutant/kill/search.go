@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/run/measure"
@@ -77,9 +79,11 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 			}
 		}
 	}
+	trials := 0
 	for _, h := range hunts {
-		outcomes = append(outcomes, s.outcome(h))
+		outcomes, trials = append(outcomes, s.outcome(h)), trials+h.tried
 	}
+	zerolog.Ctx(ctx).Debug().Msgf("tried a test on a mutant %d times", trials)
 	return outcomes, reused, errors.Join(err, results.close())
 }
 

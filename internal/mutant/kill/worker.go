@@ -54,7 +54,7 @@ func (w *worker) runner(ctx context.Context, how way) (runner *sandbox.Runner, e
 	}
 	if how != onOriginal {
 		config.Replacements = w.Mutated.Program.Binaries
-		config.Settings.Env = slices.Concat(config.Settings.Env, w.Mutated.Env)
+		config.Settings.Env = slices.Concat(config.Settings.Env, w.Mutated.EnvFor(!w.Form.HasVerdicts()))
 	}
 	if how == fresh {
 		config.Settings.Mode = measure.Exec

@@ -30,8 +30,11 @@ func (f *file) neighbours(n *node) []string {
 		return []string{fmt.Sprintf("%+q", rune(min(n.Text[1], '|')+1))}
 	case n.Is("true", "false"):
 		return []string{map[string]string{"true": "false", "false": "true", "TRUE": "0", "FALSE": "1"}[n.Text]}
-	case f.isConstant(n):
+	case f.isConstant(n) && withParentheses(n).Parent.Is("binary_expression"):
 		return []string{"(" + n.Text + " + 1)", "(" + n.Text + " - 1)"}
+	case f.isConstant(n):
+		// A name that is only passed on is a code, for which any other value will do, or a size, which tests can only find too small.
+		return []string{"(" + n.Text + " - 1)"}
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ func (f *file) swap(n *node, others ...string) (edits []Edit) {
 		if n.Parent.Is("binary_expression") && !(isLogical(n.Parent) && !isLogical(n)) {
 			e.Replacement = "(" + e.Replacement + ")"
 		}
-		if !isLogical(n) || cannotTrap(n.Field("right")) {
+		if !isLogical(n) || needsNoGuard(n) {
 			e.Probe = f.probe(n, e.Code)
 		}
 		edits = append(edits, e)

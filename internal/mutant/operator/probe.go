@@ -27,17 +27,46 @@ func (f *file) passesOn(n *node) bool {
 		return false
 	case isLogical(parent) && n.Role == "left":
 		// The left side may be what keeps the right one from following a null pointer.
-		return f.isPure(parent) && cannotTrap(parent.Field("right"))
+		return f.isPure(parent) && needsNoGuard(parent)
 	case isBinary(parent, "/", "%") && n.Role == "right":
 		return false
 	}
 	return parent.Is("parenthesized_expression", "unary_expression", "binary_expression") && f.isPure(parent)
 }
 
-// cannotTrap reports whether an expression without side effects may be evaluated where the program would not evaluate it.
-func cannotTrap(expression *node) bool {
-	for n := range expression.All() {
-		if n.Is("pointer_expression", "subscript_expression", "call_expression", "->", "/", "%") {
+// needsNoGuard reports whether the right side of an && or || may be evaluated whatever the left side gives.
+// That is so if all that could trap in it is something that the left side always does too.
+func needsNoGuard(logical *node) bool {
+	done := map[string]bool{"": true}
+	first := logical.Field("left")
+	for n := range first.All() {
+		if isUnconditional(n, first) {
+			done[risk(n)] = true
+		}
+	}
+	for n := range logical.Field("right").All() {
+		if !done[risk(n)] {
+			return false
+		}
+	}
+	return true
+}
+
+// risk names what could trap in n itself, and is empty if nothing could.
+func risk(n *node) string {
+	switch {
+	case n.Is("field_expression") && sign(n) == "->":
+		return "*" + n.Field("argument").Text
+	case n.Is("pointer_expression", "subscript_expression", "call_expression"), isBinary(n, "/", "%"):
+		return n.Text
+	}
+	return ""
+}
+
+// isUnconditional reports whether n is evaluated whenever the expression around it is. A macro may pass over its arguments.
+func isUnconditional(n, around *node) bool {
+	for ; n != around; n = n.Parent {
+		if isLogical(n.Parent) && n.Role == "right" || n.Parent.Is("conditional_expression", "argument_list", "sizeof_expression") {
 			return false
 		}
 	}
