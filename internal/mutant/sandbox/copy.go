@@ -73,13 +73,7 @@ func (c *projectCopy) each(words []string) []string {
 }
 
 func (c *projectCopy) relocate(t suite.Test) suite.Test {
-	steps := t.Steps()
-	for i := range steps {
-		step := &steps[i]
-		step.Program, step.Dir, step.Args, step.Env = c.paths.Replace(step.Program), c.paths.Replace(step.Dir), c.each(step.Args), c.each(step.Env)
-	}
-	main := len(t.Setup)
-	t.Setup, t.Command, t.Cleanup = steps[:main], steps[main], steps[main+1:]
+	t = t.Relocate(c.paths)
 	t.File, t.StdinFile = c.paths.Replace(t.File), c.paths.Replace(t.StdinFile)
 	return t
 }

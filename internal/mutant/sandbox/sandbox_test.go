@@ -1,0 +1,73 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/pathname"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/suite"
+	"covpipe/internal/testenv"
+)
+
+func TestChangesStayInside(t *testing.T) {
+	for name, copies := range map[string]bool{"overlay": false, "copy": true} {
+		t.Run(name, func(t *testing.T) {
+			top := testenv.Files(t, map[string]string{"a,b:c/source": "kept", "a,b:c/tests/input": "kept", "outside/input": "kept"})
+			root := filepath.Join(top, "a,b:c")
+			files := []string{"source", filepath.Join(root, "tests", "input"), "../outside/input"}
+			script := func(text string) suite.Test { return suite.Test{Command: suite.ShellCommand(text, files...)} }
+			intact, vandal := script(`grep -q kept "$1" && grep -q kept "$2" && grep -q kept "$3"`), script(`echo >"$1"; rm "$2" "$3"; echo >new`)
+
+			compiler := toolchain.Compiler{Command: []string{testenv.Tool(t, "gcc")}}
+			config := measure.Config{Program: &build.Program{Root: root, Compiler: compiler}, Form: suite.Shell}
+			plan, err := NewPlan(t.Context(), config, []suite.Test{intact}, filepath.Join(root, ".covpipe"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if plan.copies && !copies {
+				t.Skip("this system allows no overlay")
+			}
+			plan.copies = copies
+			first, second := newRunner(t, plan, config), newRunner(t, plan, config)
+
+			if !passes(t, first, intact) || !passes(t, first, vandal) || passes(t, first, intact) {
+				t.Error("a runner should see the files, and then its own changes")
+			}
+			if !passes(t, second, intact) {
+				t.Error("a runner sees the changes of another")
+			}
+			if err := first.Reset(); err != nil || !passes(t, first, intact) {
+				t.Errorf("the changes outlast a reset (%v)", err)
+			}
+			for _, file := range files {
+				if content, err := os.ReadFile(pathname.Abs(root, file)); string(content) != "kept" {
+					t.Errorf("the real %s holds %q (%v)", file, content, err)
+				}
+			}
+			if pathname.IsFile(filepath.Join(root, "new")) {
+				t.Error("a new file has reached the project")
+			}
+		})
+	}
+}
+
+func newRunner(t *testing.T, plan *Plan, config measure.Config) *Runner {
+	r, err := plan.NewRunner(t.Context(), config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { r.Close() })
+	return r
+}
+
+func passes(t *testing.T, r *Runner, test suite.Test) bool {
+	seen, err := r.Run(t.Context(), measure.Task{Test: test})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return !seen[0].Failed
+}
