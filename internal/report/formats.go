@@ -43,6 +43,16 @@ func (r *Report) lcov(name string, counts lcov.Counts) func(io.Writer) error {
 	return func(w io.Writer) error { return lcov.Write(w, name, r.in.Root, r.table, counts) }
 }
 
+// tracefileNote says where genhtml's totals will differ from the report's.
+func (r *Report) tracefileNote() string {
+	full, reduced := lcov.HiddenLines(r.table, r.code.full), lcov.HiddenLines(r.table, r.code.reduced)
+	if full+reduced == 0 {
+		return ""
+	}
+	return fmt.Sprintf("lcov 2 refuses an executed line none of whose branches was taken, so %s in full.info and %s in reduced.info "+
+		"show as not executed.", text.Count(full, "such line"), comma(reduced))
+}
+
 // Summary writes the result for a terminal. It ends with what dir holds: the chosen tests, and the given files.
 func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 	pick := []File{{Name: suite.ReducedList, Holds: "the chosen tests"}}
@@ -64,6 +74,9 @@ func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 	written := doc.Section{
 		Title: "Written to " + text.Printable(dir),
 		Table: list(files, len(files), columns, func(f File) []string { return []string{f.Name, f.Holds} }),
+	}
+	if slices.ContainsFunc(files, func(f File) bool { return f.Format == "lcov" }) {
+		written.Note = r.tracefileNote()
 	}
 	return doc.Document{
 		Headline: r.headline(), Comparison: r.comparison(), Verdicts: r.verdicts(), Footnote: r.promise(),

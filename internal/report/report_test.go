@@ -265,6 +265,15 @@ func TestCurveEqualsBruteForce(t *testing.T) {
 	}
 }
 
+func TestTheSummarySaysWhereATracefileDiffers(t *testing.T) {
+	table := small(t).Coverage.Table
+	leftEarly := []coverage.Measurement{{Runs: []coverage.Counts{{Branches: hits(0), Lines: hits(0, 2)}}}}
+	r := build(t, inputOf(t, table, leftEarly, []uint32{0}, strconv.Itoa, 1))
+	files := r.Files([]string{"lcov"})
+	wantPhrases(t, written(t, files[0].Write), "DA:2,3", "DA:5,0", "BRDA:5,0,0,-")
+	wantPhrases(t, written(t, func(w io.Writer) error { return r.Summary(w, "out", files) }), "1 such line in full.info and 1 in reduced.info")
+}
+
 func TestGenhtmlAgrees(t *testing.T) {
 	genhtml, in := testenv.Tool(t, "genhtml"), small(t)
 	in.Root = testenv.Files(t, map[string]string{"p.cpp": smallSource})

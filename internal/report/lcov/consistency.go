@@ -30,6 +30,20 @@ func (r record) lineCounts(t *coverage.Table, counts Counts) map[int]uint64 {
 	return lines
 }
 
+// HiddenLines counts the executed lines that a tracefile has to show as not executed.
+func HiddenLines(t *coverage.Table, counts Counts) int {
+	hidden := 0
+	for _, r := range recordsOf(t) {
+		shown := r.lineCounts(t, counts)
+		for _, index := range r.lines {
+			if counts.Lines[index] > 0 && shown[t.Lines[index].Number] == 0 {
+				hidden++
+			}
+		}
+	}
+	return hidden
+}
+
 // starts gives the first line of each function. lcov 2 wants a line with code, which Clang's implicit members lack.
 func (r record) starts(t *coverage.Table, lines map[int]uint64) []int {
 	numbers, starts := slices.Sorted(maps.Keys(lines)), make([]int, len(r.functions))
