@@ -35,7 +35,7 @@ func reportAdvice(s setcover.Selection, goals goalset.List) report.Advice {
 			"failed fixture": "CTest does not run a test whose fixture cannot be set up.",
 			"timeout":        "If these are only slow, raise run-per-test.timeout.",
 			"memory":         "These went past run-per-test.memory.",
-			"no counters":    "The program ended without writing its counters, as after _exit, exec or clearenv.",
+			"no counters":    "These ran no instrumented program, or ended without writing its counters.",
 			"negative count": "The counters do not add up, as after a longjmp or a race between threads.",
 		},
 	}

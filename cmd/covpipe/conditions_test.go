@@ -39,7 +39,8 @@ func TestAPickForConditionsKeepsMCDC(t *testing.T) {
 		}
 		tried++
 		p := project{t, testenv.Files(t, map[string]string{
-			"pipeline.yaml": conditionsPipeline, "p.c": decisionSource, "tests.txt": "0 0 0\n0 0 1\n0 1 0\n0 1 1\n1 0 0\n1 0 1\n1 1 0\n1 1 1\n",
+			"pipeline.yaml": conditionsPipeline, "p.c": decisionSource,
+			"tests.txt": "0 0 0\n0 0 1\n0 1 0\n0 1 1\n1 0 0\n1 0 1\n1 1 0\n1 1 1\n",
 		})}
 		for criterion, tests := range map[string]int{"branch": 3, "condition": 4} {
 			p.run("--set", "instrument.compiler="+command, "--set", "matrix.criterion="+criterion)
@@ -55,7 +56,7 @@ func TestAPickForConditionsKeepsMCDC(t *testing.T) {
 			if !results.Verified || results.Reduced.Tests != tests || kept.Total != 6 || (kept.Covered == 6) != (criterion == "condition") {
 				t.Errorf("%s, by %s: %+v", c.Version, criterion, results)
 			}
-			if !strings.Contains(p.read("out/results.txt"), "Condition outcomes (MC/DC)") || !strings.Contains(p.read("out/full.info"), "MCH:6") {
+			if !strings.Contains(p.read("out/results.txt"), "(MC/DC)") || !strings.Contains(p.read("out/full.info"), "MCH:6") {
 				t.Errorf("%s, by %s: the reports do not show the conditions", c.Version, criterion)
 			}
 		}

@@ -21,7 +21,7 @@ func (r *Report) mutantVerdicts() []doc.Verdict {
 		return nil
 	}
 	survived := s.Total - s.Full - s.Unreached - s.Undecided
-	rest := fmt.Sprintf("Of %s, the full suite kills %s; %s survive it, and %s are in code that it does not reach.",
+	rest := fmt.Sprintf("Of %s, the full suite kills %s, lets %s survive and does not reach %s.",
 		text.Count(s.Total, "mutant"), comma(s.Full), comma(survived), comma(s.Unreached))
 	verdict := good("No mutant lost", "the reduced suite kills every mutant that the full suite was seen to kill. "+rest)
 	switch lost := s.Full - s.Reduced; {
@@ -30,13 +30,14 @@ func (r *Report) mutantVerdicts() []doc.Verdict {
 	case lost == 0 && r.refuted():
 		verdict = neutral("Mutants", "the second run did not confirm all that was measured. "+rest)
 	case lost > 0:
-		verdict = caution("Up to "+text.Count(lost, "mutant")+" lost", "no chosen test was seen to kill them, though not all were tried. "+rest)
+		verdict = caution("Up to "+text.Count(lost, "mutant")+" lost",
+			"no chosen test was seen to kill them, though not all were tried. "+rest)
 	}
 	if s.Undecided == 0 {
 		return []doc.Verdict{verdict}
 	}
-	undecided := caution(text.Count(s.Undecided, "undecided mutant"), "time ran out, and the pick may not kill these. "+r.in.Advice.Undecided)
-	return []doc.Verdict{verdict, undecided}
+	detail := "time ran out, and the pick may not kill these. " + r.in.Advice.Undecided
+	return []doc.Verdict{verdict, caution(text.Count(s.Undecided, "undecided mutant"), detail)}
 }
 
 // mutantSections list the mutants that call for new tests.

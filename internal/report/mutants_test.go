@@ -17,7 +17,8 @@ func mutated(t *testing.T, pick setcover.Pick) Input {
 	in.Mutants = &mutant.Result{Sources: map[string][]byte{"p.cpp": []byte(smallSource)}}
 	add := func(status mutant.Status, replacement string, killers ...int) {
 		in.Mutants.Mutants = append(in.Mutants.Mutants, mutant.Mutant{
-			Path: "p.cpp", Start: mutant.Position{Line: 2}, Original: "x <\n 0", Replacement: replacement, Status: status, KilledBy: killers,
+			Path: "p.cpp", Start: mutant.Position{Line: 2}, Original: "x <\n 0", Replacement: replacement,
+			Status: status, KilledBy: killers,
 		})
 	}
 	add(mutant.Invalid, "x <")

@@ -102,7 +102,8 @@ func (s subject) conditionsByGcov(t *testing.T, prefix string) map[int][]string 
 			}
 		}
 	}
-	if err := json.Unmarshal(command(t, dir, s.Gcov.Command[0], "--conditions", "--json-format", "--stdout", "p.gcda"), &report); err != nil {
+	output := command(t, dir, s.Gcov.Command[0], "--conditions", "--json-format", "--stdout", "p.gcda")
+	if err := json.Unmarshal(output, &report); err != nil {
 		t.Fatal(err)
 	}
 	lines := map[int][]string{}

@@ -207,7 +207,8 @@ func (s subject) checked(t testing.TB, d *Decoder, prefix string) Counts {
 	got := must(d.Decode(s.profile(t, prefix)))(t)
 	want := must(d.AskGcov(t.Context(), prefix, true, noProgress))(t)
 	if !slices.Equal(want.Taken100, got.Taken100) || !slices.Equal(want.Branches, got.Branches) ||
-		!slices.Equal(want.Lines, got.Lines) || !slices.Equal(want.Functions, got.Functions) || !slices.Equal(want.Conditions, got.Conditions) {
+		!slices.Equal(want.Lines, got.Lines) || !slices.Equal(want.Functions, got.Functions) ||
+		!slices.Equal(want.Conditions, got.Conditions) {
 		t.Fatalf("the decoder differs from gcov (-gcov +decoder):\n%s", cmp.Diff(spell(d.Table(), want), spell(d.Table(), got)))
 	}
 	return got

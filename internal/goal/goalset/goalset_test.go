@@ -23,7 +23,9 @@ func inputs() Inputs {
 
 func TestAListNumbersItsSetsStraightThrough(t *testing.T) {
 	list := New(inputs(), Fault, Function, Line, Branch)
-	run := coverage.Counts{Branches: []coverage.Hit{{Index: 1}}, Lines: []coverage.Hit{{Index: 0}, {Index: 2}}, Functions: []coverage.Hit{{}}}
+	run := coverage.Counts{
+		Branches: []coverage.Hit{{Index: 1}}, Lines: []coverage.Hit{{Index: 0}, {Index: 2}}, Functions: []coverage.Hit{{}},
+	}
 	row := list.FoundBy(list.Reached(nil, run), 1)
 	var names []string
 	for _, goal := range row {
@@ -70,7 +72,8 @@ func TestCoverageSetsComeFirst(t *testing.T) {
 func TestCountsFallIntoTheFuzzersBuckets(t *testing.T) {
 	list := New(inputs(), BranchCount)
 	for name, ends := range map[string][2]uint64{
-		"1": {1, 1}, "2": {2, 2}, "3": {3, 3}, "4-7": {4, 7}, "8-15": {8, 15}, "16-31": {16, 31}, "32-127": {32, 127}, "128+": {128, 1 << 63},
+		"1": {1, 1}, "2": {2, 2}, "3": {3, 3}, "4-7": {4, 7}, "8-15": {8, 15},
+		"16-31": {16, 31}, "32-127": {32, 127}, "128+": {128, 1 << 63},
 	} {
 		for _, count := range ends {
 			row := list.Reached(nil, coverage.Counts{Branches: []coverage.Hit{{Index: 1, Count: count}}})

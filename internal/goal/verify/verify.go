@@ -55,7 +55,8 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	now, then := decoder.Table(), job.Table
-	if !slices.Equal(now.Branches, then.Branches) || !slices.Equal(now.Lines, then.Lines) || !slices.Equal(now.Conditions, then.Conditions) {
+	if !slices.Equal(now.Branches, then.Branches) || !slices.Equal(now.Lines, then.Lines) ||
+		!slices.Equal(now.Conditions, then.Conditions) {
 		return nil, errors.New("the sources' exclusion markers have changed since the coverage was measured; run the whole pipeline again")
 	}
 	v := verifier{job, decoder}
@@ -100,7 +101,7 @@ func (v verifier) checkPick(ctx context.Context) (Check, error) {
 	}
 	if len(nowFailing) > 0 {
 		slices.Sort(nowFailing)
-		warning.Addf(ctx, "%s that passed in the full suite failed in the reduced one, and may be flaky or need a test that was dropped: %s",
+		warning.Addf(ctx, "%s that passed in the full suite failed in the pick, and may be flaky or need a test that was dropped: %s",
 			text.Count(len(nowFailing), "test"), text.Some(nowFailing, mostNamed))
 	}
 	return v.check(rerun, slices.Values(v.Chosen))

@@ -80,7 +80,9 @@ func measured(t *testing.T) (Job, []coverage.Measurement) {
 // prepared gives the job a matrix of the given sets, and the CHANGE for its second run.
 func prepared(t *testing.T, job Job, measurements []coverage.Measurement, change string, sets ...goalset.Name) Job {
 	t.Helper()
-	found := &faults.Findings{Faults: []faults.Fault{{Name: "v1", FoundBy: bitset.New(3).Set(0)}, {Name: "v2", FoundBy: bitset.New(3).Set(1)}}}
+	found := &faults.Findings{Faults: []faults.Fault{
+		{Name: "v1", FoundBy: bitset.New(3).Set(0)}, {Name: "v2", FoundBy: bitset.New(3).Set(1)},
+	}}
 	job.Goals = goalset.New(goalset.Inputs{Table: job.Table, Faults: found}, sets...)
 	job.Settings = measure.Settings{Env: []string{"CHANGE=" + change}}
 	cov := coverage.Suite{Table: job.Table, Class: []uint32{0, 1, 2}, Measurements: func(yield func(coverage.Measurement, error) bool) {

@@ -32,7 +32,8 @@ func arbitrary(random *rand.Rand) (*coverage.Table, Counts, map[string]string) {
 			for i := range 2 * random.IntN(3) {
 				function := len(t.Functions) - 1
 				t.Branches = append(t.Branches, coverage.Branch{File: file, Line: line, Function: function, Number: i})
-				t.Conditions = append(t.Conditions, coverage.Condition{File: file, Line: line, Function: function, Decision: i / 2, True: i%2 == 0})
+				outcome := coverage.Condition{File: file, Line: line, Function: function, Decision: i / 2, True: i%2 == 0}
+				t.Conditions = append(t.Conditions, outcome)
 				counts.Branches, counts.Conditions = append(counts.Branches, count()), append(counts.Conditions, count())
 			}
 		}

@@ -27,7 +27,9 @@ func written(t *testing.T, all ...mutant.Status) []byte {
 	result := &mutant.Result{Sources: map[string][]byte{"src/f.c": []byte(source)}}
 	var killers []int
 	for _, status := range all {
-		m := mutant.Mutant{Path: "src/f.c", Start: at(offset), End: at(offset + 5), Operator: "relational", Replacement: "a <= 1", Status: status}
+		m := mutant.Mutant{
+			Path: "src/f.c", Start: at(offset), End: at(offset + 5), Operator: "relational", Replacement: "a <= 1", Status: status,
+		}
 		if status == mutant.Killed {
 			killers = []int{2, 6}
 			m.KilledBy = killers
@@ -66,7 +68,9 @@ func TestThePublicSchemaAcceptsIt(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, all := range [][]mutant.Status{{mutant.Killed, mutant.Survived, mutant.Unreached, mutant.Undecided, mutant.Invalid}, {mutant.Survived}} {
+	for _, all := range [][]mutant.Status{
+		{mutant.Killed, mutant.Survived, mutant.Unreached, mutant.Undecided, mutant.Invalid}, {mutant.Survived},
+	} {
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(written(t, all...)))
 		if err == nil {
 			err = schema.Validate(document)
