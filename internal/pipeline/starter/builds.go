@@ -65,7 +65,7 @@ var (
 	testSwitch  = regexp.MustCompile(`(?i)(^|[-_]|build|enable|unit)test(s|ing)?([-_]enabled?)?$`)
 	otherSwitch = regexp.MustCompile(`(?i)(^|[-_])(no|skip|disable|system|install|fuzz\w*|bench\w*|perf\w*|cuda|valgrind|run)([-_]|$)`)
 
-	cmakeOption = regexp.MustCompile(`(?i)option\s*\(\s*(\w+)\s+"[^"]*"\s*(\w*)`)
+	cmakeOption = regexp.MustCompile(`(?i)option\s*\(\s*(\w+)`)
 	mesonOption = regexp.MustCompile(`option\s*\(\s*'([\w-]+)'\s*,[^)]*?type\s*:\s*'(boolean|feature)'`)
 )
 
@@ -76,8 +76,12 @@ func turnsTestsOn(option string) bool {
 func configureCMake(_ context.Context, d *draft) []string {
 	var args []string
 	for _, option := range cmakeOption.FindAllStringSubmatch(d.read("CMakeLists.txt"), -1) {
-		if turnsTestsOn(option[1]) {
-			args = addNew(args, "-D"+option[1]+"=ON")
+		switch name := option[1]; {
+		case turnsTestsOn(name):
+			args = addNew(args, "-D"+name+"=ON")
+		case strings.HasPrefix(name, "RENAME_"):
+			// Such an option moves one of the user's files aside, as zlib does with zconf.h.
+			args = addNew(args, "-D"+name+"=OFF")
 		}
 	}
 	d.buildWith("cmake", "CMake", args)
