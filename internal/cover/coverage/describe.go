@@ -3,6 +3,7 @@ package coverage
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
 )
@@ -114,7 +116,8 @@ func (all *sources) describe() []string {
 func (all *sources) warnings() []error {
 	var warnings []error
 	for _, p := range all.filter.exclude {
-		if !p.matched {
+		// A name that exists is not mistyped, even if this build compiles nothing there.
+		if _, err := os.Stat(pathname.Abs(all.program.Root, p.given)); !p.matched && err != nil {
 			warnings = append(warnings, cause.Errorf(ErrUnusedExclude, "%q matches no file with code", p.given))
 		}
 	}
