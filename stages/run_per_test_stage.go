@@ -42,7 +42,7 @@ type runOptions struct {
 	Memory        stage.Size        `json:"memory" doc:"The most memory that one test may use, such as 512MB."`
 	Repeat        int               `json:"repeat" validate:"min=1,max=1000" doc:"Runs of each test. A goal counts if all of them hit it."`
 	MeasureAborts bool              `json:"measure-aborts" doc:"Keep the coverage of a test that calls abort (GCC only)."`
-	Mode          measure.Mode      `json:"mode" validate:"oneof=auto fork exec" doc:"How a test is started."`
+	Mode          measure.Mode      `json:"mode" validate:"oneof=auto persistent fork exec" doc:"How a test is started."`
 	Executor      string            `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
 	Shards        int               `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the array's tasks."`
 	Sbatch        []string          `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`

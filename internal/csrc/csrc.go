@@ -52,6 +52,8 @@ type Target struct {
 // The targets.
 var (
 	Launcher   = Target{"launcher", []string{"launcher.c", "server.c", "wire.c", "descendants.c", "overlay.c"}, false}
-	ForkServer = Target{"forkserver", []string{"forkserver.c", "server.c", "wire.c", "descendants.c", "overlay.c", "destructors.c"}, true}
-	Hooks      = Target{"covpipe-hooks", []string{"hooks.c", "dump.c", "endings.c", "children.c", "accesses.c"}, true}
+	ForkServer = Target{"forkserver", []string{
+		"forkserver.c", "server.c", "wire.c", "descendants.c", "overlay.c", "destructors.c", "collector.c", "counters.c",
+	}, true}
+	Hooks = Target{"covpipe-hooks", []string{"hooks.c", "dump.c", "endings.c", "children.c", "accesses.c"}, true}
 )

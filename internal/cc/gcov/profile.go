@@ -176,3 +176,15 @@ func (p Profile) Next() (Record, Profile, error) {
 	}
 	return Record{object, function, counters}, rest, nil
 }
+
+// Values returns the record's counters, up to the last that is not zero. The record must come from AppendProfile.
+func (r Record) Values() []uint64 {
+	var values []uint64
+	for data := r.counters; len(data) > 0; {
+		distance, size := binary.Uvarint(data)
+		count, more := binary.Uvarint(data[size:])
+		values = append(append(values, make([]uint64, distance-1)...), count)
+		data = data[size+more:]
+	}
+	return values
+}

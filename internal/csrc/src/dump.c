@@ -17,8 +17,15 @@ typedef void destructor(void);
 EXPORT void __asan_init(void) __attribute__((weak));
 
 static const void *last_dumper;
+static int has_dumped;
 
-void note_dump(const void *address) { last_dumper = address; }
+void note_dump(const void *address) {
+  last_dumper = address;
+  has_dumped = 1;
+}
+
+/* counters.c asks this. */
+EXPORT int covpipe_has_dumped(void) { return has_dumped; }
 
 static char *segment_start(const struct dl_phdr_info *module, int i) { return (char *)module->dlpi_addr + module->dlpi_phdr[i].p_vaddr; }
 

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "collector.h"
 #include "destructors.h"
 #include "export.h"
 #include "server.h"
@@ -17,8 +18,17 @@ static void serve_far_down_the_stack(struct request *request, pid_t (*fork_child
   volatile char gap[1 << 17];
   gap[0] = 0;
   (void)gap;
-  serve(request, fork_child);
+  serve(request, (struct server_kind){fork_child, open_collector, take_profile});
 }
+
+static routine *run_destructors;
+
+static void end_test(void) {
+  before_destructors();
+  run_destructors();
+}
+
+static int empty_main(void) { return 0; }
 
 EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void *fini, routine *at_exit, void *stack_end) {
   start_routine *start = (start_routine *)dlsym(RTLD_NEXT, "__libc_start_main");
@@ -27,7 +37,7 @@ EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void
   void *plain_fork = dlsym(RTLD_DEFAULT, "_Fork");
   void (*set_serving)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "covpipe_set_serving"); /* in hooks.c, if that is loaded */
   if (set_serving) set_serving(1);
-  at_exit = choose_destructors(at_exit);
+  run_destructors = choose_destructors(at_exit);
   dlerror(); /* a failed look-up is not for the test to find */
   struct request request;
   serve_far_down_the_stack(&request, plain_fork ? (pid_t(*)(void))plain_fork : fork);
@@ -36,6 +46,8 @@ EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void
   for (argc = 0; argv[argc]; argc++) {}
   environ = request.env; /* which does not preload this library */
   if (set_serving) set_serving(0);
+  if (!request.shares_counters) start_collecting();
+  if (collector_is_marking()) main = (void *)empty_main;
   errno = 0;
-  return start(main, argc, argv, init, fini, at_exit, stack_end);
+  return start(main, argc, argv, init, fini, run_destructors ? end_test : NULL, stack_end);
 }

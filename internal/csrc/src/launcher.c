@@ -5,6 +5,6 @@
 
 int main(void) {
   struct request request;
-  serve(&request, fork);
+  serve(&request, (struct server_kind){.fork_child = fork});
   return 127;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/select.h>
@@ -144,10 +145,24 @@ static int write_input(const struct request *r) {
   return close(fd) | written;
 }
 
-/* send_files hands over and removes the files that the test wrote. Each gets
- * one frame at least, since an empty file is not a missing one. */
-static int send_files(void) {
-  for (uint32_t i = 0; harvest[i]; i++) {
+/* send_profile tells whether the test left its counters in memory. Even an empty profile gets one frame. */
+static int send_profile(struct server_kind kind) {
+  size_t size, sent = 0;
+  const char *profile = kind.take_profile(&size);
+  if (!profile) return 0;
+  do {
+    size_t part = size - sent < PART_SIZE ? size - sent : PART_SIZE;
+    memcpy(begin_frame(), profile + sent, part);
+    end_frame(PROFILE_PART, 0, part);
+    sent += part;
+  } while (sent < size);
+  return 1;
+}
+
+/* send_files hands over and removes the files that the test wrote, from the first to look for.
+ * Each gets one frame at least, since an empty file is not a missing one. */
+static int send_files(uint32_t first) {
+  for (uint32_t i = first; harvest[i]; i++) {
     int fd = open(harvest[i], O_RDONLY | O_NONBLOCK);
     if (fd < 0 && errno == ENOENT) continue;
     if (fd < 0) return -1;
@@ -248,7 +263,7 @@ static void forbid_core_dumps(void) {
   if (setrlimit(RLIMIT_CORE, &one) < 0) setrlimit(RLIMIT_CORE, &none);
 }
 
-void serve(struct request *r, pid_t (*fork_child)(void)) {
+void serve(struct request *r, struct server_kind kind) {
   struct message setup = {0}, batch = {0};
   shield_from_signals();
   forbid_core_dumps();
@@ -263,22 +278,28 @@ void serve(struct request *r, pid_t (*fork_child)(void)) {
   default_env = take_list(&setup);
   harvest = take_list(&setup);
   char **protected_folders = take_list(&setup), *changes = take_string(&setup);
+  char *map_path = take_string(&setup);
+  uint32_t counter_files = take_number(&setup);
+  if (*map_path) kind.open_collector(map_path);
   if (protected_folders[0]) {
     send_numbers(HELLO, 0, (uint64_t[NUMBERS]){cover_folders(protected_folders, changes)});
     flush_outbox();
   }
-  for (;;) {
+  for (int lingered = 0;;) {
     for (receive(&batch); batch.at < batch.end;) {
       take_request(&batch, r);
+      r->shares_counters = lingered || r->linger;
+      lingered = r->linger;
       uint64_t start = now();
-      struct outcome outcome = start_child(r, fork_child);
+      struct outcome outcome = start_child(r, kind.fork_child);
       if (child == 0) return;
       struct rusage usage = {0};
       if (child > 0) outcome = await_child(r, start, &usage);
       uint64_t elapsed = now() - start;
       int outlived = clean_up(r, outcome.ending);
       if (r->output_size && output_size > r->output_size) outcome = (struct outcome){TOO_MUCH_OUTPUT, 0};
-      if (!r->linger && send_files() < 0) outcome = (struct outcome){NO_SCRATCH, errno};
+      int in_memory = *map_path && send_profile(kind);
+      if (!r->linger && send_files(in_memory ? counter_files : 0) < 0) outcome = (struct outcome){NO_SCRATCH, errno};
       uint64_t cpu = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), peak = (uint64_t)usage.ru_maxrss * MAXRSS_UNIT;
       send_numbers(END, outcome.ending, (uint64_t[NUMBERS]){outcome.code, elapsed, cpu, peak, outlived});
     }

@@ -6,8 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { VERSION = 2, REQUESTS = 3, REPLIES = 4, PART_SIZE = 1 << 16, NUMBERS = 5 };
-enum frame_kind { HELLO, OUTPUT, FILE_PART, END };
+enum { VERSION = 3, REQUESTS = 3, REPLIES = 4, PART_SIZE = 1 << 16, NUMBERS = 5 };
+enum frame_kind { HELLO, OUTPUT, FILE_PART, PROFILE_PART, END };
 enum ending { EXITED, SIGNALLED, TIMED_OUT, OUT_OF_MEMORY, TOO_MUCH_OUTPUT, NO_STDIN, NO_DIR, NO_PROGRAM, NO_SCRATCH, NO_RESOURCES };
 
 /* A message is parsed in place. Behind its bytes is room for the pointers of

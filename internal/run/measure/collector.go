@@ -7,10 +7,10 @@ import (
 
 // collectors lists the ways to get a test's counters. The first that finds any
 // gives the test's profile. A collector is one file and one line here.
-var collectors = []newCollector{newGcdaCollector}
+var collectors = []newCollector{newMemoryCollector, newGcdaCollector}
 
 // newCollector makes the collector of one server, and adds to the server's setup what it needs.
-type newCollector func(w *Worker, setup *process.Setup) collector
+type newCollector func(s *served, setup *process.Setup) collector
 
 // A collector finds a test's counters in its outcome.
 type collector interface {

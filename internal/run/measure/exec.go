@@ -8,9 +8,11 @@ import (
 
 // execExecutor starts each test as a fresh process. It runs any program, and the others are checked against it.
 var execExecutor = &executor{
-	mode: Exec, title: "fresh processes", batchSize: 32,
+	mode: Exec, title: "fresh processes", batch: smallBatches,
 	check: func(*Pool, string) error { return nil },
-	start: func(ctx context.Context, w *Worker, _, _ string) (instance, error) {
-		return w.serve(func(setup process.Setup) (*process.Server, error) { return process.Launch(ctx, w.pool.tools, setup) })
-	},
+	start: func(ctx context.Context, w *Worker, _, _ string) (instance, error) { return w.launch(ctx) },
+}
+
+func (w *Worker) launch(ctx context.Context) (*served, error) {
+	return w.serve(nil, func(setup process.Setup) (*process.Server, error) { return process.Launch(ctx, w.pool.tools, setup) })
 }

@@ -2,25 +2,34 @@ package measure
 
 import (
 	"context"
+	"time"
 
 	"covpipe/internal/cause"
 )
 
 // executors lists the ways to start a test, the fastest first. An executor is one file and one line here.
-func executors() []*executor { return []*executor{forkExecutor, execExecutor} }
+func executors() []*executor { return []*executor{persistentExecutor, forkExecutor, execExecutor} }
 
 // An executor is a way to start tests.
 type executor struct {
 	mode Mode
 	// title names it in messages.
 	title string
-	// batchSize is the most tests that it is given at once.
-	batchSize int
+	batch batchLimits
 	// check says why it cannot run one of the build's binaries, if it cannot.
 	check func(p *Pool, program string) error
 	// start readies it, in one worker, for the tests that run program in dir.
 	start func(ctx context.Context, w *Worker, program, dir string) (instance, error)
 }
+
+// batchLimits bound what a worker takes at once. Quick tests go in batches, which saves waking the
+// server and us for each. Slow ones go singly, so that no worker sits on tests that another could run.
+type batchLimits struct {
+	tests, bytes int
+	time         time.Duration
+}
+
+var smallBatches = batchLimits{tests: 32, bytes: 1 << 20, time: 20 * time.Millisecond}
 
 // An instance is an executor that has been started.
 type instance interface {

@@ -43,11 +43,12 @@ type gcdaCollector struct {
 	touched   []process.File
 }
 
-func newGcdaCollector(w *Worker, setup *process.Setup) collector {
-	for _, object := range w.pool.program.Objects {
-		setup.Harvest = append(setup.Harvest, w.countersDir()+"/"+object.Counters)
+func newGcdaCollector(s *served, setup *process.Setup) collector {
+	for _, object := range s.pool.program.Objects {
+		setup.Harvest = append(setup.Harvest, s.countersDir()+"/"+object.Counters)
 	}
-	return &gcdaCollector{pool: w.pool, untouched: map[int][]byte{}}
+	setup.CounterFiles = len(setup.Harvest)
+	return &gcdaCollector{pool: s.pool, untouched: map[int][]byte{}}
 }
 
 var errDiskFull = errors.New("counters were lost")

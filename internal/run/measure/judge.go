@@ -22,6 +22,12 @@ import (
 // judge adds the outcome of one request to what has been seen of its test. An
 // error is trouble that is not the test's own, and stops the run.
 func (s *served) judge(ctx context.Context, seen *Observation, st step, r process.Request, o *process.Outcome) error {
+	if o.Ending == rejection && s.pool.config.Counters && s.pool.fuzzes(r.Argv[0], s.pool.config.Form) {
+		// An input that covers nothing is never picked.
+		seen.Time += o.Time
+		seen.add(gcov.Profile{})
+		return nil
+	}
 	reason, err := s.whyUnmeasured(st.task, r, o)
 	if err != nil {
 		return err

@@ -29,9 +29,10 @@ type Mode string
 
 // The modes.
 const (
-	Auto Mode = "auto" // Fork where a few tests show it to agree with Exec
-	Fork Mode = "fork" // a copy of the program, loaded once and stopped before its own code
-	Exec Mode = "exec" // a fresh process
+	Auto       Mode = "auto"       // the fastest that a few tests show to agree with Exec
+	Persistent Mode = "persistent" // one process for many inputs of a fuzz target
+	Fork       Mode = "fork"       // a copy of the program, loaded once and stopped before its own code
+	Exec       Mode = "exec"       // a fresh process
 )
 
 // Settings say how every test is run.
@@ -53,6 +54,8 @@ type Settings struct {
 	Mode          Mode
 	// Serial runs one test at a time, because tests share a file.
 	Serial bool
+	// KeepsState rules out Persistent, whose results fresh processes did not bear out.
+	KeepsState bool
 }
 
 // Job is a suite to be measured.

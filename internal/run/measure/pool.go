@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
+	"strconv"
 	"sync"
 	"time"
 
@@ -51,6 +52,7 @@ type Pool struct {
 	tools        *csrc.Toolkit
 	env          []string
 	locks        locks
+	maps         counterMaps
 	// hooks is the path of csrc.Hooks, if it is preloaded.
 	hooks string
 	linkage
@@ -95,7 +97,13 @@ func (p *Pool) prepare(ctx context.Context) (err error) {
 		toolCache, p.locks.dir = filepath.Join(p.config.Cache, toolsFolder), filepath.Join(p.config.Cache, locksFolder)
 	}
 	p.tools = csrc.NewToolkit(p.program.Compiler.Command, p.disk.Dir, toolCache)
-	p.env, p.trials = p.environment(p.config.Form), map[string]*trial{}
+	p.env, p.trials, p.maps.made = p.environment(p.config.Form), map[string]*trial{}, map[string]madeMap{}
+	if p.Mode == Persistent && !p.config.Counters {
+		p.Mode = Auto // Persistent mode gives counters, and nothing else.
+	}
+	if p.wantsCounters() && slices.ContainsFunc(p.program.Binaries, func(binary string) bool { return p.fuzzes(binary, p.config.Form) }) {
+		p.env = append(p.env, rejectedVariable+"="+strconv.Itoa(rejectedStatus))
+	}
 	if p.wantsCounters() {
 		return p.addHooks(ctx)
 	}
@@ -135,13 +143,6 @@ func (p *Pool) actual(program string) string {
 	return program
 }
 
-// Quick tests go to a worker in batches, which saves waking it and us for each.
-// Slow ones go singly, so that no worker sits on tests that another could run.
-const (
-	batchTime     = 20 * time.Millisecond
-	maxBatchBytes = 1 << 20
-)
-
 // runSuite runs tests on several workers of a new pool. It leaves out those that skip,
 // if set, names. All workers call report at once.
 func runSuite(ctx context.Context, config Config, tests iter.Seq2[suite.Test, error], jobs int,
@@ -177,7 +178,7 @@ func (q *queue) work(ctx context.Context, report func(*task, Observation) error)
 		return err
 	}
 	for size := 1; ; {
-		batch, err := q.take(ctx, size)
+		batch, err := q.take(ctx, size, w.batch.bytes)
 		if err != nil || len(batch) == 0 {
 			return err
 		}
@@ -189,18 +190,18 @@ func (q *queue) work(ctx context.Context, report func(*task, Observation) error)
 			return err
 		}
 		if !q.pool.config.Form.HasVerdicts() {
-			fit := int(batchTime * time.Duration(len(batch)) / max(time.Since(began), 1))
-			size = max(min(fit, 2*size, w.batchSize), 1)
+			fit := int(w.batch.time * time.Duration(len(batch)) / max(time.Since(began), 1))
+			size = max(min(fit, 8*size, w.batch.tests), 1)
 		}
 	}
 }
 
 // take returns the next few tasks, or none at the end.
-func (q *queue) take(ctx context.Context, most int) ([]task, error) {
+func (q *queue) take(ctx context.Context, most, mostBytes int) ([]task, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	batch := make([]task, 0, most)
-	for size := 0; len(batch) < most && size < maxBatchBytes; q.index++ {
+	for size := 0; len(batch) < most && size < mostBytes; q.index++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}

@@ -24,6 +24,8 @@ type served struct {
 	*Worker
 	server     *process.Server
 	collectors []collector
+	// counterMap is nil unless the server is to read counters from memory.
+	counterMap *counterMap
 	// logIndex is the access log's place among the harvested files, and loadingLog is what it held before any test ran.
 	logIndex   int
 	loadingLog []byte
@@ -31,12 +33,12 @@ type served struct {
 	loadable string
 }
 
-func (w *Worker) serve(start func(process.Setup) (*process.Server, error)) (instance, error) {
-	s := &served{Worker: w}
+func (w *Worker) serve(counters *counterMap, start func(process.Setup) (*process.Server, error)) (*served, error) {
+	s := &served{Worker: w, counterMap: counters}
 	setup := process.Setup{Env: append(slices.Clip(w.pool.env), "GCOV_PREFIX="+w.countersDir()), InputPath: w.inputPath()}
 	if w.pool.config.Counters {
 		for _, newCollector := range collectors {
-			s.collectors = append(s.collectors, newCollector(w, &setup))
+			s.collectors = append(s.collectors, newCollector(s, &setup))
 		}
 	}
 	setup.Protect, setup.Changes = w.pool.config.Protect, filepath.Join(w.dir, "changes")

@@ -85,7 +85,7 @@ func (p *Pool) newTrial(ctx context.Context, program string) (*trial, error) {
 			tr.candidates = append(tr.candidates, e)
 		case p.Mode == e.mode:
 			return nil, e.unusable(program, err)
-		default:
+		case !errors.Is(err, errNoFuzzTarget):
 			p.logRejection(ctx, e, program, err)
 		}
 	}
@@ -138,10 +138,11 @@ func (w *Worker) runSample(ctx context.Context, t task, report reporter) error {
 		return err
 	}
 	for _, e := range t.trial.candidates {
-		if err := w.compare(ctx, e, t, fresh); err != nil {
-			rejections[e] = err
-			w.stop(e)
+		rejections[e] = w.compare(ctx, e, t, fresh)
+		if rejections[e] == nil {
+			break // The slower ones matter only where this one fails.
 		}
+		w.stop(e)
 	}
 	return ctx.Err()
 }

@@ -63,8 +63,8 @@ type Worker struct {
 	dir string
 	// instances holds the executors that are running, each with the last program that it was asked for.
 	instances map[*executor]runningInstance
-	// batchSize is that of the executor which ran last.
-	batchSize int
+	// batch holds the limits of the executor which ran last.
+	batch batchLimits
 }
 
 type runningInstance struct {
@@ -79,6 +79,7 @@ func (p *Pool) NewWorker() (*Worker, error) {
 	// Names are of one length, since a program's counts may depend on that.
 	name := fmt.Sprintf("%04d", len(p.workers))
 	w := &Worker{pool: p, name: name, dir: filepath.Join(p.memory.Dir, name), instances: map[*executor]runningInstance{}}
+	w.batch = smallBatches
 	p.workers = append(p.workers, w)
 	return w, os.Mkdir(w.dir, 0o700)
 }
@@ -126,6 +127,7 @@ func (w *Worker) runBatch(ctx context.Context, batch []task, report reporter) er
 		if err != nil {
 			return err
 		}
+		w.batch = e.batch
 		if first.isSample() {
 			err = w.runSample(ctx, *first, report)
 		} else {
@@ -134,7 +136,7 @@ func (w *Worker) runBatch(ctx context.Context, batch []task, report reporter) er
 		if err != nil {
 			return err
 		}
-		batch, w.batchSize = batch[n:], e.batchSize
+		batch = batch[n:]
 	}
 	return nil
 }

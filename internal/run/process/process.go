@@ -72,6 +72,9 @@ type Outcome struct {
 	Outlived bool
 	// Files are those of the server's Harvest that were written, in that order.
 	Files []File
+	// InMemory says that the counters are in Profile, as the server's CounterMap lays them out, and in no file.
+	InMemory bool
+	Profile  []byte
 }
 
 // File is the content of one path of a server's Harvest.

@@ -25,6 +25,10 @@ type Setup struct {
 	InputPath string
 	// Harvest lists files that are handed over and removed after each run.
 	Harvest []string
+	// CounterMap, for a fork server, is the file of a counters.Map. Where a test's counters
+	// can be read by that, the first CounterFiles paths of Harvest are not looked for.
+	CounterMap   string
+	CounterFiles int
 	// Protect lists folders that the programs see as they are, but whose changes last only as long
 	// as the server. It then needs Changes, an empty folder outside them.
 	Protect []string
@@ -139,6 +143,8 @@ func (s *Server) greet(setup Setup) error {
 	s.message.list(setup.Harvest)
 	s.message.list(setup.Protect)
 	s.message.string(setup.Changes)
+	s.message.string(setup.CounterMap)
+	s.message.number(int64(setup.CounterFiles))
 	if err := s.message.send(s.requests); err != nil || len(setup.Protect) == 0 {
 		return err
 	}

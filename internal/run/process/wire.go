@@ -24,14 +24,16 @@ import (
 //	hello     if the setup protects the error number of that, or 0
 //	output                          a piece of the captured output
 //	filePart  index into Harvest    a piece of that file
+//	profilePart                     a piece of the counters that were read from memory
 //	end       index is the Kind     the ending's code, nanoseconds on the clock and of
 //	                                CPU, peak memory, whether a child outlived the test
-const protocolVersion = 2
+const protocolVersion = 3
 
 const (
 	helloFrame = iota
 	outputFrame
 	filePartFrame
+	profilePartFrame
 	endFrame
 )
 
@@ -116,7 +118,7 @@ func (r *replyReader) frame() (frame, error) {
 
 func (r *replyReader) next(request *Request) (*Outcome, error) {
 	o := &r.outcome
-	*o = Outcome{Output: o.Output[:0], Files: o.Files[:0]}
+	*o = Outcome{Output: o.Output[:0], Files: o.Files[:0], Profile: o.Profile[:0]}
 	r.content = r.content[:0]
 	for {
 		f, err := r.frame()
@@ -129,6 +131,8 @@ func (r *replyReader) next(request *Request) (*Outcome, error) {
 			o.Output = append(o.Output, f.payload[:min(len(f.payload), request.Keep-len(o.Output))]...)
 		case filePartFrame:
 			r.addPart(int(f.index), f.payload)
+		case profilePartFrame:
+			o.InMemory, o.Profile = true, append(o.Profile, f.payload...)
 		case endFrame:
 			o.Ending, o.Time = Ending{Kind(f.index), int(f.number(0))}, time.Duration(f.number(1))
 			o.CPU, o.PeakMemory = time.Duration(f.number(2)), int64(f.number(3))

@@ -70,3 +70,18 @@ func madeAbove(byPath map[string]*use, path string) *use {
 	}
 	return nil
 }
+
+// WithoutTemporaries shortens a log by the entries for temporary files and folders, and for what lies in those.
+func WithoutTemporaries(log []byte) (shorter []byte) {
+	uses, _ := parseLog(log)
+	kept := map[string]bool{}
+	for _, u := range uses {
+		kept[u.path] = true
+	}
+	for entry := range bytes.SplitAfterSeq(log, []byte{0}) {
+		if len(entry) > 2 && (entry[0] == variableEntry || kept[pathname.Abs("", string(entry[1:len(entry)-1]))]) {
+			shorter = append(shorter, entry...)
+		}
+	}
+	return shorter
+}
