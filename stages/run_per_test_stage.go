@@ -25,7 +25,8 @@ var runPerTestStage = &stage.Stage{
 	Details: "A test that dies of a signal, times out or writes no counters is unmeasured, and the run goes on. " +
 		"Results are stored as they come: an interrupted run resumes, and of a longer suite only the new tests run. " +
 		"The mode `exec` starts the program anew for each test, `fork` loads it once and copies it, " +
-		"and `auto` forks where that gives the same counters. A failed assert and an uncaught exception call abort too. " +
+		"`persistent` runs many inputs of a fuzz target in one process, and `auto` takes the fastest that gives the same counters. " +
+		"A failed assert and an uncaught exception call abort too. " +
 		"Slurm needs a file system that the nodes share.",
 	Defaults: func() stage.Options {
 		return &runOptions{Dir: ".", Timeout: stage.Duration(10 * time.Second), Repeat: 1, Mode: measure.Auto, Executor: "local", Shards: 8}
@@ -118,8 +119,14 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err != nil {
 			return nil, err
 		}
+		settings, buildID := o.settings(), c.Inputs[artifact.Build.Name]
+		if settings.MayPersist(program(), tests()) && o.Mode == measure.Auto {
+			if settings.KeepsState, err = measure.KeepsState(c.Cache, buildID, c.Disputed != ""); err != nil {
+				return nil, err
+			}
+		}
 		session, err := measure.Open(c, measure.Job{
-			Program: program(), BuildID: c.Inputs[artifact.Build.Name], Suite: tests(), Settings: o.settings(),
+			Program: program(), BuildID: buildID, Suite: tests(), Settings: settings,
 			Watch: watched, Own: c.Own(), Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
 		})
 		return session, runAdvice.add(err)
@@ -148,7 +155,7 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err := o.tellFindings(c, findings, tests()); err != nil {
 			return err
 		}
-		settings := o.settings()
+		settings := session.Settings()
 		settings.Serial = len(findings.Shared) > 0
 		var timings []time.Duration
 		runs := func(yield func(measure.Run, error) bool) {

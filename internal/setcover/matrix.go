@@ -29,6 +29,9 @@ func (m *Matrix) Class(test int) int { return int(m.classOf[test]) }
 // Covered is the number of goals that some test covers.
 func (m *Matrix) Covered() int { return m.covered }
 
+// Covers reports whether some test covers a goal.
+func (m *Matrix) Covers(goal uint32) bool { return m.reached.has(goal) }
+
 // Row returns a test's goals in ascending order. It overwrites buf, and grows it if need be.
 func (m *Matrix) Row(test int, buf []uint32) []uint32 { return m.row(test).appendTo(buf[:0]) }
 

@@ -21,7 +21,7 @@ static int has_dumped;
 
 void note_dump(const void *address) {
   last_dumper = address;
-  has_dumped = 1;
+  has_dumped |= hooks_are_on(); /* The fork server opens such files too. */
 }
 
 /* counters.c asks this. */

@@ -2,6 +2,7 @@
 package verify
 
 import (
+	"cmp"
 	"fmt"
 
 	"covpipe/internal/goal/goalset"
@@ -26,12 +27,17 @@ type Check struct {
 	Missing []uint32
 	// Lines and Branches are how many gcov found executed, and taken at least once.
 	Lines, Branches int
+	// Unforeseen are the goals that were found although, by the matrix, no test of the suite ever reaches them.
+	Unforeseen []uint32
 }
 
 // Passed reports whether every predicted goal was found.
 func (r *Result) Passed() bool {
 	return len(r.Reduced.Missing) == 0 && (r.Full == nil || len(r.Full.Missing) == 0)
 }
+
+// Unforeseen lists the goals that the largest check found against the matrix.
+func (r *Result) Unforeseen() []uint32 { return cmp.Or(r.Full, &r.Reduced).Unforeseen }
 
 // Failure says what a verification that did not pass has missed.
 func (r *Result) Failure(goals goalset.List) string {

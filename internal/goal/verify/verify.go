@@ -133,7 +133,18 @@ func (v verifier) checkWholeSuite(ctx context.Context) (Check, error) {
 
 func (v verifier) check(rerun *goalset.Rerun, tests iter.Seq[int]) (Check, error) {
 	missing, err := v.Goals.Missing(rerun, v.Matrix.Union(tests))
-	return Check{Missing: missing, Lines: len(rerun.Total.Lines), Branches: len(rerun.Total.Branches)}, err
+	check := Check{Missing: missing, Lines: len(rerun.Total.Lines), Branches: len(rerun.Total.Branches)}
+	for _, set := range v.Goals {
+		if set.Missing != nil {
+			continue // The total of several tests says nothing about such goals.
+		}
+		for _, goal := range goalset.Without(goalset.List{set}.Reached(nil, rerun.Total), v.Matrix.Unstable) {
+			if !v.Matrix.Rows.Covers(goal) {
+				check.Unforeseen = append(check.Unforeseen, goal)
+			}
+		}
+	}
+	return check, err
 }
 
 func (v verifier) countEach(ctx context.Context, tests []suite.Test, taken100 bool) iter.Seq2[coverage.Counts, error] {

@@ -12,9 +12,10 @@ type storedVerification struct {
 }
 
 type storedCheck struct {
-	Missing  []uint32 `cbor:"Missing"`
-	Lines    int      `cbor:"Lines"`
-	Branches int      `cbor:"Branches"`
+	Missing    []uint32 `cbor:"Missing"`
+	Lines      int      `cbor:"Lines"`
+	Branches   int      `cbor:"Branches"`
+	Unforeseen []uint32 `cbor:"Unforeseen,omitempty"`
 }
 
 func packVerification(r *verify.Result) storedVerification {

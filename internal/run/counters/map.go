@@ -82,19 +82,17 @@ func (m *Map) Resolve(marked gcov.Profile, objects []int) (*Map, error) {
 		for first := uint64(0); len(values) > 0; {
 			mark := values[0] >> markShift
 			from, known := origins[mark]
-			if !known || from.count == 0 || from.count > uint64(len(values)) {
+			if !known || from.count == 0 {
 				return nil, errUnmarked
 			}
 			delete(origins, mark)
-			module := &resolved.modules[from.module]
-			module.spans = append(module.spans, span{from.array, record.Object, record.Function, first})
-			for i, value := range values[:from.count] {
-				if value>>markShift != mark+uint64(i) {
-					return nil, errUnmarked
-				}
-				module.idle = append(module.idle, value&(1<<markShift-1))
+			// The size of a symbol may include the padding that a sanitizer has added.
+			module, count := &resolved.modules[from.module], uint64(0)
+			for ; count < from.count && len(values) > 0 && values[0]>>markShift == mark+count; count++ {
+				module.idle, values = append(module.idle, values[0]&(1<<markShift-1)), values[1:]
 			}
-			first, values = first+from.count, values[from.count:]
+			module.spans = append(module.spans, span{array{from.address, count}, record.Object, record.Function, first})
+			first += count
 		}
 	}
 	if len(seen) == 0 || slices.ContainsFunc(objects, func(object int) bool { return !seen[uint64(object)] }) {

@@ -52,7 +52,7 @@ func newIdentifier(c commands, job Job) *identifier {
 // scope identifies the build and the settings.
 func (id *identifier) scope(buildID string, notes []*gcov.Notes) string {
 	id.content = id.content[:0]
-	id.add(fmt.Sprint(formatVersion, id.Isolate, id.Timeout, id.Memory, id.Repeat, id.MeasureAborts, id.Mode), buildID)
+	id.add(fmt.Sprint(formatVersion, id.Isolate, id.Timeout, id.Memory, id.Repeat, id.MeasureAborts, id.Mode, id.KeepsState), buildID)
 	id.addPaths(id.dir)
 	id.addPaths(id.Args...)
 	id.addPaths(id.Env...)

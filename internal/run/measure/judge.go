@@ -22,7 +22,7 @@ import (
 // judge adds the outcome of one request to what has been seen of its test. An
 // error is trouble that is not the test's own, and stops the run.
 func (s *served) judge(ctx context.Context, seen *Observation, st step, r process.Request, o *process.Outcome) error {
-	if o.Ending == rejection && s.pool.config.Counters && s.pool.fuzzes(r.Argv[0], s.pool.config.Form) {
+	if o.Ending == rejection && s.pool.config.Counters && fuzzes(s.pool.program, r.Argv[0], s.pool.config.Form) {
 		// An input that covers nothing is never picked.
 		seen.Time += o.Time
 		seen.add(gcov.Profile{})
@@ -46,7 +46,9 @@ func (s *served) judge(ctx context.Context, seen *Observation, st step, r proces
 	if st.setup && verdict == runner.Failed {
 		reason = "failed fixture"
 	}
-	if o.Ending.Kind == process.Signalled && s.pool.sanitized {
+	// GCC's runtime has written its counters by the time a leak is found, but a fuzzer would call that input a crash.
+	failedInput := o.Ending.Kind == process.Exited && o.Ending.Code != 0 && fuzzes(s.pool.program, r.Argv[0], s.pool.config.Form)
+	if s.pool.sanitized && (o.Ending.Kind == process.Signalled || failedInput) {
 		reason = cmp.Or(sanitizerFinding(o.Output), reason)
 	}
 	seen.Time += o.Time

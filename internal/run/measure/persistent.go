@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"covpipe/internal/cc/build"
 	"covpipe/internal/run/process"
 	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
@@ -43,14 +44,14 @@ const longestBatchLog = 4 << 10
 var errNoFuzzTarget = errors.New("it takes a fuzz target, which has LLVMFuzzerTestOneInput and no main, and a suite of files or lines")
 
 // fuzzes reports whether each test of the program is one input of a fuzz target.
-func (c commands) fuzzes(program string, form suite.Form) bool {
-	return slices.Contains(c.program.FuzzTargets, program) && (form == suite.Files || form == suite.Lines)
+func fuzzes(p *build.Program, program string, form suite.Form) bool {
+	return slices.Contains(p.FuzzTargets, program) && (form == suite.Files || form == suite.Lines)
 }
 
 func checkPersistent(p *Pool, program string) error {
 	binary, err := process.Inspect(program)
 	switch {
-	case !p.fuzzes(program, p.config.Form) || !p.config.Counters:
+	case !fuzzes(p.program, program, p.config.Form) || !p.config.Counters:
 		return errNoFuzzTarget
 	case err != nil:
 		return err

@@ -101,7 +101,7 @@ func (p *Pool) prepare(ctx context.Context) (err error) {
 	if p.Mode == Persistent && !p.config.Counters {
 		p.Mode = Auto // Persistent mode gives counters, and nothing else.
 	}
-	if p.wantsCounters() && slices.ContainsFunc(p.program.Binaries, func(binary string) bool { return p.fuzzes(binary, p.config.Form) }) {
+	if p.wantsCounters() && slices.ContainsFunc(p.program.Binaries, func(b string) bool { return fuzzes(p.program, b, p.config.Form) }) {
 		p.env = append(p.env, rejectedVariable+"="+strconv.Itoa(rejectedStatus))
 	}
 	if p.wantsCounters() {
