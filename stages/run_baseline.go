@@ -19,6 +19,9 @@ func describeBuild(c *stage.Context, session *measure.Session) (*impact.Baseline
 		return nil, err
 	}
 	baseline.Scope = session.Scope()
+	if job := session.Job(); job.Settings.MayPersist(program, job.Suite) {
+		baseline.Imprecise = "in persistent mode an input may rely on code that only an earlier one ran"
+	}
 	if program.Setup != "" {
 		baseline.Setup = program.Setup + " " + session.SettingsID()
 	}

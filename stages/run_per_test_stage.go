@@ -155,7 +155,7 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err := o.tellFindings(c, findings, tests()); err != nil {
 			return err
 		}
-		settings := session.Settings()
+		settings := session.Job().Settings
 		settings.Serial = len(findings.Shared) > 0
 		var timings []time.Duration
 		runs := func(yield func(measure.Run, error) bool) {

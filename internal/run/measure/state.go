@@ -28,6 +28,3 @@ func KeepsState(cache, buildID string, found bool) (bool, error) {
 	recorded, _ := os.ReadFile(path) // Mostly there is no such file.
 	return string(recorded) == buildID, nil
 }
-
-// Settings are those that the session's tests run with.
-func (s *Session) Settings() Settings { return s.job.Settings }
