@@ -113,7 +113,9 @@ func (c *projectCopy) copyEntry(path string, entry fs.DirEntry, err error) error
 			target = c.paths.Replace(resolved)
 		}
 		return os.Symlink(target, to)
-	case entry.Type().IsRegular() && !slices.Contains([]string{".o", ".gcno", ".gcda"}, filepath.Ext(path)):
+	case pathname.Within(path, c.store) && slices.Contains([]string{".o", ".gcno", ".gcda"}, filepath.Ext(path)):
+		return nil // These are most of a build tree, and no test needs them.
+	case entry.Type().IsRegular():
 		return copyFile(path, to)
 	}
 	return nil

@@ -8,10 +8,14 @@ package sandbox
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/process"
 	"covpipe/internal/suite"
@@ -39,6 +43,13 @@ func NewPlan(ctx context.Context, config measure.Config, tests []suite.Test, sto
 }
 
 func (p *Plan) tryOverlay(ctx context.Context, config measure.Config) error {
+	// An overlay would hide what is mounted below it, and would not show what covpipe writes there later.
+	mounts, _ := os.ReadFile("/proc/self/mounts") // Only Linux has this file, or overlays.
+	for _, folder := range p.folders {
+		if strings.Contains(string(mounts), " "+strings.ReplaceAll(folder, " ", `\040`)+"/") || pathname.Within(os.TempDir(), folder) {
+			return fmt.Errorf("%w on %s, which holds another file system or the temporary files", process.ErrUnprotected, folder)
+		}
+	}
 	config.Protect, config.Form = p.folders, suite.Commands
 	config.Settings = measure.Settings{Mode: measure.Exec}
 	pool, err := measure.NewPool(ctx, config)
