@@ -35,6 +35,7 @@ type mutateOptions struct {
 	Exclude   []string       `json:"exclude" doc:"Not these files (globs or folders)."`
 	Limit     int            `json:"limit" validate:"min=0" doc:"Test a sample of at most this many mutants."`
 	Seed      uint64         `json:"seed" doc:"Chooses the sample."`
+	First     string         `json:"first" doc:"A file of test names, such as an earlier pick, to try before all others."`
 	TimeLimit stage.Duration `json:"time-limit" doc:"Stop looking for kills after this long."`
 	Compare   kill.Compare   `json:"compare" validate:"oneof=auto verdict all output" doc:"What kills a mutant."`
 	Executor  string         `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
@@ -76,11 +77,15 @@ func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 	// run does a shard or, given none, all that the shards have left.
 	run := func(c *stage.Context, shard stage.Shard) error {
 		made := &artifact.Mutation{Options: o.options(tests().Form), ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache)}
+		first, err := o.firstTests(c, tests())
+		if err != nil {
+			return fmt.Errorf("mutate.first: %w", err)
+		}
 		m, err := mutate.Prepare(c, mutationJob(c, made, program(), tests(), runs().Settings, measured().Table))
 		if err != nil {
 			return err
 		}
-		search := mutate.Search{Shard: measure.Shard(shard), Again: c.Force, TimeLimit: time.Duration(o.TimeLimit)}
+		search := mutate.Search{Shard: measure.Shard(shard), Again: c.Force, First: first, TimeLimit: time.Duration(o.TimeLimit)}
 		if o.Executor == "slurm" && shard == (stage.Shard{}) {
 			if err := o.runOnSlurm(c, m); err != nil {
 				return err
@@ -97,6 +102,16 @@ func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 	}
 	runShard := func(c *stage.Context, shard stage.Shard) error { return mutateAdvice.add(runAdvice.add(run(c, shard))) }
 	return stage.Work{RunShard: runShard, Run: func(c *stage.Context) error { return runShard(c, stage.Shard{}) }}
+}
+
+// firstTests passes over the names that are gone, since the list only sets an order.
+func (o *mutateOptions) firstTests(c *stage.Context, tests suite.Suite) ([]int, error) {
+	if o.First == "" {
+		return nil, nil
+	}
+	c.Watch(c.Abs(o.First))
+	first, _, err := tests.ReadNames(c.Abs(o.First))
+	return first, err
 }
 
 func (o *mutateOptions) runOnSlurm(c *stage.Context, m *mutate.Mutation) error {

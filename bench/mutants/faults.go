@@ -30,7 +30,8 @@ func runFaults(ctx context.Context, b *bench, out *score.Table) error {
 		if err != nil {
 			return err
 		}
-		branchPick, err := p.reduce(ctx, `detect-faults: {versions: "v[0-9]*"}`)
+		// One program's main returns no value, so an exit status would find faults by chance.
+		branchPick, err := p.reduce(ctx, `detect-faults: {versions: "v[0-9]*", compare: output}`)
 		if err != nil {
 			return err
 		}

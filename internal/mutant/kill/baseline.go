@@ -36,6 +36,7 @@ func (s *Session) learn(ctx context.Context) error {
 		}
 		return err
 	})
+	s.judgeStatuses()
 	if err != nil || slices.ContainsFunc(s.expected, func(e expectation) bool { return e.flaw == sound }) {
 		return err
 	}
@@ -44,6 +45,21 @@ func (s *Session) learn(ctx context.Context) error {
 	}
 	return cause.Errorf(ErrNoTests, "every test fails on the original")
 }
+
+// judgeStatuses blames the program if many tests end with another status in another build, and otherwise blames those tests.
+func (s *Session) judgeStatuses() {
+	tests := s.flawed(statusVaries)
+	s.ignoresStatus = len(tests) > len(s.Tests)/4
+	for _, test := range tests {
+		s.expected[test].flaw = varies
+		if s.ignoresStatus {
+			s.expected[test].flaw = sound
+		}
+	}
+}
+
+// IgnoresStatus reports whether exit statuses had to be left out of the comparison.
+func (s *Session) IgnoresStatus() bool { return s.ignoresStatus }
 
 // largestBatch is how many tests go to a server at once. Those with verdicts are too slow to gain from that.
 func (s *Session) largestBatch() int {
@@ -64,11 +80,15 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 		if err != nil {
 			return fmt.Errorf("running the program that holds the mutants: %w", err)
 		}
-		if !w.differs(expect(original), traced) {
+		differs := w.differs(expect(original), traced)
+		if !differs || w.Compare == All && !w.Form.HasVerdicts() && onlyStatusDiffers(expect(original), traced) {
 			if setting == schemata.Reaching {
 				infected = reached
 			}
 			w.expected[test] = expect(traced)
+			if differs {
+				w.expected[test].flaw = statusVaries
+			}
 			w.reach.add(test, reached, infected)
 			return nil
 		}

@@ -34,6 +34,8 @@ const (
 	fails
 	// varies is for a test that does not always behave as it first did on the original.
 	varies
+	// statusVaries is for a test of which only the exit status does, until it is known how common that is.
+	statusVaries
 )
 
 func expect(o measure.Observation) expectation {
@@ -60,7 +62,11 @@ func (s *Session) differs(want expectation, got measure.Observation) bool {
 	case s.Compare == Output:
 		return got.Output != want.Output
 	}
-	return got.Behaviour != want.Behaviour || got.Failed
+	return got.Failed || got.Behaviour != want.Behaviour && !(s.ignoresStatus && onlyStatusDiffers(want, got))
+}
+
+func onlyStatusDiffers(want expectation, got measure.Observation) bool {
+	return got.Output == want.Output && got.Ending.Kind == process.Exited && got.Ending.Code != want.Ending.Code
 }
 
 // A mutant takes far longer if it needs slowdown times as long as the original, and a little more. Processor time is

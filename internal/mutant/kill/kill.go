@@ -45,6 +45,8 @@ type Session struct {
 	workers []*worker
 	// expected holds what each test does while no mutant is on.
 	expected []expectation
+	// ignoresStatus is set if the program's exit status is chance, as when its main returns no value.
+	ignoresStatus bool
 	reach
 }
 

@@ -41,9 +41,9 @@ func (r reach) add(test int, reached, infected *bitset.BitSet) {
 	r.infects[test] = r.distinct[key]
 }
 
-// order ranks the sound tests. A few that together infect every mutant come first: they take every branch too, so
+// order ranks the sound tests. Those in picked come first. Then come a few that together infect every mutant: they take every branch too, so
 // a pick is likely to hold them anyway. Among the rest, a test that infects the same mutants as an earlier one comes late.
-func (r reach) order(ctx context.Context) ([]int, error) {
+func (r reach) order(ctx context.Context, picked []int) ([]int, error) {
 	var tests, firsts []int
 	rank, seen := make([]int, len(r.infects)), map[*bitset.BitSet]int{}
 	rows := setcover.NewBuilder(int(r.reached.Len()))
@@ -66,6 +66,9 @@ func (r reach) order(ctx context.Context) ([]int, error) {
 	cover, err := setcover.Greedy(ctx, setcover.Problem{Matrix: rows.Matrix()})
 	for place, row := range cover.Tests {
 		rank[firsts[row]] = place - len(cover.Tests)
+	}
+	for _, test := range picked {
+		rank[test] -= 2 * len(rank)
 	}
 	shuffle(tests)
 	slices.SortStableFunc(tests, func(a, b int) int { return rank[a] - rank[b] })

@@ -25,6 +25,8 @@ const (
 // Query asks for the killers of some mutants.
 type Query struct {
 	Mutants []int
+	// First lists tests that are tried before all others, so that none of their kills is missed.
+	First []int
 	// Results is a folder for the outcomes, which belongs to this program, these mutants and this suite.
 	// Outcomes that are found there are used, unless Again is set.
 	Results string
@@ -51,7 +53,7 @@ type hunt struct {
 
 // Search returns an outcome for each mutant of the query, and how many of them it had stored.
 func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reused int, err error) {
-	order, err := s.order(ctx)
+	order, err := s.order(ctx, q.First)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -77,8 +77,7 @@ func Prepare(ctx context.Context, job Job) (*Mutation, error) {
 	if err != nil {
 		return nil, err
 	}
-	scope := sha256.Sum256(fmt.Appendf(nil, "%q %q %#v", job.ID, job.Compare, found.edits))
-	m := &Mutation{Job: job, result: found.result, dir: filepath.Join(job.Cache, "results", fmt.Sprintf("%x", scope[:12]))}
+	m := &Mutation{Job: job, result: found.result, dir: filepath.Join(job.Cache, "results", digest([]any{job.ID, job.Compare, found.edits}))}
 	if err := os.MkdirAll(m.dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -105,6 +104,11 @@ func Prepare(ctx context.Context, job Job) (*Mutation, error) {
 	return m, nil
 }
 
+func digest[T any](values []T) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", values))
+	return fmt.Sprintf("%x", sum[:12])
+}
+
 func (m *Mutation) open(ctx context.Context, tests []suite.Test) (*kill.Session, error) {
 	m.Status("running the tests with no mutant on")
 	return kill.Open(ctx, kill.Job{
@@ -119,7 +123,9 @@ type Search struct {
 	// Shard, unless it is zero, takes every nth mutant. The others get no status.
 	Shard measure.Shard
 	// Again disregards what earlier runs have stored.
-	Again     bool
+	Again bool
+	// First lists the tests to try before all others.
+	First     []int
 	TimeLimit time.Duration
 }
 
@@ -138,7 +144,7 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 
-	query := kill.Query{Results: m.dir, Again: search.Again, TimeLimit: search.TimeLimit}
+	query := kill.Query{Results: filepath.Join(m.dir, digest(search.First)), First: search.First, Again: search.Again, TimeLimit: search.TimeLimit}
 	for id := max(search.Shard.Index-1, 0); id < len(m.result.Mutants); id += max(search.Shard.Of, 1) {
 		if m.result.Mutants[id].Status != mutant.Invalid {
 			query.Mutants = append(query.Mutants, id)
@@ -175,6 +181,9 @@ func (m *Mutation) warn(ctx context.Context, session *kill.Session, tests []suit
 	}
 	if varying := session.Varying(); len(varying) > 0 {
 		warning.Addf(ctx, "no mutant counts as killed by what varies while no mutant is on: %s", describe(varying))
+	}
+	if session.IgnoresStatus() {
+		warning.Addf(ctx, "no mutant counts as killed by an exit status, since that varies while no mutant is on; does main return a value?")
 	}
 	if score.Undecided > 0 {
 		warning.Addf(ctx, "the time limit left %s undecided", text.Count(score.Undecided, "mutant"))
