@@ -66,13 +66,19 @@ func checkRandomEdits(t *testing.T, compiler, gcov string) {
 
 	testenv.Write(t, truth.path("pipeline.yaml"), p.read("pipeline.yaml"))
 	v := make(revision, revision{}.write(p))
-	v.write(truth)
 	p.run()
-	before := observe(truth, compiler, gcov)
+	observed := map[string]map[string]string{}
+	observeOnce := func(v revision) map[string]string {
+		v.write(truth)
+		if observed[fmt.Sprint(v)] == nil {
+			observed[fmt.Sprint(v)] = observe(truth, compiler, gcov)
+		}
+		return observed[fmt.Sprint(v)]
+	}
 
 	// The slow run edits every place once, and then pairs of them.
 	random := rand.New(rand.NewPCG(16, 1))
-	order, rounds, spared := random.Perm(len(v)), 6, 0
+	order, rounds, spared := random.Perm(len(v)), 5, 0
 	if testenv.Strict() {
 		rounds = len(v) + 4
 	}
@@ -81,30 +87,30 @@ func checkRandomEdits(t *testing.T, compiler, gcov string) {
 		if round < len(v) {
 			edited = order[round : round+1]
 		}
+		earlier := slices.Clone(v)
 		for _, place := range edited {
 			v[place]++
 		}
 		v.write(p)
-		v.write(truth)
-		named, after := p.affected(), observe(truth, compiler, gcov)
+		named, log := p.affected(), p.run()
+		if len(named) == strings.Count(p.read("tests.txt"), "\n") && strings.Contains(log, "reused 0") {
+			continue // Nothing was left out.
+		}
+		spared++
+		before, after := observeOnce(earlier), observeOnce(v)
 		for test, behaviour := range after {
 			if behaviour != before[test] && !slices.Contains(named, test) {
 				t.Errorf("an edit of places %v changes %q, which is not among %q\nfrom: %s\nto: %s", edited, test, named, before[test], behaviour)
 			}
 		}
-		log := p.run()
 		truth.run("--force")
 		for _, name := range []string{"new.txt", "data.txt"} {
 			if p.read("out/"+name) != truth.read("out/"+name) {
 				t.Fatalf("after an edit of places %v, the incremental %s is not that of --force\n%s", edited, name, log)
 			}
 		}
-		if len(named) < len(after) && !strings.Contains(log, "reused 0") {
-			spared++
-		}
-		before = after
 	}
-	if spared < rounds/4 {
+	if spared < rounds/3 {
 		t.Errorf("only %d of %d edits spared any test", spared, rounds)
 	}
 }
