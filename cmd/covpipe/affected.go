@@ -118,7 +118,7 @@ func addDrifts(ctx context.Context, q *impact.Query, stored *engine.Stored, scra
 		role, changed := roleOf(d), len(d.Reasons) > 0
 		for path, differs := range d.Watched {
 			known := q.Watched[path]
-			q.Watched[path] = impact.Watched{Role: max(known.Role, role), Changed: known.Changed || differs}
+			q.Watched[path] = impact.Watched{Role: known.Role | role, Changed: known.Changed || differs}
 			changed = changed || differs
 		}
 		if role != impact.SuiteFile {

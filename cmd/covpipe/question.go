@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"fmt"
 	"io"
 	"strings"
 
@@ -61,7 +62,8 @@ func writeJSON[T any](w io.Writer, value T) error {
 	return failed(encoder.Encode(value))
 }
 
-// writeNames writes one name a line. A name keeps its bytes, for the program that reads it, unless it would break its line or steer a terminal.
+// writeNames writes one name a line. A name keeps its bytes, for the program
+// that reads it, unless it would break its line or steer a terminal.
 func writeNames[T any](w io.Writer, tests []T, name func(T) string) error {
 	buffered := bufio.NewWriter(w)
 	for _, test := range tests {
@@ -69,7 +71,7 @@ func writeNames[T any](w io.Writer, tests []T, name func(T) string) error {
 		if strings.ContainsAny(line, "\r\n") || isTerminal(w) {
 			line = text.Printable(line)
 		}
-		buffered.WriteString(line + "\n")
+		fmt.Fprintln(buffered, line) // Flush reports a failed write.
 	}
 	return failed(buffered.Flush())
 }

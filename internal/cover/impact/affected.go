@@ -96,20 +96,17 @@ func (q *Query) sortChanges(changes map[string]change, e *effect, answer *Answer
 	}
 	for _, path := range slices.Sorted(maps.Keys(changes)) {
 		c, role := changes[path], q.roleOf(path)
-		if s := q.Baseline.source(path); s != nil {
-			e.addChangedSource(s, c)
-			if role != TestInput {
-				continue
-			}
-		}
-		switch {
-		case role == BuildInput:
-			e.concernAll("%s changed, and the build reads it", path)
-		case role == TestInput:
+		if role.has(TestInput) {
 			inputs = append(inputs, path)
-		case role == SuiteFile && !c.onDisk:
+		}
+		switch s := q.Baseline.source(path); {
+		case s != nil:
+			e.addChangedSource(s, c)
+		case role.has(BuildInput):
+			e.concernAll("%s changed, and the build reads it", path)
+		case role.has(SuiteFile) && !c.onDisk:
 			return nil, fmt.Errorf("the diff changes the tests in %s; apply it first, so that the new ones can be named", path)
-		case role != Unknown, ownFiles[path]:
+		case role != 0, ownFiles[path]:
 		case q.cannotMatter(path, c):
 			answer.Ignored = append(answer.Ignored, path)
 		default:

@@ -15,20 +15,21 @@ import (
 	"covpipe/internal/watch"
 )
 
-// Role is what a file is to the pipeline.
+// Role is a set of the things that a file is to the pipeline. A file with no
+// role may be read by the build or by a test, for all that covpipe can tell.
 type Role int
 
 // The roles of files.
 const (
-	// Unknown files may be read by the build or by a test, for all that covpipe can tell.
-	Unknown Role = iota
 	// Irrelevant files are read only after the measurement, or are judged in another way.
-	Irrelevant
+	Irrelevant Role = 1 << iota
 	// SuiteFile holds tests. The suite is loaded again to see which ones differ.
 	SuiteFile
 	TestInput
 	BuildInput
 )
+
+func (r Role) has(role Role) bool { return r&role != 0 }
 
 // Watched is a file or folder that a stage depends on.
 type Watched struct {
@@ -59,7 +60,7 @@ func (q *Query) changesOnDisk(ctx context.Context) map[string]change {
 		}
 	}
 	for path, w := range q.Watched {
-		if w.Changed && (w.Role != BuildInput || !q.isUnbuilt(path)) {
+		if w.Changed && (!w.Role.has(BuildInput) || !q.isUnbuilt(path)) {
 			changes[path] = change{onDisk: true}
 		}
 	}
@@ -114,11 +115,11 @@ func (q *Query) addPatch(ctx context.Context, changes map[string]change) (mismat
 
 // roleOf also finds a file within a watched folder.
 func (q *Query) roleOf(path string) Role {
-	role := Unknown
+	var role Role
 	for _, name := range withFolders(path) {
 		// That a test looks at the root says nothing of what else reads the files in it.
 		if name != "." || path == "." {
-			role = max(role, q.Watched[name].Role)
+			role |= q.Watched[name].Role
 		}
 	}
 	return role

@@ -66,11 +66,11 @@ func (in Inventory) list(ctx context.Context, root string, own []string) map[str
 	tooLarge := func() bool { return len(files) > maxListedFiles || size > maxListedBytes }
 	for _, start := range in.gitFiles(ctx, root) {
 		// What cannot be read cannot be read by a build either.
-		_ = filepath.WalkDir(filepath.Join(root, start), func(path string, entry fs.DirEntry, err error) error {
+		_ = filepath.WalkDir(filepath.Join(root, start), func(path string, entry fs.DirEntry, _ error) error {
 			switch {
 			case tooLarge():
 				return fs.SkipAll
-			case err != nil:
+			case entry == nil:
 			case pathname.Within(path, skipped...) || entry.Name() == ".git" || entry.Name() == "covpipe-data":
 				if entry.IsDir() {
 					return fs.SkipDir

@@ -60,20 +60,23 @@ type Drift struct {
 	Watched map[string]bool
 }
 
-// Drifts compares the maker of an artifact, and the steps above it, with the present. Of the other steps it only lists the files.
+// Drifts compares the maker of an artifact, and the steps above it, with the present.
+// The artifact must have been read. Of the other steps it only lists the files.
 func (s *Stored) Drifts(ctx context.Context, kind string) []Drift {
 	concerned := append(s.ancestors(s.maker[kind]), s.maker[kind])
 	var drifts []Drift
 	for _, st := range s.steps {
-		if st.result == nil {
-			continue
-		}
 		d := Drift{
 			Stage: st.name(), Makes: st.ports.Makes, Watched: map[string]bool{},
 			Measures: slices.Contains(concerned, st), SelfContained: len(st.ports.Needs) == 0,
 		}
-		for path, digest := range st.result.Basis.Files {
-			d.Watched[path] = d.Measures && s.hasChanged(path, digest)
+		for _, path := range st.work.Reads {
+			d.Watched[pathname.Rel(s.env.Root, s.env.Abs(path))] = false
+		}
+		if st.result != nil {
+			for path, digest := range st.result.Basis.Files {
+				d.Watched[path] = d.Measures && s.hasChanged(path, digest)
+			}
 		}
 		if d.Measures {
 			d.Reasons = s.otherChanges(ctx, st)
