@@ -80,6 +80,9 @@ func (q *Query) Affected(ctx context.Context) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := q.findTools(e); err != nil {
+		return nil, err
+	}
 	answer.Unrun, err = unrunLines(e.edits, q.Coverage)
 	if err != nil {
 		return nil, err
@@ -125,6 +128,27 @@ func (e *effect) addChangedSource(s *Source, c change) {
 	default:
 		e.addSource(s, c.text)
 	}
+}
+
+// findTools looks for edited programs that no test runs. The build may run such a one, to generate code or data.
+func (q *Query) findTools(e *effect) error {
+	if q.Program.Recipe != nil || len(e.mains) == 0 {
+		return nil
+	}
+	for run, err := range q.Runs {
+		if err != nil {
+			return err
+		}
+		for _, profile := range run.Profiles {
+			for record := range records(profile) {
+				delete(e.mains, q.Baseline.number(record))
+			}
+		}
+	}
+	for _, path := range slices.Compact(slices.Sorted(maps.Values(e.mains))) {
+		e.concernAll("%s changed, a program that no test runs, and that the build may", path)
+	}
+	return nil
 }
 
 // testFiles finds the changed files that are themselves tests, as those of a corpus are.

@@ -162,12 +162,13 @@ func (f sourceFinder) read(o build.Object) (*gcov.Notes, []int, error) {
 	return notes, numbers, nil
 }
 
-// functionsOf returns the functions that hold the code of a body, from the lines of its head and of its braces.
+// functionsOf returns the functions that hold the code of a body.
 // It returns none unless one of them begins in the head, since the body may otherwise not be a function at all.
-func (s *Source) functionsOf(head, open, end int) []int {
+func (s *Source) functionsOf(head, body []token) []int {
+	open, end := body[0].line, body[len(body)-1].line
 	// A macro such as TEST_P puts functions of its own on the line of the head.
 	inside := functionsOn(s.Code, open+1, end)
-	starting := functionsOn(s.Starts, head, open)
+	starting := functionsOn(s.Starts, head[0].line, open)
 	if open == end {
 		inside = append(functionsOn(s.Code, open, end), starting...)
 	}

@@ -25,6 +25,8 @@ type effect struct {
 	causes []string
 	// entered says, by the number of a function, which edit concerns the tests that entered it.
 	entered map[int]string
+	// mains holds, by its number, the main function of each edited source that has one.
+	mains map[int]string
 	// unseen is an edit of a function that a test may have entered without a count; see Baseline.LeftEarly.
 	unseen string
 	// added and removed are the framework's cases that came and went.
@@ -39,7 +41,7 @@ type bodyEdit struct {
 }
 
 func newEffect(b *Baseline, form suite.Form) *effect {
-	return &effect{baseline: b, runner: runner.For(form), entered: map[int]string{}}
+	return &effect{baseline: b, runner: runner.For(form), entered: map[int]string{}, mains: map[int]string{}}
 }
 
 func (e *effect) concernAll(format string, args ...any) {
@@ -67,8 +69,14 @@ func (e *effect) addSource(s *Source, text []byte) {
 	}
 	kept := slices.DeleteFunc(slices.Clone(now.definitions), func(d definition) bool { return added[d] })
 	for i, before := range slices.DeleteFunc(slices.Clone(old.definitions), func(d definition) bool { return removed[d] }) {
-		if firstDifference(old.body(before), now.body(kept[i])) > 0 {
-			e.addBody(s, old.head(before), bodyEdit{s.Path, old.body(before), now.body(kept[i])})
+		head, body := old.head(before), old.body(before)
+		if firstDifference(body, now.body(kept[i])) > 0 {
+			e.addBody(s, head, bodyEdit{s.Path, body, now.body(kept[i])})
+		}
+		if nameOf(head) == "main" {
+			for _, function := range s.functionsOf(head, body) {
+				e.mains[function] = s.Path
+			}
 		}
 	}
 }
@@ -118,7 +126,7 @@ var lineDirective = regexp.MustCompile(`(?m)^\s*#\s*(line\b|\d)`)
 func (e *effect) addBody(s *Source, head []token, edit bodyEdit) {
 	name, _, _ := strings.Cut(nameOf(head), "@")
 	what := fmt.Sprintf("%s (%s:%d)", name, s.Path, firstDifference(edit.old, edit.now))
-	functions := s.functionsOf(head[0].line, edit.old[0].line, edit.old[len(edit.old)-1].line)
+	functions := s.functionsOf(head, edit.old)
 	switch {
 	case e.baseline.Imprecise != "":
 		e.concernAll("%s changed, and %s", what, e.baseline.Imprecise)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/sha1"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
@@ -26,7 +28,7 @@ func ReadPatch(r io.Reader) (*Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, preamble, err := gitdiff.Parse(bytes.NewReader(withLF(content)))
+	files, _, err := gitdiff.Parse(bytes.NewReader(withLF(content)))
 	if err != nil {
 		return nil, fmt.Errorf("it is not a whole unified diff: %w", err)
 	}
@@ -34,7 +36,7 @@ func ReadPatch(r io.Reader) (*Patch, error) {
 		return nil, errors.New("it is not a unified diff; write it with `git diff --no-color` or `diff -ruN`")
 	}
 	// Plain diff only mentions these files, and the parser passes over such lines.
-	for line := range strings.Lines(preamble + string(content)) {
+	for line := range strings.Lines(string(content)) {
 		if strings.HasPrefix(line, "Only in ") || strings.HasPrefix(line, "Binary files ") && !bytes.Contains(content, []byte("diff --git ")) {
 			return nil, fmt.Errorf("it leaves out a change (%s); write it with `git diff` or `diff -ruNa`", strings.TrimSpace(line))
 		}
@@ -93,6 +95,9 @@ func locate(name, root string, folders []string, known func(string) bool) string
 
 // apply returns the text after the diff, and false if the diff is not of this text.
 func apply(old []byte, files []*gitdiff.File) ([]byte, bool) {
+	if !isBlob(old, files[0].OldOIDPrefix) && !isBlob(withLF(old), files[0].OldOIDPrefix) {
+		return nil, false
+	}
 	content := withLF(old)
 	for _, f := range files {
 		var patched bytes.Buffer
@@ -102,4 +107,10 @@ func apply(old []byte, files []*gitdiff.File) ([]byte, bool) {
 		content = patched.Bytes()
 	}
 	return content, true
+}
+
+// isBlob reports whether git's name for a content starts as given. A diff of git's states that name for the whole file.
+func isBlob(content []byte, prefix string) bool {
+	blob := append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...)
+	return strings.HasPrefix(fmt.Sprintf("%x", sha1.Sum(blob)), prefix) || strings.HasPrefix(fmt.Sprintf("%x", sha256.Sum256(blob)), prefix)
 }

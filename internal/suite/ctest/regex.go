@@ -16,12 +16,10 @@ func Matches(patterns []string, output []byte) bool {
 	if len(patterns) == 0 {
 		return false
 	}
-	// CTest ends every line with a line feed, and searches only up to a NUL.
-	output = bytes.ReplaceAll(output, []byte("\r\n"), []byte("\n"))
+	output = lineEnd.ReplaceAll(output, []byte("\n"))
 	if len(output) > 0 && !bytes.HasSuffix(output, []byte("\n")) {
 		output = append(output, '\n')
 	}
-	output, _, _ = bytes.Cut(output, []byte{0})
 	// CMake matches bytes and Go matches characters, so each byte becomes one character. That cannot fail.
 	output, _ = charmap.ISO8859_1.NewDecoder().Bytes(output)
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
@@ -29,6 +27,9 @@ func Matches(patterns []string, output []byte) bool {
 		return err == nil && re.Match(output)
 	})
 }
+
+// lineEnd matches what CTest turns into a line feed. It adds one after the last line too.
+var lineEnd = regexp.MustCompile(`\r*[\n\x00]`)
 
 // translate spells a CMake regular expression in Go's syntax. CMake's has no counted repeats and no named classes. In
 // it a backslash makes any character plain, but is itself plain within brackets, and a dot also matches a line feed.

@@ -173,3 +173,22 @@ func checkGeneratedProject(t *testing.T, rng *rand.Rand) {
 		}
 	}
 }
+
+func TestEveryPatternMatchesAsUnderCTest(t *testing.T) {
+	var declarations strings.Builder
+	for i, pattern := range generatedPatterns {
+		for j, output := range generatedOutputs {
+			fmt.Fprintf(&declarations, "add_test(t%d-%d printf [=[%s]=])\n", i, j, output)
+			fmt.Fprintf(&declarations, "set_tests_properties(t%d-%d PROPERTIES PASS_REGULAR_EXPRESSION [=[%s]=])\n", i, j, pattern)
+		}
+	}
+	root := testenv.Files(t, map[string]string{"CTestTestfile.cmake": declarations.String()})
+	p := &build.Program{Root: root, Tree: root}
+	eachVersion(t, "cmake", "COVPIPE_TEST_CMAKES", func(t *testing.T) {
+		got := map[string]Verdict{}
+		for _, test := range discover(t, p, suite.CTest, "") {
+			got[test.Name] = execute(t, p, suite.CTest, test)
+		}
+		wantEqual(t, "verdicts", got, ctestVerdicts(t, root, "ctest"))
+	})
+}

@@ -95,3 +95,14 @@ func TestCTestSelectsALongPickByName(t *testing.T) {
 		wantEqual(t, "tests that ran", sorted(takeLog(t)...), strings.Fields("20 21 22 23 24 25 26 27 28 29 30 31 32 33 34 35 36 37 38 39"))
 	})
 }
+
+// CTest has --test-dir only from 3.20 on.
+func TestAPickForAnOldCTest(t *testing.T) {
+	p := configure(t)
+	chosen := discover(t, p, suite.CTest, "^below$")
+	testenv.Write(t, filepath.Join(p.Tree, "CMakeCache.txt"), "CMAKE_CACHE_MAJOR_VERSION:INTERNAL=3\nCMAKE_CACHE_MINOR_VERSION:INTERNAL=16\n")
+	script := publishPick(t, p, suite.CTest, chosen)
+	wantEqual(t, "command", script, `cmake -E chdir 'build tree' ctest -R "$(cat 'my out/reduced-regex.txt')"`)
+	run(t, p.Root, "sh", "-ec", script)
+	wantEqual(t, "tests that ran", len(takeLog(t)), 1)
+}
