@@ -33,9 +33,12 @@ func TestValues(t *testing.T) {
 		`generate: {n: "7", seed: 18446744073709551615}`: &generateOptions{N: 7, Seed: 1<<64 - 1, Values: ints},
 		`generate: {values: {type: choice, of: [1, 2.50, yes, "null", 010, 2001-01-01]}}`: &generateOptions{
 			N: 100, Seed: 1, Values: []field{{Type: "choice", Of: []string{"1", "2.50", "yes", "null", "010", "2001-01-01"}}}},
-		`generate: {values: [{type: list, min: 1e3, item: {type: int, min: -9223372036854775807}}, {type: int, min: +.5}]}`: &generateOptions{
-			N: 100, Seed: 1, Values: []field{{Type: "list", Min: "1000", Item: &field{Type: "int", Min: "-9223372036854775807"}}, {Type: "int", Min: "0.5"}}},
-		`run: {args: -a -b, timeout: 2m, memory: 1KiB}`: &runOptions{Args: []string{"-a -b"}, Timeout: stage.Duration(2 * time.Minute), Memory: 1024},
+		`generate: {values: [{type: list, min: 1e3, item: {type: int, min: -9223372036854775807}}, ` +
+			`{type: int, min: +.5}]}`: &generateOptions{
+			N: 100, Seed: 1, Values: []field{{Type: "list", Min: "1000", Item: &field{Type: "int", Min: "-9223372036854775807"}},
+				{Type: "int", Min: "0.5"}}},
+		`run: {args: -a -b, timeout: 2m, memory: 1KiB}`: &runOptions{
+			Args: []string{"-a -b"}, Timeout: stage.Duration(2 * time.Minute), Memory: 1024},
 		`run: {cmake: src, env: {A: 1.0, b.c: true, E: ""}}`: &runOptions{
 			CMake: &cmake{Source: "src"}, Env: map[string]string{"A": "1.0", "b.c": "true", "E": ""}, Timeout: timeout},
 		`run: {args: &a [x], cmake: {source: ., args: *a}}`: &runOptions{
@@ -74,7 +77,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			if p.Name != "Zoë's café" {
 				t.Errorf("name %q", p.Name)
 			}
-			checkOptions(t, p.Steps[0].Options, &runOptions{Args: []string{"a\nb\n"}, CMake: &cmake{Source: "my src"}, Timeout: stage.Duration(10 * time.Second)})
+			checkOptions(t, p.Steps[0].Options,
+				&runOptions{Args: []string{"a\nb\n"}, CMake: &cmake{Source: "my src"}, Timeout: stage.Duration(10 * time.Second)})
 		})
 	}
 }
@@ -125,11 +129,16 @@ func TestOverrides(t *testing.T) {
 		set  []string
 		want runOptions
 	}{
-		"bare stage":       {"stages: [run]", []string{"run.env.A.B=x=y", "run.args=[1, 2]"}, runOptions{Args: []string{"1", "2"}, Env: map[string]string{"A.B": "x=y"}, Timeout: timeout}},
-		"anchor":           {file, []string{"run.args=y", "run.timeout=null"}, runOptions{Args: []string{"y"}, CMake: &cmake{"s", []string{"x"}}, Timeout: timeout}},
-		"alias":            {file, []string{"run.cmake.args=y", "run.timeout="}, runOptions{Args: []string{"x"}, CMake: &cmake{"s", []string{"y"}}, Timeout: timeout}},
-		"shorthand":        {"stages: [run: {cmake: s}]", []string{"run.cmake.args=-DX=1"}, runOptions{CMake: &cmake{"s", []string{"-DX=1"}}, Timeout: timeout}},
-		"last wins":        {"stages: [run: {memory: wrong}]", []string{"run.memory=1", "run.memory=2"}, runOptions{Memory: 2, Timeout: timeout}},
+		"bare stage": {"stages: [run]", []string{"run.env.A.B=x=y", "run.args=[1, 2]"},
+			runOptions{Args: []string{"1", "2"}, Env: map[string]string{"A.B": "x=y"}, Timeout: timeout}},
+		"anchor": {file, []string{"run.args=y", "run.timeout=null"},
+			runOptions{Args: []string{"y"}, CMake: &cmake{"s", []string{"x"}}, Timeout: timeout}},
+		"alias": {file, []string{"run.cmake.args=y", "run.timeout="},
+			runOptions{Args: []string{"x"}, CMake: &cmake{"s", []string{"y"}}, Timeout: timeout}},
+		"shorthand": {"stages: [run: {cmake: s}]", []string{"run.cmake.args=-DX=1"},
+			runOptions{CMake: &cmake{"s", []string{"-DX=1"}}, Timeout: timeout}},
+		"last wins": {"stages: [run: {memory: wrong}]", []string{"run.memory=1", "run.memory=2"},
+			runOptions{Memory: 2, Timeout: timeout}},
 		"nothing to reset": {"stages: [run]", []string{"run.cmake.args=", "run.env.A="}, runOptions{Timeout: timeout}},
 		"aliased mapping": {"stages: [run: {env: &e {source: s}, cmake: *e}]", []string{"run.env.source=t"},
 			runOptions{Env: map[string]string{"source": "t"}, CMake: &cmake{Source: "s"}, Timeout: timeout}},
@@ -145,7 +154,8 @@ func TestOverrides(t *testing.T) {
 }
 
 func FuzzLoad(f *testing.F) {
-	f.Add("version: 1\nstages:\n  - generate: {n: 1e3, values: [{type: list, item: {type: int, min: -1}}]}\n  - greedy-reduce:\n      k: 5\n", "greedy-reduce.fill=yes")
+	f.Add("version: 1\nstages:\n  - generate: {n: 1e3, values: [{type: list, item: {type: int, min: -1}}]}\n  - greedy-reduce:\n      k: 5\n",
+		"greedy-reduce.fill=yes")
 	f.Add("stages:\n- run: {env: &e {A: b}, cmake: {<<: *e}, args: [\"@@\", *.c]}\r\n- report:\n", "run.cmake.args=[a]")
 	f.Add("i: {<<: {x: 1}, [1]: 2}\n---\n\t- “a”", "run.env.A=")
 	f.Fuzz(func(t *testing.T, content, override string) {

@@ -108,7 +108,8 @@ func (b bench) compareWithForce(out *score.Table) error {
 
 // measure runs the pipeline up to the matrix, and returns the time that run-per-test took.
 func (b bench) measure(flags ...string) (time.Duration, error) {
-	_, log, err := b.call(append([]string{"run", "--until", "matrix", "--set", "run-per-test.incremental=true", "--log-format", "json"}, flags...)...)
+	run := []string{"run", "--until", "matrix", "--set", "run-per-test.incremental=true", "--log-format", "json"}
+	_, log, err := b.call(append(run, flags...)...)
 	for line := range strings.Lines(log) {
 		var event struct {
 			Stage string

@@ -100,7 +100,8 @@ func checkRandomEdits(t *testing.T, compiler, gcov string) {
 		before, after := observeOnce(earlier), observeOnce(v)
 		for test, behaviour := range after {
 			if behaviour != before[test] && !slices.Contains(named, test) {
-				t.Errorf("an edit of places %v changes %q, which is not among %q\nfrom: %s\nto: %s", edited, test, named, before[test], behaviour)
+				t.Errorf("an edit of places %v changes %q, which is not among %q\nfrom: %s\nto: %s",
+					edited, test, named, before[test], behaviour)
 			}
 		}
 		truth.run("--force")
@@ -130,7 +131,8 @@ var (
 // observe builds and runs the tests with nothing of covpipe's, and returns each one's output, status and executed lines.
 func observe(p project, compiler, gcov string) map[string]string {
 	p.Helper()
-	build := p.command("sh", "-ec", compiler+" -std=c++17 --coverage -c main.cpp shapes.cpp; "+compiler+" --coverage main.o shapes.o -o by-hand")
+	build := p.command("sh", "-ec",
+		compiler+" -std=c++17 --coverage -c main.cpp shapes.cpp; "+compiler+" --coverage main.o shapes.o -o by-hand")
 	if output, err := build.CombinedOutput(); err != nil {
 		p.Fatalf("%v\n%s", err, output)
 	}

@@ -140,7 +140,8 @@ var (
 	prose = regexp.MustCompile(`(?i)^(docs?/.*|[^/]*)\.(md|rst|adoc)$|^\.(github|circleci)/|^\.gitlab-ci\.yml$` +
 		`|(^|/)((readme|licen[cs]e|copying|changelog|authors)(\.md|\.txt|\.rst)?|\.gitignore|\.clang-format|\.clang-tidy|\.editorconfig)$`)
 	// buildable matches what a build may pick up merely because it exists.
-	buildable = regexp.MustCompile(`(?i)\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|s|y|l|mk|cmake|am|ac|in)$|makefile$|^(cmakelists\.txt|meson\.build)$`)
+	buildable = regexp.MustCompile(`(?i)\.(c|cc|cpp|cxx|h|hh|hpp|hxx|inc|inl|ipp|s|y|l|mk|cmake|am|ac|in)$` +
+		`|makefile$|^(cmakelists\.txt|meson\.build)$`)
 )
 
 // cannotMatter reports whether a file that no stage watches is one that nothing can be expected to read.

@@ -36,8 +36,9 @@ func ReadPatch(r io.Reader) (*Patch, error) {
 		return nil, errors.New("it is not a unified diff; write it with `git diff --no-color` or `diff -ruN`")
 	}
 	// Plain diff only mentions these files, and the parser passes over such lines.
+	fromGit := bytes.Contains(content, []byte("diff --git "))
 	for line := range strings.Lines(string(content)) {
-		if strings.HasPrefix(line, "Only in ") || strings.HasPrefix(line, "Binary files ") && !bytes.Contains(content, []byte("diff --git ")) {
+		if strings.HasPrefix(line, "Only in ") || strings.HasPrefix(line, "Binary files ") && !fromGit {
 			return nil, fmt.Errorf("it leaves out a change (%s); write it with `git diff` or `diff -ruNa`", strings.TrimSpace(line))
 		}
 	}

@@ -41,9 +41,11 @@ func Read[T any](s *Stored, kind artifact.Kind[T]) (value T, err error) {
 	case maker.result == nil:
 		return value, usagef("there is no stored measurement, since `%s` has not run yet; make one with `covpipe run`", maker.name())
 	case !s.current(maker):
-		return value, usagef("the stored %s is older than a stage above `%s`; bring it up to date with `covpipe run`", kind.Name, maker.name())
+		return value, usagef("the stored %s is older than a stage above `%s`; bring it up to date with `covpipe run`",
+			kind.Name, maker.name())
 	case maker.result.Outputs[kind.Name] == "":
-		return value, usagef("an earlier covpipe ran `%s`, and stored no %s; measure again with `covpipe run --force`", maker.name(), kind.Name)
+		return value, usagef("an earlier covpipe ran `%s`, and stored no %s; measure again with `covpipe run --force`",
+			maker.name(), kind.Name)
 	}
 	return kind.Read(s.store.dir(maker.result))
 }

@@ -79,7 +79,8 @@ func FindTest(tests suite.Suite, name string) (int, error) {
 // Explain describes the test with this index.
 func (r Results) Explain(test int) (*Test, error) {
 	row := r.Rows.Row(test, nil)
-	t := &Test{Goals: r.Rows.Goals(), Covers: r.spell(row), Alone: r.spell(r.alone(test, row)), ReplacedBy: []Replacement{}, Lost: []string{}}
+	t := &Test{Goals: r.Rows.Goals(), Covers: r.spell(row), Alone: r.spell(r.alone(test, row))}
+	t.ReplacedBy, t.Lost = []Replacement{}, []string{}
 	t.noun, t.byFile = r.Goals.Noun(), map[string]int{}
 	for _, goal := range row {
 		if file := r.Goals.Locate(goal).File; file != nil {
