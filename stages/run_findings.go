@@ -1,6 +1,7 @@
 package stages
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -47,7 +48,7 @@ func (o *runOptions) tellFindings(c *stage.Context, f *measure.Findings, tests s
 	if f.Edited != "" {
 		warning.Addf(c, "%s changed while the tests ran, so their coverage is unsure; run again", text.Printable(c.Rel(f.Edited)))
 	}
-	return warnOfTests(c, f, tests)
+	return errors.Join(warnOfTests(c, f, tests), publishCrashes(c, tests, f.Crashes))
 }
 
 func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite) (err error) {
@@ -72,12 +73,14 @@ func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite) (err 
 	changed := f.Changed
 	if reader, writer, ok := f.Dependency(); ok {
 		warning.Addf(c, "the test %s reads %s, which %s writes, so a pick that keeps only one of them may not work; "+
-			"`run-per-test.isolate: true` keeps tests apart", names(reader), text.Printable(reader.Path), names(trace.Finding{Test: writer}))
+			"`run-per-test.isolate: true` keeps tests apart",
+			names(reader), text.Printable(reader.Path), names(trace.Finding{Test: writer}))
 		changed = slices.DeleteFunc(slices.Clone(changed), func(c trace.Finding) bool { return slices.Contains(f.Shared, c.Path) })
 	}
 	if len(changed) > 0 {
 		warning.Addf(c, "%s changed while the tests ran, so the next run repeats %s; "+
-			"if a test changed it, `run-per-test.isolate: true` gives each a folder of its own", text.Printable(changed[0].Path), names(changed...))
+			"if a test changed it, `run-per-test.isolate: true` gives each a folder of its own",
+			text.Printable(changed[0].Path), names(changed...))
 	}
 	if len(f.Outlived) > 0 {
 		warning.Addf(c, "a child process outlived %s and was killed, so its coverage is lost: %s; make the test wait for its children",

@@ -27,8 +27,8 @@ type Toolkit struct {
 	compiler   []string
 	dir, cache string
 
-	mu        sync.Mutex
-	installed map[string]string
+	// builds maps the name of a target to a function that builds it once.
+	builds sync.Map
 }
 
 // NewToolkit returns a toolkit that puts what it builds in dir.
@@ -39,26 +39,20 @@ func NewToolkit(compiler []string, dir, cache string) *Toolkit {
 		return slices.ContainsFunc([]string{"-f", "-std", "-static", "-Werror", "-pedantic", "-pg", "-coverage", "--coverage"},
 			func(flag string) bool { return strings.HasPrefix(word, flag) })
 	})
-	return &Toolkit{compiler: command, dir: dir, cache: cache, installed: map[string]string{}}
+	return &Toolkit{compiler: command, dir: dir, cache: cache}
 }
 
 // Build returns the path of a target.
 func (t *Toolkit) Build(ctx context.Context, target Target) (string, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if path, ok := t.installed[target.Name]; ok {
-		return path, nil
-	}
-	binary, err := t.obtain(ctx, target)
-	if err != nil {
-		return "", err
-	}
-	path := filepath.Join(t.dir, target.Name)
-	if err := writeExecutable(path, binary); err != nil {
-		return "", err
-	}
-	t.installed[target.Name] = path
-	return path, nil
+	build, _ := t.builds.LoadOrStore(target.Name, sync.OnceValues(func() (string, error) {
+		binary, err := t.obtain(ctx, target)
+		if err != nil {
+			return "", err
+		}
+		path := filepath.Join(t.dir, target.Name)
+		return path, writeExecutable(path, binary)
+	}))
+	return build.(func() (string, error))()
 }
 
 func (t *Toolkit) key(target Target) string {

@@ -42,37 +42,37 @@ func figuresOf(t *coverage.Table, sums lcov.Counts) figures {
 	return f
 }
 
-// measure is one line of the comparison that has a whole to be a share of.
-type measure struct {
+// comparedShare is one line of the comparison that has a whole to be a share of.
+type comparedShare struct {
 	label         string
 	full, reduced share
 }
 
-func (r *Report) measures() []measure {
+func (r *Report) measures() []comparedShare {
 	full, reduced := figuresOf(r.table, r.code.full), figuresOf(r.table, r.code.reduced)
-	var measures []measure
+	var measures []comparedShare
 	if goals := r.in.Goals; goals.Noun() == goalset.Generic {
 		label := "Goals"
 		if len(goals) == 1 {
 			label += " (" + string(goals[0].Name) + ")"
 		}
-		measures = append(measures, measure{label, share{r.goals.covered, goals.Len()}, share{r.goals.kept, goals.Len()}})
+		measures = append(measures, comparedShare{label, share{r.goals.covered, goals.Len()}, share{r.goals.kept, goals.Len()}})
 	}
 	measures = append(measures,
-		measure{"Lines executed", full.lines, reduced.lines},
-		measure{"Branches taken at least once", full.branches, reduced.branches})
+		comparedShare{"Lines executed", full.lines, reduced.lines},
+		comparedShare{"Branches taken at least once", full.branches, reduced.branches})
 	if full.plainBranches != full.branches {
-		measures = append(measures, measure{"Without throw branches", full.plainBranches, reduced.plainBranches})
+		measures = append(measures, comparedShare{"Without throw branches", full.plainBranches, reduced.plainBranches})
 	}
-	measures = append(measures, measure{"Functions called", full.functions, reduced.functions})
+	measures = append(measures, comparedShare{"Functions called", full.functions, reduced.functions})
 	if full.conditions.whole > 0 {
-		measures = append(measures, measure{"Condition outcomes (MC/DC)", full.conditions, reduced.conditions})
+		measures = append(measures, comparedShare{"Condition outcomes (MC/DC)", full.conditions, reduced.conditions})
 	}
 	if s := r.mutants; s != nil {
-		measures = append(measures, measure{"Mutants killed", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
+		measures = append(measures, comparedShare{"Mutants killed", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
 	}
 	if s := r.score; s != nil {
-		measures = append(measures, measure{"Faults found", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
+		measures = append(measures, comparedShare{"Faults found", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
 	}
 	return measures
 }

@@ -7,6 +7,7 @@ import (
 
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/lcov"
+	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
@@ -58,6 +59,9 @@ func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 	pick := []File{{Name: suite.ReducedList, Holds: "the chosen tests"}}
 	if r.in.Suite.Form == suite.Files {
 		pick = []File{{Name: suite.ReducedFolder + "/", Holds: "the chosen files"}, {Name: suite.ReducedList, Holds: "their names"}}
+		if slices.ContainsFunc(r.code.outcomes, func(o outcome) bool { return measure.IsCrash(o.unmeasured) }) {
+			pick = append(pick, File{Name: suite.CrashesFolder + "/", Holds: "the inputs that crash, hang or trip a sanitizer"})
+		}
 	}
 	if r.in.Suite.Form.HasVerdicts() {
 		pick = append(pick, File{Name: runner.ReducedNames, Holds: "their names"})

@@ -28,7 +28,8 @@ func (c Command) Mentions(dir string) (paths []string) {
 			literal = value
 		}
 		path := filepath.Clean(literal)
-		if _, err := os.Stat(filepath.Join(dir, path)); err == nil && filepath.IsLocal(path) && path != "." && !slices.Contains(paths, path) {
+		_, err := os.Stat(filepath.Join(dir, path))
+		if err == nil && filepath.IsLocal(path) && path != "." && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}

@@ -15,6 +15,8 @@ import (
 const (
 	ReducedList   = "reduced.txt"
 	ReducedFolder = "reduced"
+	// CrashesFolder gets the files of a corpus on which the program crashes.
+	CrashesFolder = "crashes"
 )
 
 // Sink publishes one file, by its path within the output folder.

@@ -44,17 +44,23 @@ func FileDigest(path string) string {
 // or replaced after t, even if its content is again what it was.
 func TouchedSince(path string, t time.Time, ignore ...string) bool {
 	for name := range entries(path, ignore) {
-		// An editor or `cp -p` can set a file's modification time back, but not this one.
-		var status unix.Stat_t
-		if unix.Stat(filepath.Join(path, name), &status) != nil {
-			continue
-		}
-		// A time in the future comes from another machine's clock.
-		if changed := time.Unix(status.Ctim.Unix()); changed.After(t) && !changed.After(time.Now()) {
+		if FileTouchedSince(filepath.Join(path, name), t) {
 			return true
 		}
 	}
 	return false
+}
+
+// FileTouchedSince is TouchedSince for what is known to be no folder, at the cost of one system call.
+func FileTouchedSince(path string, t time.Time) bool {
+	var status unix.Stat_t
+	if unix.Stat(path, &status) != nil {
+		return false
+	}
+	// An editor or `cp -p` can set a file's modification time back, but not this one.
+	changed := time.Unix(status.Ctim.Unix())
+	// A time in the future comes from another machine's clock.
+	return changed.After(t) && !changed.After(time.Now())
 }
 
 // entries yields "." and the name of everything below root, in a fixed order.

@@ -88,11 +88,12 @@ func (s *Store) gather(places []place) ([]Record, error) {
 		if err != nil {
 			return nil, fmt.Errorf("%s is damaged: %w", filepath.Join(s.dir, c.name), err)
 		}
+		mostlyWanted := 2*len(tests) >= len(records)
 		// Copies let the rest of the chunk go; tests that shared a value still do.
 		copies := map[*byte][]byte{}
 		for _, i := range tests {
 			r := records[places[i].record]
-			if len(r.Value) > 0 {
+			if len(r.Value) > 0 && !mostlyWanted {
 				at := &r.Value[0]
 				if copies[at] == nil {
 					copies[at] = bytes.Clone(r.Value)

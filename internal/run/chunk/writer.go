@@ -66,7 +66,8 @@ func (w *Writer) closeChunk() {
 	if err := w.store.write(w.draft.encode()); err != nil && w.err == nil {
 		w.err = fmt.Errorf("cannot store the results of tests: %w", err)
 	}
-	w.draft = draft{}
+	clear(w.draft.numbers)
+	w.draft = draft{keys: w.draft.keys[:0], numbers: w.draft.numbers, values: w.draft.values[:0], records: w.draft.records[:0]}
 }
 
 func (s *Store) write(data []byte) error {

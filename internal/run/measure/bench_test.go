@@ -1,10 +1,14 @@
 package measure
 
 import (
+	"encoding/binary"
 	"fmt"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
+	"covpipe/internal/cc/gcov"
 	"covpipe/internal/suite"
 )
 
@@ -35,5 +39,34 @@ func BenchmarkOpenAMillion(b *testing.B) {
 	job := newJob(b, actor(b), lineSuite(1_000_000), Settings{})
 	for b.Loop() {
 		must(Open(b.Context(), job))(b)
+	}
+}
+
+// BenchmarkBookkeeping does all that a session does for a file of a corpus, except to run it.
+func BenchmarkBookkeeping(b *testing.B) {
+	p := actor(b)
+	shell(b, p.Root, "mkdir corpus; echo a > corpus/file")
+	started = time.Now().Add(time.Second)
+	digest, profile := strings.Repeat("0", 64), make([]byte, 300)
+	tests := suite.Suite{Form: suite.Files, Len: b.N, Tests: func(yield func(suite.Test, error) bool) {
+		for i := range b.N {
+			if !yield(suite.Test{File: "corpus/file", FileDigest: digest[:56] + strconv.Itoa(i)}, nil) {
+				return
+			}
+		}
+	}}
+	b.ResetTimer()
+	s := must(Open(b.Context(), newJob(b, p, tests, Settings{})))(b)
+	writer, index := s.store.NewWriter(), 0
+	for test := range tests.Tests {
+		binary.LittleEndian.PutUint32(profile, uint32(index))
+		r := must(s.record(&test, Observation{Result: Result{Run: Run{Profiles: []gcov.Profile{profile}}}}))(b)
+		check(b, writer.Add(index, must(r.encode())(b)))
+		index++
+	}
+	check(b, writer.Flush())
+	must(s.Finish(b.Context()))(b)
+	for _, err := range s.Results() {
+		check(b, err)
 	}
 }

@@ -27,6 +27,8 @@ type Findings struct {
 	Repeated int
 	// Chance counts the tests that timed out or were killed. They run again in the next session.
 	Chance int
+	// Crashes lists the tests that died of a signal, passed a limit, or were ended by a sanitizer.
+	Crashes []int
 	// Edited is a watched file that was written during the session, if there is one. All tests then run again in the next.
 	Edited string
 	// WithoutHooks says why covpipe cannot see what the tests open, if it cannot.
@@ -67,6 +69,9 @@ func (s *Session) summarise() (*Findings, error) {
 			fmt.Fprint(digest, input)
 		}
 		f.Add(test, r.trace)
+		if IsCrash(r.Unmeasured) {
+			f.Crashes = append(f.Crashes, test)
+		}
 		if r.isChance() {
 			f.Chance++
 		}

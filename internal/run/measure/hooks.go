@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
@@ -62,6 +63,10 @@ func (p *Pool) addHooks(ctx context.Context) (err error) {
 	case p.MeasureAborts:
 		p.env = append(p.env, abortsVariable+"=1")
 	}
+	// The first test will need the launcher, so that is compiled meanwhile. Its error comes again then.
+	var launcher sync.WaitGroup
+	launcher.Go(func() { _, _ = p.tools.Build(ctx, csrc.Launcher) })
+	defer launcher.Wait()
 	if p.hooks, err = p.tools.Build(ctx, csrc.Hooks); err != nil {
 		return err
 	}

@@ -31,6 +31,9 @@ var likeFileName = regexp.MustCompile(`^[\pL\d_./][\pL\d_./ -]*(/[\pL\d_-]+|\.\p
 
 // eachWord visits every word of a test's commands that may be a path, with the folder that it starts from.
 func (id *identifier) eachWord(t *suite.Test, visit func(dir, word string)) {
+	if t.Program == "" && len(t.Args)+len(id.Args)+len(t.Setup)+len(t.Cleanup) == 0 {
+		return // This is the usual test of a large suite.
+	}
 	for _, step := range t.Steps() {
 		dir := id.folder(step)
 		words := append(step.Argv(), step.Mentions(dir)...)

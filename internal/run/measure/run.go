@@ -38,7 +38,8 @@ func compareProfiles(a, b gcov.Profile) int { return bytes.Compare(a, b) }
 
 // agrees leaves out the exit status, which is chance where main returns no value.
 func (r Run) agrees(other Run) bool {
-	return r.Unmeasured == other.Unmeasured && r.Failed == other.Failed && slices.CompareFunc(r.Profiles, other.Profiles, compareProfiles) == 0
+	return r.Unmeasured == other.Unmeasured && r.Failed == other.Failed &&
+		slices.CompareFunc(r.Profiles, other.Profiles, compareProfiles) == 0
 }
 
 // An encoded Run is a byte of these flags, then the status if it has one, then

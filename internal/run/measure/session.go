@@ -172,7 +172,7 @@ func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
 	test := trace.Test{Name: t.Name, Named: s.id.paths(t), Log: o.accessLog, Copies: o.copies, Locked: t.Serial || len(t.Locks) > 0}
 	if s.id.Isolate {
 		test.Copies, test.Originals = o.copies+"/"+mirrorFolder, "/"
-	} else if t.File != "" {
+	} else if t.File != "" && len(test.Log) > 0 {
 		test.Originals = filepath.Dir(s.id.corpusFile(*t))
 	}
 	if len(test.Log) > 0 || len(test.Named) > 0 {
@@ -183,8 +183,8 @@ func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
 		return r, err
 	}
 	// A build may have written the corpus just before it was digested.
-	if path := s.id.corpusFile(*t); watch.TouchedSince(path, started) &&
-		(watch.TouchedSince(path, s.began) || watch.FileDigest(path) != t.FileDigest) {
+	if path := s.id.corpusFile(*t); watch.FileTouchedSince(path, started) &&
+		(watch.FileTouchedSince(path, s.began) || watch.FileDigest(path) != t.FileDigest) {
 		r.trace.Changed = path
 	}
 	return r, err

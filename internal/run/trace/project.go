@@ -25,7 +25,8 @@ type Project struct {
 }
 
 var (
-	systemFolders = strings.Fields("/bin /dev /etc /lib /lib32 /lib64 /nix /opt /proc /run /sbin /snap /sys /usr /var/cache /var/lib /var/run")
+	systemFolders = strings.Fields(`/bin /dev /etc /lib /lib32 /lib64 /nix /opt /proc /run /sbin /snap /sys /usr
+		/var/cache /var/lib /var/run`)
 	// Interpreters and tools keep what they can make again in these folders.
 	cacheFolders = strings.Fields("/__pycache__/ /.pytest_cache/ /.cache/")
 	// These variables say where covpipe was started, or are set by it.

@@ -88,7 +88,7 @@ func (t *Tracker) Holds(trace Trace) bool {
 // touched reports whether a file that was there has been written or removed since the tracker began.
 func (t *Tracker) touched(path string) bool {
 	info, err := os.Stat(path)
-	return err != nil || info.Mode().IsRegular() && watch.TouchedSince(path, t.began)
+	return err != nil || info.Mode().IsRegular() && watch.FileTouchedSince(path, t.began)
 }
 
 // Trace works out what a test depended on. It fails if the test, or one before it, has spoiled the input of another.
