@@ -22,7 +22,7 @@ func TestChoices(t *testing.T) {
 	}{
 		"CMake with a vendored GoogleTest, and an old build tree": {
 			files: files{
-				"CMakeLists.txt": `option(X_BUILD_TESTS "Tests" OFF) option(X_USE_SYSTEM_GTEST "" OFF) option(X_NO_TESTS "" OFF)`,
+				"CMakeLists.txt": `option(X_BUILD_TESTS "Tests" OFF) option(X_USE_SYSTEM_GTEST "" OFF) option(X_WITHOUT_TESTS "" OFF)`,
 				"src/a.cc":       "", "src/a_test.cc": gtestUse, "src/latest.cc": "", "third_party/z/z.c": "", "test/b.cc": gtestUse,
 				"test/g/include/gtest/gtest.h": "", "build/CMakeCache.txt": "", "build/test/made.c": "",
 			},
