@@ -49,7 +49,7 @@ assignment-reduce: override FLAGS += --output out
 assignment-reduce: generate reduce ## generate and reduce, then set greedy against the optimum
 	@go run ./examples/assignment reduce
 
-assignment-generators: build ## compare the coverage of the four input schemes
+assignment-generators: build ## compare the coverage of the four input schemes and grow-inputs
 	@go run ./examples/assignment generators $(settings)
 
 assignment-prioritize: build ## compare six test orders by the faults that they find

@@ -20,7 +20,7 @@ var generateInputsStage = &stage.Stage{
 	Details: "The same seed gives the same tests on every machine, and a larger `n` extends a smaller one.\n\n" + valuesDetails +
 		"\n\nThe schemes of `rng` are:\n\n" + describeSchemes(),
 	Defaults: func() stage.Options {
-		return &generateOptions{N: 100, Seed: 1, RNG: "uniform", As: "stdin", Values: []field{{Type: inputs.Int, Repeat: new(2)}}}
+		return &generateOptions{N: 100, Seed: 1, RNG: "uniform", As: "stdin", Values: defaultValues()}
 	},
 }
 
@@ -52,7 +52,7 @@ func describeSchemes() string {
 }
 
 func (o *generateOptions) Check() []stage.Problem {
-	fields, p := convertFields(o.Values)
+	fields, p := convertFields(o.Values, suite.MaxLineBytes)
 	if p != nil {
 		return p
 	}
@@ -73,7 +73,7 @@ func (o *generateOptions) Bind(p *stage.Ports) stage.Work {
 		if err != nil {
 			return fmt.Errorf("reading `constants`: %w", err)
 		}
-		fields, _ := convertFields(o.Values)
+		fields, _ := convertFields(o.Values, suite.MaxLineBytes)
 		spec := inputs.Spec{Scheme: string(o.RNG), Seed: o.Seed, Fields: fields, Constants: constants}
 		form, test := inputForm(o.As)
 		return save(c, suite.Suite{Form: form, Tests: func(yield func(suite.Test, error) bool) {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"covpipe/internal/suite"
 	"covpipe/internal/suite/inputs"
 )
 
@@ -34,7 +33,10 @@ const (
 	longest    = 10
 )
 
-func convertFields(values []field) (fields []inputs.Field, p problems) {
+func defaultValues() []field { return []field{{Type: inputs.Int, Repeat: new(2)}} }
+
+// convertFields refuses values of which one test could be longer than limit bytes.
+func convertFields(values []field, limit uint64) (fields []inputs.Field, p problems) {
 	for i, f := range values {
 		fields = append(fields, f.convert(fmt.Sprintf("values[%d]", i), &p))
 	}
@@ -45,9 +47,9 @@ func convertFields(values []field) (fields []inputs.Field, p problems) {
 	for _, f := range fields {
 		width += f.Widest()
 	}
-	p.addIf(width > suite.MaxLineBytes, "values",
+	p.addIf(width > float64(limit), "values",
 		"a test of these `values` could pass the limit of %s; lower a `repeat`, or the `max` of a string or list",
-		humanize.IBytes(suite.MaxLineBytes))
+		humanize.IBytes(limit))
 	return fields, p
 }
 

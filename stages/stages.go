@@ -11,6 +11,7 @@ func All() []*stage.Stage {
 		generateInputsStage,
 		loadTestsStage,
 		instrumentStage,
+		growInputsStage,
 		discoverTestsStage,
 		runPerTestStage,
 		gcovParseStage,

@@ -102,6 +102,9 @@ func reduce(table io.Writer, flags []string) error {
 func generators(table io.Writer, flags []string) error {
 	const file = "examples/generators/pipeline.yaml"
 	fmt.Fprintln(table, "Scheme\tTests\tUnmeasured\tLines\tBranches (no throws)\tReport")
+	addRow := func(scheme string, r results, page string) {
+		fmt.Fprintf(table, "%s\t%d\t%d\t%v\t%v\t%s\n", scheme, r.Full.Tests, len(r.Unmeasured), r.Full.Lines, r.Full.Branches, page)
+	}
 	for _, scheme := range []string{"uniform", "split-433", "boundary", "mixed"} {
 		r, page, err := run(file, scheme, flags, "--set", "generate-inputs.rng="+scheme)
 		// These flags have just worked under uniform, so a refusal is the scheme's own.
@@ -115,9 +118,25 @@ func generators(table io.Writer, flags []string) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%v\t%v\t%s\n", scheme, r.Full.Tests, len(r.Unmeasured), r.Full.Lines, r.Full.Branches, page)
+		addRow(scheme, r, page)
 	}
-	return nil
+	r, page, err := run("examples/generators/grow.yaml", "grow-inputs", forGrowInputs(flags))
+	if err == nil {
+		addRow("grow-inputs", r, page)
+	}
+	return err
+}
+
+// forGrowInputs passes the settings of generate-inputs on to grow-inputs, without the two that it does not have.
+func forGrowInputs(flags []string) (passed []string) {
+	for _, word := range flags {
+		if strings.HasPrefix(word, "generate-inputs.constants=") || strings.HasPrefix(word, "generate-inputs.rng=") {
+			passed = passed[:len(passed)-1] // its --set
+			continue
+		}
+		passed = append(passed, strings.Replace(word, "generate-inputs.", "grow-inputs.", 1))
+	}
+	return passed
 }
 
 func prioritize(table io.Writer, flags []string) error {

@@ -76,7 +76,7 @@ func (b boundary) float(r *random, f *Field) float64 {
 func (b boundary) length(r *random, f *Field) int64 { return b.integer(r, f) }
 
 func (b boundary) text(r *random, f *Field) string {
-	letters := f.letters()
+	letters := f.Letters()
 	first, last := slices.Min(letters), slices.Max(letters)
 	letters = pick(r, [][]rune{{first}, {last}, {first, last}, letters})
 	return string(randomWord(r, letters, b.length(r, f)))

@@ -15,7 +15,7 @@ import (
 const maxSourceBytes = 16 << 20
 
 // Constants are the literals of a program's sources, and the conditions that they stand in.
-type Constants struct{ hints csource.Hints }
+type Constants struct{ Hints csource.Hints }
 
 // ReadConstants reads C and C++ sources.
 func ReadConstants(paths []string) (Constants, error) {

@@ -37,7 +37,7 @@ type domain struct {
 }
 
 func newDraft(s Spec) *draft {
-	d := &draft{literals: newLiterals(s.Constants.hints)}
+	d := &draft{literals: newLiterals(s.Constants.Hints)}
 	for i := range s.Fields {
 		d.fields = append(d.fields, d.newDomain(&s.Fields[i]))
 	}
@@ -50,7 +50,7 @@ func (d *draft) newDomain(f *Field) *domain {
 	case List:
 		p.item = d.newDomain(f.Item)
 	case String:
-		p.alphabet = newAlphabet(f.letters(), d.literals.strings)
+		p.alphabet = newAlphabet(f.Letters(), d.literals.strings)
 		p.keywords = p.alphabet.keywords(d.literals.strings, f.Max)
 	}
 	return p
@@ -63,7 +63,7 @@ func (d *draft) words() []string {
 		case Int, List:
 			words[i] = formatInt(c.n)
 		case Float:
-			words[i] = formatFloat(c.x)
+			words[i] = FormatFloat(c.x)
 		default:
 			words[i] = c.word
 		}

@@ -16,7 +16,7 @@ const randomTests = 3
 // overwrite the values that they care about, until they have all run out.
 func prepareMixed(s Spec) generator {
 	d := newDraft(s)
-	solutions, pairs := solveConditions(s.Constants.hints.Conditions), pairLiterals(d)
+	solutions, pairs := solveConditions(s.Constants.Hints.Conditions), pairLiterals(d)
 	turns := []*plan{
 		solutions, pairs, sweepLiterals(d), pairEdges(d), relateByLiterals(d), countUp(d),
 		solutions, pairs, sweepSpecialNumbers(d), pairNeighbours(d), sweepKeywords(d), pairSpecialNumbers(d),

@@ -38,7 +38,7 @@ func appendOnce(words []string, r *random, f *Field, d sampler) []string {
 	case Int:
 		return append(words, formatInt(d.integer(r, f)))
 	case Float:
-		return append(words, formatFloat(d.float(r, f)))
+		return append(words, FormatFloat(d.float(r, f)))
 	case Choice:
 		return append(words, pick(r, f.Of))
 	case String:
@@ -54,12 +54,12 @@ func appendOnce(words []string, r *random, f *Field, d sampler) []string {
 
 func formatInt(n int64) string { return strconv.FormatInt(n, 10) }
 
-// widestFloat is the length of the longest word that formatFloat writes.
+// widestFloat is the length of the longest word that FormatFloat writes.
 const widestFloat = float64(len("-0.0000012345678901234567"))
 
-// formatFloat writes the fewest digits that read back as x, with an exponent
+// FormatFloat writes the fewest digits that read back as x, with an exponent
 // only where a person would use one.
-func formatFloat(x float64) string {
+func FormatFloat(x float64) string {
 	switch size := math.Abs(x); {
 	case size == 0:
 		return "0"
@@ -69,7 +69,8 @@ func formatFloat(x float64) string {
 	return strconv.FormatFloat(x, 'f', -1, 64)
 }
 
-func (f *Field) letters() []rune { return []rune(cmp.Or(f.Alphabet, DefaultAlphabet)) }
+// Letters returns the alphabet of a string.
+func (f *Field) Letters() []rune { return []rune(cmp.Or(f.Alphabet, DefaultAlphabet)) }
 
 // randomWord draws a string of the given length.
 func randomWord(r *random, letters []rune, length int64) []rune {

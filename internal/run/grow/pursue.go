@@ -1,0 +1,126 @@
+package grow
+
+import (
+	"cmp"
+	"slices"
+
+	"covpipe/internal/suite/inputs/csource"
+)
+
+// Budgets, in runs.
+const (
+	// solveBudget is for solving a comparison directly, which mostly succeeds or gives up far sooner.
+	solveBudget = 120
+	// The budget for climbing doubles with each attempt on a site, from the first to the last.
+	firstClimb, lastClimb = 30, 240
+	// briefBudget is for one move of a climb.
+	briefBudget = 12
+)
+
+// pursue makes one attempt to send a comparison the way that it has never gone.
+func (l *lane) pursue() {
+	l.targets.open = slices.DeleteFunc(l.targets.open, func(s *site) bool { return s.wanted() == nil })
+	if len(l.targets.open) == 0 {
+		l.explore()
+		return
+	}
+	s := slices.MinFunc(l.targets.open, func(a, b *site) int { return cmp.Compare(a.price(), b.price()) })
+	wanted := s.wanted()
+	g := goal{site: s.id, hit: anyHit, want: wanted[0]}
+	if s.failures > 0 && l.oneIn(2) {
+		g.want = pick(&l.mutator, wanted)
+	}
+	before, from := s.closest[g.want].distance, s.closest[g.want].trial
+	if s.failures%2 == 1 { // The closest trial may be a dead end.
+		from = s.sample
+	}
+	climbing := min(firstClimb<<min(s.attempts, 8), lastClimb)
+	s.attempts++
+	s.failures++
+	s.pay(climbing) // Paying in advance keeps the other lanes from all choosing this site.
+
+	if s.failures > 2 && l.oneIn(3) {
+		l.budget = climbing
+		l.detour(from, g)
+	} else {
+		l.budget = solveBudget
+		from = l.solve(from, g, nil)
+		s.pay(solveBudget - l.budget)
+		if distance := g.distance(from); s.attempts > 1 && distance > 0 {
+			from = l.trim(from, func(t *trial) bool { return g.distance(t) <= distance })
+			s.pay(trimBudget - l.budget)
+		}
+		l.budget = climbing
+		l.climb(from, g, s)
+	}
+	s.pay(-min(l.budget, climbing-1))
+	if s.closest[g.want].distance < 0.99*before { // Progress earns another attempt soon.
+		s.failures = 0
+		s.pay(-s.spent / 2)
+	}
+}
+
+// climb changes a trial in many ways, and keeps each change that does not widen the goal's gap. That finds counts, flags
+// and states, which no single variable moves in a straight line. It ends early if another lane settles the target.
+func (l *lane) climb(t *trial, g goal, target *site) *trial {
+	for !l.exhausted() && target.wanted() != nil && g.distance(t) > 0 {
+		budget := l.budget
+		next := l.move(t, g)
+		if next != nil && g.distance(next) <= g.distance(t) && next.cost() <= 2*t.cost() {
+			t = next
+		}
+		l.budget = min(l.budget, budget-1) // A move that finds nothing to run must not be free.
+	}
+	return t
+}
+
+// move makes one change to a trial that reaches the goal's comparison. It may return nil.
+func (l *lane) move(t *trial, g goal) *trial {
+	c := g.in(t)
+	switch n := l.IntN(20); {
+	case n < 9:
+		return l.flip(t, g.index(t), &g)
+	case n == 9:
+		return l.solveBriefly(l.repair(l.vary(t, &l.mutator), t, g, nil), g)
+	case n < 13:
+		if ranked := l.rankVariables(t, c, nil); len(ranked) > 0 && ranked[0].shape.isScalar() {
+			v := ranked[0]
+			return l.try(t.input.with(v.path, l.changeScalar(v.value, pick(&l.mutator, ranked).value)), t, false)
+		}
+	case n < 15: // The number that the program compares with is the likeliest literal to help.
+		focused, operand := l.mutator, c.Left-c.Gap
+		focused.hints.Numbers = []csource.Number{{Int: csource.Truncate(operand), Real: operand}}
+		return l.vary(t, &focused)
+	}
+	return l.vary(t, &l.mutator)
+}
+
+// detour is for a goal whose variable cannot change without a missed turn on the way that no repair undoes.
+// It makes the change all the same, and then climbs toward each turn that is missed.
+func (l *lane) detour(from *trial, g goal) {
+	changes := l.substitutions(from, g, l.rankVariables(from, g.in(from), nil))
+	t := from
+	for g.in(t) != nil && !l.exhausted() {
+		if len(changes) > 0 {
+			t, changes = l.try(changes[0].value, from, true), changes[1:]
+		} else {
+			t = l.vary(from, &l.mutator)
+		}
+	}
+	for g.in(t) == nil && !l.exhausted() {
+		missed, found := l.missedTurn(t, from, g)
+		if !found {
+			return
+		}
+		l.budget--
+		t = l.climb(t, missed, l.targets.sites[g.site])
+	}
+}
+
+// solveBriefly leaves most of the budget for other moves.
+func (l *lane) solveBriefly(t *trial, g goal) *trial {
+	reserve := max(l.budget-briefBudget, 0)
+	l.budget -= reserve
+	defer func() { l.budget += reserve }()
+	return l.solve(t, g, nil)
+}

@@ -1,0 +1,117 @@
+package stages
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/run/grow"
+	"covpipe/internal/run/measure"
+	"covpipe/internal/run/sancov"
+	"covpipe/internal/suite"
+	"covpipe/internal/text"
+	"covpipe/internal/warning"
+)
+
+var growInputsStage = &stage.Stage{
+	Name: "grow-inputs", Version: 1,
+	Summary: "Search for tests that take every branch, by running the program.",
+	Details: "It takes the place of `generate-inputs`, after `instrument`. It keeps the inputs that reach something new, and steers " +
+		"by the operands of the comparisons that they meet. The same seed and build give the same tests, with any number of jobs. " +
+		"Inputs that crash the program are kept, and listed in `" + crashesFile + "`. " +
+		"If `run-per-test` has `args`, `dir`, `isolate` or `env`, give the same here.\n\n" + valuesDetails,
+	Defaults: func() stage.Options {
+		return &growOptions{
+			N: 10_000, Seed: 1, As: "stdin", Values: defaultValues(), Dir: ".", Timeout: stage.Duration(10 * time.Second), Memory: 1 << 30,
+		}
+	},
+}
+
+const crashesFile = "crashing-inputs.txt"
+
+type growOptions struct {
+	N       int               `json:"n" validate:"min=1,max=10000000" doc:"How often the program is run. Far fewer tests are kept."`
+	Seed    uint64            `json:"seed" doc:"Another seed gives other tests."`
+	Values  []field           `json:"values" validate:"min=1,dive" doc:"The fields of a test, written in order with spaces between them."`
+	As      string            `json:"as" validate:"oneof=stdin args" doc:"Give a test as a line of standard input, or as arguments."`
+	Args    []string          `json:"args" doc:"Arguments before each test's own."`
+	Dir     string            `json:"dir" doc:"The folder that the program runs in."`
+	Isolate bool              `json:"isolate" doc:"Give each run an empty folder."`
+	Env     map[string]string `json:"env" doc:"Variables to add to the program's environment."`
+	Timeout stage.Duration    `json:"timeout" doc:"The most time that one run may take."`
+	Memory  stage.Size        `json:"memory" doc:"The most memory that one run may use."`
+}
+
+var growAdvice = advice{
+	measure.ErrNoDir:     "grow-inputs.dir: %w",
+	measure.ErrArgs:      "grow-inputs.args: %w",
+	measure.ErrNoBinary:  runAdvice[measure.ErrNoBinary],
+	measure.ErrLibraries: "%w; grow-inputs.env can set LD_LIBRARY_PATH",
+}
+
+func (o *growOptions) runOptions() *runOptions {
+	return &runOptions{Args: o.Args, Dir: o.Dir, Isolate: o.Isolate, Env: o.Env, Timeout: o.Timeout, Memory: o.Memory}
+}
+
+func (o *growOptions) Check() []stage.Problem {
+	_, p := convertFields(o.Values, grow.MaxInputBytes)
+	return append(p, o.runOptions().Check()...)
+}
+
+func (o *growOptions) Bind(p *stage.Ports) stage.Work {
+	program, save := stage.Need(p, artifact.Build), stage.Make(p, artifact.Suite)
+	return stage.Work{Run: func(c *stage.Context) error {
+		form, test := inputForm(o.As)
+		fields, _ := convertFields(o.Values, grow.MaxInputBytes)
+		result, err := grow.Search(c, grow.Job{
+			Config: sancov.Config{Program: program(), Settings: o.runOptions().settings(), Form: form, Test: test, Cache: c.Cache, Jobs: c.Jobs},
+			Fields: fields, Seed: o.Seed, Runs: o.N, Progress: c.Progress,
+		})
+		if err != nil {
+			return growAdvice.add(err)
+		}
+		zerolog.Ctx(c).Info().Msgf("kept %s of %s", text.Count(len(result.Inputs), "input"), text.Count(result.Runs, "run"))
+		if err := o.reportTrouble(c, result, test); err != nil {
+			return err
+		}
+		return save(c, suite.Suite{Form: form, Tests: func(yield func(suite.Test, error) bool) {
+			for _, input := range result.Inputs {
+				if !yield(test(input.Words), nil) {
+					return
+				}
+			}
+		}})
+	}}
+}
+
+// reportTrouble warns of what weakened the search, and lists the inputs that crashed.
+func (o *growOptions) reportTrouble(c *stage.Context, result grow.Result, test func([]string) suite.Test) error {
+	if result.Runs < o.N {
+		c.Provisional = "runs timed out"
+		warning.Addf(c, "the search ended after %s, because too many timed out; narrow `values`, or raise grow-inputs.timeout",
+			text.Count(result.Runs, "run"))
+	}
+	if result.Finished == 0 {
+		warning.Addf(c, "the program never ran to its end; check that `values` and `as` describe all that it reads, "+
+			"including the choice that ends a menu")
+	}
+	if result.Unsteady != nil {
+		warning.Addf(c, "the program took different paths for the same input, `%s`, so this seed may not give these tests again; "+
+			"look for a variable that is read before it is set, or a use of the time or of files", text.Printable(test(result.Unsteady).Name))
+	}
+	var crashes []string
+	for i, input := range result.Inputs {
+		if input.Crash != "" {
+			crashes = append(crashes, fmt.Sprintf("%d\t%s\t%s\n", i+1, input.Crash, text.Printable(test(input.Words).Name)))
+		}
+	}
+	if crashes == nil {
+		return nil
+	}
+	warning.Addf(c, "the search found %s that the program crashes on; see %s", text.Count(len(crashes), "input"), crashesFile)
+	return publish(c, file{crashesFile, copyFrom(strings.NewReader(strings.Join(crashes, "")))})
+}
