@@ -21,7 +21,7 @@ save = mkdir -p .covpipe && printf '%s\0' pipeline.yaml $(settings) >$(saved)
 RELEASE := $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PLATFORMS = linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 
-.PHONY: help build run generate reduce assignment-reduce assignment-generators assignment-prioritize test lint bench dist
+.PHONY: help build run generate reduce mutants assignment-reduce assignment-generators assignment-prioritize test lint bench dist
 .NOTPARALLEL:
 
 help: ## list the targets and settings
@@ -44,6 +44,9 @@ reduce: build ## keep K of those tests, without running them all again
 	@test -f $(saved) || { echo 'There are no tests yet: run `make generate` first.' >&2; exit 2; }
 	$(if $(filter reduce,$(firstword $(MAKECMDGOALS))),$(if $(N)$(SRC)$(VALUES),$(error N, SRC and VALUES are for `make generate`)))
 	@{ cat $(saved); printf '%s\0' --from greedy-reduce $(FLAGS) $(keep); } | xargs -0 -t bin/covpipe run
+
+mutants: build ## keep the tests that catch bugs, in examples/mutants
+	bin/covpipe run examples/mutants/pipeline.yaml $(FLAGS)
 
 assignment-reduce: override FLAGS += --output out
 assignment-reduce: generate reduce ## generate and reduce, then set greedy against the optimum
