@@ -28,7 +28,8 @@ func ReadPatch(r io.Reader) (*Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, _, err := gitdiff.Parse(bytes.NewReader(withLF(content)))
+	// An editor may have dropped the last line end. A diff marks one that its file lacks with a line of its own.
+	files, _, err := gitdiff.Parse(bytes.NewReader(append(withLF(content), '\n')))
 	if err != nil {
 		return nil, fmt.Errorf("it is not a whole unified diff: %w", err)
 	}
