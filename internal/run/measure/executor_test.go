@@ -70,7 +70,8 @@ func TestAutoFallsBack(t *testing.T) {
 
 func TestMeasureAborts(t *testing.T) {
 	// The reference gets the same objects, and a handler that calls gcov itself.
-	p := project(t, cmp.Or(os.Getenv("CXX"), "g++"), `$CC -fPIC -DLIBRARY -c "$SRC/aborts.cc" -o library.o; $CC -c "$SRC/aborts.cc" -o main.o
+	p := project(t, cmp.Or(os.Getenv("CXX"), "g++"), `$CC -fPIC -DLIBRARY -c "$SRC/aborts.cc" -o library.o
+		$CC -c "$SRC/aborts.cc" -o main.o
 		$CC -shared library.o -o libaborts.so; $CC main.o ./libaborts.so -s -o prog
 		${CC%% *} -x c -c "$SRC/dump.c"; $CC main.o library.o dump.o -o reference`)
 	var want []Run

@@ -32,7 +32,8 @@ func TestOnlyTheReadersOfAChangedInputRunAgain(t *testing.T) {
 		`./prog env SOME_OPTION`, `f=$(mktemp -p .); echo a > $f; ./prog read $f; rm $f; mkdir -p o; echo $$ > o/own; ./prog read o/own`,
 	), Settings{})
 	for _, change := range []string{
-		"echo b > data", "touch later", "rm gone", "touch listed/new", "echo b > " + outside, "touch matched/a.txt", "touch " + folder + "/new", "",
+		"echo b > data", "touch later", "rm gone", "touch listed/new", "echo b > " + outside,
+		"touch matched/a.txt", "touch " + folder + "/new", "",
 	} {
 		measure(t, job)
 		shell(t, p.Root, "touch data; date +%N > unread")

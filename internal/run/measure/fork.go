@@ -33,7 +33,8 @@ func startForkServer(ctx context.Context, w *Worker, program, dir string) (insta
 			return err
 		}
 		defer s.close()
-		return s.runOnce(process.Request{Path: program, Argv: []string{program}, Dir: dir, Limits: process.Limits{Timeout: p.Timeout}}, visit)
+		limits := process.Limits{Timeout: p.Timeout}
+		return s.runOnce(process.Request{Path: program, Argv: []string{program}, Dir: dir, Limits: limits}, visit)
 	})
 	if err != nil {
 		zerolog.Ctx(ctx).Debug().Msgf("reading the counters of %s from files: %v", filepath.Base(program), err)

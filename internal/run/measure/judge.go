@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"syscall"
 	"time"
@@ -141,6 +142,8 @@ func (s *served) addProfile(ctx context.Context, seen *Observation, t *task, o *
 // may also choose to end so.
 var loaderFailure = process.Ending{Kind: process.Exited, Code: 127}
 
+var loaderComplaint = regexp.MustCompile("error while loading shared libraries|symbol lookup error")
+
 // checkLoading runs a request once more, to hear whether the loader complains.
 func (s *served) checkLoading(ctx context.Context, r process.Request) error {
 	if s.loadable == r.Path {
@@ -154,7 +157,7 @@ func (s *served) checkLoading(ctx context.Context, r process.Request) error {
 	defer server.Close()
 	r.Input, r.Stdin, r.Capture, r.Keep = "", "", process.Stderr, outputStart
 	return server.Run([]process.Request{r}, func(_ int, o *process.Outcome) error {
-		if bytes.Contains(o.Output, []byte("error while loading shared libraries")) || bytes.Contains(o.Output, []byte("symbol lookup error")) {
+		if loaderComplaint.Match(o.Output) {
 			return cause.Errorf(ErrLibraries, "cannot start %s: %s", r.Path, bytes.TrimSpace(o.Output))
 		}
 		return nil

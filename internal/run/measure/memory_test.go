@@ -20,7 +20,8 @@ import (
 // withLibrary builds a program from one source of testdata and the shared library digits.c. The flags are for both.
 func withLibrary(t *testing.T, compiler, flags, source string) *build.Program {
 	t.Helper()
-	script := fmt.Sprintf(`CC="$CC %s"; $CC -fPIC -c "$SRC/digits.c"; $CC -shared digits.o -o libdigits.so; $CC -w -c "$SRC/%s.c" -o main.o`,
+	script := fmt.Sprintf(`CC="$CC %s"; $CC -fPIC -c "$SRC/digits.c"; $CC -shared digits.o -o libdigits.so
+		$CC -w -c "$SRC/%s.c" -o main.o`,
 		flags, source)
 	if source == "target" {
 		dir := t.TempDir()
@@ -140,7 +141,8 @@ func TestPersistentKeepsTheSettings(t *testing.T) {
 
 	dictionary := filepath.Join(p.Root, "dictionary")
 	testenv.Write(t, dictionary, "words")
-	if found := findings(t, newJob(t, p, corpus(t, p, among("f")...), Settings{Mode: Persistent})); !slices.Contains(found.Files, dictionary) {
+	found := findings(t, newJob(t, p, corpus(t, p, among("f")...), Settings{Mode: Persistent}))
+	if !slices.Contains(found.Files, dictionary) {
 		t.Errorf("the target's own file is not among %q", found.Files)
 	}
 

@@ -45,10 +45,12 @@ func TestObserve(t *testing.T) {
 	forEachMode(t, func(t *testing.T, mode Mode) {
 		s := Settings{Mode: mode, Dir: t.TempDir()}
 		observe(t, s, suite.Commands, commandTests("say hello", "exit 3", "raise 11", "flood 3", "daemon pids say hello"),
-			hello, Behaviour{Ending: process.Ending{Code: 3}}, Behaviour{Ending: process.Ending{Kind: process.Signalled, Code: 11}}, Behaviour{digest(make([]byte, 3<<20)), process.Ending{Code: 0}}, hello)
+			hello, Behaviour{Ending: process.Ending{Code: 3}}, Behaviour{Ending: process.Ending{Kind: process.Signalled, Code: 11}},
+			Behaviour{digest(make([]byte, 3<<20)), process.Ending{Code: 0}}, hello)
 		wantDead(t, filepath.Join(s.Dir, "pids"), 1)
 
-		observe(t, Settings{Mode: mode, Timeout: 50 * time.Millisecond}, suite.Commands, commandTests("flood -1"), Behaviour{Ending: process.Ending{Kind: process.TimedOut}})
+		observe(t, Settings{Mode: mode, Timeout: 50 * time.Millisecond}, suite.Commands, commandTests("flood -1"),
+			Behaviour{Ending: process.Ending{Kind: process.TimedOut}})
 		observe(t, Settings{Mode: mode, Args: []string{"say", "@@"}}, suite.Lines, []suite.Test{suite.LineTest("x")},
 			Behaviour{digest([]byte(stdinPath + "\n")), process.Ending{Code: 0}})
 	})

@@ -41,13 +41,17 @@ func TestTestsCountWhatTheyDoByHand(t *testing.T) {
 		{"line as file", suite.Lines, Settings{Args: []string{"read", "@@"}}, suite.LineTest("xy"), `echo xy > f; ./prog read f`},
 		{"file", suite.Files, Settings{}, file, `./prog < 'data/in put'`},
 		{"empty file", suite.Files, Settings{}, suite.Test{File: "empty"}, `./prog < empty`},
-		{"file inside argument", suite.Files, Settings{Args: []string{"read", "/@@", "read", "-"}, Dir: "/"}, file, `./prog read 'data/in put' read -`},
-		{"settings first", suite.Commands, Settings{Args: []string{"count"}}, suite.Test{Command: suite.Command{Args: []string{"7"}}}, `./prog count 7`},
+		{
+			"file inside argument", suite.Files, Settings{Args: []string{"read", "/@@", "read", "-"}, Dir: "/"}, file,
+			`./prog read 'data/in put' read -`,
+		},
+		{"settings first", suite.Commands, Settings{Args: []string{"count"}}, commandTests("7")[0], `./prog count 7`},
 		{"redirection", suite.Commands, Settings{Dir: "data"}, suite.Test{StdinFile: "in put"}, `./prog < 'data/in put'`},
-		{"environment", suite.Commands, Settings{Env: []string{"A=1", "A=b c"}}, suite.Test{Command: suite.Command{Args: []string{"env", "A"}}}, `A='b c' ./prog env A`},
+		{"environment", suite.Commands, Settings{Env: []string{"A=1", "A=b c"}}, commandTests("env A")[0], `A='b c' ./prog env A`},
 		{"no open files of ours", suite.Commands, Settings{}, commandTests("env LD_BIND_NOW files -")[0], `./prog env LD_BIND_NOW files -`},
 		{
-			"isolated", suite.Commands, Settings{Isolate: true, Repeat: 3}, suite.Test{Command: suite.Command{Args: []string{"list", ".", "claim", "new", "read", "data/in put"}}},
+			"isolated", suite.Commands, Settings{Isolate: true, Repeat: 3},
+			suite.Test{Command: suite.Command{Args: []string{"list", ".", "claim", "new", "read", "data/in put"}}},
 			`cd "$(mktemp -d -p .)"; ../prog list . claim new read '../data/in put'`,
 		},
 	}

@@ -153,7 +153,8 @@ func (s *served) addRun(b *batch, t *task) error {
 
 func (s *served) request(t *task, command suite.Command) process.Request {
 	p := s.pool
-	r := process.Request{Argv: command.Argv(), Dir: p.folder(command), Env: append(p.ownEnvironment(command.Env), t.Env...), Limits: t.Limits}
+	r := process.Request{Argv: command.Argv(), Dir: p.folder(command), Limits: t.Limits}
+	r.Env = append(p.ownEnvironment(command.Env), t.Env...)
 	r.Timeout, r.Memory = cmp.Or(r.Timeout, command.Timeout, p.Timeout), cmp.Or(r.Memory, p.Memory)
 	switch p.runner.Reads(command) {
 	case runner.OutputStart:

@@ -137,7 +137,8 @@ func TestDamageIsMended(t *testing.T) {
 func TestAnInterruptedRunResumes(t *testing.T) {
 	p := actor(t)
 	forEachMode(t, func(t *testing.T, mode Mode) {
-		job := newJob(t, p, commandSuite("count 1", "count 2", "daemon pids note pids hang -", "count 3"), Settings{Mode: mode, Dir: t.TempDir()})
+		tests := commandSuite("count 1", "count 2", "daemon pids note pids hang -", "count 3")
+		job := newJob(t, p, tests, Settings{Mode: mode, Dir: t.TempDir()})
 		job.Jobs = 1
 		pids := filepath.Join(job.Settings.Dir, "pids")
 		ctx, cancel := context.WithCancel(t.Context())

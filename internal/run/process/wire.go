@@ -61,7 +61,8 @@ func (m *message) request(r Request) {
 	if r.Linger {
 		linger = 1
 	}
-	for _, n := range [...]int64{int64(r.Timeout), int64(r.CPU), r.Memory, r.FileSize, r.Output, int64(r.Capture), linger, int64(len(r.Input))} {
+	numbers := [...]int64{int64(r.Timeout), int64(r.CPU), r.Memory, r.FileSize, r.Output, int64(r.Capture), linger, int64(len(r.Input))}
+	for _, n := range numbers {
 		m.number(n)
 	}
 	*m = append(*m, r.Input...)

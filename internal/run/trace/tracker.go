@@ -164,12 +164,13 @@ func (t *Tracker) addUse(trace *Trace, test *Test, u *use) {
 
 // checkUse stops a run in which one test changes what another is given to read.
 // Tests may share a named file that all of them only write, such as their output.
+// A file in covpipe's own build tree is not the user's to lose, or to restore.
 func (t *Tracker) checkUse(test *Test, u *use) error {
 	if u.written && t.inCorpus(u.path) {
 		return t.spoiled(test, u.path)
 	}
 	file := t.named[u.path]
-	if file == nil {
+	if file == nil || pathname.Within(u.path, t.Own...) {
 		return nil
 	}
 	t.mu.Lock()
