@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/impact"
 	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
@@ -17,6 +18,7 @@ import (
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/slurm"
 	"covpipe/internal/run/trace"
+	"covpipe/internal/suite"
 )
 
 var runPerTestStage = &stage.Stage{
@@ -114,25 +116,8 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 	tests, program := stage.Need(p, artifact.Suite), stage.Need(p, artifact.Build)
 	saveRuns, saveTimings := stage.Make(p, artifact.Runs), stage.Make(p, artifact.Timings)
 	saveBaseline := stage.Make(p, artifact.Baseline)
-	open := func(c *stage.Context) (*measure.Session, error) {
-		watched, err := o.watched(c.Env)
-		if err != nil {
-			return nil, err
-		}
-		settings, buildID := o.settings(), c.Inputs[artifact.Build.Name]
-		if settings.MayPersist(program(), tests()) && o.Mode == measure.Auto {
-			if settings.KeepsState, err = measure.KeepsState(c.Cache, buildID, c.Disputed != ""); err != nil {
-				return nil, err
-			}
-		}
-		session, err := measure.Open(c, measure.Job{
-			Program: program(), BuildID: buildID, Suite: tests(), Settings: settings,
-			Watch: watched, Own: c.Own(), Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
-		})
-		return session, runAdvice.add(err)
-	}
 	runShard := func(c *stage.Context, shard stage.Shard) error {
-		session, err := open(c)
+		session, err := o.open(c, program(), tests())
 		if err != nil {
 			return err
 		}
@@ -140,7 +125,7 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		return err
 	}
 	return stage.Work{Facts: o.facts, RunShard: runShard, Run: func(c *stage.Context) error {
-		session, err := open(c)
+		session, err := o.open(c, program(), tests())
 		if err != nil {
 			return err
 		}
@@ -174,6 +159,24 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		return errors.Join(saveTimings(c, timings), saveBaseline(c, baseline), session.Prune())
 	}}
+}
+
+func (o *runOptions) open(c *stage.Context, program *build.Program, tests suite.Suite) (*measure.Session, error) {
+	watched, err := o.watched(c.Env)
+	if err != nil {
+		return nil, err
+	}
+	settings, buildID := o.settings(), c.Inputs[artifact.Build.Name]
+	if settings.MayPersist(program, tests) && o.Mode == measure.Auto {
+		if settings.KeepsState, err = measure.KeepsState(c.Cache, buildID, c.Disputed != ""); err != nil {
+			return nil, err
+		}
+	}
+	session, err := measure.Open(c, measure.Job{
+		Program: program, BuildID: buildID, Suite: tests, Settings: settings,
+		Watch: watched, Own: c.Own(), Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
+	})
+	return session, runAdvice.add(err)
 }
 
 // runMissing also returns the baseline of the build that the tests ran on.
