@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"iter"
 
 	"github.com/rs/zerolog"
 	"mvdan.cc/sh/v3/shell"
@@ -48,16 +49,12 @@ func (o *loadOptions) Check() []stage.Problem {
 
 func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Suite)
-	if o.Files != "" || len(o.Scripts) > 0 {
-		// The engine asks for the facts just before the work, which thus need not read the files again.
-		var known map[string]suite.Content
-		facts := func(ctx context.Context, env stage.Env) (map[string]string, error) {
-			known = map[string]suite.Content{}
-			return corpusFacts(o.corpus(quietly(ctx), env, known))
-		}
-		return stage.Work{Facts: facts, Pinned: o.Files == "", Run: func(c *stage.Context) error {
-			defer func() { known = nil }()
-			return save(c, o.corpus(c, c.Env, known))
+	if o.Files != "" {
+		return o.loadCorpus(save)
+	}
+	if len(o.Scripts) > 0 {
+		return stage.Work{Facts: o.scriptFacts, Pinned: true, Run: func(c *stage.Context) error {
+			return save(c, suite.Suite{Form: suite.Scripts, Tests: o.scripts(c, c.Env)})
 		}}
 	}
 	form, path, read := suite.Lines, o.Lines, suite.ReadLines
@@ -73,29 +70,40 @@ func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 	}}
 }
 
-// corpus is a suite with one file a test.
-func (o *loadOptions) corpus(ctx context.Context, env stage.Env, known map[string]suite.Content) suite.Suite {
-	files := suite.FileSet{Root: env.Root, Patterns: o.Scripts, Exclude: o.Exclude, Ignore: env.Own(), Known: known}
-	if o.Files != "" {
-		files.Patterns = []string{o.Files}
-		return suite.Suite{Form: suite.Files, Tests: suite.ReadFiles(ctx, files)}
-	}
-	interpreter, _ := shell.Fields(o.Interpreter, nil) // Check has seen to the error.
-	return suite.Suite{Form: suite.Scripts, Tests: suite.ReadScripts(ctx, files, interpreter)}
+func (o *loadOptions) fileSet(env stage.Env, patterns ...string) suite.FileSet {
+	return suite.FileSet{Root: env.Root, Patterns: patterns, Exclude: o.Exclude, Ignore: env.Own()}
 }
 
-// corpusFacts is one digest, since a corpus may hold too many files to watch each.
-func corpusFacts(corpus suite.Suite) (map[string]string, error) {
-	hash := sha256.New()
-	for test, err := range corpus.Tests {
-		switch {
-		case err != nil:
+// loadCorpus has one digest as its facts, since a corpus may hold too many files to watch each.
+func (o *loadOptions) loadCorpus(save func(*stage.Context, suite.Suite) error) stage.Work {
+	// The engine asks for the facts just before the work, which thus need not read the files again.
+	var last *suite.Corpus
+	facts := func(ctx context.Context, env stage.Env) (map[string]string, error) {
+		corpus, err := o.fileSet(env, o.Files).Read(ctx)
+		if err != nil {
 			return nil, err
-		case test.File != "":
-			fmt.Fprintf(hash, "%q %q\n", test.File, test.FileDigest)
-		default:
-			fmt.Fprintf(hash, "%q %d\n", test.Argv(), test.Size)
 		}
+		last = corpus
+		return map[string]string{"the corpus": corpus.Digest()}, nil
+	}
+	return stage.Work{Facts: facts, Run: func(c *stage.Context) error {
+		defer func() { last = nil }()
+		return save(c, suite.Suite{Form: suite.Files, Tests: last.Tests(c)})
+	}}
+}
+
+func (o *loadOptions) scripts(ctx context.Context, env stage.Env) iter.Seq2[suite.Test, error] {
+	interpreter, _ := shell.Fields(o.Interpreter, nil) // Check has seen to the error.
+	return suite.ReadScripts(ctx, o.fileSet(env, o.Scripts...), interpreter)
+}
+
+func (o *loadOptions) scriptFacts(ctx context.Context, env stage.Env) (map[string]string, error) {
+	hash := sha256.New()
+	for test, err := range o.scripts(quietly(ctx), env) {
+		if err != nil {
+			return nil, err
+		}
+		fmt.Fprintf(hash, "%q %d\n", test.Argv(), test.Size)
 	}
 	return map[string]string{"the corpus": fmt.Sprintf("%x", hash.Sum(nil))}, nil
 }

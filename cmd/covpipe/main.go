@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -37,7 +38,12 @@ func failed(err error) error {
 	return failure{err}
 }
 
+// heapFloor is never touched, and so takes no memory. It spaces out the garbage collections
+// of a small heap, which would otherwise take a tenth of a quick run's time.
+const heapFloor = 48 << 20
+
 func execute() int {
+	defer runtime.KeepAlive(make([]byte, heapFloor))
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Listening for it would undo nohup.
 	if !signal.Ignored(syscall.SIGHUP) {

@@ -116,7 +116,10 @@ func (w *walk) visit(ctx context.Context, name string, trail []string) error {
 		return err
 	}
 	for _, entry := range entries {
-		child := path.Join(name, entry.Name())
+		child := entry.Name()
+		if name != "" {
+			child = name + "/" + child
+		}
 		target, kind := follow(dir, entry)
 		switch {
 		case pathname.Within(target, w.ignored...):
@@ -124,7 +127,7 @@ func (w *walk) visit(ctx context.Context, name string, trail []string) error {
 			if err := w.visitFolder(ctx, child, target, trail); err != nil {
 				return err
 			}
-		case !doublestar.MatchUnvalidated(w.glob, child), !w.HiddenFiles && w.hides(entry.Name()):
+		case w.glob != "**" && !doublestar.MatchUnvalidated(w.glob, child), !w.HiddenFiles && w.hides(entry.Name()):
 		case kind == os.ModeSymlink:
 			w.skip(child, "a broken link")
 		case !kind.IsRegular():
@@ -168,7 +171,7 @@ func (w *walk) skip(name, reason string) {
 
 // follow returns an entry's real path and type. Only a broken link stays a link.
 func follow(dir string, entry os.DirEntry) (string, os.FileMode) {
-	own := filepath.Join(dir, entry.Name())
+	own := strings.TrimSuffix(dir, "/") + "/" + entry.Name()
 	if entry.Type() != os.ModeSymlink {
 		return own, entry.Type()
 	}

@@ -3,23 +3,60 @@ package pathname
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
-	"io"
-	"os"
+	"io/fs"
+	"sync"
+
+	"golang.org/x/sys/unix"
 )
 
 // Digest gives the SHA-256 of a file's content, in hexadecimal, and its size.
 func Digest(path string) (digest string, size int64, err error) {
-	// Opening a pipe or a device might block.
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	// Opening a device might set it going.
+	var status unix.Stat_t
+	if unix.Stat(path, &status) == nil && status.Mode&unix.S_IFMT != unix.S_IFREG {
 		return "", 0, fmt.Errorf("%s is not a regular file", path)
 	}
-	file, err := os.Open(path)
+	sum, size, err := Sum(path)
 	if err != nil {
 		return "", 0, err
 	}
-	defer file.Close()
+	return hex.EncodeToString(sum[:]), size, nil
+}
+
+var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// Sum is Digest for a file that is known to be a regular one. It does without
+// os.File, which would triple the time that a corpus of small files takes.
+func Sum(path string) (sum [sha256.Size]byte, size int64, err error) {
+	fd, err := retry(func() (int, error) { return unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0) })
+	if err != nil {
+		return sum, 0, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	defer unix.Close(fd)
+	buffer := buffers.Get().(*[64 << 10]byte)
+	defer buffers.Put(buffer)
 	hash := sha256.New()
-	size, err = io.Copy(hash, file)
-	return hex.EncodeToString(hash.Sum(nil)), size, err
+	for {
+		n, err := retry(func() (int, error) { return unix.Read(fd, buffer[:]) })
+		if err != nil {
+			return sum, 0, &fs.PathError{Op: "read", Path: path, Err: err}
+		}
+		if n == 0 {
+			hash.Sum(sum[:0])
+			return sum, size, nil
+		}
+		hash.Write(buffer[:n])
+		size += int64(n)
+	}
+}
+
+// retry repeats a system call that a signal has interrupted.
+func retry(call func() (int, error)) (int, error) {
+	for {
+		if result, err := call(); !errors.Is(err, unix.EINTR) {
+			return result, err
+		}
+	}
 }

@@ -1,5 +1,7 @@
 package setcover
 
+import "slices"
+
 // Objective is what a pick is judged by.
 type Objective string
 
@@ -59,7 +61,7 @@ func (p Pick) GainsFirst() Pick {
 			tests, gains = append(tests, test), append(gains, p.Gains[i])
 		}
 	}
-	p.Tests, p.Gains = append(tests, last...), append(gains, make([]int, len(last))...)
+	p.Tests, p.Gains = slices.Concat(tests, last), slices.Concat(gains, make([]int, len(last)))
 	return p
 }
 

@@ -3,12 +3,20 @@ package suite
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"path"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strings"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 
 	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
@@ -23,34 +31,72 @@ type FileSet struct {
 	Patterns, Exclude []string
 	// Ignore lists folders that are never entered.
 	Ignore []string
-	// Known, unless nil, remembers the files that ReadFiles has read, so that a second pass reads none again.
-	Known map[string]Content
 }
 
-// Content is what a test holds of its file.
-type Content struct {
-	digest string
-	size   int64
+// Corpus is a set of files that have been read once, for their sizes and digests.
+type Corpus struct {
+	files    []corpusFile
+	warnings []string
 }
 
-// ReadFiles yields a test for each file of a set, sorted by name. A name is the path below the folder, or below the
-// glob's fixed beginning.
-func ReadFiles(ctx context.Context, files FileSet) iter.Seq2[Test, error] {
-	return stream(func(emit func(Test) error) error {
-		return files.each(ctx, func(path, name string) (err error) {
-			content, known := files.Known[path]
-			if !known {
-				content.digest, content.size, err = pathname.Digest(pathname.Abs(files.Root, path))
-			}
-			if err != nil {
-				return err
-			}
-			if files.Known != nil {
-				files.Known[path] = content
-			}
-			return emit(Test{Name: name, Source: path, File: path, FileDigest: content.digest, Size: content.size})
-		})
+type corpusFile struct {
+	path string
+	// name is the path below the folder, or below the glob's fixed beginning.
+	name string
+	sum  [sha256.Size]byte
+	size int64
+}
+
+// Read reads the files, on all cores.
+func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
+	c := &Corpus{}
+	quiet, warnings := warning.Collect(zerolog.New(io.Discard).WithContext(ctx))
+	err := s.each(quiet, func(path, name string) error {
+		c.files = append(c.files, corpusFile{path: path, name: name})
+		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	c.warnings = warnings.All()
+	// Reading waits for the disk too, so more readers than cores pay.
+	const readers, share = 8, 256
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(max(readers, runtime.GOMAXPROCS(0)))
+	for files := range slices.Chunk(c.files, share) {
+		group.Go(func() (err error) {
+			for i := 0; i < len(files) && err == nil && ctx.Err() == nil; i++ {
+				files[i].sum, files[i].size, err = pathname.Sum(pathname.Abs(s.Root, files[i].path))
+			}
+			return cmp.Or(err, ctx.Err())
+		})
+	}
+	return c, group.Wait()
+}
+
+// Digest identifies the paths and contents of all the files.
+func (c *Corpus) Digest() string {
+	hash := sha256.New()
+	var entry []byte
+	for i := range c.files {
+		entry = append(append(append(entry[:0], c.files[i].path...), 0), c.files[i].sum[:]...)
+		hash.Write(entry)
+	}
+	return hex.EncodeToString(hash.Sum(nil))
+}
+
+// Tests yields a test for each file, sorted by name. It first gives the warnings that reading has led to.
+func (c *Corpus) Tests(ctx context.Context) iter.Seq2[Test, error] {
+	return func(yield func(Test, error) bool) {
+		for _, message := range c.warnings {
+			warning.Addf(ctx, "%s", message)
+		}
+		for _, f := range c.files {
+			if !yield(Test{Name: f.name, Source: f.path, File: f.path, FileDigest: hex.EncodeToString(f.sum[:]), Size: f.size}, ctx.Err()) {
+				return
+			}
+		}
+	}
 }
 
 // each visits every file once, with its path as its pattern spells it, and its name below that pattern's beginning.

@@ -1,7 +1,9 @@
 package suite_test
 
 import (
+	"context"
 	"io"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -47,7 +49,7 @@ func TestFiles(t *testing.T) {
 	} {
 		// The whole project as the workdir hides nothing.
 		files := suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out", root}}
-		tests, err := collect(suite.ReadFiles(t.Context(), files))
+		tests, err := collect(readFiles(t.Context(), files))
 		var got []string
 		for _, test := range tests {
 			got = append(got, test.Name)
@@ -67,7 +69,7 @@ func TestCorporaWithoutTests(t *testing.T) {
 		"absent": "does not exist", "absent/*": "no file matches", "c/*.json": "no file matches", "c/[": "not closed",
 		"empty": "no file in it", "folders/*": "folders/*/**", "c/fifo": "not a regular file", "c/out/reduced": "the output folder",
 	} {
-		_, err := collect(suite.ReadFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out"}}))
+		_, err := collect(readFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out"}}))
 		wantError(t, err, want)
 	}
 }
@@ -84,7 +86,7 @@ func reduce(root string, form suite.Form, chosen []suite.Test) (map[string]strin
 func TestReducedCorpus(t *testing.T) {
 	root := corpus(t)
 	files := suite.FileSet{Root: root, Patterns: []string{"c/**/*.txt"}}
-	chosen, err := suite.Suite{Len: 3, Tests: suite.ReadFiles(t.Context(), files)}.Pick([]int{2, 0, 1})
+	chosen, err := suite.Suite{Len: 3, Tests: readFiles(t.Context(), files)}.Pick([]int{2, 0, 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -119,4 +121,12 @@ func TestPickBeyondTheSuite(t *testing.T) {
 	wantError(t, err, "no test 3")
 	_, err = s.Pick([]int{1})
 	wantError(t, err, "ends after 1 of its 2 tests")
+}
+
+func readFiles(ctx context.Context, files suite.FileSet) iter.Seq2[suite.Test, error] {
+	corpus, err := files.Read(ctx)
+	if err != nil {
+		return func(yield func(suite.Test, error) bool) { yield(suite.Test{}, err) }
+	}
+	return corpus.Tests(ctx)
 }

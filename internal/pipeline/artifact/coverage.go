@@ -140,9 +140,12 @@ func unpackTable(t storedTable) *coverage.Table {
 }
 
 func packMeasurement(m coverage.Measurement) storedMeasurement {
-	stored := storedMeasurement{Unmeasured: m.Unmeasured, Failed: m.Failed, Status: m.Status, Conditions: map[int][]byte{}}
+	stored := storedMeasurement{Unmeasured: m.Unmeasured, Failed: m.Failed, Status: m.Status}
 	for i, c := range m.Runs {
 		if len(c.Conditions) > 0 {
+			if stored.Conditions == nil {
+				stored.Conditions = map[int][]byte{}
+			}
 			stored.Conditions[i] = packHits(c.Conditions)
 		}
 		stored.Runs = append(stored.Runs, storedCounts{

@@ -56,12 +56,21 @@ var (
 
 const window = 4 << 20
 
+// encoders are reused, since making one costs more than compressing a small file.
+var encoders = sync.Pool{New: func() any {
+	// With two goroutines, one block is compressed while the next is being written. These options are valid.
+	z, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(2), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(window))
+	return z
+}}
+
 // Compress writes a zstd stream of all that write writes.
 func Compress(w io.Writer, write func(io.Writer) error) error {
-	z, err := zstd.NewWriter(w, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window))
-	if err != nil {
-		return err
-	}
+	z := encoders.Get().(*zstd.Encoder)
+	z.Reset(w)
+	defer func() {
+		z.Reset(nil) // This waits for any block that is still on its way to w.
+		encoders.Put(z)
+	}()
 	if err := write(z); err != nil {
 		return err
 	}
@@ -78,13 +87,14 @@ func Decompress(r io.Reader) (io.ReadCloser, error) {
 }
 
 // Encode writes a file that holds one value.
-func (f Format[T]) Encode(w io.Writer, value T) error { return f.encodeAll(w, one(value)) }
+func (f Format[T]) Encode(w io.Writer, value T) error { return f.encodeAll(w, one(value), new(int)) }
 
 func one[T any](value T) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) { yield(value, nil) }
 }
 
-func (f Format[T]) encodeAll(w io.Writer, values iter.Seq2[T, error]) error {
+// encodeAll keeps in size the number of bytes so far, before compression.
+func (f Format[T]) encodeAll(w io.Writer, values iter.Seq2[T, error], size *int) error {
 	mode, err := encoding()
 	if err != nil {
 		return err
@@ -93,7 +103,7 @@ func (f Format[T]) encodeAll(w io.Writer, values iter.Seq2[T, error]) error {
 		return err
 	}
 	return Compress(w, func(w io.Writer) error {
-		encoder := mode.NewEncoder(w)
+		encoder := mode.NewEncoder(countingWriter{w, size})
 		for value, err := range values {
 			if err != nil {
 				return err
@@ -106,12 +116,12 @@ func (f Format[T]) encodeAll(w io.Writer, values iter.Seq2[T, error]) error {
 	})
 }
 
-func (f Format[T]) writeAll(path string, values iter.Seq2[T, error]) error {
+func (f Format[T]) writeAll(path string, values iter.Seq2[T, error], size *int) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(f.encodeAll(file, values), file.Close())
+	return errors.Join(f.encodeAll(file, values, size), file.Close())
 }
 
 // Read reads a file that holds one value.

@@ -28,7 +28,7 @@ func whole[T, S any](format Format[S], pack func(T) S, unpack func(S) T) Kind[T]
 
 // writeHead stores the part of an artifact that is read at once.
 func (f Format[T]) writeHead(dir string, value T) error {
-	return f.writeAll(filepath.Join(dir, f.Name+".head"), one(value))
+	return f.writeAll(filepath.Join(dir, f.Name+".head"), one(value), new(int))
 }
 
 func (f Format[T]) readHead(dir string) (T, error) { return f.Read(filepath.Join(dir, f.Name+".head")) }
@@ -46,6 +46,7 @@ func each[A, B any](list []A, convert func(A) B) []B {
 }
 
 // series stores the part of an artifact that is streamed: items of type T, each kept as an S.
+// An S may stay in memory and be unpacked many times, so it shares nothing that will be changed.
 type series[T, S any] struct {
 	format Format[S]
 	pack   func(T) S
@@ -54,15 +55,39 @@ type series[T, S any] struct {
 func (s series[T, S]) path(dir string) string { return filepath.Join(dir, s.format.Name+".items") }
 
 func (s series[T, S]) write(dir string, items iter.Seq2[T, error]) (count int, err error) {
+	var kept []S
+	size := 0
 	err = s.format.writeAll(s.path(dir), func(yield func(S, error) bool) {
 		for item, err := range items {
 			count++
-			if !yield(s.pack(item), err) {
+			stored := s.pack(item)
+			kept = append(kept, stored)
+			if size+count*itemOverhead > mostRecentBytes {
+				kept = nil
+			}
+			if !yield(stored, err) {
 				return
 			}
 		}
-	})
+	}, &size)
+	if err == nil {
+		s.remember(dir, kept)
+	}
 	return count, err
+}
+
+func (s series[T, S]) stored(dir string) iter.Seq2[S, error] {
+	items := s.recall(dir)
+	if items == nil {
+		return s.format.readAll(s.path(dir))
+	}
+	return func(yield func(S, error) bool) {
+		for _, item := range items {
+			if !yield(item, nil) {
+				return
+			}
+		}
+	}
 }
 
 // read yields exactly count items, or else an error.
@@ -70,7 +95,7 @@ func (s series[T, S]) read(dir string, count int, unpack func(S) (T, error)) ite
 	return func(yield func(T, error) bool) {
 		var item T
 		seen := 0
-		for stored, err := range s.format.readAll(s.path(dir)) {
+		for stored, err := range s.stored(dir) {
 			if err != nil {
 				yield(item, err)
 				return

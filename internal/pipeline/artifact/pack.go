@@ -23,7 +23,7 @@ func packIndexes(indexes []uint32) []byte {
 }
 
 func packHits(hits []coverage.Hit) []byte {
-	packed := make([]byte, 0, 2*len(hits))
+	packed := make([]byte, 0, 2*len(hits)+len(hits)/8+8)
 	next := uint32(0)
 	for _, hit := range hits {
 		packed = binary.AppendUvarint(binary.AppendUvarint(packed, uint64(hit.Index-next)), hit.Count)
@@ -49,6 +49,12 @@ func unpackIndexes(into []uint32, packed []byte, limit int) ([]uint32, error) {
 func unpackHits(into []coverage.Hit, packed []byte, limit int) ([]coverage.Hit, error) {
 	into = into[:0]
 	for next := uint64(0); len(packed) > 0; next++ {
+		// Mostly the gap and the count take a byte each.
+		if len(packed) >= 2 && packed[0]|packed[1] < 0x80 && packed[1] > 0 && uint64(packed[0]) < uint64(limit)-next {
+			next += uint64(packed[0])
+			into, packed = append(into, coverage.Hit{Index: uint32(next), Count: uint64(packed[1])}), packed[2:]
+			continue
+		}
 		gap, gapSize := binary.Uvarint(packed)
 		if gapSize <= 0 || gap >= uint64(limit)-next {
 			return nil, errPacking

@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -89,7 +90,7 @@ func readSuite(dir string) (suite.Suite, error) {
 
 func packTest(t suite.Test) storedTest {
 	stored := storedTest{
-		Name: t.Name, Source: t.Source, Size: t.Size, Args: t.Args, Stdin: t.Stdin, StdinFile: t.StdinFile,
+		Name: t.Name, Source: t.Source, Size: t.Size, Args: slices.Clone(t.Args), Stdin: t.Stdin, StdinFile: t.StdinFile,
 		File: t.File, FileDigest: t.FileDigest, Binary: t.Binary,
 	}
 	if t.Program != "" || t.Selector != "" {
@@ -116,7 +117,8 @@ func unpackTest(t storedTest) (suite.Test, error) {
 		Name: t.Name, Source: t.Source, Size: t.Size, Command: suite.Command{Args: t.Args}, Stdin: t.Stdin, StdinFile: t.StdinFile,
 		File: t.File, FileDigest: t.FileDigest, Binary: t.Binary,
 	}
-	if c := t.Case; c != nil {
+	if t.Case != nil {
+		c := *t.Case
 		c.AnyStatus = c.AnyStatus || c.ByOutput
 		if c.OneSkipStatus != 0 {
 			c.SkipStatus = []int{c.OneSkipStatus}
