@@ -96,8 +96,8 @@ func (o *growOptions) reportTrouble(c *stage.Context, result grow.Result, test f
 			text.Count(result.Runs, "run"))
 	}
 	if result.Finished == 0 {
-		warning.Addf(c, "the program never ran to its end; check that `values` and `as` describe all that it reads, "+
-			"including the choice that ends a menu")
+		warning.Addf(c, "the program never ran to its end, so the search was blind; check that `values` and `as` describe all that it reads, "+
+			"including the choice that ends a menu, or use generate-inputs if every run is long")
 	}
 	if result.Unsteady != nil {
 		warning.Addf(c, "the program took different paths for the same input, `%s`, so this seed may not give these tests again; "+

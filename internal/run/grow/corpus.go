@@ -13,7 +13,7 @@ const maxKept = 4_000
 // A corpus holds the trials that reached something new.
 type corpus struct {
 	kept []*entry
-	// finders are those that finished and found new edges. The first few of them are trimmed.
+	// finders are those that found new edges or flags. The first few of them are trimmed.
 	finders []*entry
 	trimmed int
 	// counts has a bit for each class of count with which a finished run took an edge.
@@ -26,8 +26,9 @@ type corpus struct {
 
 type entry struct {
 	*trial
-	// found has the edges that no finished run took before, and short is the shortest known trial that takes them.
+	// found has the edges, and flags the outcomes, that no finished run had before. The trial short has them too.
 	found []edge
+	flags []goal
 	short *trial
 	// spent is the cost of the times that it was chosen.
 	spent int
@@ -56,8 +57,8 @@ func classOf(count uint64) uint64 {
 }
 
 // observe keeps a trial that took a new edge, took one more or less often than before, or crashed in a new way.
-// It also keeps one that the caller found new.
-func (c *corpus) observe(t *trial, isNew bool) {
+// It also keeps one that the caller found new, or that set new flags.
+func (c *corpus) observe(t *trial, isNew bool, flags []goal) {
 	var found []edge
 	for _, e := range t.Edges {
 		key, class := edgeOf(e), classOf(e.Count)
@@ -77,10 +78,10 @@ func (c *corpus) observe(t *trial, isNew bool) {
 	if newCrash {
 		c.crashes[key] = true
 	}
-	if t.novel || found != nil || newCrash || isNew && len(c.kept) < maxKept {
-		c.kept = append(c.kept, &entry{trial: t, found: found, short: t})
+	if t.novel || found != nil || flags != nil || newCrash || isNew && len(c.kept) < maxKept {
+		c.kept = append(c.kept, &entry{trial: t, found: found, flags: flags, short: t})
 	}
-	if found != nil {
+	if found != nil || flags != nil {
 		c.finders = append(c.finders, c.kept[len(c.kept)-1])
 	}
 }

@@ -65,7 +65,7 @@ func (s *site) flipWeight(c *sancov.Comparison, numbers map[float64]bool) float6
 	if !numbers[c.Left] && (c.Kind == sancov.Case || !numbers[c.Left-c.Gap]) {
 		weight /= 4
 	}
-	if s.place.library || c.Kind == sancov.Letter && !s.varies {
+	if s.place.library || s.isFixed() {
 		weight /= 16
 	}
 	return weight
@@ -75,7 +75,7 @@ func (s *site) flipWeight(c *sancov.Comparison, numbers map[float64]bool) float6
 func (s *site) otherWays(c *sancov.Comparison) (ways []relation) {
 	now := relationOf(c)
 	for r := range greater + 1 {
-		known := s.mixed || s.equality
+		known := s.outcomes.several || s.equality
 		differs := s.seen[r] && s.next[r] != s.next[now] || !s.seen[r] && (r == equal || !known)
 		if r != now && (differs || !known) {
 			ways = append(ways, r)

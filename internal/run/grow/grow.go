@@ -78,6 +78,8 @@ type search struct {
 	// tried holds a hash of every input that has run.
 	tried          map[uint64]bool
 	runs, timeouts int
+	// quickest is the finished trial with the fewest steps, which shows what the program needs for any input.
+	quickest *trial
 	// longSteps counts the steps of the runs that were allowed longLimit.
 	longSteps uint64
 	result    Result
@@ -142,14 +144,7 @@ func (s *search) round(ctx context.Context, lanes []*lane) error {
 	}
 	for i, t := range trials {
 		t.Trace = traces[i]
-		s.runs++
-		if t.Finished() {
-			s.result.Finished++
-		}
-		if t.TimedOut {
-			s.timeouts++
-		}
-		s.corpus.observe(t, s.observeComparisons(t))
+		s.observe(t)
 	}
 	return nil
 }

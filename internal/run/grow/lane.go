@@ -14,7 +14,7 @@ const (
 	// shortLimit ends most runs that loop for as long as a large input says.
 	shortLimit = 1 << 16
 	// longLimit is for the few runs that are worth waiting for.
-	longLimit = 1 << 25
+	longLimit = 1 << 24
 	// stepsPerRun take about as long as starting a run does.
 	stepsPerRun = 1 << 14
 )
@@ -72,7 +72,7 @@ func (l *lane) run(input value, limit uint64) *trial {
 
 func (l *lane) exhausted() bool { return l.ended || l.budget <= 0 }
 
-// try runs an input that was made from an earlier trial, which may be nil. A run that is stopped is repeated
+// try runs an input, and allows it more steps than an earlier trial took, if one is given. A run that is stopped is repeated
 // with a higher limit if it took a new edge or the caller insists, as long as such runs take a small share of the time.
 func (l *lane) try(input value, from *trial, insist bool) *trial {
 	limit := uint64(shortLimit)
@@ -82,7 +82,7 @@ func (l *lane) try(input value, from *trial, insist bool) *trial {
 	t := l.run(input, limit)
 	allowed := uint64(l.runs) * stepsPerRun / 2
 	if t.novel {
-		allowed += 4 * longLimit
+		allowed += 8 * longLimit
 	}
 	if !t.Stopped || !t.novel && !insist || l.longSteps >= allowed {
 		return t
@@ -93,10 +93,10 @@ func (l *lane) try(input value, from *trial, insist bool) *trial {
 	return t
 }
 
-// untried returns an input that has not run yet, unless a few calls of make give none.
-func (l *lane) untried(make func() value) (input value) {
+// untried returns an input that has not run yet, unless a few calls of create give none.
+func (l *lane) untried(create func() value) (input value) {
 	for range 8 {
-		input = make()
+		input = create()
 		if !l.tried[hashOf(input.appendWords(nil))] {
 			break
 		}
@@ -116,7 +116,7 @@ func (l *lane) generate() {
 		words, _ := l.generated()
 		input, _ := l.shape.parse(words)
 		return input
-	}), nil, true)
+	}), l.quickest, false)
 }
 
 // explore looks for anything new, mostly by changing a kept input.
@@ -145,7 +145,7 @@ func (l *lane) vary(from *trial, m *mutator) *trial {
 // checkSteady runs a kept input again, to notice a program that depends on more than its input.
 func (l *lane) checkSteady(kept *trial) {
 	again := l.run(kept.input, kept.limit)
-	if !l.ended && !kept.Stopped && !slices.Equal(kept.Edges, again.Edges) {
+	if !l.ended && kept.Finished() && !slices.Equal(kept.Edges, again.Edges) {
 		l.result.Unsteady = kept.input.appendWords(nil)
 	}
 }

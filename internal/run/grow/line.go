@@ -32,6 +32,8 @@ type line struct {
 // A point says by how much the gap misses the aim after a step.
 type point struct{ step, miss float64 }
 
+func compareMisses(a, b point) int { return cmp.Compare(math.Abs(a.miss), math.Abs(b.miss)) }
+
 func (l *lane) newLine(from *trial, g goal, variable part, locked []path) *line {
 	c := g.in(from)
 	n := &line{
@@ -60,7 +62,7 @@ func (n *line) search() bool {
 		return false
 	}
 	mayWrap := n.variable.shape.kind == integer && n.goal.in(n.from).Kind != sancov.Float
-	n.converge(1)
+	n.converge(1) // One step is enough for a straight line.
 	if mayWrap && !n.done() {
 		n.solveRemainder()
 	}
@@ -155,7 +157,7 @@ func (n *line) converge(rounds int) {
 // nearestTwo returns the point that misses least, and a second one to draw a secant through.
 // That is a neighbour on the other side of the aim if there is one, and else the nearest with another gap.
 func (n *line) nearestTwo() (a, b point, between bool) {
-	a = slices.MinFunc(n.points, func(p, q point) int { return cmp.Compare(math.Abs(p.miss), math.Abs(q.miss)) })
+	a = slices.MinFunc(n.points, compareMisses)
 	i := slices.Index(n.points, a)
 	for _, p := range n.points[max(i-1, 0):min(i+2, len(n.points))] {
 		if p.miss*a.miss < 0 {

@@ -226,6 +226,9 @@ func (m *mutator) changeItems(v value, parts []part) value {
 	s, items := v.shape, slices.Clone(v.items)
 	i := m.IntN(len(items) + 1)
 	j := i + m.IntN(len(items)-i+1)
+	if m.oneIn(4) {
+		i, j = 0, len(items)
+	}
 	switch m.IntN(14) {
 	case 0:
 		return m.draw(s)

@@ -31,7 +31,7 @@ func (l *lane) pursue() {
 		g.want = pick(&l.mutator, wanted)
 	}
 	before, from := s.closest[g.want].distance, s.closest[g.want].trial
-	if s.failures%2 == 1 { // The closest trial may be a dead end.
+	if s.failures > 1 && l.oneIn(2) { // The closest trial may be a dead end.
 		from = s.sample
 	}
 	climbing := min(firstClimb<<min(s.attempts, 8), lastClimb)
@@ -39,17 +39,17 @@ func (l *lane) pursue() {
 	s.failures++
 	s.pay(climbing) // Paying in advance keeps the other lanes from all choosing this site.
 
-	if s.failures > 2 && l.oneIn(3) {
+	if s.failures > 3 && l.oneIn(3) {
 		l.budget = climbing
 		l.detour(from, g)
 	} else {
-		l.budget = solveBudget
-		from = l.solve(from, g, nil)
-		s.pay(solveBudget - l.budget)
-		if distance := g.distance(from); s.attempts > 1 && distance > 0 {
+		if distance := g.distance(from); s.attempts > 1 {
 			from = l.trim(from, func(t *trial) bool { return g.distance(t) <= distance })
 			s.pay(trimBudget - l.budget)
 		}
+		l.budget = solveBudget
+		from = l.solve(from, g, nil)
+		s.pay(solveBudget - l.budget)
 		l.budget = climbing
 		l.climb(from, g, s)
 	}
@@ -76,6 +76,11 @@ func (l *lane) climb(t *trial, g goal, target *site) *trial {
 
 // move makes one change to a trial that reaches the goal's comparison. It may return nil.
 func (l *lane) move(t *trial, g goal) *trial {
+	if l.oneIn(3) {
+		if input, ok := l.afterNextFinder(t.input, l.targets.sites[g.site]); ok {
+			return l.try(input, t, false)
+		}
+	}
 	c := g.in(t)
 	switch n := l.IntN(20); {
 	case n < 9:
@@ -95,16 +100,34 @@ func (l *lane) move(t *trial, g goal) *trial {
 	return l.vary(t, &l.mutator)
 }
 
+// afterNextFinder puts the items of a finder's lists before an input's own, with another finder at each call.
+// For a program that reads commands, this tries the site in each of the states that the search has found.
+func (l *lane) afterNextFinder(input value, s *site) (_ value, changed bool) {
+	if s.joined >= l.corpus.trimmed {
+		return input, false
+	}
+	finder := l.corpus.finders[s.joined].short.input
+	s.joined++
+	for i, field := range input.items {
+		if field.shape.kind == list {
+			input, changed = input.with(path{i}, l.fit(field.shape, slices.Concat(finder.items[i].items, field.items))), true
+		}
+	}
+	return input, changed
+}
+
 // detour is for a goal whose variable cannot change without a missed turn on the way that no repair undoes.
 // It makes the change all the same, and then climbs toward each turn that is missed.
 func (l *lane) detour(from *trial, g goal) {
-	changes := l.substitutions(from, g, l.rankVariables(from, g.in(from), nil))
-	t := from
-	for g.in(t) != nil && !l.exhausted() {
-		if len(changes) > 0 {
-			t, changes = l.try(changes[0].value, from, true), changes[1:]
-		} else {
-			t = l.vary(from, &l.mutator)
+	c := g.in(from)
+	step := g.aim(c) - c.Gap
+	variables := l.rankVariables(from, c, nil)
+	// Of the changes that might close the gap, take the one that stays on the way for longest.
+	t, furthest := from, -1
+	for _, v := range variables[:min(len(variables), 12)] {
+		changed := l.try(from.input.with(v.path, l.shift(v.value, step*pick(&l.mutator, []float64{1, 1, 1, -1}))), from, false)
+		if missed, found := l.missedTurn(changed, from, g); found && g.in(changed) == nil && missed.index(from) > furthest {
+			t, furthest = changed, missed.index(from)
 		}
 	}
 	for g.in(t) == nil && !l.exhausted() {

@@ -74,24 +74,28 @@ func gcd(a, b int64) int64 {
 // combine is for a gap that wraps around without a whole slope, as the upper bits of a hash do. There the way from one
 // point to another changes the gap by about the same amount wherever it starts, so a multiple of it leads on from the best.
 func (n *line) combine() {
-	for idle := 0; idle < 4 && !n.done(); idle++ {
-		from, _, _ := n.nearestTwo()
-		next := from
-		for i, a := range n.points {
-			for _, b := range n.points[:i] {
-				times := math.Round(from.miss / (b.miss - a.miss))
-				// Each time may be off by the bits that the program dropped.
-				p := point{from.step + times*(a.step-b.step), math.Abs(from.miss+times*(a.miss-b.miss)) + math.Abs(times)/4}
-				if p.miss < math.Abs(next.miss) && !n.visited[p.step] && n.allows(p.step) {
-					next = p
+	for idle := 0; idle < 6 && !n.done(); idle++ {
+		// Improving the second and third best points too yields the small differences that the best one needs.
+		best := slices.SortedStableFunc(slices.Values(n.points), compareMisses)
+		best = best[:min(len(best), 12)]
+		bar := math.Abs(best[min(len(best)-1, 2)].miss)
+		next := point{miss: bar}
+		for _, from := range best[:min(len(best), 3)] {
+			for i, a := range best {
+				for _, b := range best[:i] {
+					times := math.Round(from.miss / (b.miss - a.miss))
+					// Each time may be off by the bits that the program dropped.
+					p := point{from.step + times*(a.step-b.step), math.Abs(from.miss+times*(a.miss-b.miss)) + math.Abs(times)/4}
+					if p.miss < next.miss && !n.visited[p.step] && n.allows(p.step) {
+						next = p
+					}
 				}
 			}
 		}
-		n.visit(next.step, true)
-		if now, _, _ := n.nearestTwo(); math.Abs(now.miss) < math.Abs(from.miss)/2 {
-			idle = 0
-		} else {
+		if !n.visit(next.step, true) {
 			n.visitFar()
+		} else if slices.ContainsFunc(n.points, func(p point) bool { return p.step == next.step && math.Abs(p.miss) < bar }) {
+			idle = 0
 		}
 	}
 }

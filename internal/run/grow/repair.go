@@ -43,7 +43,7 @@ func (l *lane) missedTurn(t, before *trial, g goal) (missed goal, found bool) {
 			continue
 		}
 		// A comparison whose result is stored or returned has the same next block either way.
-		maySetFlag := found && relationOf(now) != relationOf(&c) && !l.siteOf(&c).mixed
+		maySetFlag := found && relationOf(now) != relationOf(&c) && !l.siteOf(&c).outcomes.several
 		if now.Next == c.Next && !maySetFlag {
 			continue
 		}

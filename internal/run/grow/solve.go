@@ -115,7 +115,7 @@ func (l *lane) influence(c *sancov.Comparison, p path) *odds {
 	return known[key]
 }
 
-// rankVariables puts first the variables that equal an operand, and then those that have moved this gap before.
+// rankVariables puts first the variables that equal an operand, stand at the right index, or have moved this gap before.
 func (l *lane) rankVariables(t *trial, c *sancov.Comparison, locked []path) []part {
 	type ranked struct {
 		part
@@ -126,12 +126,16 @@ func (l *lane) rankVariables(t *trial, c *sancov.Comparison, locked []path) []pa
 	var ranking []ranked
 	for i, v := range variables {
 		const enough = 64
-		if i >= enough && !isOperand(v, c) || slices.ContainsFunc(locked, func(p path) bool { return slices.Equal(p, v.path) }) {
+		likely := isOperand(v, c) || isAtIndex(v, c)
+		if i >= enough && !likely || slices.ContainsFunc(locked, func(p path) bool { return slices.Equal(p, v.path) }) {
 			continue
 		}
 		score := l.influence(c, v.path).chance() * (1 + l.Float64())
 		if isOperand(v, c) {
 			score *= 3
+		}
+		if isAtIndex(v, c) {
+			score *= 2
 		}
 		ranking = append(ranking, ranked{v, score})
 	}
@@ -141,6 +145,14 @@ func (l *lane) rankVariables(t *trial, c *sancov.Comparison, locked []path) []pa
 		variables = append(variables, r.part)
 	}
 	return variables
+}
+
+// isAtIndex reports whether a variable is the item that a loop over its text or list would be at.
+func isAtIndex(v part, c *sancov.Comparison) bool {
+	if c.Kind == sancov.Letter {
+		return v.shape.kind == letter && v.path[len(v.path)-1] == int(c.Part)
+	}
+	return slices.Contains(v.path[1:], int(c.Hit))
 }
 
 func isOperand(v part, c *sancov.Comparison) bool {

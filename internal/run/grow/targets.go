@@ -37,33 +37,39 @@ func distance(c *sancov.Comparison, want relation) float64 {
 // targets is what the search knows of the program's comparisons.
 type targets struct {
 	sites  map[uint64]*site
-	places map[sancov.Place]*place
+	places map[placeKey]*place
 	// open has the sites that may still be pursued, in the order in which they were found.
 	open []*site
 }
 
 func newTargets() targets {
-	return targets{sites: map[uint64]*site{}, places: map[sancov.Place]*place{}}
+	return targets{sites: map[uint64]*site{}, places: map[placeKey]*place{}}
 }
 
-// outcomes notices whether a comparison has gone more than one way.
-type outcomes struct {
-	first       uint32
-	some, mixed bool
+// A variety notices whether a series has more than one value.
+type variety[T comparable] struct {
+	first         T
+	some, several bool
 }
 
-func (o *outcomes) add(next uint32) {
-	if !o.some {
-		o.first, o.some = next, true
+func (v *variety[T]) add(value T) {
+	if !v.some {
+		v.first, v.some = value, true
 	}
-	o.mixed = o.mixed || next != o.first
+	v.several = v.several || value != v.first
 }
 
-// A place is a comparison in the code.
+type placeKey struct {
+	place sancov.Place
+	part  uint16
+}
+
+// A place is a comparison in the code, or one case or letter of it.
 type place struct {
-	outcomes
-	library bool
-	spent   int
+	// outcomes has the next blocks of finished runs.
+	outcomes variety[uint32]
+	library  bool
+	spent    int
 	// flips says how often the search could make it go another way, and influence how often each variable moved its gap.
 	flips     odds
 	influence map[string]*odds
@@ -83,9 +89,9 @@ func (o *odds) add(won bool) {
 
 // A site is a place together with the calls that led to it.
 type site struct {
-	outcomes
-	id    uint64
-	place *place
+	outcomes variety[uint32]
+	id       uint64
+	place    *place
 	// equality says that only equal and unequal operands differ, as for a case or a letter.
 	equality bool
 	// seen has the relations of finished runs, and equalHits a bit for each hit at which their operands were equal.
@@ -93,19 +99,20 @@ type site struct {
 	equalHits uint64
 	// closest has the trial that came nearest to each relation.
 	closest [3]approach
-	// sample is any of the trials that reached the site, of which there were so many.
+	// sample is a random recent trial that reached the site, and arrivals counts all that did.
 	sample   *trial
 	arrivals int
 
 	// next says how the program went on after each relation.
 	next [3]uint32
-	// varies says that some gap differed from the first.
-	firstGap float64
-	varies   bool
+	// left and right are the operands.
+	left, right variety[float64]
 
 	// failures counts the attempts since one came closer, and helpful how often a flip of another site did.
 	attempts, failures, spent int
 	helpful                   map[turn]*odds
+	// joined counts the corpus's finders that have been put before an input.
+	joined int
 }
 
 func (s *site) pay(runs int) {
@@ -129,77 +136,32 @@ func approachOf(t *trial, c *sancov.Comparison, want relation) approach {
 // wanted lists the relations that may make the site go a new way.
 func (s *site) wanted() (relations []relation) {
 	for _, r := range []relation{equal, less, greater} {
-		if !s.mixed && !s.seen[r] && (r == equal || !s.equality || s.seen[equal]) {
+		if !s.outcomes.several && !s.seen[r] && (r == equal || !s.equality || s.seen[equal]) {
 			relations = append(relations, r)
 		}
 	}
 	return relations
 }
 
-// price orders the sites: the search pursues the cheapest. Most sites that stay open cannot go another way, so the price
-// rises with the effort. It is higher where another caller has seen both ways, and in the code of the C++ library.
+// isFixed reports whether a case or a letter has never had other operands, as when the C++ library compares the names of types.
+func (s *site) isFixed() bool { return s.equality && !s.left.several && !s.right.several }
+
+// isStored reports whether the comparison's result is put aside, so that no next block tells its outcome.
+func (s *site) isStored() bool { return !s.equality && s.outcomes.some && s.outcomes.first == 0 }
+
+// price orders the sites: the search pursues the cheapest. Most sites that stay open cannot go another way,
+// so the price rises with the effort. It is higher for those that are unlikely to lead to a new branch.
 func (s *site) price() int {
 	price := 20 + s.spent + s.place.spent/4
-	if s.place.mixed && !s.equality {
-		price *= 6
-	}
-	if s.place.library || s.equality && !s.varies && s.arrivals > 100 { // The library compares strings of its own, such as the names of types.
-		price *= 100
+	switch {
+	case s.place.library, s.isFixed() && s.arrivals > 100:
+		return 100 * price
+	case s.equality && s.left.several && s.right.several && s.place.outcomes.several: // Sorting words compares them in many ways.
+		return 50 * price
+	case !s.equality && s.place.outcomes.several: // It has gone both ways for another caller.
+		return 6 * price
+	case s.isStored() && s.seen[equal] && s.seen[less] != s.seen[greater]: // It has probably been both true and false.
+		return 3 * price
 	}
 	return price
-}
-
-// observeComparisons reports whether a comparison in the program's own code had a relation for the first time.
-func (s *search) observeComparisons(t *trial) (isNew bool) {
-	for i := range t.Comparisons {
-		c := &t.Comparisons[i]
-		site := s.siteOf(c)
-		site.varies = site.varies || c.Gap != site.firstGap
-		if t.Finished() {
-			r, hit := relationOf(c), uint64(1)<<c.Hit
-			isNew = isNew || !site.place.library && (!site.seen[r] || r == equal && site.equalHits&hit == 0 && !site.equality)
-			site.seen[r], site.next[r] = true, c.Next
-			if r == equal {
-				site.equalHits |= hit
-			}
-			site.add(c.Next)
-			site.place.add(c.Next)
-		}
-		if !site.mixed {
-			s.noteApproach(site, t, c)
-		}
-	}
-	return isNew
-}
-
-func (s *search) noteApproach(site *site, t *trial, c *sancov.Comparison) {
-	for r, best := range site.closest {
-		a := approachOf(t, c, relation(r))
-		if best.trial == nil || a.distance < best.distance || a.distance == best.distance && t.Steps <= best.Steps {
-			site.closest[r] = a
-		}
-	}
-	if c.Hit == 0 {
-		site.arrivals++
-		if site.sample == nil || s.oneIn(min(site.arrivals, 16)*t.cost()) {
-			site.sample = t
-		}
-	}
-}
-
-func (s *search) siteOf(c *sancov.Comparison) *site {
-	known := s.targets.sites[c.Site]
-	if known != nil {
-		return known
-	}
-	p := s.targets.places[c.Place]
-	if p == nil {
-		p = &place{library: c.Kind != sancov.Letter && s.program.IsLibrary(c.Place), influence: map[string]*odds{}}
-		s.targets.places[c.Place] = p
-	}
-	known = &site{id: c.Site, place: p, firstGap: c.Gap, helpful: map[turn]*odds{}}
-	known.equality = c.Kind == sancov.Case || c.Kind == sancov.Letter
-	s.targets.sites[c.Site] = known
-	s.targets.open = append(s.targets.open, known)
-	return known
 }

@@ -29,17 +29,21 @@ func (l *lane) trim(t *trial, keeps func(*trial) bool) *trial {
 	return t
 }
 
-// trimFinder shortens the oldest input that found new edges and is not trimmed yet, if there is one.
+// trimFinder shortens the oldest finder that is not trimmed yet, if there is one.
 func (l *lane) trimFinder() bool {
 	if l.corpus.trimmed == len(l.corpus.finders) {
 		return false
 	}
 	e := l.corpus.finders[l.corpus.trimmed]
 	l.corpus.trimmed++
-	e.short = l.trim(e.short, func(t *trial) bool {
-		return !slices.ContainsFunc(e.found, func(found edge) bool {
-			return !slices.ContainsFunc(t.Edges, func(taken sancov.Edge) bool { return edgeOf(taken) == found })
-		})
-	})
+	e.short = l.trim(e.short, e.isKeptBy)
 	return true
+}
+
+// isKeptBy reports whether a trial has all that the entry was the first to find.
+func (e *entry) isKeptBy(t *trial) bool {
+	lacksEdge := func(found edge) bool {
+		return !slices.ContainsFunc(t.Edges, func(taken sancov.Edge) bool { return edgeOf(taken) == found })
+	}
+	return !slices.ContainsFunc(e.found, lacksEdge) && !slices.ContainsFunc(e.flags, func(g goal) bool { return !g.isMet(t) })
 }

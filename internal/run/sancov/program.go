@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -95,7 +96,9 @@ func start(ctx context.Context, c Config, traced *variant.Variant, mode measure.
 			err = errors.Join(err, p.Close())
 		}
 	}()
-	c.Settings.Mode, c.Settings.Repeat, c.Settings.Env = mode, 1, slices.Concat(c.Settings.Env, traced.Env)
+	// An error that AddressSanitizer finds should be a crash, and a quick one.
+	sanitizer := []string{"ASAN_OPTIONS=" + os.Getenv("ASAN_OPTIONS") + ":abort_on_error=1:symbolize=0:detect_leaks=0"}
+	c.Settings.Mode, c.Settings.Repeat, c.Settings.Env = mode, 1, slices.Concat(sanitizer, c.Settings.Env, traced.Env)
 	p.pool, err = measure.NewPool(ctx, measure.Config{
 		Program: c.Program, Replacements: traced.Program.Binaries, Settings: c.Settings, Form: c.Form, Cache: c.Cache,
 	})
