@@ -12,8 +12,11 @@ import (
 // Carrier turns runs of an earlier build into the runs that the next build would give.
 type Carrier struct {
 	effect *effect
-	// moved gives, by the number of an old function, its place in its object of the next build, if it has the same flow graph there.
-	moved map[int]int
+	// moved gives, by the number of an old function, its place in its object of the next build.
+	// That is -1 unless it has the same name and flow graph there.
+	moved []int
+	// records is reused from one profile to the next, so a Carrier serves one goroutine.
+	records []gcov.Record
 }
 
 // NewCarrier compares two builds. If a difference concerns all tests, it returns the causes instead.
@@ -35,17 +38,15 @@ func NewCarrier(old, now *Baseline, form suite.Form) (*Carrier, []string) {
 }
 
 // pairFunctions relies on the two builds having the same objects in the same order, which equal setups ensure.
-func pairFunctions(old, now *Baseline) map[int]int {
-	moved := map[int]int{}
+func pairFunctions(old, now *Baseline) []int {
+	var moved []int
 	for i, object := range old.Objects[:min(len(old.Objects), len(now.Objects))] {
 		places := map[uint64]int{}
 		for place, signature := range now.Objects[i].Signatures {
-			places[signature] = place
+			places[signature] = place + 1
 		}
-		for function, signature := range object.Signatures {
-			if place, found := places[signature]; found {
-				moved[object.First+function] = place
-			}
+		for _, signature := range object.Signatures {
+			moved = append(moved, places[signature]-1)
 		}
 	}
 	return moved
@@ -70,19 +71,20 @@ func (c *Carrier) Carry(run measure.Run) (measure.Run, bool) {
 }
 
 func (c *Carrier) carryProfile(profile gcov.Profile) (gcov.Profile, bool) {
-	var all []gcov.Record
+	all := c.records[:0]
 	for record, err := range records(profile) {
-		place, found := c.moved[c.effect.baseline.number(record)]
-		if err != nil || !found {
+		function := c.effect.baseline.number(record)
+		if err != nil || function < 0 || function >= len(c.moved) || c.moved[function] < 0 {
 			return nil, false
 		}
-		record.Function = uint64(place)
+		record.Function = uint64(c.moved[function])
 		all = append(all, record)
 	}
 	slices.SortFunc(all, func(a, b gcov.Record) int {
 		return cmp.Or(cmp.Compare(a.Object, b.Object), cmp.Compare(a.Function, b.Function))
 	})
-	var carried gcov.Profile
+	c.records = all
+	carried := make(gcov.Profile, 0, len(profile))
 	for _, record := range all {
 		carried = record.Append(carried)
 	}

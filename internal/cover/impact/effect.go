@@ -159,6 +159,9 @@ func hasCall(body []token) bool {
 
 // reason says why the edits of bodies concern a test with these counters, and is empty if they do not.
 func (e *effect) reason(profiles []gcov.Profile) (string, error) {
+	if len(e.entered) == 0 {
+		return "", nil
+	}
 	for _, profile := range profiles {
 		for record, err := range records(profile) {
 			if err != nil {
@@ -168,7 +171,7 @@ func (e *effect) reason(profiles []gcov.Profile) (string, error) {
 				return reason, nil
 			}
 		}
-		if e.unseen != "" && e.baseline.LeftEarly[profileID(profile)] {
+		if e.unseen != "" && len(e.baseline.LeftEarly) > 0 && e.baseline.LeftEarly[profileID(profile)] {
 			return e.unseen, nil
 		}
 	}
