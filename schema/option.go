@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/stage"
 )
 
@@ -48,11 +49,8 @@ func defaultsOf(s *stage.Stage) reflect.Value { return reflect.ValueOf(s.Default
 
 func stageOptions(s *stage.Stage) optionList { return optionsOf(defaultsOf(s).Type()) }
 
-func (list optionList) names() (names []string) {
-	for _, o := range list {
-		names = append(names, o.name)
-	}
-	return names
+func (list optionList) names() []string {
+	return lists.Map(list, func(o option) string { return o.name })
 }
 
 func (list optionList) find(name string) (option, bool) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/text"
 )
 
@@ -117,10 +118,7 @@ func (ps *problems) err() error {
 	})
 	// An alias repeats the problems of its anchor.
 	distinct := slices.Compact(*ps)
-	var shown []string
-	for _, p := range distinct[:min(len(distinct), maxProblemsShown)] {
-		shown = append(shown, p.String())
-	}
+	shown := lists.Map(distinct[:min(len(distinct), maxProblemsShown)], problem.String)
 	if more := len(distinct) - len(shown); more > 0 {
 		shown = append(shown, "and "+text.Count(more, "more problem"))
 	}
@@ -148,9 +146,5 @@ func code(s string) string {
 
 // codes writes a list such as "`a`, `b` or `c`".
 func codes(names []string, conjunction string) string {
-	quoted := make([]string, len(names))
-	for i, name := range names {
-		quoted[i] = code(name)
-	}
-	return english.WordSeries(quoted, conjunction)
+	return english.WordSeries(lists.Map(names, code), conjunction)
 }

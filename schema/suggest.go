@@ -7,6 +7,9 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+
+	"covpipe/internal/lists"
+	"covpipe/internal/pipeline/stage"
 )
 
 // maxNameLength is past any name worth comparing.
@@ -73,11 +76,8 @@ func unknownChoice(value string, choices []string) string {
 	return strings.TrimSuffix(fmt.Sprintf("must be %s, not %s; %s", codes(choices, "or"), code(value), didYouMean(value, choices)), "; ")
 }
 
-func (l *loader) stageNames() (names []string) {
-	for _, s := range l.known {
-		names = append(names, s.Name)
-	}
-	return names
+func (l *loader) stageNames() []string {
+	return lists.Map(l.known, func(s *stage.Stage) string { return s.Name })
 }
 
 // ownerHint says which stages, other than the current one, have an option of that name. It is "" if none has.

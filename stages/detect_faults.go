@@ -3,9 +3,11 @@ package stages
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/pipeline/artifact"
@@ -55,10 +57,7 @@ func (o *faultOptions) facts(_ context.Context, env stage.Env) (map[string]strin
 	versions, err := faults.FindVersions(env.Root, o.Versions)
 	var listed []string
 	for _, version := range versions {
-		listed = append(listed, version.Name)
-		for _, path := range version.Files {
-			listed = append(listed, env.Rel(path))
-		}
+		listed = slices.Concat(listed, []string{version.Name}, lists.Map(version.Files, env.Rel))
 	}
 	return map[string]string{"the versions": strings.Join(listed, ", ")}, err
 }

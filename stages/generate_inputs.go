@@ -8,6 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/glob"
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
@@ -36,11 +37,8 @@ type generateOptions struct {
 // scheme names one of inputs.Schemes.
 type scheme string
 
-func (scheme) Choices() (names []string) {
-	for _, s := range inputs.Schemes() {
-		names = append(names, s.Name)
-	}
-	return names
+func (scheme) Choices() []string {
+	return lists.Map(inputs.Schemes(), func(s inputs.Scheme) string { return s.Name })
 }
 
 func describeSchemes() string {
@@ -108,9 +106,7 @@ func (o *generateOptions) readConstants(c *stage.Context) (inputs.Constants, err
 	if err != nil {
 		return inputs.Constants{}, err
 	}
-	for i, path := range paths {
-		paths[i] = c.Abs(path)
-	}
+	paths = lists.Map(paths, c.Abs)
 	c.Watch(paths...)
 	return inputs.ReadConstants(paths)
 }

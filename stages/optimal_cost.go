@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
@@ -72,11 +73,7 @@ func (c cost) bind(p *stage.Ports, tests func() suite.Suite) func() ([]int64, er
 	case byTime:
 		timings := stage.Need(p, artifact.Timings)
 		return func() ([]int64, error) {
-			costs := make([]int64, len(timings()))
-			for i, t := range timings() {
-				costs[i] = max(t.Microseconds(), 1)
-			}
-			return costs, nil
+			return lists.Map(timings(), func(t time.Duration) int64 { return max(t.Microseconds(), 1) }), nil
 		}
 	case bySize:
 		return func() ([]int64, error) { return tests().Sizes() }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"time"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
@@ -79,9 +80,7 @@ func (o *optimalOptions) readPreferred(c *stage.Context, tests suite.Suite) ([]i
 	case err != nil:
 		return nil, fmt.Errorf("`prefer`: %w", err)
 	case len(unknown) > 0:
-		for i, name := range unknown {
-			unknown[i] = text.Printable(name)
-		}
+		unknown = lists.Map(unknown, text.Printable)
 		warning.Addf(c, "%s names %s that the suite does not have: %s", o.Prefer, text.Count(len(unknown), "test"), text.Some(unknown, 5))
 	}
 	return preferred, nil

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"covpipe/internal/goal/matrix"
+	"covpipe/internal/lists"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
@@ -40,12 +41,7 @@ func (o reducerOptions) reduce(
 	return s, err
 }
 
-func failedTests(m *matrix.Matrix) (tests []int) {
-	for test := range m.Failed.EachSet() {
-		tests = append(tests, int(test))
-	}
-	return tests
-}
+func failedTests(m *matrix.Matrix) []int { return lists.Members[int](m.Failed) }
 
 func explainLimit(e *setcover.LimitError, s setcover.Selection) error {
 	limit, needed := spellCost(s.Unit, e.Limit), spellCost(s.Unit, e.Needed)

@@ -12,6 +12,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/impact"
 	"covpipe/internal/glob"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
@@ -106,10 +107,7 @@ func (o *runOptions) watched(env stage.Env) ([]string, error) {
 // facts makes the stage stale when a new file matches a watched pattern.
 func (o *runOptions) facts(_ context.Context, env stage.Env) (map[string]string, error) {
 	paths, err := o.watched(env)
-	for i, path := range paths {
-		paths[i] = env.Rel(path)
-	}
-	return map[string]string{"the watched files": strings.Join(paths, ", ")}, err
+	return map[string]string{"the watched files": strings.Join(lists.Map(paths, env.Rel), ", ")}, err
 }
 
 func (o *runOptions) Bind(p *stage.Ports) stage.Work {

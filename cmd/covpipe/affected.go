@@ -13,6 +13,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/impact"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/engine"
@@ -172,10 +173,7 @@ func (f *affectedFlags) write(w io.Writer, answer *impact.Answer, program *build
 	case f.format.value == "names":
 		return writeNames(w, answer.Tests, func(t impact.Affected) string { return t.Name })
 	}
-	pick := runner.Pick{Program: program}
-	for _, t := range answer.Tests {
-		pick.Tests = append(pick.Tests, t.Test)
-	}
+	pick := runner.Pick{Program: program, Tests: lists.Map(answer.Tests, func(t impact.Affected) suite.Test { return t.Test })}
 	return failed(runner.For(form).WriteList(w, pick, len(answer.Causes) > 0))
 }
 
@@ -200,15 +198,10 @@ type unrunLine struct {
 
 // newAffectedJSON gives empty lists, never null.
 func newAffectedJSON(answer *impact.Answer) affectedJSON {
-	out := affectedJSON{
-		Tests: []affectedTest{}, Total: answer.Total, All: len(answer.Causes) > 0, Unrun: []unrunLine{},
+	return affectedJSON{
+		Tests: lists.Map(answer.Tests, func(t impact.Affected) affectedTest { return affectedTest{t.Name, t.Reason} }),
+		Unrun: lists.Map(answer.Unrun, func(line impact.Line) unrunLine { return unrunLine(line) }),
+		Total: answer.Total, All: len(answer.Causes) > 0,
 		Causes: append([]string{}, answer.Causes...), Ignored: append([]string{}, answer.Ignored...),
 	}
-	for _, t := range answer.Tests {
-		out.Tests = append(out.Tests, affectedTest{t.Name, t.Reason})
-	}
-	for _, line := range answer.Unrun {
-		out.Unrun = append(out.Unrun, unrunLine(line))
-	}
-	return out
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/schema"
 	"covpipe/stages"
@@ -73,11 +74,7 @@ func fileOf(args []string) string {
 }
 
 func stageNames() []string {
-	var names []string
-	for _, s := range stages.All() {
-		names = append(names, s.Name)
-	}
-	return names
+	return lists.Map(stages.All(), func(s *stage.Stage) string { return s.Name })
 }
 
 func completeWith(cmd *cobra.Command, flag string, values []string) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
@@ -75,7 +76,7 @@ func (r *Report) describeSole(test int) string {
 	if len(goals) == 0 {
 		return "nothing"
 	}
-	places := slices.Compact(each(goals, func(goal uint32) string {
+	places := slices.Compact(lists.Map(goals, func(goal uint32) string {
 		s := r.spotOf(goal)
 		return cmp.Or(s.where, s.what)
 	}))

@@ -11,6 +11,7 @@ import (
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
+	"covpipe/internal/lists"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 )
@@ -54,7 +55,7 @@ func small(t testing.TB) Input {
 }
 
 func hits(indexes ...uint32) []coverage.Hit {
-	return each(indexes, func(i uint32) coverage.Hit { return coverage.Hit{Index: i, Count: 3} })
+	return lists.Map(indexes, func(i uint32) coverage.Hit { return coverage.Hit{Index: i, Count: 3} })
 }
 
 // generated has a line with two branches to each decision, and tests that repeat a few distinct runs.

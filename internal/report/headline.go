@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"covpipe/internal/goal/goalset"
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/text"
 )
@@ -40,7 +41,7 @@ func (r *Report) goalKinds() string {
 	if slices.ContainsFunc(r.in.Goals, func(s goalset.Set) bool { return s.Noun == goalset.Generic }) {
 		return plural(goalset.Generic)
 	}
-	return series(each(r.in.Goals, func(s goalset.Set) string { return plural(s.Noun) }))
+	return series(lists.Map(r.in.Goals, func(s goalset.Set) string { return plural(s.Noun) }))
 }
 
 // loss is the code of one kind that only the full suite reaches.
@@ -74,7 +75,7 @@ func (r *Report) sideLosses() []loss {
 }
 
 func countLosses(losses []loss) string {
-	return series(each(losses, func(l loss) string { return text.Count(len(l.goals), l.Noun) }))
+	return series(lists.Map(losses, func(l loss) string { return text.Count(len(l.goals), l.Noun) }))
 }
 
 // sideLossVerdicts is silent where goals are lost too, since the limit on the pick is then the cause.
@@ -83,7 +84,7 @@ func (r *Report) sideLossVerdicts() []doc.Verdict {
 	if len(losses) == 0 || r.goals.kept < r.goals.covered {
 		return nil
 	}
-	named := each(losses, func(l loss) string {
+	named := lists.Map(losses, func(l loss) string {
 		return some(l.goals, func(goal uint32) string { return r.spotAt(l.Locate(goal)).String() })
 	})
 	return []doc.Verdict{caution(countLosses(losses)+" lost", strings.Join(named, "; ")+". "+r.in.Advice.SideLosses)}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"covpipe/internal/goal/goalset"
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/page"
 	"covpipe/internal/setcover"
@@ -64,7 +65,7 @@ func (r *Report) pageMeasures() []page.Measure {
 	bar := func(s share) page.Bar {
 		return page.Bar{Percent: s.percent(), Counts: s.counts(), Share: float64(s.part) / float64(max(s.whole, 1))}
 	}
-	return each(r.measures(), func(m comparedShare) page.Measure {
+	return lists.Map(r.measures(), func(m comparedShare) page.Measure {
 		return page.Measure{Label: m.label, Full: bar(m.full), Reduced: bar(m.reduced)}
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"covpipe/internal/goal/goalset"
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/setcover"
@@ -157,21 +158,21 @@ func (r *Report) JSON(w io.Writer) error {
 	out.Mutants = (*mutantResult)(r.mutants)
 	if s := r.score; s != nil {
 		out.Faults = &faultResult{
-			Total: s.Total, Full: s.Full, Reduced: s.Reduced, Lost: each(s.Lost, lossless), APFD: s.APFD,
-			Broken:   each(in.Faults.Broken, func(b faults.Broken) string { return lossless(b.Name) }),
-			Unsteady: each(r.tests.refs(in.Faults.Unsteady), testRef.listed),
+			Total: s.Total, Full: s.Full, Reduced: s.Reduced, Lost: lists.Map(s.Lost, lossless), APFD: s.APFD,
+			Broken:   lists.Map(in.Faults.Broken, func(b faults.Broken) string { return lossless(b.Name) }),
+			Unsteady: lists.Map(r.tests.refs(in.Faults.Unsteady), testRef.listed),
 		}
 	}
 	functions, lines, branches := r.losses()
 	out.runResult = &runResult{
-		Failing:      each(r.tests.failing, func(t testRef) failingTest { return failingTest{t.listed(), r.outcomeOf(t.index).status} }),
+		Failing:      lists.Map(r.tests.failing, func(t testRef) failingTest { return failingTest{t.listed(), r.outcomeOf(t.index).status} }),
 		LostBranches: names(branches.Locate, branches.goals), LostLines: names(lines.Locate, lines.goals),
-		Additions:     each(r.tests.refs(in.Selection.Additions.Tests), testRef.listed),
+		Additions:     lists.Map(r.tests.refs(in.Selection.Additions.Tests), testRef.listed),
 		LostFunctions: names(functions.Locate, functions.goals),
 		Lost:          r.goalNames(r.goals.lost()), Unstable: r.goalNames(in.Matrix.Unstable),
 		Untaken:  names(branches.Locate, zeros(r.code.fullTests)),
-		Compiler: in.Compiler, Scope: each(r.table.Scope, lossless),
-		Warnings: each(r.warnings(), lossless), Commands: each(in.Commands, lossless),
+		Compiler: in.Compiler, Scope: lists.Map(r.table.Scope, lossless),
+		Warnings: lists.Map(r.warnings(), lossless), Commands: lists.Map(in.Commands, lossless),
 	}
 	return out.write(w, r.unmeasuredTests)
 }
@@ -233,7 +234,7 @@ func (r *Report) unmeasuredTests(yield func(unmeasuredTest) bool) {
 func (r *Report) goalNames(goals []uint32) []string { return names(r.in.Goals.Locate, goals) }
 
 func names(locate func(uint32) goalset.Goal, goals []uint32) []string {
-	return each(goals, func(goal uint32) string { return lossless(locate(goal).String()) })
+	return lists.Map(goals, func(goal uint32) string { return lossless(locate(goal).String()) })
 }
 
 func (t testRef) listed() listedTest {
@@ -246,15 +247,6 @@ func lossless(s string) string {
 		return s
 	}
 	return text.Printable(s)
-}
-
-// each converts a list. It never returns nil, which JSON would write as null.
-func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
-	}
-	return converted
 }
 
 // write ends the object with the unmeasured tests, one at a time: a whole suite can crash.

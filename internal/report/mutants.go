@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"covpipe/internal/goal/goalset"
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/mutation"
@@ -92,8 +93,7 @@ func (r *Report) killers() []int {
 			tests = append(tests, m.KilledBy...)
 		}
 	}
-	slices.Sort(tests)
-	return slices.Compact(tests)
+	return lists.SortedSet(tests)
 }
 
 // mutationJSON writes mutation.json.

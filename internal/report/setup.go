@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"covpipe/internal/goal/goalset"
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
 )
 
@@ -20,7 +21,7 @@ func factSection(title string, columns []doc.Column, facts []fact) []doc.Section
 }
 
 func (r *Report) scopeSection() []doc.Section {
-	goals := strings.Join(each(r.in.Goals, func(s goalset.Set) string { return s.Meaning }), ", and ")
+	goals := strings.Join(lists.Map(r.in.Goals, func(s goalset.Set) string { return s.Meaning }), ", and ")
 	facts := []fact{{"Compiler", clipName(r.in.Compiler)}, {"Goals", goals}, {"Picked by", r.in.Selection.Algorithm}}
 	for _, line := range r.table.Scope {
 		topic, detail, _ := strings.Cut(line, ": ")

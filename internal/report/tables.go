@@ -3,13 +3,14 @@ package report
 import (
 	"slices"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/suite"
 )
 
 // list makes a table of the first items, and says how many it left out. It drops a column that stays empty.
 func list[T any](items []T, most int, columns []doc.Column, row func(T) []string) doc.Table {
-	table := doc.Table{Columns: slices.Clone(columns), Rows: each(head(items, most), row)}
+	table := doc.Table{Columns: slices.Clone(columns), Rows: lists.Map(head(items, most), row)}
 	for column := range slices.Backward(columns) {
 		if slices.ContainsFunc(table.Rows, func(cells []string) bool { return cells[column] != "" }) {
 			continue
@@ -80,6 +81,6 @@ func (r *Report) goalTable(goals []uint32, testCounts []int, most int) doc.Table
 		}
 		return []string{s.where, tests, s.what, s.code}
 	})
-	table.Branches = each(head(goals, most), r.branchOf)
+	table.Branches = lists.Map(head(goals, most), r.branchOf)
 	return table
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 )
@@ -95,11 +96,7 @@ func (g *reasonGroup) add(ref testRef, test suite.Test) {
 }
 
 func (r *namedTests) refs(tests []int) []testRef {
-	refs := make([]testRef, len(tests))
-	for i, test := range tests {
-		refs[i] = r.named[test]
-	}
-	return refs
+	return lists.Map(tests, func(test int) testRef { return r.named[test] })
 }
 
 func (r *namedTests) unmeasuredCount() int {

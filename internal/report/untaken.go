@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/text"
 )
@@ -73,7 +74,7 @@ func (r *Report) gapTable(branches []indexedBranch, most int) doc.Table {
 		file, line, function := &r.table.Files[g[0].File], g[0].Line, r.table.Functions[g[0].Function]
 		return []string{place(file, line), g.numbers(), r.snippet(file, line), doc.Symbol(function.Name, snippetWidth)}
 	}))
-	table.Branches = each(head(gaps, most), func(g gap) *uint32 { return &g[0].index })
+	table.Branches = lists.Map(head(gaps, most), func(g gap) *uint32 { return &g[0].index })
 	return table
 }
 
@@ -91,9 +92,5 @@ func gapsOf(branches []indexedBranch) []gap {
 }
 
 func (g gap) numbers() string {
-	numbers := make([]string, len(g))
-	for i, branch := range g {
-		numbers[i] = strconv.Itoa(branch.Number)
-	}
-	return text.Some(numbers, numbersPerLine)
+	return text.Some(lists.Map(g, func(b indexedBranch) string { return strconv.Itoa(b.Number) }), numbersPerLine)
 }

@@ -7,6 +7,7 @@ import (
 
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/verify"
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
@@ -78,7 +79,7 @@ func gcovCounts(c verify.Check) string {
 
 // some names the first items of a list. A name may have commas of its own.
 func some[T any](items []T, name func(T) string) string {
-	joined := strings.Join(each(head(items, verdictNames), name), "; ")
+	joined := strings.Join(lists.Map(head(items, verdictNames), name), "; ")
 	if len(items) > verdictNames {
 		joined += "; and " + comma(len(items)-verdictNames) + " more"
 	}
@@ -154,7 +155,7 @@ func (r *Report) faultVerdict() doc.Verdict {
 	case len(s.Lost) == 0:
 		return good("No fault lost", "the reduced suite finds every fault that the full suite finds. "+apfd)
 	}
-	names := text.Some(each(s.Lost, clipName), 2*verdictNames)
+	names := text.Some(lists.Map(s.Lost, clipName), 2*verdictNames)
 	return caution(text.Count(len(s.Lost), "fault")+" lost", "only the full suite finds "+names+". "+apfd)
 }
 
@@ -176,10 +177,7 @@ func (r *Report) cautions() []doc.Verdict {
 			cautions = append(cautions, caution(text.Count(n, noun), detail))
 		}
 	}
-	var reasons []string
-	for _, group := range r.tests.unmeasured {
-		reasons = append(reasons, fmt.Sprintf("%s (%s)", clipName(group.reason), comma(len(group.tests))))
-	}
+	reasons := lists.Map(r.tests.unmeasured, func(g *reasonGroup) string { return clipName(g.reason) + " (" + comma(len(g.tests)) + ")" })
 	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". "+r.unmeasuredFate())
 	if len(cautions) > 0 {
 		cautions[0].Link = "See the commands that reproduce them."

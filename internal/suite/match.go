@@ -2,10 +2,11 @@ package suite
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"covpipe/internal/lists"
 )
 
 // Of makes a suite of tests that are in memory.
@@ -45,8 +46,7 @@ func (s Suite) Match(patterns []string) ([]int, error) {
 			return nil, fmt.Errorf("%q names no test; give a test's name as the reports show it, or a glob", pattern)
 		}
 	}
-	slices.Sort(found)
-	return slices.Compact(found), nil
+	return lists.SortedSet(found), nil
 }
 
 func matches(pattern, name string) bool {

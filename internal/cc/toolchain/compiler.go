@@ -8,12 +8,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/flags"
+	"covpipe/internal/lists"
 	"covpipe/internal/text"
 )
 
@@ -128,6 +128,5 @@ func (c Compiler) SystemDirs(ctx context.Context) ([]string, error) {
 			}
 		}
 	}
-	slices.Sort(dirs)
-	return slices.Compact(dirs), nil
+	return lists.SortedSet(dirs), nil
 }

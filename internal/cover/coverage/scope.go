@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"covpipe/internal/glob"
+	"covpipe/internal/lists"
 	"covpipe/internal/suite/runner"
 )
 
@@ -30,11 +31,7 @@ type pattern struct {
 }
 
 func newPatterns(given []string) []*pattern {
-	patterns := make([]*pattern, len(given))
-	for i, g := range given {
-		patterns[i] = &pattern{given: g, glob: filepath.Clean(g)}
-	}
-	return patterns
+	return lists.Map(given, func(g string) *pattern { return &pattern{given: g, glob: filepath.Clean(g)} })
 }
 
 // matches reports whether the pattern fits one of a source's names, or a folder above it.

@@ -4,6 +4,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/lists"
 )
 
 // tally adds up the counts of one run, which come in no order.
@@ -25,23 +26,11 @@ func newTally(t *Table) *tally {
 
 // drain returns the counts and leaves the tally empty.
 func (t *tally) drain() Counts {
+	defer t.taken100.ClearAll()
 	return Counts{
 		Branches: t.branches.drain(), Lines: t.lines.drain(), Functions: t.functions.drain(),
-		Conditions: t.conditions.drain(), Taken100: drainSet(t.taken100),
+		Conditions: t.conditions.drain(), Taken100: lists.Members[uint32](t.taken100),
 	}
-}
-
-func drainSet(set *bitset.BitSet) []uint32 {
-	size := set.Count()
-	if size == 0 {
-		return nil
-	}
-	list := make([]uint32, 0, size)
-	for i := range set.EachSet() {
-		list = append(list, uint32(i))
-	}
-	set.ClearAll()
-	return list
 }
 
 // sums holds a count for each item of a list, and knows which were touched.

@@ -18,6 +18,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -185,8 +186,7 @@ func functionsOn(places []Place, first, last int) []int {
 			functions = append(functions, p.Function)
 		}
 	}
-	slices.Sort(functions)
-	return slices.Compact(functions)
+	return lists.SortedSet(functions)
 }
 
 // mentions reports whether any source may hold the word.

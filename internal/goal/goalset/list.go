@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/lists"
 )
 
 // List is the goal sets of a matrix. It numbers their goals straight through, and these numbers are the matrix's columns.
@@ -42,6 +43,11 @@ func (l List) Noun() string {
 func (l List) Locate(goal uint32) Goal {
 	set := &l[slices.IndexFunc(l, func(s Set) bool { return goal < s.first+uint32(s.Len) })]
 	return set.Locate(goal - set.first)
+}
+
+// Spell names each of the goals in one line.
+func (l List) Spell(goals []uint32) []string {
+	return lists.Map(goals, func(goal uint32) string { return l.Locate(goal).String() })
 }
 
 // Reached appends the goals that a run's counters show, in ascending order.
@@ -108,11 +114,7 @@ type Span struct {
 
 // Layout returns the names and sizes of the sets.
 func (l List) Layout() Layout {
-	layout := make(Layout, len(l))
-	for i, set := range l {
-		layout[i] = Span{set.Name, set.Len}
-	}
-	return layout
+	return lists.Map(l, func(set Set) Span { return Span{set.Name, set.Len} })
 }
 
 // Len is the number of columns.
@@ -126,11 +128,7 @@ func (l Layout) Len() int {
 
 // Open makes the sets again, from the inputs that the matrix was made from.
 func (l Layout) Open(in Inputs) (List, error) {
-	names := make([]Name, len(l))
-	for i, span := range l {
-		names[i] = span.Name
-	}
-	list := New(in, names...)
+	list := New(in, lists.Map(l, func(span Span) Name { return span.Name })...)
 	if len(l) == 0 || !slices.Equal(list.Layout(), l) {
 		return nil, fmt.Errorf("the matrix has the goals %v, but its inputs give %v; run the whole pipeline again", l, list.Layout())
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant"
 	"covpipe/internal/text"
 )
@@ -34,11 +35,7 @@ func mutantKills(in Inputs) Set {
 			if r.TotalOnly {
 				return nil, nil
 			}
-			claimed := make([]int, len(predicted))
-			for i, goal := range predicted {
-				claimed[i] = killed[goal]
-			}
-			confirmed, err := r.KillMutants(claimed)
+			confirmed, err := r.KillMutants(lists.Map(predicted, func(goal uint32) int { return killed[goal] }))
 			return slices.DeleteFunc(predicted, func(goal uint32) bool { return contains(confirmed, killed[goal]) }), err
 		},
 	}

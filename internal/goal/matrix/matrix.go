@@ -13,6 +13,7 @@ import (
 	"covpipe/internal/cause"
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
+	"covpipe/internal/lists"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
@@ -80,7 +81,7 @@ func (m *Matrix) addCoverage(ctx context.Context, cov coverage.Suite, goals goal
 		}
 	}
 	m.Rows, err = Expand(goals.Len(), cov.Class, rows)
-	m.Unstable, m.Failed, m.Unmeasured = members(&unstable), testsOf(&failed, cov.Class), testsOf(&unmeasured, cov.Class)
+	m.Unstable, m.Failed, m.Unmeasured = lists.Members[uint32](&unstable), testsOf(&failed, cov.Class), testsOf(&unmeasured, cov.Class)
 	return err
 }
 
@@ -154,13 +155,5 @@ func (m *Matrix) Union(tests iter.Seq[int]) []uint32 {
 			}
 		}
 	}
-	return members(&goals)
-}
-
-func members(set *bitset.BitSet) []uint32 {
-	list := make([]uint32, 0, set.Count())
-	for member := range set.EachSet() {
-		list = append(list, uint32(member))
-	}
-	return list
+	return lists.Members[uint32](&goals)
 }

@@ -10,6 +10,7 @@ import (
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrixfile"
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/suite"
 )
@@ -78,7 +79,7 @@ func TestFailedAndUnmeasuredTestsAreKnown(t *testing.T) {
 	failed := coverage.Measurement{Failed: true, Runs: []coverage.Counts{taking(1)}}
 	cov := suiteOf(1, []uint32{0, 1, 2, 1, 0}, measured(taking(1)), failed, coverage.Measurement{Unmeasured: "timeout"})
 	m, _ := dense(t, cov, goalset.Branch)
-	if !slices.Equal(members(m.Failed), []uint32{1, 3}) || !slices.Equal(members(m.Unmeasured), []uint32{2}) {
+	if !slices.Equal(lists.Members[uint32](m.Failed), []uint32{1, 3}) || !slices.Equal(lists.Members[uint32](m.Unmeasured), []uint32{2}) {
 		t.Errorf("%v failed, and %v are unmeasured", m.Failed, m.Unmeasured)
 	}
 }

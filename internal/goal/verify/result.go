@@ -45,10 +45,7 @@ func (r *Result) Failure(goals goalset.List) string {
 	if len(missing) == 0 {
 		which, missing = "full", r.Full.Missing
 	}
-	names := make([]string, len(missing))
-	for i, goal := range missing {
-		names[i] = goals.Locate(goal).String()
-	}
+
 	return fmt.Sprintf("run again, the %s suite missed %s: %s",
-		which, text.Count(len(missing), "predicted goal"), text.Printable(text.Some(names, mostNamed)))
+		which, text.Count(len(missing), "predicted goal"), text.Printable(text.Some(goals.Spell(missing), mostNamed)))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/lists"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -108,9 +109,7 @@ func detect(ctx context.Context, job Job) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	for test := range unsteady.EachSet() {
-		findings.Unsteady = append(findings.Unsteady, int(test))
-	}
+	findings.Unsteady = lists.Members[int](unsteady)
 	for _, fault := range findings.Faults {
 		fault.FoundBy.InPlaceDifference(unsteady)
 	}

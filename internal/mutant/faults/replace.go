@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
@@ -35,8 +36,9 @@ func (o originals) replacements(v Version) (map[string]string, error) {
 		switch matches := o.match(name); {
 		case len(matches) == 0:
 		case len(matches) > 1:
+			spelled := lists.Map(matches, func(path string) string { return pathname.Rel(o.root, path) })
 			return nil, fmt.Errorf("version %s: %s could replace %s; put it under the same path as the one that you mean, such as %s",
-				v.Name, name, strings.Join(o.shorten(matches), " or "), filepath.Join(v.Name, o.pathInVersion(matches[0])))
+				v.Name, name, strings.Join(spelled, " or "), filepath.Join(v.Name, o.pathInVersion(matches[0])))
 		case replace[matches[0]] != "":
 			return nil, fmt.Errorf("version %s: both %s and %s would replace %s; remove one of them",
 				v.Name, pathname.Rel(v.Dir, replace[matches[0]]), name, pathname.Rel(o.root, matches[0]))
@@ -65,13 +67,6 @@ func (o originals) match(name string) []string {
 		return alike
 	}
 	return namesakes
-}
-
-func (o originals) shorten(paths []string) (short []string) {
-	for _, path := range paths {
-		short = append(short, pathname.Rel(o.root, path))
-	}
-	return short
 }
 
 // pathInVersion is a path that matches the original, even one outside the root.

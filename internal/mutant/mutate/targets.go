@@ -10,6 +10,7 @@ import (
 
 	"covpipe/internal/cause"
 	"covpipe/internal/glob"
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant/operator"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
@@ -79,9 +80,5 @@ var (
 )
 
 func list(targets []*target) string {
-	var paths []string
-	for _, t := range targets {
-		paths = append(paths, text.Printable(t.Path))
-	}
-	return text.Some(paths, 5)
+	return text.Some(lists.Map(targets, func(t *target) string { return text.Printable(t.Path) }), 5)
 }

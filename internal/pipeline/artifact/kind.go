@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"iter"
 	"path/filepath"
+
+	"covpipe/internal/lists"
 )
 
 // Kind is a type of artifact with its encoding. Its files are named NAME.*.
@@ -38,11 +40,7 @@ func each[A, B any](list []A, convert func(A) B) []B {
 	if list == nil {
 		return nil
 	}
-	converted := make([]B, len(list))
-	for i, item := range list {
-		converted[i] = convert(item)
-	}
-	return converted
+	return lists.Map(list, convert)
 }
 
 // series stores the part of an artifact that is streamed: items of type T, each kept as an S.

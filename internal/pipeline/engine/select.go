@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/stage"
 )
 
@@ -54,10 +55,4 @@ func forShard(steps []*step, shard stage.Shard, until string) ([]*step, error) {
 
 func (p *plan) index(name string) int { return slices.Index(names(p.steps), name) }
 
-func names(steps []*step) []string {
-	list := make([]string, len(steps))
-	for i, s := range steps {
-		list[i] = s.name()
-	}
-	return list
-}
+func names(steps []*step) []string { return lists.Map(steps, (*step).name) }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"covpipe/internal/lists"
 )
 
 // OrderProblem says why a step cannot stand where it does.
@@ -76,9 +78,5 @@ func neededBy(steps []Step, kind string) bool {
 }
 
 func withDefaults(stages []*Stage) []Step {
-	steps := make([]Step, len(stages))
-	for i, s := range stages {
-		steps[i] = Step{Stage: s, Options: s.Defaults()}
-	}
-	return steps
+	return lists.Map(stages, func(s *Stage) Step { return Step{Stage: s, Options: s.Defaults()} })
 }

@@ -79,7 +79,7 @@ func FindTest(tests suite.Suite, name string) (int, error) {
 // Explain describes the test with this index.
 func (r Results) Explain(test int) (*Test, error) {
 	row := r.Rows.Row(test, nil)
-	t := &Test{Goals: r.Rows.Goals(), Covers: r.spell(row), Alone: r.spell(r.alone(test, row))}
+	t := &Test{Goals: r.Rows.Goals(), Covers: r.Goals.Spell(row), Alone: r.Goals.Spell(r.alone(test, row))}
 	t.ReplacedBy, t.Lost = []Replacement{}, []string{}
 	t.noun, t.byFile = r.Goals.Noun(), map[string]int{}
 	for _, goal := range row {
@@ -94,7 +94,7 @@ func (r Results) Explain(test int) (*Test, error) {
 	if r.Selection != nil && !*t.Chosen {
 		var lost []uint32
 		t.ReplacedBy, lost = r.replacements(row)
-		t.Lost = r.spell(lost)
+		t.Lost = r.Goals.Spell(lost)
 	}
 	for _, other := range t.ReplacedBy {
 		cited = append(cited, other.Number-1)
@@ -120,14 +120,6 @@ func (r Results) addEnding(t *Test, test int) error {
 		class++
 	}
 	return nil
-}
-
-func (r Results) spell(goals []uint32) []string {
-	names := make([]string, len(goals))
-	for i, goal := range goals {
-		names[i] = r.Goals.Locate(goal).String()
-	}
-	return names
 }
 
 func (r Results) alone(test int, row []uint32) []uint32 {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"unicode/utf16"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant"
 )
 
@@ -73,10 +74,7 @@ var statuses = map[mutant.Status]string{
 // The ids of mutants and of tests are their numbers, from 1.
 func Write(w io.Writer, result *mutant.Result, killers []int, name func(test int) string) error {
 	id := func(index int) string { return strconv.Itoa(index + 1) }
-	tests := make([]test, len(killers))
-	for i, index := range killers {
-		tests[i] = test{id(index), name(index)}
-	}
+	tests := lists.Map(killers, func(index int) test { return test{id(index), name(index)} })
 	files := map[string]*file{}
 	for i, m := range result.Mutants {
 		source := result.Sources[m.Path]

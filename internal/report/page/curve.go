@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"covpipe/internal/lists"
 )
 
 // Curve is the most coverage that is known to be within reach of each number of tests.
@@ -56,11 +58,7 @@ func (c Curve) Best() string { return c.line(func(p Point) float64 { return c.Y(
 func (c Curve) Random() string { return c.line(func(p Point) float64 { return c.depth(p.Random) }) }
 
 func (c Curve) line(y func(Point) float64) string {
-	pairs := make([]string, len(c.Points))
-	for i, p := range c.Points {
-		pairs[i] = fmt.Sprintf("%.4f,%.4f", c.X(p.Tests), y(p))
-	}
-	return strings.Join(pairs, " ")
+	return strings.Join(lists.Map(c.Points, func(p Point) string { return fmt.Sprintf("%.4f,%.4f", c.X(p.Tests), y(p)) }), " ")
 }
 
 // Ticks are round numbers of tests, few enough for a narrow screen.

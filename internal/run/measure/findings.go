@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/run/trace"
 	"covpipe/internal/text"
 	"covpipe/internal/watch"
@@ -77,7 +78,7 @@ func (s *Session) summarise() (*Findings, error) {
 		}
 	})
 	f.Digest = hex.EncodeToString(digest.Sum(nil))
-	f.Files = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.id.inputs(), s.job.Watch, f.Inputs()))))
+	f.Files = lists.SortedSet(slices.Concat(s.id.inputs(), s.job.Watch, f.Inputs()))
 	for _, path := range s.job.Watch {
 		if watch.TouchedSince(path, s.began, s.job.Own...) {
 			f.Edited, s.discard = path, true

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 )
 
@@ -40,7 +41,7 @@ func (l *locks) hold(ctx context.Context, c *suite.Test, serial bool) (release f
 		return release, nil
 	}
 	// One order for all, or two cases could wait for each other.
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(append([]string{everything}, c.Locks...)))) {
+	for _, name := range lists.SortedSet(append([]string{everything}, c.Locks...)) {
 		shared := name == everything && !serial
 		releases = append(releases, l.holdHere(name, shared))
 		if l.dir == "" {

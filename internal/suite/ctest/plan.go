@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -182,8 +183,7 @@ func (p *plan) test(own int, g *group) (suite.Test, error) {
 			test.Locks = append(test.Locks, "test "+entry.Name)
 		}
 	}
-	slices.Sort(test.Locks)
-	test.Locks = slices.Compact(test.Locks)
+	test.Locks = lists.SortedSet(test.Locks)
 	return test, nil
 }
 

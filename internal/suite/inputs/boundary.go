@@ -3,6 +3,8 @@ package inputs
 import (
 	"math"
 	"slices"
+
+	"covpipe/internal/lists"
 )
 
 var boundaryScheme = Scheme{
@@ -26,9 +28,7 @@ func newBoundary() boundary {
 
 func newEdges[T int64 | float64](low, high T, main, others []T) edges[T] {
 	within := func(values []T) []T {
-		values = slices.DeleteFunc(values, func(v T) bool { return v < low || v > high })
-		slices.Sort(values)
-		return slices.Compact(values)
+		return lists.SortedSet(slices.DeleteFunc(values, func(v T) bool { return v < low || v > high }))
 	}
 	main = append(main, low, high, 0, 1, -1)
 	all := slices.Concat(main, others)

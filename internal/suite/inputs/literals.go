@@ -3,6 +3,7 @@ package inputs
 import (
 	"slices"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/suite/inputs/csource"
 )
 
@@ -30,7 +31,7 @@ func newLiterals(hints csource.Hints) *literals {
 			l.compared = append(l.compared, plain)
 		}
 	}
-	l.numbers = distinct(slices.Concat(l.compared, l.all))
+	l.numbers = lists.Distinct(slices.Concat(l.compared, l.all))
 	return l
 }
 
@@ -41,8 +42,7 @@ func (l *literals) within(low, high int64) (values []int64) {
 			values = append(values, n.Int)
 		}
 	}
-	slices.Sort(values)
-	return slices.Compact(values)
+	return lists.SortedSet(values)
 }
 
 type pair [2]csource.Number
@@ -68,15 +68,6 @@ func (l *literals) pairs() (pairs []pair) {
 		}
 	}
 	return pairs
-}
-
-func distinct[T comparable](values []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(values, func(v T) bool {
-		repeated := seen[v]
-		seen[v] = true
-		return repeated
-	})
 }
 
 // specialNumbers are the numbers that course programs look for without naming them.

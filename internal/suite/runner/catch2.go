@@ -258,9 +258,5 @@ func (p catchPattern) String() string {
 
 // catchInputFile is a file for --input-file.
 func catchInputFile(chosen []suite.Test) string {
-	var file strings.Builder
-	for _, test := range chosen {
-		file.WriteString(test.Args[0] + "\n")
-	}
-	return file.String()
+	return joined(chosen, "", func(t suite.Test) string { return t.Args[0] + "\n" })
 }

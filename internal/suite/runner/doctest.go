@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cause"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -117,8 +118,7 @@ func doctestNarrowing(chosen []suite.Test, excluded []string) []string {
 	})
 	args := []string{"--dt-case-sensitive=true"}
 	if len(excluded) > 0 {
-		slices.Sort(excluded)
-		args = append(args, doctestExclude+strings.Join(slices.Compact(excluded), ","))
+		args = append(args, doctestExclude+strings.Join(lists.SortedSet(excluded), ","))
 	}
 	return args
 }

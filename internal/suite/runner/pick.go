@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
@@ -58,11 +59,7 @@ func withNeeds(tests []suite.Test) []suite.Test {
 }
 
 func namesOf(tests []suite.Test) []string {
-	names := make([]string, len(tests))
-	for i, test := range tests {
-		names[i] = test.Name
-	}
-	return names
+	return lists.Map(tests, func(t suite.Test) string { return t.Name })
 }
 
 // nameLines keeps each name on one line.
@@ -77,11 +74,7 @@ func nameLines(tests []suite.Test) string {
 
 // joined spells each test, and puts a separator between them.
 func joined(tests []suite.Test, separator string, spell func(suite.Test) string) string {
-	words := make([]string, len(tests))
-	for i, test := range tests {
-		words[i] = spell(test)
-	}
-	return strings.Join(words, separator)
+	return strings.Join(lists.Map(tests, spell), separator)
 }
 
 // contentOf is the shell word for a file's content.

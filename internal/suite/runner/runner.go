@@ -16,6 +16,7 @@ import (
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -215,16 +216,11 @@ func (r *Runner) WithPath(binaries []string, command string) string {
 }
 
 func programFolders(binaries []string) []string {
-	var folders []string
-	for _, binary := range binaries {
-		folder := filepath.Dir(binary)
+	return lists.Distinct(lists.Map(binaries, func(binary string) string {
 		// libtool hides a program in .libs, behind a script of the same name that finds its libraries.
-		if filepath.Base(folder) == ".libs" {
-			folder = filepath.Dir(folder)
+		if folder := filepath.Dir(binary); filepath.Base(folder) == ".libs" {
+			return filepath.Dir(folder)
 		}
-		if !slices.Contains(folders, folder) {
-			folders = append(folders, folder)
-		}
-	}
-	return folders
+		return filepath.Dir(binary)
+	}))
 }
