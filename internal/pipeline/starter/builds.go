@@ -17,7 +17,7 @@ type buildSystem struct {
 	files *regexp.Regexp
 	// driver, if set, runs the tests that the build declares.
 	driver suite.Form
-	// configure sets the options of the build. It returns the test programs, if only the build knows them.
+	// configure sets the options of the build. It returns the commands that run tests, if only the build knows them.
 	configure func(context.Context, *draft) []string
 }
 
@@ -26,7 +26,11 @@ var buildSystems = []*buildSystem{
 	{[]string{"CMakeLists.txt"}, regexp.MustCompile(`^CMakeLists\.txt$|\.cmake$`), suite.CTest, configureCMake},
 	{[]string{"meson.build"}, regexp.MustCompile(`^meson\.build$`), suite.Meson, configureMeson},
 	{[]string{"configure.ac", "configure.in"}, regexp.MustCompile(`\.am$`), suite.Automake, configureAutotools},
-	{[]string{"GNUmakefile", "makefile", "Makefile"}, regexp.MustCompile(`^(GNUm|M|m)akefile$|\.mk$`), "", configureMake},
+	makeSystem,
+}
+
+var makeSystem = &buildSystem{
+	[]string{"GNUmakefile", "makefile", "Makefile"}, regexp.MustCompile(`^(GNUm|M|m)akefile$|\.mk$`), "", configureMake,
 }
 
 // buildSystem prefers one that declares tests, since a project may keep a second only to install itself.
@@ -35,7 +39,7 @@ func (p *project) buildSystem() (first *buildSystem) {
 	for _, system := range buildSystems {
 		switch {
 		case !p.has(system.marks...):
-		case system.declaresTests(p):
+		case system.declaresTests(p), system == makeSystem && p.framework() == nil && p.makeRunsTests():
 			return system
 		case first == nil:
 			first = system
@@ -115,21 +119,24 @@ func configureAutotools(_ context.Context, d *draft) []string {
 	steps := []string{"{ test -f Makefile || ./configure; }", "make check TESTS="}
 	if d.hasObjects() {
 		steps = slices.Insert(steps, 1, "make clean")
+		d.buildsAnew("`make clean &&`")
 	}
 	if !d.has("configure") {
 		steps = slices.Insert(steps, 0, "{ test -f configure || autoreconf -i; }")
 	}
-	d.buildByCommand("autotools", strings.Join(steps, " && "), "`make clean &&`")
+	d.buildByCommand("autotools", strings.Join(steps, " && "))
 	return nil
 }
 
-// buildByCommand builds in the user's tree. anew is the part of the command that replaces old objects.
-func (d *draft) buildByCommand(name, command, anew string) {
+// buildByCommand builds in the user's tree.
+func (d *draft) buildByCommand(name, command string) {
 	d.Build.set("build", scalar(command))
 	d.chose("Build: %s, in this folder.", name)
-	if d.hasObjects() {
-		d.edit("The objects here have no counters, so the build starts afresh. After the first run you can remove %s.", anew)
-	}
+}
+
+// buildsAnew explains the part of the build's command that replaces old objects.
+func (d *draft) buildsAnew(part string) {
+	d.edit("What is built here has no counters, so the build starts afresh. After the first run you can remove %s.", part)
 }
 
 func (p *project) hasObjects() bool {

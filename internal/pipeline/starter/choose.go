@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // choose settles the build and the suite. Tests that people wrote come before a corpus, and generated inputs come last.
@@ -23,14 +24,16 @@ func (d *draft) choose(ctx context.Context) error {
 	if fuzzed && !system.builds(d.project, target) {
 		return d.chooseForLooseSources()
 	}
-	programs := system.configure(ctx, d)
+	commands := system.configure(ctx, d)
 	switch {
 	case fuzzed:
 		d.reduceCorpus(target, corpus)
 	case d.useFramework():
 	case driven:
 		d.discover(system.driver, "the build declares")
-	case d.useScripts(), d.usePrograms(programs), d.useInputFiles():
+	case d.useScripts():
+	case len(commands) == 1 && strings.HasPrefix(commands[0], "for ") && d.useInputFiles():
+	case d.useCommands(commands), d.hasProgram() && d.useInputFiles():
 	default:
 		d.Suite = stage{Name: "load-tests"}
 		d.Suite.set("shell", "tests.txt")
@@ -48,14 +51,18 @@ func (d *draft) chooseForLooseSources() error {
 		d.chose("Build: %s.", some(files))
 	}
 	programs := d.paths(func(s source) bool { return s.hasMain && s.role == product && !s.isFuzzTarget })
+	tests := d.paths(func(s source) bool { return s.hasMain && s.role == test && !s.isFuzzTarget })
 	target, corpus := d.fuzzTarget()
 	switch {
 	case d.framework() != nil:
 		compile(d.paths(func(s source) bool { return s.role == test && !s.isHeader })...)
 		d.useFramework()
-	case corpus != "" || target != "" && len(programs) == 0:
+	case corpus != "" || target != "" && len(programs)+len(tests) == 0:
 		compile(target)
 		d.reduceCorpus(target, corpus)
+	case len(tests) > 1 || len(tests) == 1 && len(programs) == 0:
+		helpers := d.paths(func(s source) bool { return isUnit(s) && s.role == test })
+		d.useCommands(d.compileEach(tests, slices.Concat(helpers, library)))
 	case len(programs) == 0:
 		return errors.New("no source here has a main function or a known test framework, and there is no build file; " +
 			"name the program's sources, as in `covpipe init p.cpp`")
@@ -68,4 +75,9 @@ func (d *draft) chooseForLooseSources() error {
 		}
 	}
 	return nil
+}
+
+// hasProgram reports whether the project is more than a library, and so could read input files.
+func (p *project) hasProgram() bool {
+	return slices.ContainsFunc(p.sources, func(s source) bool { return s.hasMain && s.role == product })
 }

@@ -12,41 +12,106 @@ import (
 	"covpipe/internal/text"
 )
 
-var makeRule = regexp.MustCompile(`(?m)^([^#\s:=]+):(?: ([^=\n]*))?$`)
+var (
+	makeRule = regexp.MustCompile(`(?m)^([^#\s:=]+):(?: ([^=\n]*))?$`)
+	// notTarget matches a file that make lists, though it has no rule.
+	notTarget = regexp.MustCompile(`# Not a target:\n.*`)
+	testGoal  = regexp.MustCompile(`(?m)^(check|tests?)\s*:`)
+	// otherTool matches a Makefile that another build system wrote, or that only calls one.
+	otherTool = regexp.MustCompile(`(?i)cmake|meson|automake|configure`)
+)
 
-// configureMake builds what `make check` or `make test` needs, without running the tests.
-func configureMake(ctx context.Context, d *draft) (programs []string) {
-	words := []string{"make"}
-	if d.hasObjects() {
-		words = append(words, "-B")
-	}
-	rules := readRules(ctx, d.root)
-	needed := rules.filesNeededBy([]string{"check", "test", "tests"}, map[string]bool{})
-	for _, target := range needed {
-		if d.has(target) && rules[target] == nil {
-			continue // a script or a data file
+// makeRunsTests reports whether a Makefile that people wrote has a target for tests.
+func (p *project) makeRunsTests() bool {
+	return slices.ContainsFunc(makeSystem.marks, func(file string) bool {
+		text := p.read(file)
+		return testGoal.MatchString(text) && !otherTool.MatchString(text)
+	})
+}
+
+// configureMake builds what `make check` or `make test` needs, if possible without running the tests.
+func configureMake(ctx context.Context, d *draft) (tests []string) {
+	rules := d.readRules(ctx)
+	goals := slices.DeleteFunc([]string{"check", "test", "tests"}, func(goal string) bool {
+		_, declared := rules[goal]
+		return !declared
+	})
+	run := d.dryRun(ctx, nil)
+	built, steps := run.links, [][]string{nil}
+	if len(goals) > 0 {
+		run = d.dryRun(ctx, built, goals...)
+		steps = run.buildSteps(rules, goals)
+		if !run.onlyBuiltBy(ctx, steps) {
+			steps = [][]string{goals}
+			d.edit("The build runs the tests too, since the Makefile has no targets that only build them.")
 		}
-		words = append(words, target)
-		if r, _ := roleOf(target); r == test && !strings.Contains(strings.TrimPrefix(target, "./"), ".") {
-			programs = append(programs, target)
-		}
 	}
-	d.buildByCommand("make", text.ShellWords(words...), "`-B`")
-	return programs
+	program := []string{"make"}
+	rebuilds := d.hasObjects() || slices.ContainsFunc(slices.Concat(built, run.links), func(p linked) bool { return d.has(p.path) })
+	if rebuilds {
+		program = append(program, "-B")
+		d.buildsAnew("`-B`")
+	}
+	var commands []string
+	for _, args := range steps {
+		commands = append(commands, text.ShellWords(slices.Concat(program, args)...))
+	}
+	d.buildByCommand("make", strings.Join(commands, " && "))
+	return run.tests()
+}
+
+// buildSteps gives the arguments for each call of make: first in the top folder, and then in each that links a program.
+func (r *dryRun) buildSteps(rules rules, goals []string) [][]string {
+	isData := func(target string) bool { return r.has(target) && len(rules[target]) == 0 }
+	steps := [][]string{slices.DeleteFunc(rules.filesNeededBy(goals, map[string]bool{}), isData)}
+	dirs := []string{"."}
+	programs := slices.Clone(r.links)
+	for _, command := range r.commands {
+		programs = append(programs, command.starts)
+	}
+	for _, program := range programs {
+		if program.path == "" {
+			continue // a script
+		}
+		if !slices.Contains(dirs, program.dir) {
+			dirs, steps = append(dirs, program.dir), append(steps, []string{"-C", program.dir})
+		}
+		i := slices.Index(dirs, program.dir)
+		steps[i] = addNew(steps[i], r.target(program))
+	}
+	return steps
+}
+
+// onlyBuiltBy reports whether calls of make would link the same programs, and start no test.
+func (r *dryRun) onlyBuiltBy(ctx context.Context, steps [][]string) bool {
+	var links []linked
+	for _, args := range steps {
+		step := r.dryRun(ctx, r.links, args...)
+		if step.failed || len(step.commands) > 0 {
+			return false
+		}
+		links = append(links, step.links...)
+	}
+	return !slices.ContainsFunc(r.links, func(program linked) bool { return !slices.Contains(links, program) })
+}
+
+func (p *project) askMake(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	ask := subprocess.Command{Words: append([]string{"make"}, args...), Dir: p.root, Env: toolchain.Environment()}
+	printed, err := ask.Output(ctx)
+	return string(printed), err
 }
 
 // rules gives the prerequisites of each target of a Makefile.
 type rules map[string][]string
 
 // readRules has make print its rules, with their variables expanded. Asking about a target that is made up builds nothing.
-func readRules(ctx context.Context, root string) rules {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	ask := subprocess.Command{Words: []string{"make", "-pqr", ".covpipe-no-target"}, Dir: root, Env: toolchain.Environment()}
+func (p *project) readRules(ctx context.Context) rules {
 	// It always fails, for want of that target. Without any rules the default target is built.
-	printed, _ := ask.Output(ctx)
+	printed, _ := p.askMake(ctx, "-pqr", ".covpipe-no-target")
 	found := rules{}
-	for _, rule := range makeRule.FindAllStringSubmatch(string(printed), -1) {
+	for _, rule := range makeRule.FindAllStringSubmatch(notTarget.ReplaceAllString(printed, ""), -1) {
 		prerequisites, _, _ := strings.Cut(rule[2], "|")
 		found[rule[1]] = append(found[rule[1]], strings.Fields(prerequisites)...)
 	}

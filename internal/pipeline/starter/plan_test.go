@@ -65,12 +65,38 @@ func TestChoices(t *testing.T) {
 			files: files{"p.c": program, "tests/1.in": "", "tests/2.in": "", "tests/1.out": "", "tests/2.out": "", "tests/3.out": ""},
 			want:  []string{`files: "tests/*.in"`, `args: ["@@"]`},
 		},
-		"the programs that make check needs": {
+		"the programs that make check needs, one of them built before": {
 			files: files{
-				"Makefile": "T = tests/a tests/b\n.PHONY: all check\nall: lib.a\ncheck: all $(T) tests/run.sh\n\tfalse\n",
-				"lib.c":    "", "tests/a.c": program, "tests/run.sh": "",
+				"Makefile": "T = tests/a tests/b\n.PHONY: all check\nall: lib.a\nlib.a:\n" +
+					"check: all $(T) tests/run.sh\n\tfor t in $(T); do \\\n\t./$$t; done\n\ttests/run.sh\n",
+				"lib.c": "", "tests/a.c": program, "tests/b.c": program, "tests/b": "", "tests/run.sh": "",
 			},
-			want: []string{`build: "make lib.a tests/a tests/b"`, `list: "ls tests/a tests/b"`},
+			want: []string{`build: "make -B lib.a tests/a tests/b"`, "'END'\n        ./tests/a\n        ./tests/b\n        END"},
+		},
+		"the lines of make test, less a generator": {
+			files: files{
+				"Makefile": "p: p.c gen\n\t./gen > t.h\n\tcc -o p p.c\ntest:\n\t@echo ./p\n\t./p 1 | grep a\n\tcd d && X=1 ../p 2\n",
+				"p.c":      program, "gen.c": program,
+			},
+			want: []string{`build: "make p"`, "'END'\n        ./p 1 | grep a\n        cd d && X=1 ../p 2\n        END"},
+		},
+		"a Makefile in the folder of tests": {
+			files: files{
+				"Makefile": "lib.o:\ntest: lib.o\n\t$(MAKE) -C t check\n", "t/Makefile": "check: a b\n\t./a && ./b\n",
+				"lib.c": "", "t/a.c": program, "t/b.c": program,
+			},
+			want: []string{`build: "make lib.o && make -C t a b"`, "cd t && ./a\n", "cd t && ./b\n"},
+		},
+		"a recipe that builds and runs, beside a CMake file without tests": {
+			files: files{
+				"CMakeLists.txt": "", "Makefile": "test:\n\tcc -o t/all tests.c lib.c\n\tt/all -v\n",
+				"lib.c": "", "tests.c": program, "t/1.txt": "", "t/2.txt": "",
+			},
+			want: []string{`build: "make test"`, "t/all -v\n"},
+		},
+		"a loop over input files": {
+			files: files{"Makefile": "test: p\n\tfor f in t/*.in; do ./p $$f; done\n", "p.c": program, "t/1.in": "", "t/2.in": ""},
+			want:  []string{`build: "make p"`, `files: "t/*.in"`},
 		},
 		"a fuzz target with the corpus of its name": {
 			files: files{

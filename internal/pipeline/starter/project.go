@@ -51,7 +51,7 @@ var (
 		example:  regexp.MustCompile(`(?i)^((example|sample|demo|doc|benchmark)s?|bench|(oss-?)?fuzz(ing|ers?)?)$`),
 		vendored: regexp.MustCompile(`(?i)^((third|3rd)[-_]?party|vendor(ed)?|extern(als?)?|deps|subprojects|submodules)$`),
 	}
-	testName = regexp.MustCompile(`^((?i:(unit|self)?tests?)([-_.A-Z\d].*)?|.*([-_.](?i:(unit)?tests?|spec)|Tests?)(\..*)?)$`)
+	testName = regexp.MustCompile(`^((?i:(unit|self)?tests?|smoke)([-_.A-Z\d].*)?|.*([-_.](?i:(unit)?tests?|spec)|Tests?)(\..*)?)$`)
 
 	sourceName   = regexp.MustCompile(`(?i)\.(c|cc|cpp|cxx|c\+\+)$`)
 	headerName   = regexp.MustCompile(`(?i)\.(h|hh|hpp|hxx)$`)

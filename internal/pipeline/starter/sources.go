@@ -1,9 +1,12 @@
 package starter
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
+
+	"covpipe/internal/text"
 )
 
 // libraries says what to link with where a source includes a header from the system.
@@ -21,7 +24,35 @@ var libraries = []struct{ header, flags string }{
 func (d *draft) compile(patterns, files []string) {
 	d.Sources = patterns
 	d.Build.set("sources", list(patterns))
-	var flags, linkFlags []string
+	flags, linkFlags := d.flagsFor(files)
+	if flags != nil {
+		d.Build.set("flags", list(flags))
+	}
+	if linkFlags != nil {
+		d.Build.set("link-flags", list(linkFlags))
+	}
+}
+
+// compileEach builds a program from each of mains and all of library, and returns the commands that start them.
+func (d *draft) compileEach(mains, library []string) (commands []string) {
+	const folder = "covpipe-tests"
+	files := slices.Concat(mains, library)
+	flags, linkFlags := d.flagsFor(files)
+	compiler := "$CC"
+	if slices.ContainsFunc(files, func(file string) bool { return path.Ext(file) != ".c" }) {
+		compiler = "$CXX"
+	}
+	d.buildByCommand("a program for each test", fmt.Sprintf(
+		`for t in %s; do p=%s/${t%%.*}; mkdir -p "${p%%/*}" && %s -o "$p" "$t" %s || exit; done`,
+		text.ShellWords(mains...), folder, compiler, text.ShellWords(slices.Concat(library, flags, linkFlags)...)))
+	for _, main := range mains {
+		commands = append(commands, text.ShellWords(path.Join(folder, strings.TrimSuffix(main, path.Ext(main)))))
+	}
+	return commands
+}
+
+// flagsFor finds the folders of headers and the libraries that some sources need.
+func (d *draft) flagsFor(files []string) (flags, linkFlags []string) {
 	for _, s := range d.sources {
 		if !slices.Contains(files, s.path) && (!s.isHeader || s.role == vendored) {
 			continue
@@ -37,12 +68,7 @@ func (d *draft) compile(patterns, files []string) {
 			}
 		}
 	}
-	if flags != nil {
-		d.Build.set("flags", list(flags))
-	}
-	if linkFlags != nil {
-		d.Build.set("link-flags", list(linkFlags))
-	}
+	return flags, linkFlags
 }
 
 // includeFolder finds a header in the project. The folder is empty if the compiler finds the header by itself.

@@ -42,15 +42,19 @@ func (d *draft) discover(form suite.Form, origin string) {
 	d.chose("Tests: the %s cases that %s.", form, origin)
 }
 
-func (d *draft) usePrograms(programs []string) bool {
-	if len(programs) == 0 {
+func (d *draft) useCommands(commands []string) bool {
+	if len(commands) == 0 {
 		return false
 	}
 	d.Suite = stage{Name: "discover-tests"}
 	d.Suite.set("framework", "custom")
-	d.Suite.set("list", scalar("ls "+text.ShellWords(programs...)))
-	d.Suite.set("run", scalar("./{}"))
-	d.chose("Tests: the programs %s.", some(programs))
+	d.Suite.set("list", "|")
+	for _, line := range slices.Concat([]string{"cat <<'END'"}, commands, []string{"END"}) {
+		d.Suite.Options = append(d.Suite.Options, "  "+line)
+	}
+	d.Suite.set("run", "eval {}")
+	d.chose("Tests: %s.", some(commands))
+	d.edit("`list` holds one command a test. Add to it when you add a test.")
 	return true
 }
 
