@@ -23,7 +23,7 @@ type buildSystem struct {
 
 // buildSystems are in order of preference. A Makefile comes last, since the others make one.
 var buildSystems = []*buildSystem{
-	{[]string{"CMakeLists.txt"}, regexp.MustCompile(`^CMakeLists\.txt$|\.cmake$`), suite.CTest, configureCMake},
+	{[]string{"CMakeLists.txt"}, cmakeFile, suite.CTest, configureCMake},
 	{[]string{"meson.build"}, regexp.MustCompile(`^meson\.build$`), suite.Meson, configureMeson},
 	{[]string{"configure.ac", "configure.in"}, regexp.MustCompile(`\.am$`), suite.Automake, configureAutotools},
 	makeSystem,
@@ -69,6 +69,8 @@ var (
 	testSwitch  = regexp.MustCompile(`(?i)(^|[-_]|build|enable|unit)test(s|ing)?([-_]enabled?)?$`)
 	otherSwitch = regexp.MustCompile(`(?i)(^|[-_])(no|without|omit|exclude|skip|disable|system|install|fuzz\w*|bench\w*|perf\w*|cuda|valgrind|run)([-_]|$)`)
 
+	cmakeFile   = regexp.MustCompile(`^CMakeLists\.txt$|\.cmake$`)
+	cmakeFetch  = regexp.MustCompile(`(?i)FetchContent_Declare\s*\(\s*([\w-]+)`)
 	cmakeOption = regexp.MustCompile(`(?i)option\s*\(\s*(\w+)`)
 	mesonOption = regexp.MustCompile(`option\s*\(\s*'([\w-]+)'\s*,[^)]*?type\s*:\s*'(boolean|feature)'`)
 )
@@ -89,7 +91,17 @@ func configureCMake(_ context.Context, d *draft) []string {
 		}
 	}
 	d.buildWith("cmake", "CMake", args)
+	if d.anyFile(cmakeFile, fetchesLibrary) {
+		d.Exclude = append(d.Exclude, "**/_deps/**")
+	}
 	return nil
+}
+
+// fetchesLibrary leaves aside the test frameworks, whose code is out of scope by itself.
+func fetchesLibrary(_, text string) bool {
+	return slices.ContainsFunc(cmakeFetch.FindAllStringSubmatch(text, -1), func(fetch []string) bool {
+		return !runner.OwnsSource("_deps/" + strings.ToLower(fetch[1]) + "-src/a.c")
+	})
 }
 
 func configureMeson(_ context.Context, d *draft) []string {

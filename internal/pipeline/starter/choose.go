@@ -12,9 +12,11 @@ import (
 func (d *draft) choose(ctx context.Context) error {
 	system := d.buildSystem()
 	d.Exclude = d.outOfScope()
-	if len(d.Exclude) > 0 {
-		defer d.chose("Out of scope: %s.", some(d.Exclude))
-	}
+	defer func() {
+		if len(d.Exclude) > 0 {
+			d.chose("Out of scope: %s.", some(d.Exclude))
+		}
+	}()
 	if system == nil {
 		return d.chooseForLooseSources()
 	}

@@ -31,6 +31,10 @@ func TestChoices(t *testing.T) {
 				"criterion: [branch, line, function]", "cost: time", "unmeasured: keep", "# - mutate",
 			},
 		},
+		"a library that CMake fetches": {
+			files: files{"CMakeLists.txt": "add_test(a a) FetchContent_Declare(fmt URL f.tar)", "lib.c": ""},
+			want:  []string{`exclude: ["**/_deps/**"]`},
+		},
 		"CTest before a corpus": {
 			files: files{"CMakeLists.txt": "ADD_TEST (a a)", "lib.c": "", "fuzz/f.c": fuzzer, "fuzz/corpus/1": ""},
 			want:  []string{"cmake: .", "framework: ctest"},
