@@ -86,6 +86,11 @@ func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite) (err 
 		warning.Addf(c, "a child process outlived %s and was killed, so its coverage is lost: %s; make the test wait for its children",
 			text.Count(len(f.Outlived), "test"), names(f.Outlived...))
 	}
+	if len(f.Killed) > 0 {
+		warning.Addf(c, "an instrumented process died of a signal in %s, so its coverage is lost: %s; "+
+			"if the test stops it on purpose, have it catch the signal and exit, and else keep the test with optimal-reduce.keep",
+			text.Count(len(f.Killed), "test"), names(f.Killed...))
+	}
 	if len(f.Uncopied) > 0 {
 		warning.Addf(c, "%s looked in vain for a file such as %s, since a test gets copies of only the files that it names: %s",
 			text.Count(len(f.Uncopied), "test"), text.Printable(f.Uncopied[0].Path), names(f.Uncopied...))

@@ -18,10 +18,15 @@ import (
 // Absent is the digest of what does not exist, or cannot be read.
 const Absent = "absent"
 
-// Digest identifies the content of a file, or the names and contents of all that
-// is below a folder. The folders in ignore and those named .git are left out.
+// Digest identifies the content of a file and whether it may be run, or the names and contents of
+// all that is below a folder. The folders in ignore and those named .git are left out.
 func Digest(path string, ignore ...string) string {
-	if !pathname.IsDir(path) {
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return Absent
+	case info.Mode().IsRegular() && IsExecutable(info):
+		return "executable " + FileDigest(path)
+	case !info.IsDir():
 		return FileDigest(path)
 	}
 	hash := sha256.New()
@@ -30,6 +35,9 @@ func Digest(path string, ignore ...string) string {
 	}
 	return fmt.Sprintf("folder %x", hash.Sum(nil))
 }
+
+// IsExecutable reports whether anyone may run a file.
+func IsExecutable(info os.FileInfo) bool { return info.Mode()&0o111 != 0 }
 
 // FileDigest is Absent for anything but a regular file.
 func FileDigest(path string) string {

@@ -1,5 +1,6 @@
 /* Notes the files that a test reads, looks for and writes, in a log that all its processes share.
- * An entry is a byte for the kind of access, an absolute path or a variable's name, and a NUL. */
+ * An entry is a byte for the kind of access, an absolute path, and a NUL. In the place of the path,
+ * a variable has its name, and a process its id, a space and the name of a program. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -44,7 +45,7 @@ static size_t folder_path(int dir, char *path) {
 static void write_entry(enum access kind, int dir, const char *path) {
   char entry[PATH_MAX + 1], *whole = entry + 1;
   size_t start = 0;
-  if (kind != VARIABLE && *path != '/') {
+  if (kind != VARIABLE && kind != STARTED && kind != KILLED && *path != '/') {
     start = folder_path(dir, whole);
     if (start == 0) return;
   }

@@ -1,9 +1,12 @@
 /* Keeps the counters of a process that becomes another program, and sends those
- * of every process to the test's folder, whatever it does to its environment. */
+ * of every process to the test's folder, whatever it does to its environment.
+ * It notes the children that die of a signal, whose counters are lost. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "hooks.h"
@@ -34,12 +37,39 @@ static char **complete(char **room, char *const *env) {
 }
 #define COMPLETE(env) complete(__builtin_alloca((count_words(env) + VARIABLES + 1) * sizeof(char *)), env)
 
+/* note_process does without snprintf, since a signal handler may wait or exec. */
+static void note_process(enum access kind, pid_t pid, const char *program) {
+  char entry[strlen(program) + 16], *at = entry + 14;
+  *at = ' ';
+  strcpy(at + 1, program);
+  for (; pid > 0; pid /= 10) *--at = '0' + pid % 10;
+  note_access(kind, AT_FDCWD, at);
+}
+
+/* WAIT names a killed child after its parent, as it is unless it has started another program. An abort keeps its counters. */
+#define WAIT(name, parameters, arguments)                                    \
+  HOOK(pid_t, name, parameters) {                                            \
+    int own;                                                                 \
+    if (!status) status = &own;                                              \
+    pid_t child = NEXT(name) arguments;                                      \
+    if (child > 0 && WIFSIGNALED(*status) && WTERMSIG(*status) != SIGABRT) { \
+      note_process(KILLED, child, program_invocation_short_name);            \
+    }                                                                        \
+    return child;                                                            \
+  }
+WAIT(wait, (int *status), (status))
+WAIT(waitpid, (pid_t pid, int *status, int options), (pid, status, options))
+WAIT(wait3, (int *status, int options, void *usage), (status, options, usage))
+WAIT(wait4, (pid_t pid, int *status, int options, void *usage), (pid, status, options, usage))
+
 /* Counters that are written before an exec that fails would count twice, so a path is looked at first. */
 static void before_exec(const char *path, int searched) {
   int has_folder = !searched || strchr(path, '/');
   int found = !has_folder || syscall(SYS_faccessat, AT_FDCWD, path, X_OK) == 0;
   if (has_folder) note_access(found ? READ : MISSED, AT_FDCWD, path);
-  if (found) dump_before_exec();
+  if (!found) return;
+  note_process(STARTED, getpid(), path);
+  dump_before_exec();
 }
 
 HOOK(int, execve, (const char *path, char *const *argv, char *const *env)) {
@@ -82,7 +112,12 @@ EXEC_WITH_LIST(execlp, hook_execvpe, 0)
 
 #define SPAWN(name)                                                                                                          \
   HOOK(int, name, (pid_t *pid, const char *path, const void *actions, const void *options, char *const *argv, char *const *env)) { \
-    return NEXT(name)(pid, path, actions, options, argv, COMPLETE(env));                                                     \
+    pid_t own;                                                                                                               \
+    if (!pid) pid = &own;                                                                                                    \
+    int error = NEXT(name)(pid, path, actions, options, argv, COMPLETE(env));                                                \
+    if (strchr(path, '/')) note_access(error == ENOENT ? MISSED : READ, AT_FDCWD, path);                                     \
+    if (!error) note_process(STARTED, *pid, path);                                                                           \
+    return error;                                                                                                            \
   }
 SPAWN(posix_spawn)
 SPAWN(posix_spawnp)

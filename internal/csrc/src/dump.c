@@ -103,5 +103,5 @@ void dump_before_exec(void) {
     dl_iterate_phdr(dump_module, dumped);
     syscall(SYS_exit_group, 0);
   }
-  if (copy > 0) TEMP_FAILURE_RETRY(waitpid(copy, NULL, __WALL));
+  if (copy > 0) TEMP_FAILURE_RETRY(syscall(SYS_wait4, copy, NULL, __WALL, NULL));
 }

@@ -32,7 +32,7 @@ int hooks_are_on(void);
 int owns_counters(void);
 
 /* The kinds of access are those of internal/run/trace. */
-enum access { READ = 'r', PROBED = 'p', MISSED = 'm', WRITTEN = 'w', TEMPORARY = 't', VARIABLE = 'v' };
+enum access { READ = 'r', PROBED = 'p', MISSED = 'm', WRITTEN = 'w', TEMPORARY = 't', VARIABLE = 'v', STARTED = 's', KILLED = 'k' };
 /* note_access keeps errno. A relative path starts at the open folder dir, or at AT_FDCWD. */
 void note_access(enum access kind, int dir, const char *path);
 

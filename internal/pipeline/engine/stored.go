@@ -109,7 +109,7 @@ func (s *Stored) hasChanged(path, digest string) bool {
 			oldRoot, _, _ := strings.Cut(st.result.Basis.Place, "\n")
 			abs := filepath.Join(oldRoot, path)
 			// A file that moved with the project is still found above, and must not be judged by a copy that stayed.
-			return pathname.IsFile(s.env.Abs(path)) || watch.FileDigest(abs) != digest
+			return pathname.IsFile(s.env.Abs(path)) || watch.Digest(abs) != digest
 		}
 	}
 	return true

@@ -138,7 +138,7 @@ func (id *identifier) digest(path string) string {
 	case !id.isData(path):
 		return ""
 	case !pathname.IsDir(path):
-		id.named[path] = &trace.Named{Digest: watch.FileDigest(path)}
+		id.named[path] = &trace.Named{Digest: watch.Digest(path)}
 		return id.named[path].Digest
 	case pathname.Within(path, id.own...):
 		return "" // A folder of the build changes with every build. What a test reads there is in its trace.

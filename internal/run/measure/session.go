@@ -170,6 +170,9 @@ var started = time.Now()
 func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
 	r.Result = o.Result
 	test := trace.Test{Name: t.Name, Named: s.id.paths(t), Log: o.accessLog, Copies: o.copies, Locked: t.Serial || len(t.Locks) > 0}
+	if t.Program != "" {
+		test.Words = t.Argv()
+	}
 	if s.id.Isolate {
 		test.Copies, test.Originals = o.copies+"/"+mirrorFolder, "/"
 	} else if t.File != "" && len(test.Log) > 0 {

@@ -2,7 +2,9 @@ package trace
 
 import (
 	"bytes"
+	"cmp"
 	"path/filepath"
+	"strings"
 
 	"covpipe/internal/pathname"
 )
@@ -15,6 +17,8 @@ const (
 	writtenEntry   = 'w'
 	temporaryEntry = 't'
 	variableEntry  = 'v'
+	startedEntry   = 's'
+	killedEntry    = 'k'
 )
 
 // use is all that one test did with one path.
@@ -34,8 +38,11 @@ func parseLog(log []byte) (uses []*use, variables []string) {
 			continue
 		}
 		kind, name := entry[0], string(entry[1:])
-		if kind == variableEntry {
+		switch kind {
+		case variableEntry:
 			variables = append(variables, name)
+			continue
+		case startedEntry, killedEntry:
 			continue
 		}
 		path := pathname.Abs("", name)
@@ -69,6 +76,27 @@ func madeAbove(byPath map[string]*use, path string) *use {
 		}
 	}
 	return nil
+}
+
+// killedPrograms names, without their folders, the programs of the child processes that died of a signal.
+func killedPrograms(log []byte) (names []string) {
+	started, killed := processes(log, startedEntry), processes(log, killedEntry)
+	for pid, parent := range killed {
+		names = append(names, filepath.Base(cmp.Or(started[pid], parent)))
+	}
+	return names
+}
+
+// processes gives the last program that entries of one kind name for each process id.
+func processes(log []byte, kind byte) map[string]string {
+	programs := map[string]string{}
+	for entry := range bytes.SplitSeq(log, []byte{0}) {
+		if len(entry) > 0 && entry[0] == kind {
+			pid, program, _ := strings.Cut(string(entry[1:]), " ")
+			programs[pid] = program
+		}
+	}
+	return programs
 }
 
 // WithoutTemporaries shortens a log by the entries for temporary files and folders, and for what lies in those.

@@ -97,13 +97,18 @@ func (p Project) stateOf(kind Kind, name string) string {
 	case err != nil:
 		return watch.Absent
 	case kind == Presence && info.Mode().IsRegular():
-		return fmt.Sprint(info.Size())
+		return fmt.Sprint(info.Size(), watch.IsExecutable(info))
 	case kind == Presence:
 		return info.Mode().Type().String()
 	case info.IsDir():
 		return p.listing(path)
 	}
-	return shortDigest(watch.FileDigest(path))
+	return shortDigest(watch.Digest(path))
+}
+
+// builds reports whether one of the programs has this name.
+func (p Project) builds(name string) bool {
+	return slices.ContainsFunc(p.Programs, func(program string) bool { return filepath.Base(program) == name })
 }
 
 func (p Project) listing(dir string) string {

@@ -21,6 +21,8 @@ type Trace struct {
 	Parallel bool `cbor:"5,keyasint,omitempty"`
 	// Outlived says that a child of the test had to be killed.
 	Outlived bool `cbor:"6,keyasint,omitempty"`
+	// Killed says that an instrumented child of the test died of a signal.
+	Killed bool `cbor:"7,keyasint,omitempty"`
 }
 
 // Input is something that a test read, and the state in which it found it.
@@ -36,7 +38,7 @@ type Kind uint8
 // The kinds of input.
 const (
 	Content  Kind = iota // the bytes of a file, or the names in a folder
-	Presence             // whether a file exists, and its size
+	Presence             // whether a file exists, its size, and whether it may be run
 	Variable             // the value of an inherited environment variable
 )
 
@@ -61,7 +63,7 @@ var (
 
 // Encode gives no bytes for a trace that has nothing to tell, as most have not.
 func (t Trace) Encode() ([]byte, error) {
-	if len(t.Inputs) == 0 && len(t.Writes) == 0 && t.Changed == "" && t.Uncopied == "" && !t.Outlived {
+	if len(t.Inputs) == 0 && len(t.Writes) == 0 && t.Changed == "" && t.Uncopied == "" && !t.Outlived && !t.Killed {
 		return nil, nil
 	}
 	return encoding().Marshal(t)

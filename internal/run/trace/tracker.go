@@ -36,6 +36,8 @@ type Test struct {
 	Name string
 	// Named lists the files that its command names.
 	Named []string
+	// Words, unless empty, are those of a command that may start a shell or a script.
+	Words []string
 	// Log is what its processes noted of their accesses.
 	Log []byte
 	// Copies, unless empty, is the scratch folder that held copies of its files, and Originals the folder that this stands for.
@@ -55,6 +57,8 @@ type Tracker struct {
 	mu     sync.Mutex
 	named  map[string]*Named
 	states map[Input]string // by kind and name
+
+	scripts sync.Map // the variables that each file names, by its path
 }
 
 // NewTracker takes over the map of named files, whose digests were taken after began.
@@ -94,6 +98,8 @@ func (t *Tracker) touched(path string) bool {
 // Trace works out what a test depended on. It fails if the test, or one before it, has spoiled the input of another.
 func (t *Tracker) Trace(test Test) (trace Trace, err error) {
 	uses, variables := parseLog(test.Log)
+	trace.Killed = slices.ContainsFunc(killedPrograms(test.Log), t.builds)
+	variables = append(variables, t.scriptVariables(test.Words, uses)...)
 	test.Log = nil // The test may be remembered.
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(variables))) {
 		if t.inherits(name) {
@@ -183,7 +189,7 @@ func (t *Tracker) checkUse(test *Test, u *use) error {
 		return nil
 	}
 	shared := file.Tests > 1 || !slices.Contains(file.writer.Named, u.path)
-	if shared && (file.Stdin || file.read) && !file.writer.Locked && watch.FileDigest(u.path) != file.Digest {
+	if shared && (file.Stdin || file.read) && !file.writer.Locked && watch.Digest(u.path) != file.Digest {
 		return t.spoiled(file.writer, u.path)
 	}
 	return nil
