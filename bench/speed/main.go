@@ -1,9 +1,10 @@
 // Command speed holds the pipeline against its speed targets, and prints a
 // Markdown table. Run it from the top of the repository, on an idle machine:
 //
-//	go run ./bench/speed [-groups small,peers,fork,large,scale]
+//	go run ./bench/speed [-groups merge,corpus,afl,small,peers,fork,large,scale] [-cjson FOLDER]
 //
-// The peers group needs afl-cmin, afl-clang-fast++ and gcovr on the PATH.
+// The merge group needs clang-19 with libFuzzer, afl needs afl++, and peers needs gcovr.
+// The corpus group writes a million files to TMPDIR.
 package main
 
 import (
@@ -24,6 +25,9 @@ type bench struct {
 
 func main() {
 	runGroups := score.Choose([]score.Group[bench]{
+		{Name: "merge", Run: runMerge},
+		{Name: "corpus", Run: runCorpus},
+		{Name: "afl", Run: runAFL},
 		{Name: "small", Run: runSmall},
 		{Name: "peers", Run: runPeers},
 		{Name: "fork", Run: runFork},

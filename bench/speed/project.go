@@ -30,27 +30,39 @@ const pipeline = `stages:
 type project struct {
 	ctx          context.Context
 	dir, covpipe string
-	tests        int
 }
 
-// newProject leaves the build cached, and nothing else.
-func (b bench) newProject(ctx context.Context, tests int, sources map[string]string) (project, error) {
+func (b bench) newFolder(ctx context.Context, pipeline string, sources map[string]string) (project, error) {
 	dir, err := os.MkdirTemp(b.dir, "project-")
 	if err != nil {
 		return project{}, err
 	}
-	p := project{ctx: ctx, dir: dir, covpipe: b.covpipe, tests: tests}
+	p := project{ctx: ctx, dir: dir, covpipe: b.covpipe}
 	for name, content := range sources {
 		if err := p.write(name, content); err != nil {
 			return p, err
 		}
 	}
+	return p, p.write("pipeline.yaml", pipeline)
+}
+
+// keepOnlyTheBuild leaves the build cached, and nothing else.
+func (p project) keepOnlyTheBuild() error {
+	if _, err := p.shell("rm -rf .covpipe out"); err != nil {
+		return err
+	}
+	_, err := p.run("--only", "instrument")
+	return err
+}
+
+// newProject generates its tests, and has its build cached.
+func (b bench) newProject(ctx context.Context, tests int, sources map[string]string) (project, error) {
 	// The course job exports its matrix; one of 100,000 columns would be of no use as text.
-	if err := p.write("pipeline.yaml", fmt.Sprintf(pipeline, tests, len(sources) == 1)); err != nil {
+	p, err := b.newFolder(ctx, fmt.Sprintf(pipeline, tests, len(sources) == 1), sources)
+	if err != nil {
 		return p, err
 	}
-	_, err = p.run("--only", "instrument")
-	return p, err
+	return p, p.keepOnlyTheBuild()
 }
 
 func (b bench) newCourse(ctx context.Context, tests int) (project, error) {

@@ -66,19 +66,22 @@ func runSmall(ctx context.Context, b bench, out *score.Table) error {
 	return b.beat(ctx, out, 2000, peer{gcovLoop.name, 4, gcovLoop.timeOnCourse})
 }
 
-func runPeers(ctx context.Context, b bench, out *score.Table) error {
-	const tests = 20_000
-	afl := func(p project) (time.Duration, error) {
+const peerTests = 20_000
+
+func runAFL(ctx context.Context, b bench, out *score.Table) error {
+	return b.beat(ctx, out, peerTests, peer{"`afl-cmin -e`", 3.5, func(p project) (time.Duration, error) {
 		took, err := aflCmin(p)
-		return took / tests, err
-	}
+		return took / peerTests, err
+	}})
+}
+
+func runPeers(ctx context.Context, b bench, out *score.Table) error {
 	for _, other := range []peer{
-		{"`afl-cmin -e`", 2, afl},
 		{gcovLoop.name, 15, gcovLoop.timeOnCourse},
 		{gcovrLoop.name, 0, gcovrLoop.timeOnCourse},
 		{recompileLoop.name, 0, recompileLoop.timeOnCourse},
 	} {
-		if err := b.beat(ctx, out, tests, other); err != nil {
+		if err := b.beat(ctx, out, peerTests, other); err != nil {
 			return err
 		}
 	}
