@@ -111,7 +111,8 @@ func (t *Toolkit) command(target Target) []string {
 	if runtime.GOOS == "linux" {
 		// A C++ compiler's own libraries must not follow our C into a C program.
 		// Binding at once spares each child the look-up of what only children call.
-		argv = append(argv, "-Wl,--as-needed,-z,now")
+		// Each mapping costs every fork something, and relro would add one.
+		argv = append(argv, "-Wl,--as-needed,-z,now,-z,norelro")
 	}
 	for _, file := range target.Files[1:] {
 		argv = append(argv, "-include", file)

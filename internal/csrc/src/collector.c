@@ -76,6 +76,8 @@ void before_destructors(void) {
   }
 }
 
+int collected_in_memory(void) { return in_memory; }
+
 const char *take_profile(size_t *size) {
   if (!shared_profile) return NULL;
   int complete = shared_profile->modules == counter_map->module_count && shared_profile->size <= covpipe_profile_room(counter_map);

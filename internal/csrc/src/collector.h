@@ -15,5 +15,8 @@ void start_collecting(void);
 /* before_destructors is called when a test exits. It chooses between memory and files. */
 void before_destructors(void);
 
+/* collected_in_memory tells which of the two it chose. */
+int collected_in_memory(void);
+
 /* take_profile returns, in the server, what the last test left. That is NULL if it wrote files or did not exit. */
 const char *take_profile(size_t *size);

@@ -3,6 +3,9 @@
  * the program's constructors and main run in each child. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "collector.h"
@@ -28,6 +31,17 @@ static void end_test(void) {
   run_destructors();
 }
 
+/* All that is left to run after the program's destructors are the exit handlers of the toolchain's
+ * libraries. Those of libstdc++ cost a tenth of a quick test's page faults, and only flush its output. */
+static int output_is_unused;
+
+static void skip_toolchain_handlers(int status, void *unused) {
+  (void)unused;
+  if (!output_is_unused || !collected_in_memory()) return;
+  fflush(NULL);
+  syscall(SYS_exit_group, status);
+}
+
 static int empty_main(void) { return 0; }
 
 EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void *fini, routine *at_exit, void *stack_end) {
@@ -38,6 +52,7 @@ EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void
   void (*set_serving)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "covpipe_set_serving"); /* in hooks.c, if that is loaded */
   if (set_serving) set_serving(1);
   run_destructors = choose_destructors(at_exit);
+  if (run_destructors != at_exit) on_exit(skip_toolchain_handlers, NULL);
   dlerror(); /* a failed look-up is not for the test to find */
   struct request request;
   serve_far_down_the_stack(&request, plain_fork ? (pid_t(*)(void))plain_fork : fork);
@@ -46,6 +61,7 @@ EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void
   for (argc = 0; argv[argc]; argc++) {}
   environ = request.env; /* which does not preload this library */
   if (set_serving) set_serving(0);
+  output_is_unused = !request.capture;
   if (!request.shares_counters) start_collecting();
   if (collector_is_marking()) main = (void *)empty_main;
   errno = 0;

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/select.h>
+#include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -42,7 +43,7 @@ static sigset_t inherited_mask, waiting_mask;
 static struct sigaction inherited_action;
 static struct outcome *start_failure; /* shared with the child */
 static pid_t child;
-static int output = -1;
+static int input = -1, output = -1;
 static uint64_t output_size;
 
 static uint64_t now(void) {
@@ -137,12 +138,20 @@ static int clean_up(const struct request *r, enum ending ending) {
   return outlived;
 }
 
+/* Making the input's file anew would take a tenth of a quick test's time. So that is done
+ * only if the last test has removed or replaced it, or changed its permissions or links. */
 static int write_input(const struct request *r) {
-  unlink(input_path); /* the last test may have done anything to it */
-  int fd = open(input_path, O_WRONLY | O_CREAT | O_EXCL, 0600);
-  if (fd < 0) return -1;
-  int written = write_all(fd, r->input, r->input_size);
-  return close(fd) | written;
+  static struct stat made;
+  struct stat found;
+  if (input < 0 || lstat(input_path, &found) < 0 || found.st_ino != made.st_ino || found.st_mode != made.st_mode || found.st_nlink != 1) {
+    if (input >= 0) close(input);
+    unlink(input_path);
+    input = open(input_path, O_WRONLY | O_CREAT | O_EXCL, 0600);
+    if (input < 0 || fstat(input, &made) < 0) return -1;
+    found = made;
+  }
+  if (lseek(input, 0, SEEK_SET) < 0 || write_all(input, r->input, r->input_size) < 0) return -1;
+  return (uint64_t)found.st_size > r->input_size ? ftruncate(input, r->input_size) : 0;
 }
 
 /* send_profile tells whether the test left its counters in memory. Even an empty profile gets one frame. */
@@ -188,6 +197,7 @@ static void become_test(const struct request *r, int output_end) {
   die_with_parent();
   close(REQUESTS);
   close(REPLIES);
+  if (input >= 0) close(input);
   if (r->capture) {
     if (r->capture & 1) dup2(output_end, STDOUT_FILENO);
     if (r->capture & 2) dup2(output_end, STDERR_FILENO);

@@ -29,7 +29,7 @@ type batchLimits struct {
 	time         time.Duration
 }
 
-var smallBatches = batchLimits{tests: 32, bytes: 1 << 20, time: 20 * time.Millisecond}
+var smallBatches = batchLimits{tests: 128, bytes: 1 << 20, time: 40 * time.Millisecond}
 
 // An instance is an executor that has been started.
 type instance interface {
