@@ -30,7 +30,7 @@ var mutateStage = &stage.Stage{
 }
 
 type mutateOptions struct {
-	Operators []string       `json:"operators" validate:"min=1,dive,oneof=relational logical condition negation arithmetic bitwise constant statement" doc:"The kinds of edit."`
+	Operators []string       `json:"operators" validate:"min=1,dive,oneof=relational logical condition negation arithmetic bitwise constant offset statement" doc:"The kinds of edit."`
 	Include   []string       `json:"include" doc:"Of the files in scope, only these (globs or folders)."`
 	Exclude   []string       `json:"exclude" doc:"Not these files (globs or folders)."`
 	Limit     int            `json:"limit" validate:"min=0" doc:"Test a sample of at most this many mutants."`

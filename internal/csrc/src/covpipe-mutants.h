@@ -85,12 +85,14 @@ covpipe_function int covpipe_infect(int mutant) {
 #define covpipe_always_false(mutant, infects) ? !covpipe_on(mutant, infects) : covpipe_on(mutant, 0) && 0
 #define covpipe_negated(mutant, infects) ? !covpipe_on(mutant, infects) : covpipe_on(mutant, infects)
 
-/* covpipe_differ compares numbers and pointers. It takes any other values as different. */
+/* covpipe_differ compares numbers and pointers. It takes any other values as different.
+ * covpipe_changes is for the sides of an assignment, which in C may be structures too. */
 #ifndef __cplusplus
 #define covpipe_running 1
 #define covpipe_is_scalar(value) (__builtin_classify_type(value) < 10)
 #define covpipe_scalar(value, otherwise) __builtin_choose_expr(covpipe_is_scalar(value), value, otherwise)
-#define covpipe_differ(a, b) (covpipe_scalar(a, 0) != covpipe_scalar(b, 1))
+#define covpipe_differ(a, b) (a != b)
+#define covpipe_changes(a, b) (covpipe_scalar(a, 0) != covpipe_scalar(b, 1))
 #else
 
 /* A constexpr function stays one, and the compiler evaluates it as the original. */
@@ -119,6 +121,7 @@ struct covpipe_value {
   covpipe_integers(int) covpipe_integers(long) covpipe_integers(long long)
 };
 
+#define covpipe_changes covpipe_differ
 inline bool covpipe_differ(covpipe_value a, covpipe_value b) {
   return !a.known || !b.known || a.integer != b.integer || a.real != b.real;
 }

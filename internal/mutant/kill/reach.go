@@ -41,41 +41,77 @@ func (r reach) add(test int, reached, infected *bitset.BitSet) {
 	r.infects[test] = r.distinct[key]
 }
 
-// order ranks the sound tests. Those in picked come first. Then come a few that together infect every mutant: they take every branch too, so
-// a pick is likely to hold them anyway. Among the rest, a test that infects the same mutants as an earlier one comes late.
-func (r reach) order(ctx context.Context, picked []int) ([]int, error) {
-	var tests, firsts []int
-	rank, seen := make([]int, len(r.infects)), map[*bitset.BitSet]int{}
-	rows := setcover.NewBuilder(int(r.reached.Len()))
-	var row []uint32
+// Mutants that meet the tests in one order die of the same few, and a pick then tries each piece of code with a single test.
+// Real faults slip past that. So in a suite that is large enough to afford it, neighbouring mutants get different orders.
+const (
+	mostOrders = 3
+	// A suite gets one order for each time that it is so many times larger than a cover of the mutants.
+	sparePerOrder = 50
+)
+
+// orders ranks the sound tests, in one way or several. The picked tests come first. Then come a few that together
+// infect every mutant: they take every branch too, so a pick is likely to hold them anyway.
+func (r reach) orders(ctx context.Context, picked []int) (orders [][]int, err error) {
+	var tests []int
 	for test, infected := range r.infects {
-		if infected == nil {
-			continue
+		if infected != nil {
+			tests = append(tests, test)
 		}
-		tests, rank[test] = append(tests, test), seen[infected]
-		seen[infected]++
-		if rank[test] == 0 {
-			row = row[:0]
+	}
+	for count := 1; len(orders) < count; {
+		cover, err := r.cover(ctx, tests)
+		if err != nil {
+			return nil, err
+		}
+		if len(orders) == 0 {
+			count = min(len(tests)/(sparePerOrder*max(len(cover), 1)), mostOrders)
+		}
+		orders = append(orders, r.order(slices.Concat(picked, cover), uint64(len(orders))))
+		tests = slices.DeleteFunc(tests, func(test int) bool { return slices.Contains(cover, test) })
+	}
+	return orders, nil
+}
+
+// cover picks a few of the tests that infect all that those do.
+func (r reach) cover(ctx context.Context, tests []int) ([]int, error) {
+	rows, seen := setcover.NewBuilder(int(r.reached.Len())), map[*bitset.BitSet]bool{}
+	var distinct []int
+	var row []uint32
+	for _, test := range tests {
+		if infected := r.infects[test]; !seen[infected] {
+			seen[infected], distinct, row = true, append(distinct, test), row[:0]
 			for id := range infected.EachSet() {
 				row = append(row, uint32(id))
 			}
 			rows.Add(row)
-			firsts = append(firsts, test)
 		}
 	}
-	cover, err := setcover.Greedy(ctx, setcover.Problem{Matrix: rows.Matrix()})
-	for place, row := range cover.Tests {
-		rank[firsts[row]] = place - len(cover.Tests)
+	pick, err := setcover.Greedy(ctx, setcover.Problem{Matrix: rows.Matrix()})
+	for i, row := range pick.Tests {
+		pick.Tests[i] = distinct[row]
 	}
-	for _, test := range picked {
-		rank[test] -= 2 * len(rank)
-	}
-	shuffle(tests)
-	slices.SortStableFunc(tests, func(a, b int) int { return rank[a] - rank[b] })
-	return tests, err
+	return pick.Tests, err
 }
 
-// shuffle always gives the same order. Neighbours in a suite or in a file are alike, and it sets them apart.
-func shuffle[T any](items []T) {
-	rand.New(rand.NewPCG(1, 1)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+// order puts the other sound tests behind the first ones. A test that infects the same mutants as an earlier one comes late.
+func (r reach) order(first []int, seed uint64) []int {
+	var tests []int
+	rank, seen := make([]int, len(r.infects)), map[*bitset.BitSet]int{}
+	for test, infected := range r.infects {
+		if infected != nil {
+			tests, rank[test] = append(tests, test), seen[infected]
+			seen[infected]++
+		}
+	}
+	for place, test := range slices.Backward(first) {
+		rank[test] = place - len(first)
+	}
+	shuffle(tests, seed)
+	slices.SortStableFunc(tests, func(a, b int) int { return rank[a] - rank[b] })
+	return tests
+}
+
+// shuffle sets neighbours apart, which in a suite or in a file are much alike.
+func shuffle[T any](items []T, seed uint64) {
+	rand.New(rand.NewPCG(seed, 1)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }

@@ -17,7 +17,7 @@ import (
 
 const (
 	// enoughKillers leaves a reducer some choice of tests.
-	enoughKillers = 3
+	enoughKillers = 2
 	// firstRound is how many tests each mutant gets before any gets more. Most die in these, so a time limit costs little.
 	firstRound = 16
 )
@@ -44,7 +44,7 @@ type Outcome struct {
 // A hunt is the search for one mutant's killers. It does not depend on other hunts, so jobs and shards do not change it.
 type hunt struct {
 	id int
-	// next is a place in the order of the tests. tried counts those that were run, and left those that could still be.
+	// next is a place in the order of the tests. tried counts those that were run, and left those that still may be once it has a killer.
 	next, tried, left int
 	// killers and flaky are the tests that behaved otherwise on the mutant, with reason and without.
 	killers, flaky []int
@@ -53,7 +53,7 @@ type hunt struct {
 
 // Search returns an outcome for each mutant of the query, and how many of them it had stored.
 func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reused int, err error) {
-	order, err := s.order(ctx, q.First)
+	orders, err := s.orders(ctx, q.First)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -70,14 +70,14 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 		deadline = time.Now().Add(q.TimeLimit)
 	}
 	for err == nil {
-		order = s.dropFlaky(hunts, order)
+		s.dropFlaky(hunts, orders)
 		open := slices.DeleteFunc(slices.Clone(hunts), func(h *hunt) bool { return h.over })
 		if len(open) == 0 || hasPassed(deadline) {
 			break
 		}
 		for _, tries := range []int{firstRound, math.MaxInt} {
 			if err == nil {
-				err = s.round(ctx, open, order, tries, deadline, results)
+				err = s.round(ctx, open, orders, tries, deadline, results)
 			}
 		}
 	}
@@ -90,7 +90,7 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 }
 
 // dropFlaky takes back the kills of tests that any hunt has found to be flaky. A hunt that is left with none starts again.
-func (s *Session) dropFlaky(hunts []*hunt, order []int) []int {
+func (s *Session) dropFlaky(hunts []*hunt, orders [][]int) {
 	for _, h := range hunts {
 		for _, test := range h.flaky {
 			s.expected[test].flaw = varies
@@ -104,18 +104,20 @@ func (s *Session) dropFlaky(hunts []*hunt, order []int) []int {
 			*h = hunt{id: h.id, flaky: h.flaky}
 		}
 	}
-	return slices.DeleteFunc(order, isFlawed)
+	for i := range orders {
+		orders[i] = slices.DeleteFunc(orders[i], isFlawed)
+	}
 }
 
 // round goes on with each hunt until it has tried so many tests.
-func (s *Session) round(ctx context.Context, hunts []*hunt, order []int, tries int, deadline time.Time, results *results) error {
+func (s *Session) round(ctx context.Context, hunts []*hunt, orders [][]int, tries int, deadline time.Time, results *results) error {
 	hunts = slices.DeleteFunc(slices.Clone(hunts), func(h *hunt) bool { return h.over })
-	shuffle(hunts)
+	shuffle(hunts, 0)
 	var done atomic.Int64
 	return s.each(ctx, len(hunts), deadline, func(w *worker, i int) error {
 		h := hunts[i]
 		for !h.over && h.tried < tries && !hasPassed(deadline) {
-			if err := w.advance(ctx, h, order); err != nil {
+			if err := w.advance(ctx, h, orders[h.id%len(orders)]); err != nil {
 				return err
 			}
 		}
@@ -161,10 +163,8 @@ func (w *worker) examine(ctx context.Context, h *hunt, test int, costly bool) er
 		h.flaky = append(h.flaky, test)
 	case kills:
 		h.killers = append(h.killers, test)
-		// More killers are worth about as much work as the first one took, but not another wait for a limit.
-		if len(h.killers) == 1 {
-			h.left = h.tried + enoughKillers
-		}
+		// Another killer is worth a few more tries, but not another wait for a limit.
+		h.left = min(h.tried+enoughKillers, firstRound)
 		if costly || len(h.killers) == enoughKillers {
 			h.left = 0
 		}

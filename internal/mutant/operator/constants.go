@@ -11,13 +11,35 @@ import (
 // tableSize is the length from which a list of constants counts as data rather than code.
 const tableSize = 8
 
-// constant moves a number up and down by one. A named constant is changed where it is used, one use at a time,
-// since its other uses may be ones that must stay constant, such as the size of an array.
+// constant moves a number up and down: a little, which asks for a test at its very boundary, and a lot,
+// which asks for the nearest test that a suite has if it has none there. A named constant is changed at
+// one use at a time, since its other uses may be ones that must stay constant, such as the size of an array.
 func constant(f *file, n *node) (edits []Edit) {
 	for _, other := range f.neighbours(n) {
 		if f.isValue(n) {
 			edits = append(edits, Edit{Form: Constant, Replacement: other, Code: other, Probe: f.probe(n, other)})
 		}
+	}
+	return edits
+}
+
+// offset moves a variable up and down by one, where it is compared or computed with and no constant beside it does the same.
+func offset(f *file, n *node) (edits []Edit) {
+	user := n.Parent
+	if !n.Is("identifier", "field_expression") || f.isConstant(n) || f.classOf(n) != number || !user.Is("binary_expression") {
+		return nil
+	}
+	other := user.Field("left")
+	if other == n {
+		other = user.Field("right")
+	}
+	isScaled := isBinary(user, "*", "/", "%")
+	if !isScaled && (!isComparison(user) || n.Role != "right" || f.neighbours(other) != nil) || !f.isPure(n) {
+		return nil
+	}
+	for _, step := range []string{" + 1)", " - 1)"} {
+		code := "(" + f.oneLine(n, nil, "") + step
+		edits = append(edits, Edit{Replacement: "(" + f.source(n) + step, Code: code, Probe: f.probe(n, code)})
 	}
 	return edits
 }
@@ -31,7 +53,7 @@ func (f *file) neighbours(n *node) []string {
 	case n.Is("true", "false"):
 		return []string{map[string]string{"true": "false", "false": "true", "TRUE": "0", "FALSE": "1"}[n.Text]}
 	case f.isConstant(n) && withParentheses(n).Parent.Is("binary_expression"):
-		return []string{"(" + n.Text + " + 1)", "(" + n.Text + " - 1)"}
+		return []string{"(" + n.Text + " + 1)", "(" + n.Text + " - 1)", "(" + n.Text + " * 2)", "(" + n.Text + " / 2)"}
 	case f.isConstant(n):
 		// A name that is only passed on is a code, for which any other value will do, or a size, which tests can only find too small.
 		return []string{"(" + n.Text + " - 1)"}
@@ -50,15 +72,18 @@ func nearNumbers(literal string) (near []string) {
 	if parts := integer.FindStringSubmatch(literal); parts != nil {
 		if value, err := strconv.ParseInt(parts[1], 0, 32); err == nil && value < math.MaxInt32 {
 			near = []string{fmt.Sprint(value+1) + parts[2], fmt.Sprint(value-1) + parts[2]}
+			if value > 4 && value < math.MaxInt32/2 {
+				near = append(near, fmt.Sprint(value*2)+parts[2], fmt.Sprint(value/2)+parts[2])
+			}
 		}
 	} else if parts := real.FindStringSubmatch(literal); parts != nil {
 		value, _ := strconv.ParseFloat(parts[1], 64) // What it cannot read becomes 0.
-		others := []float64{value * 2, value / 2}
+		others := []float64{value * 2, value / 2, value * 1.01, value * 0.99}
 		if value == 0 {
-			others = []float64{1, -1}
+			others = []float64{1, -1, 0.01, -0.01}
 		}
 		for _, other := range others {
-			digits := strconv.FormatFloat(other, 'g', -1, 64)
+			digits := strconv.FormatFloat(other, 'g', 12, 64)
 			if !strings.ContainsAny(digits, ".e") {
 				digits += ".0"
 			}

@@ -55,6 +55,7 @@ var operators = []operator{
 	{"arithmetic", arithmetic},
 	{"bitwise", bitwise},
 	{"constant", constant},
+	{"offset", offset},
 	{"statement", statement},
 }
 

@@ -16,7 +16,9 @@ type Project struct {
 	// types holds the names that are declared anywhere, and constants those that stand for a number.
 	types     types
 	constants map[string]bool
-	files     map[string]*file
+	// getters holds the functions that only return the value of an expression without side effects.
+	getters map[string]bool
+	files   map[string]*file
 }
 
 // Source is the text of a file, with the language that it is compiled as.
@@ -47,6 +49,11 @@ func NewProject(sources map[string]Source) *Project {
 		p.types.read(root)
 		p.files[path].readConstants()
 	}
+	getters := map[string]bool{}
+	for _, f := range p.files {
+		f.readGetters(getters)
+	}
+	p.getters = getters
 	return p
 }
 

@@ -34,10 +34,12 @@ func TestOperators(t *testing.T) {
 		{"arithmetic", "c", "a += q - p; a++; p[b++] = 0;", "a -= q - p, b--"},
 		{"arithmetic", "c++", `std::string s; s += p; s = s + "x";`, ""},
 		{"bitwise", "c++", "out << a; b = a << 1 & b;", "a << 1 | b, (a >> 1)"},
-		{"constant", "c", "g(0, 0x10u, 1.5f, 'a', 4294967295);", "1, (-1), 17u, 15u, 3.0f, 0.75f, 'b'"},
-		{"constant", "c", "#define N (2 * M)\n#define M 3\nenum { E };||| int t[N]; g(E); return a > N;", "(E - 1), (N + 1), (N - 1)"},
+		{"constant", "c", "g(0, 0x10u, 1.5f, 'a', 4294967295);", "1, (-1), 17u, 15u, 32u, 8u, 3.0f, 0.75f, 1.515f, 1.485f, 'b'"},
+		{"constant", "c", "#define N (2 * M)\n#define M 3\nenum { E };||| int t[N]; g(E); return a > N;", "(E - 1), (N + 1), (N - 1), (N * 2), (N / 2)"},
+		{"offset", "c", "g(a < b, a < 1, p < q); return 2 * a;", "(b + 1), (b - 1), (a + 1), (a - 1)"},
 		{"constant", "c++", "p = 0; constexpr int k = 1; static int s = 2; Box<3> box; switch (a) { case 4:; }", ""},
 		{"statement", "c", "int u, v = 0; u = 1; v = 2; u = 3; free(p); assert(a); g();", "v = 2;, u = 3;, g();"},
+		{"statement", "c", "int main() { if (g()) exit(0); exit(EXIT_SUCCESS); }|||", "exit(0);"},
 		{"statement", "c", "switch (a) { case 1: break; default: break; }", "break;"},
 		{"statement", "c", "#define ONE(x) do { g(x); } while (0)\n#define TWO(x) g(x); g(x)||| ONE(a); TWO(a); UNKNOWN(a);", "ONE(a);"},
 
@@ -70,6 +72,7 @@ func TestProbes(t *testing.T) {
 		{"if (a + 7 < b) g();", "8", "!(a+(8)<b)"},
 		{"return a < b && b;", "a <= b", "(a<=b)&&b"},
 		{"return p[a] > b && p[a];", "p[a] >= b", "(p[a]>=b)&&p[a]"},
+		{"int get(void) { return table[0]; }||| return get() < b;", "get() <= b", "(get()<=b)"},
 		// These stop short of what the mutated value could make trap.
 		{"return a < b && p[a];", "a <= b", "!((a<=b))"},
 		{"return a / 1;", "0", "(0)"},
@@ -92,7 +95,7 @@ func TestProbes(t *testing.T) {
 func TestOnlyLinesWithCode(t *testing.T) {
 	text := "int f(int a) {\n#if 0\n  return 1;\n#else\n  return 5;\n#endif\n}\n"
 	edits := NewProject(map[string]Source{"p": {Text: []byte(text)}}).Edits("p", func(line int) bool { return line == 5 })
-	if len(edits) != 2 || edits[0].Replacement != "6" {
+	if len(edits) != 4 || edits[0].Replacement != "6" {
 		t.Errorf("got %+v", edits)
 	}
 }

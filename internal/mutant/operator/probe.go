@@ -77,6 +77,17 @@ func isUnconditional(n, around *node) bool {
 var pureCall = regexp.MustCompile(`^(std::)?(str(n?len|n?cmp|r?chr)|memcmp|is(al(num|pha)|digit|xdigit|space|upper|lower|print|punct|nan)|` +
 	`to(upper|lower)|[fl]?abs|min|max)$|^static_cast<|(\.|->)(size|length|empty|c?begin|c?end)$`)
 
+// readGetters notes, for each name, whether all functions of that name are getters.
+func (f *file) readGetters(getters map[string]bool) {
+	for n := range f.root.All() {
+		if n.Is("function_definition") {
+			body := only(n.Field("body"))
+			earlier, seen := getters[nameOf(n)]
+			getters[nameOf(n)] = (earlier || !seen) && body.Is("return_statement") && f.isPure(only(body))
+		}
+	}
+}
+
 // isPure reports whether an expression can be evaluated again without changing anything.
 func (f *file) isPure(expression *node) bool {
 	if !f.looksPure(expression) {
@@ -104,7 +115,7 @@ func (f *file) looksPure(expression *node) bool {
 		case n.Is("call_expression"):
 			callee := n.Field("function").Text
 			isMacro := f.macros[callee] != nil && f.macros[callee][0].parameters != nil
-			if !isMacro && !pureCall.MatchString(callee) {
+			if !isMacro && !f.getters[callee] && !pureCall.MatchString(callee) {
 				return false
 			}
 		}

@@ -19,7 +19,7 @@ func statement(f *file, n *node) []Edit {
 	case !n.Is("expression_statement") || n.Parent.Is("init_statement") || n.Parent.Parent.Is("parenthesized_expression"):
 		return nil
 	case effect.Is("call_expression"):
-		if !f.isPlainCall(effect.Field("function").Text) {
+		if !f.isPlainCall(effect.Field("function").Text) || endsMain(n) {
 			return nil
 		}
 	case effect.Is("assignment_expression") && sign(effect) == "=":
@@ -33,8 +33,18 @@ func statement(f *file, n *node) []Edit {
 	return []Edit{deletion}
 }
 
+func isLast(n *node) bool { return slices.Index(n.Parent.Operands(), n) == len(n.Parent.Operands())-1 }
+
+var success = regexp.MustCompile(`^(std::)?exit\s*\(\s*(0|EXIT_SUCCESS)\s*\)`)
+
+// endsMain recognises an exit that does what the end of main would.
+func endsMain(call *node) bool {
+	function := call.Parent.Parent
+	return success.MatchString(call.Text) && isLast(call) && function.Is("function_definition") && nameOf(function) == "main"
+}
+
+// endsSwitch recognises a break that does what the end of its switch would.
 func endsSwitch(jump *node) bool {
-	isLast := func(n *node) bool { return slices.Index(n.Parent.Operands(), n) == len(n.Parent.Operands())-1 }
 	return jump.Parent.Is("case_statement") && isLast(jump) && isLast(jump.Parent)
 }
 

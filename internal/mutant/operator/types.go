@@ -64,6 +64,18 @@ func declared(declarator *node) (name string, c class) {
 	return name + suffix, c
 }
 
+// nameOf is the name of a function. With an implicit int, the parser takes it for the type.
+func nameOf(function *node) string {
+	declarator := function.Field("declarator")
+	if declarator == nil || function.Field("type") == nil {
+		return ""
+	} else if declarator.Is("parenthesized_declarator") {
+		return function.Field("type").Text
+	}
+	name, _ := declared(declarator)
+	return strings.TrimSuffix(name, "()")
+}
+
 // classOf guesses the class of an expression.
 func (f *file) classOf(n *node) class {
 	switch {

@@ -92,7 +92,11 @@ func (s *Schemata) probe(id int) string {
 	if probe == (operator.Probe{}) || s.states[id] == withoutProbe {
 		return "1"
 	}
-	return fmt.Sprintf("covpipe_differ((%s), (%s))", probe.Original, probe.Mutated)
+	test := "covpipe_differ"
+	if s.mutants[id].Form == operator.Deleted {
+		test = "covpipe_changes"
+	}
+	return fmt.Sprintf("%s((%s), (%s))", test, probe.Original, probe.Mutated)
 }
 
 func overrules(form operator.Form) bool {
