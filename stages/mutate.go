@@ -76,11 +76,11 @@ func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 	measured, save := stage.Need(p, artifact.Coverage), stage.Make(p, artifact.Mutants)
 	// run does a shard or, given none, all that the shards have left.
 	run := func(c *stage.Context, shard stage.Shard) error {
-		made := &artifact.Mutation{Options: o.options(tests().Form), ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache)}
 		first, err := o.firstTests(c, tests())
 		if err != nil {
 			return fmt.Errorf("mutate.first: %w", err)
 		}
+		made := &artifact.Mutation{Options: o.options(tests().Form), First: first, ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache)}
 		m, err := mutate.Prepare(c, mutationJob(c, made, program(), tests(), runs().Settings, measured().Table))
 		if err != nil {
 			return err

@@ -13,6 +13,8 @@ var Mutants = whole(Format[storedMutation]{Name: "mutants", Version: 1}, packMut
 type Mutation struct {
 	*mutant.Result
 	Options mutate.Options
+	// First lists the tests that were tried before all others.
+	First []int
 	// ID is that of the job, and Cache its folder within covpipe's own.
 	ID, Cache string
 }
@@ -23,6 +25,7 @@ type storedMutation struct {
 	Options storedMutationOptions `cbor:"Options"`
 	ID      string                `cbor:"ID"`
 	Cache   string                `cbor:"Cache"`
+	First   []int                 `cbor:"First,omitempty"`
 }
 
 type storedMutationOptions struct {
@@ -58,7 +61,9 @@ func packMutation(m *Mutation) storedMutation {
 			Original: m.Original, Replacement: m.Replacement, Status: string(m.Status), KilledBy: m.KilledBy,
 		}
 	})
-	return storedMutation{Mutants: mutants, Sources: m.Sources, Options: storedMutationOptions(m.Options), ID: m.ID, Cache: m.Cache}
+	return storedMutation{
+		Mutants: mutants, Sources: m.Sources, Options: storedMutationOptions(m.Options), First: m.First, ID: m.ID, Cache: m.Cache,
+	}
 }
 
 func unpackMutation(s storedMutation) *Mutation {
@@ -68,5 +73,6 @@ func unpackMutation(s storedMutation) *Mutation {
 			Original: m.Original, Replacement: m.Replacement, Status: mutant.Status(m.Status), KilledBy: m.KilledBy,
 		}
 	})
-	return &Mutation{Result: &mutant.Result{Mutants: mutants, Sources: s.Sources}, Options: mutate.Options(s.Options), ID: s.ID, Cache: s.Cache}
+	result := &mutant.Result{Mutants: mutants, Sources: s.Sources}
+	return &Mutation{Result: result, Options: mutate.Options(s.Options), First: s.First, ID: s.ID, Cache: s.Cache}
 }
