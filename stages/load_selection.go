@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"covpipe/internal/goal/matrix"
@@ -12,6 +13,7 @@ import (
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 var loadSelectionStage = &stage.Stage{
@@ -34,10 +36,14 @@ type loadSelectionOptions struct {
 
 func (o *loadSelectionOptions) Bind(p *stage.Ports) stage.Work {
 	m, tests, save := stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Suite), makeSelection(p)
+	mutation := stage.Want(p, artifact.Mutants)
 	return stage.Work{Reads: []string{o.File}, Run: func(c *stage.Context) error {
 		chosen, err := o.read(c, tests())
 		if err != nil {
 			return err
+		}
+		if mutation() != nil && !slices.Equal(mutation().First, chosen) {
+			warning.Addf(c, "these tests may kill mutants for which they get no credit; set mutate.first to %s", o.File)
 		}
 		c.Status("looking for the best pick")
 		problem := setcover.Problem{Matrix: m().Rows, Failed: failedTests(m()), TimeLimit: time.Duration(o.TimeLimit), Jobs: c.Jobs}

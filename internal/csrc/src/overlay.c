@@ -50,15 +50,34 @@ static int cover_folder(const char *folder, int number, const char *more_options
   return lower < 0 || mkdir(upper, 0777) || mkdir(work, 0700) || mount("covpipe", folder, "overlay", 0, options) || close(lower);
 }
 
+static int lies_in_another(char **folders, int last) {
+  for (int i = 0; i < last; i++) {
+    size_t length = strlen(folders[i]);
+    if (!strncmp(folders[last], folders[i], length) && folders[last][length] == '/') return 1;
+  }
+  return 0;
+}
+
+/* The descriptor was opened before the overlay hid the folder. */
+static int uncover_folder(const char *folder, int real) {
+  char source[32];
+  snprintf(source, sizeof source, "/proc/self/fd/%d", real);
+  return mount(source, folder, NULL, MS_BIND | MS_REC, NULL) || close(real);
+}
+
 int cover_folders(char **folders, const char *changes) {
   int privileged = unshare(CLONE_NEWNS) == 0;
   if (!privileged && enter_user_namespace()) return errno;
   /* No mount may spread to the rest of the system. */
   if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL)) return errno;
   if (mount("covpipe", changes, "tmpfs", 0, "size=25%") || chdir(changes)) return errno;
-  for (int i = 0; folders[i]; i++) {
+  int count = 0, exception = -1;
+  while (folders[count]) count++;
+  if (lies_in_another(folders, count - 1)) exception = open(folders[--count], O_PATH | O_DIRECTORY);
+  for (int i = 0; i < count; i++) {
     if (cover_folder(folders[i], i, privileged ? "" : ",userxattr")) return errno;
   }
+  if (folders[count] && uncover_folder(folders[count], exception)) return errno;
   return !privileged && drop_capabilities() ? errno : 0;
 }
 

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,7 +27,7 @@ func foldersOf(config measure.Config, tests []suite.Test) []string {
 		}
 		// The folder of temporary files holds covpipe's own, which it has to see as the tests do.
 		path = pathname.Resolved(path)
-		if pathname.IsDir(path) && !pathname.Within(os.TempDir(), path) && !pathname.Within(path, folders...) {
+		if pathname.IsDir(path) && !pathname.Within(temporary(), path) && !pathname.Within(path, folders...) {
 			folders = append(slices.DeleteFunc(folders, func(folder string) bool { return pathname.Within(folder, path) }), path)
 		}
 	}

@@ -42,15 +42,25 @@ func NewPlan(ctx context.Context, config measure.Config, tests []suite.Test, sto
 	return p, err
 }
 
+func temporary() string { return pathname.Resolved(os.TempDir()) }
+
+// covered makes an exception for the temporary files, since an overlay would not show what covpipe writes there later.
+func (p *Plan) covered() []string {
+	if pathname.Within(temporary(), p.folders...) {
+		return append(slices.Clip(p.folders), temporary())
+	}
+	return p.folders
+}
+
 func (p *Plan) tryOverlay(ctx context.Context, config measure.Config) error {
-	// An overlay would hide what is mounted below it, and would not show what covpipe writes there later.
+	// An overlay would hide what is mounted below it.
 	mounts, _ := os.ReadFile("/proc/self/mounts") // Only Linux has this file, or overlays.
 	for _, folder := range p.folders {
-		if strings.Contains(string(mounts), " "+strings.ReplaceAll(folder, " ", `\040`)+"/") || pathname.Within(os.TempDir(), folder) {
+		if strings.Contains(string(mounts), " "+strings.ReplaceAll(folder, " ", `\040`)+"/") || folder == temporary() {
 			return fmt.Errorf("%w on %s, which holds another file system or the temporary files", process.ErrUnprotected, folder)
 		}
 	}
-	config.Protect, config.Form = p.folders, suite.Commands
+	config.Protect, config.Form = p.covered(), suite.Commands
 	config.Settings = measure.Settings{Mode: measure.Exec}
 	pool, err := measure.NewPool(ctx, config)
 	if err != nil {
@@ -75,7 +85,7 @@ type Runner struct {
 func (p *Plan) NewRunner(ctx context.Context, config measure.Config) (r *Runner, err error) {
 	r = &Runner{}
 	if !p.copies {
-		config.Protect = p.folders
+		config.Protect = p.covered()
 	} else if r.copy, err = newProjectCopy(p, &config); err != nil {
 		return nil, err
 	}

@@ -31,6 +31,7 @@ type Setup struct {
 	CounterFiles int
 	// Protect lists folders that the programs see as they are, but whose changes last only as long
 	// as the server. It then needs Changes, an empty folder outside them.
+	// If the last of them lies within another, it is an exception, and is not protected.
 	Protect []string
 	Changes string
 }
