@@ -20,6 +20,7 @@ import (
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/mutant/schemata"
+	"covpipe/internal/pathname"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -217,13 +218,7 @@ func (m *Mutation) Forget() error { return errors.Join(os.RemoveAll(m.dir), os.M
 
 // Prune drops what is stored for other builds, suites and mutants.
 func (m *Mutation) Prune() error {
-	entries, err := os.ReadDir(filepath.Dir(m.dir))
-	for _, entry := range entries {
-		if entry.Name() != filepath.Base(m.dir) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(filepath.Dir(m.dir), entry.Name())))
-		}
-	}
-	return err
+	return pathname.RemoveEntries(filepath.Dir(m.dir), func(name string) bool { return name != filepath.Base(m.dir) })
 }
 
 // Recheck runs the chosen tests again on some of the mutants of an earlier result, and returns those that they still kill.

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -116,7 +115,9 @@ func (c *projectCopy) copyEntry(path string, entry fs.DirEntry, err error) error
 	case pathname.Within(path, c.store) && slices.Contains([]string{".o", ".gcno", ".gcda"}, filepath.Ext(path)):
 		return nil // These are most of a build tree, and no test needs them.
 	case entry.Type().IsRegular():
-		return copyFile(path, to)
+		if err := pathname.CopyFile(path, to); !errors.Is(err, fs.ErrPermission) {
+			return err
+		}
 	}
 	return nil
 }
@@ -125,25 +126,4 @@ func (c *projectCopy) isLeftOut(dir string) bool {
 	leadsToTree := pathname.Within(c.tree, c.store) && (pathname.Within(dir, c.tree) || pathname.Within(c.tree, dir))
 	name := filepath.Base(dir)
 	return name == ".git" || strings.HasPrefix(name, "covpipe-scratch-") || pathname.Within(dir, c.store) && !leadsToTree
-}
-
-// copyFile keeps the file's permissions and date, by which make may decide what to build.
-func copyFile(from, to string) error {
-	in, err := os.Open(from)
-	if errors.Is(err, fs.ErrPermission) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	defer in.Close()
-	info, err := in.Stat()
-	if err != nil {
-		return err
-	}
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm())
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
 }

@@ -7,10 +7,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"covpipe/internal/pathname"
 )
 
 // store is the one folder of the workdir that covpipe writes and removes in.
@@ -65,7 +66,7 @@ func (s store) commit(stage string, r *result) error {
 	if err != nil {
 		return err
 	}
-	return removeEntries(s.path("results"), func(name string) bool { return stageOf(name) == stage && name != r.Dir })
+	return pathname.RemoveEntries(s.path("results"), func(name string) bool { return stageOf(name) == stage && name != r.Dir })
 }
 
 // sweep removes what killed runs left behind.
@@ -77,7 +78,7 @@ func (s store) sweep() error {
 		r, err := s.load(stageOf(name))
 		return err == nil && (r == nil || r.Dir != name)
 	}
-	return errors.Join(removeEntries(s.path("results"), abandoned), removeEntries(s.path("scratch"), everything))
+	return errors.Join(pathname.RemoveEntries(s.path("results"), abandoned), pathname.RemoveEntries(s.path("scratch"), everything))
 }
 
 // stageOf names the stage that a folder of results belongs to, or nothing for a manifest.
@@ -89,18 +90,10 @@ func stageOf(name string) string {
 }
 
 func (s store) wipe() error {
-	return errors.Join(removeEntries(s.path("results"), everything), os.RemoveAll(s.path("cache")))
+	return errors.Join(pathname.RemoveEntries(s.path("results"), everything), os.RemoveAll(s.path("cache")))
 }
 
 func everything(string) bool { return true }
-
-func removeEntries(dir string, chosen func(name string) bool) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return !chosen(e.Name()) }) {
-		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, entry.Name())))
-	}
-	return err
-}
 
 // replaceFile leaves either the old file or the whole new one.
 func replaceFile(path, tempDir string, write func(io.Writer) error) error {

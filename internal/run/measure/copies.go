@@ -3,7 +3,6 @@ package measure
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -100,25 +99,11 @@ func (f *privateFiles) fail(path string, err error) {
 	}
 }
 
-// copyFile keeps the file's permissions and date, which a program may look at.
 func copyFile(from, to string) error {
-	in, err := os.Open(from)
-	if err != nil {
+	if err := pathname.CopyFile(from, to); !os.IsExist(err) {
 		return err
 	}
-	defer in.Close()
-	info, err := in.Stat()
-	if err != nil {
-		return err
-	}
-	out, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, info.Mode().Perm()|0o400)
-	if os.IsExist(err) {
-		return nil // The command names it twice.
-	} else if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return cmp.Or(err, out.Close(), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	return nil // The command names it twice.
 }
 
 // copyFolder follows links, since a link in the copy would lead a test back to
