@@ -3,6 +3,7 @@ package gcov
 import (
 	"fmt"
 	"math"
+	"os"
 )
 
 // Notes holds the flow graphs of one object file.
@@ -84,6 +85,19 @@ func ReadNotes(data []byte) (*Notes, error) {
 		return nil, fmt.Errorf("the notes file is %w", err)
 	}
 	return p.Notes, nil
+}
+
+// ReadNotesFile decodes the .gcno file at path.
+func ReadNotesFile(path string) (*Notes, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	notes, err := ReadNotes(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return notes, nil
 }
 
 type notesParser struct {

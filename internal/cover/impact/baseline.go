@@ -9,7 +9,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"iter"
 	"os"
 	"regexp"
@@ -18,6 +17,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/cc/record"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
@@ -65,7 +65,7 @@ func Describe(ctx context.Context, program *build.Program) (*Baseline, error) {
 	b := &Baseline{Imprecise: imprecision(program)}
 	for _, path := range program.Files() {
 		s := Source{Path: pathname.Rel(program.Root, path)}
-		if text, err := os.ReadFile(path); err == nil && fmt.Sprintf("%x", sha256.Sum256(text)) == program.Digests[path] {
+		if text, err := os.ReadFile(path); err == nil && record.DigestBytes(text) == program.Digests[path] {
 			s.Text = text
 		}
 		b.Sources = append(b.Sources, s)
@@ -140,13 +140,9 @@ func newSourceFinder(program *build.Program) sourceFinder {
 
 // read returns an object's notes, and for each of their files its index or gcov.Unwanted.
 func (f sourceFinder) read(o build.Object) (*gcov.Notes, []int, error) {
-	data, err := os.ReadFile(o.Notes)
+	notes, err := gcov.ReadNotesFile(o.Notes)
 	if err != nil {
 		return nil, nil, err
-	}
-	notes, err := gcov.ReadNotes(data)
-	if err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", o.Notes, err)
 	}
 	numbers := make([]int, len(notes.Files))
 	for i, name := range notes.Files {
@@ -218,8 +214,8 @@ func profileID(p gcov.Profile) uint64 {
 func records(p gcov.Profile) iter.Seq2[gcov.Record, error] {
 	return func(yield func(gcov.Record, error) bool) {
 		for len(p) > 0 {
-			record, rest, err := p.Next()
-			if !yield(record, err) || err != nil {
+			next, rest, err := p.Next()
+			if !yield(next, err) || err != nil {
 				return
 			}
 			p = rest

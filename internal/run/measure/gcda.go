@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
@@ -15,13 +14,9 @@ import (
 func readNotes(objects []build.Object) ([]*gcov.Notes, error) {
 	var all []*gcov.Notes
 	for _, object := range objects {
-		data, err := os.ReadFile(object.Notes)
+		notes, err := gcov.ReadNotesFile(object.Notes)
 		if err != nil {
 			return nil, err
-		}
-		notes, err := gcov.ReadNotes(data)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", object.Notes, err)
 		}
 		all = append(all, notes)
 	}

@@ -14,16 +14,8 @@ import (
 func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Form,
 	tests iter.Seq2[suite.Test, error], prefix string, jobs int, visit func(index int, o Observation),
 ) error {
-	s.Mode, s.Repeat = Exec, 1
-	var mu sync.Mutex
-	return runSuite(ctx, Config{Program: p, Settings: s, Form: form, sum: prefix}, tests, jobs, nil, func(t *task, o Observation) error {
-		mu.Lock()
-		defer mu.Unlock()
-		if visit != nil {
-			visit(t.index, o)
-		}
-		return nil
-	})
+	s.Mode = Exec
+	return replay(ctx, Config{Program: p, Settings: s, Form: form, sum: prefix}, tests, jobs, visit)
 }
 
 // Observe runs each test once with binaries, by their absolute paths, in place of the build's,
@@ -31,13 +23,18 @@ func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Fo
 func Observe(ctx context.Context, p *build.Program, binaries []string, s Settings, form suite.Form,
 	tests iter.Seq2[suite.Test, error], jobs int, visit func(index int, o Observation),
 ) error {
-	s.Repeat = 1
-	config := Config{Program: p, Settings: s, Form: form, Replacements: binaries, Output: true}
+	return replay(ctx, Config{Program: p, Settings: s, Form: form, Replacements: binaries, Output: true}, tests, jobs, visit)
+}
+
+func replay(ctx context.Context, config Config, tests iter.Seq2[suite.Test, error], jobs int, visit func(int, Observation)) error {
+	config.Settings.Repeat = 1
 	var mu sync.Mutex
 	return runSuite(ctx, config, tests, jobs, nil, func(t *task, o Observation) error {
 		mu.Lock()
 		defer mu.Unlock()
-		visit(t.index, o)
+		if visit != nil {
+			visit(t.index, o)
+		}
 		return nil
 	})
 }
