@@ -11,6 +11,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/text"
 )
 
 // optionDoc is an option as the reference shows it. Its fields are Markdown.
@@ -69,8 +70,8 @@ func defaultText(o option, v reflect.Value) (string, error) {
 	value := defaultOf(v)
 	switch {
 	case value != nil:
-		text, err := yaml.Marshal(value)
-		return "`" + strings.Join(strings.Fields(string(text)), " ") + "`", err
+		spelled, err := yaml.Marshal(value)
+		return "`" + text.Squeeze(string(spelled)) + "`", err
 	case o.rules.has("required"):
 		return "required", nil
 	default:

@@ -120,5 +120,5 @@ func isProse(paragraph string) bool {
 }
 
 func wrap(prose, firstIndent, indent string) string {
-	return text.Wrap(strings.Join(strings.Fields(prose), " "), firstIndent, indent) + "\n"
+	return text.Wrap(text.Squeeze(prose), firstIndent, indent) + "\n"
 }

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -65,13 +64,12 @@ func writeJSON[T any](w io.Writer, value T) error {
 // writeNames writes one name a line. A name keeps its bytes, for the program
 // that reads it, unless it would break its line or steer a terminal.
 func writeNames[T any](w io.Writer, tests []T, name func(T) string) error {
-	buffered := bufio.NewWriter(w)
+	buffered, spell := bufio.NewWriter(w), text.NameLine
+	if isTerminal(w) {
+		spell = text.Printable
+	}
 	for _, test := range tests {
-		line := name(test)
-		if strings.ContainsAny(line, "\r\n") || isTerminal(w) {
-			line = text.Printable(line)
-		}
-		fmt.Fprintln(buffered, line) // Flush reports a failed write.
+		fmt.Fprintln(buffered, spell(name(test))) // Flush reports a failed write.
 	}
 	return failed(buffered.Flush())
 }

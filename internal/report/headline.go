@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
@@ -39,9 +41,9 @@ func (r *Report) claim() string {
 // goalKinds names the goals, as in "branches, lines and functions".
 func (r *Report) goalKinds() string {
 	if slices.ContainsFunc(r.in.Goals, func(s goalset.Set) bool { return s.Noun == goalset.Generic }) {
-		return plural(goalset.Generic)
+		return text.Plural(goalset.Generic)
 	}
-	return series(lists.Map(r.in.Goals, func(s goalset.Set) string { return plural(s.Noun) }))
+	return english.WordSeries(lists.Map(r.in.Goals, func(s goalset.Set) string { return text.Plural(s.Noun) }), "and")
 }
 
 // loss is the code of one kind that only the full suite reaches.
@@ -75,7 +77,7 @@ func (r *Report) sideLosses() []loss {
 }
 
 func countLosses(losses []loss) string {
-	return series(lists.Map(losses, func(l loss) string { return text.Count(len(l.goals), l.Noun) }))
+	return english.WordSeries(lists.Map(losses, func(l loss) string { return text.Count(len(l.goals), l.Noun) }), "and")
 }
 
 // sideLossVerdicts is silent where goals are lost too, since the limit on the pick is then the cause.
@@ -93,7 +95,7 @@ func (r *Report) sideLossVerdicts() []doc.Verdict {
 func (r *Report) sideLossSections(most int) []doc.Section {
 	var sections []doc.Section
 	for _, l := range r.sideLosses() {
-		title := capitalize(plural(l.Noun)) + " lost by the reduction"
+		title := capitalize(text.Plural(l.Noun)) + " lost by the reduction"
 		sections = append(sections, ifAny(len(l.goals), doc.Section{Title: title, Table: inJSON(r.placeTable(l.Locate, l.goals, most))})...)
 	}
 	return sections

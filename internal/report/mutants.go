@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/lists"
@@ -69,7 +68,7 @@ func (r *Report) survivors() map[int][]page.Survivor {
 		return nil
 	}
 	byPath := map[string][]page.Survivor{}
-	show := func(code string) string { return doc.Clip(strings.Join(strings.Fields(code), " "), snippetWidth) }
+	show := func(code string) string { return doc.Clip(text.Squeeze(code), snippetWidth) }
 	chosen := func(test int) bool { return slices.Contains(r.in.Selection.Tests, test) }
 	for _, m := range r.in.Mutants.Mutants {
 		lost := m.Status == mutant.Killed && !slices.ContainsFunc(m.KilledBy, chosen)

@@ -7,6 +7,7 @@ import (
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/report/doc"
+	"covpipe/internal/text"
 )
 
 const snippetWidth = 60
@@ -49,5 +50,5 @@ func (r *Report) snippet(file *coverage.File, line int) string {
 	if line < 1 || line > len(lines) {
 		return ""
 	}
-	return doc.Clip(strings.Join(strings.Fields(lines[line-1]), " "), snippetWidth)
+	return doc.Clip(text.Squeeze(lines[line-1]), snippetWidth)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/lists"
@@ -121,7 +123,7 @@ func (r *Report) premises() string {
 	if len(given) == 0 {
 		return ""
 	}
-	return "given " + series(given) + ", "
+	return "given " + english.WordSeries(given, "and") + ", "
 }
 
 // bound says what no pick can beat.

@@ -48,18 +48,7 @@ func amount(cost int64, unit setcover.Unit) string {
 
 func (r *Report) goalNoun() string { return r.in.Goals.Noun() }
 
-func (r *Report) goalPlural() string { return plural(r.goalNoun()) }
-
-func plural(noun string) string { return strings.TrimPrefix(text.Count(0, noun), "0 ") }
-
-// series joins words as in "a, b and c".
-func series(words []string) string {
-	last := len(words) - 1
-	if last == 0 {
-		return words[0]
-	}
-	return strings.Join(words[:last], ", ") + " and " + words[last]
-}
+func (r *Report) goalPlural() string { return text.Plural(r.goalNoun()) }
 
 func capitalize(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 

@@ -37,16 +37,31 @@ func Printable(s string) string {
 	return b.String()
 }
 
+// NameLine spells a test's name for a list with one name a line. A name keeps its bytes unless it holds a line end.
+func NameLine(name string) string {
+	if strings.ContainsAny(name, "\r\n") {
+		return Printable(name)
+	}
+	return name
+}
+
+// Squeeze puts one space in place of each run of blanks and line ends, and none at either end.
+func Squeeze(s string) string { return strings.Join(strings.Fields(s), " ") }
+
 // Count writes a number with its noun, as in "1 test" and "1,000 branches".
 func Count(n int, noun string) string {
-	switch {
-	case n == 1:
-	case strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "s"):
-		noun += "es"
-	default:
-		noun += "s"
+	if n != 1 {
+		noun = Plural(noun)
 	}
 	return humanize.Comma(int64(n)) + " " + noun
+}
+
+// Plural knows the regular nouns only.
+func Plural(noun string) string {
+	if strings.HasSuffix(noun, "ch") || strings.HasSuffix(noun, "s") {
+		return noun + "es"
+	}
+	return noun + "s"
 }
 
 // Some joins the first few items, and says how many more there are.

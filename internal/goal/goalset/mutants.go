@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/lists"
@@ -44,9 +43,8 @@ func mutantKills(in Inputs) Set {
 // LocateMutant describes one of a result's mutants, whether or not it is a goal.
 func LocateMutant(result *mutant.Result, index int) Goal {
 	m := &result.Mutants[index]
-	oneLine := func(code string) string { return strings.Join(strings.Fields(code), " ") }
 	return Goal{
 		File: &coverage.File{Path: m.Path, Text: result.Sources[m.Path]}, Line: m.Start.Line,
-		What: fmt.Sprintf("mutant %d: %s → %s", index+1, oneLine(m.Original), oneLine(m.Replacement)),
+		What: fmt.Sprintf("mutant %d: %s → %s", index+1, text.Squeeze(m.Original), text.Squeeze(m.Replacement)),
 	}
 }

@@ -64,12 +64,7 @@ func namesOf(tests []suite.Test) []string {
 
 // nameLines keeps each name on one line.
 func nameLines(tests []suite.Test) string {
-	return joined(tests, "", func(t suite.Test) string {
-		if strings.ContainsAny(t.Name, "\r\n") {
-			return text.Printable(t.Name) + "\n"
-		}
-		return t.Name + "\n"
-	})
+	return joined(tests, "", func(t suite.Test) string { return text.NameLine(t.Name) + "\n" })
 }
 
 // joined spells each test, and puts a separator between them.
