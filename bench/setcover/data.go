@@ -50,7 +50,8 @@ func (f folder) instances(file, bestColumn, kColumn string) ([]instance, error) 
 			cell[name] = rows[line][column]
 		}
 		i := instance{name: cell["name"]}
-		if i.best, err = strconv.ParseInt(cell[bestColumn], 10, 64); err == nil && kColumn != "" {
+		i.best, err = strconv.ParseInt(cell[bestColumn], 10, 64)
+		if err == nil && kColumn != "" {
 			i.k, err = strconv.Atoi(cell[kColumn])
 		}
 		if err != nil {

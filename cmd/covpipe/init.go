@@ -65,7 +65,7 @@ func writeNew(path, content string) error {
 		return failed(err)
 	}
 	_, err = file.WriteString(content)
-	if err = errors.Join(err, file.Close()); err != nil {
+	if err := errors.Join(err, file.Close()); err != nil {
 		return failed(errors.Join(err, os.Remove(path)))
 	}
 	return nil

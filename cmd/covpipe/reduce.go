@@ -104,7 +104,8 @@ func (a *app) reduce(ctx context.Context, out io.Writer, file *matrixfile.File, 
 		Progress: func(best, bound int64) { meter.Status(fmt.Sprintf("best %d, bound %d", best, bound)) },
 	})
 	meter.Close()
-	if selection.Pick = pick; len(pick.Tests) == 0 {
+	selection.Pick = pick
+	if len(pick.Tests) == 0 {
 		return err
 	}
 	zerolog.Ctx(ctx).Info().Msgf("%d of %s keep %d of %s covered: %s", len(pick.Tests), text.Count(file.Matrix.Tests(), "test"),

@@ -45,7 +45,8 @@ func openBrowser(t *testing.T) context.Context {
 		defer mu.Unlock()
 		switch e := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if requests++; !strings.HasSuffix(e.Request.URL, "/report.html") {
+			requests++
+			if !strings.HasSuffix(e.Request.URL, "/report.html") {
 				complaints = append(complaints, "loads "+e.Request.URL)
 			}
 		case *runtime.EventExceptionThrown:

@@ -135,7 +135,10 @@ func checkLimits(ctx context.Context, root, path string) error {
 	defer file.Close()
 	filled := 0
 	return eachLine(ctx, file, path, func(_ int, line []byte) error {
-		if filled += min(len(line), 1); filled > MaxTests {
+		if len(line) > 0 {
+			filled++
+		}
+		if filled > MaxTests {
 			return fmt.Errorf("%s: %w", path, errTooMany)
 		}
 		return nil

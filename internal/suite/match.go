@@ -42,7 +42,9 @@ func (s Suite) Match(patterns []string) ([]int, error) {
 	for _, pattern := range patterns {
 		if first, isName := exact[pattern]; isName {
 			found = append(found, first)
-		} else if found = append(found, globbed[pattern]...); globbed[pattern] == nil {
+		} else if globbed[pattern] != nil {
+			found = append(found, globbed[pattern]...)
+		} else {
 			return nil, fmt.Errorf("%q names no test; give a test's name as the reports show it, or a glob", pattern)
 		}
 	}

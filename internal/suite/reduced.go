@@ -43,7 +43,8 @@ func (s Suite) Pick(indexes []int) ([]Test, error) {
 		for _, place := range places[index] {
 			picked[place] = test
 		}
-		if delete(places, index); len(places) == 0 {
+		delete(places, index)
+		if len(places) == 0 {
 			return picked, nil
 		}
 		index++

@@ -67,7 +67,8 @@ func resolveLinks(path string) string {
 		return resolved
 	}
 	dir, name := filepath.Split(path)
-	if dir = strings.TrimRight(dir, "/"); dir == "" {
+	dir = strings.TrimRight(dir, "/")
+	if dir == "" {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(resolveLinks(dir), name)

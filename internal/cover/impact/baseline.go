@@ -73,7 +73,7 @@ func Describe(ctx context.Context, program *build.Program) (*Baseline, error) {
 	sources, functions := newSourceFinder(program), 0
 	for _, o := range program.Objects {
 		notes, numbers, err := sources.read(o)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return nil, err
 		}
 		object := Object{First: functions}

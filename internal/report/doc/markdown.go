@@ -97,7 +97,8 @@ func codeCell(s string) string {
 func fenceFor(s, least string) string {
 	longest, run := 0, 0
 	for _, r := range s {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		longest = max(longest, run)

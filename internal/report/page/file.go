@@ -66,7 +66,8 @@ func (s Source) fit(f file, room int) (encoded []byte, whole bool, err error) {
 		if upTo < end {
 			data.CutAfter = upTo
 		}
-		if encoded, err = json.Marshal(data); err != nil || len(encoded) <= room {
+		encoded, err = json.Marshal(data)
+		if err != nil || len(encoded) <= room {
 			return encoded, upTo == end, err
 		}
 	}

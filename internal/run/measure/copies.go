@@ -116,7 +116,7 @@ func copyFolder(from, to string, entered []string) error {
 		}
 	}
 	entries, err := os.ReadDir(from)
-	if err = cmp.Or(err, os.MkdirAll(to, fs.ModePerm)); err != nil {
+	if err := cmp.Or(err, os.MkdirAll(to, fs.ModePerm)); err != nil {
 		return err
 	}
 	for _, entry := range entries {

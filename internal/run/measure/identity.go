@@ -74,7 +74,7 @@ func (id *identifier) keys(ctx context.Context, scope string, s suite.Suite) ([]
 
 	keys, seen := make([]chunk.Key, 0, s.Len), make(map[chunk.Key]uint32, s.Len)
 	for t, err := range s.Tests {
-		if err = errors.Join(err, ctx.Err()); err != nil {
+		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
 		id.content = id.content[:common]

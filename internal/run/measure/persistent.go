@@ -194,7 +194,7 @@ func (e *persistent) readResults(tasks, repeat int, log []byte) ([]Observation, 
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
-	if err = errors.Join(err, os.Remove(e.resultsPath())); err != nil {
+	if err := errors.Join(err, os.Remove(e.resultsPath())); err != nil {
 		return nil, err
 	}
 	const headSize = 16

@@ -45,7 +45,8 @@ func TestOnlyNewTestsRun(t *testing.T) {
 		"aborts":  func(j *Job) { j.Settings.MeasureAborts = true },
 	} {
 		other := job
-		if change(&other); missing(t, other) != 5 {
+		change(&other)
+		if missing(t, other) != 5 {
 			t.Errorf("results were reused after a change of %s", name)
 		}
 	}
@@ -65,7 +66,8 @@ func TestAChangedFileRunsItsTestsAgain(t *testing.T) {
 		t.Errorf("inputs are %q, want %q", got, names)
 	}
 	for i, name := range names {
-		if testenv.Write(t, name, "new"); missing(t, job) != i+1 {
+		testenv.Write(t, name, "new")
+		if missing(t, job) != i+1 {
 			t.Errorf("a change of %s went unnoticed", name)
 		}
 	}
@@ -113,7 +115,8 @@ func TestForgetAndPrune(t *testing.T) {
 	check(t, s.Refresh())
 	check(t, s.Run(t.Context(), Shard{}))
 	after, _ := measure(t, job)
-	if wantRuns(t, after, byHand(t, p, "./prog claim once")); after[0].agrees(before[0]) {
+	wantRuns(t, after, byHand(t, p, "./prog claim once"))
+	if after[0].agrees(before[0]) {
 		t.Error("the forgotten result came back")
 	}
 	check(t, s.Prune())

@@ -64,7 +64,8 @@ func claim(dir string) (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err = unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
+	err = unix.Flock(int(lock.Fd()), unix.LOCK_EX|unix.LOCK_NB)
+	if err == nil {
 		_, err = os.Stat(dir)
 	}
 	if err != nil {

@@ -72,7 +72,8 @@ func Run(ctx context.Context, a Array) error {
 			j.cancel(ctx)
 			return err
 		}
-		if shards, err = a.Unfinished(); err != nil || len(shards) == 0 {
+		shards, err = a.Unfinished()
+		if err != nil || len(shards) == 0 {
 			return err
 		}
 		if attempt == attempts {

@@ -97,7 +97,8 @@ func missedBranches(t *testing.T, dir string, tests []string) (missed []string) 
 				if filepath.IsAbs(file.File) || branch.Throw || isStaticSetup(dir, file.File, line.Number) {
 					continue
 				}
-				if branches++; branch.Count == 0 {
+				branches++
+				if branch.Count == 0 {
 					missed = append(missed, fmt.Sprintf("line %d branch %d", line.Number, i))
 				}
 			}

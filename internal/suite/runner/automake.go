@@ -94,8 +94,8 @@ func (l *lister) automakeFolder(ctx context.Context, top, dir string, env []stri
 	m.subdirs, m.tests, m.logs = strings.Fields(fields[2]), strings.Fields(fields[3]), strings.Fields(fields[4])
 
 	var tests []suite.Test
-	for _, subdir := range m.subdirs {
-		if subdir = filepath.Join(dir, subdir); subdir != dir && pathname.IsFile(filepath.Join(subdir, "Makefile")) {
+	for _, name := range m.subdirs {
+		if subdir := filepath.Join(dir, name); subdir != dir && pathname.IsFile(filepath.Join(subdir, "Makefile")) {
 			below, err := l.automakeFolder(ctx, top, subdir, m.env)
 			if err != nil {
 				return nil, err

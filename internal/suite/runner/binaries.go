@@ -122,7 +122,8 @@ func (f library) writePick(p Pick) ([]string, error) {
 				return nil, err
 			}
 		}
-		if binary = pathname.Short(p.Program.Root, binary); !filepath.IsAbs(binary) {
+		binary = pathname.Short(p.Program.Root, binary)
+		if !filepath.IsAbs(binary) {
 			binary = "./" + binary
 		}
 		commands = append(commands, text.ShellWords(binary)+" "+f.args(p.path(name), own))

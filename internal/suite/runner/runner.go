@@ -142,7 +142,8 @@ type Query struct {
 
 // List returns the cases that the framework would run, without the disabled and hidden ones.
 func (r *Runner) List(ctx context.Context, q Query) ([]suite.Test, error) {
-	if q.Dir = pathname.Abs(q.Program.Root, q.Dir); !pathname.IsDir(q.Dir) {
+	q.Dir = pathname.Abs(q.Program.Root, q.Dir)
+	if !pathname.IsDir(q.Dir) {
 		return nil, cause.Errorf(ErrNoDir, "there is no folder %s", q.Dir)
 	}
 	scratch, err := os.MkdirTemp("", "covpipe-list-")
