@@ -77,7 +77,7 @@ func (r *Report) describeSole(test int) string {
 		return "nothing"
 	}
 	places := slices.Compact(lists.Map(goals, func(goal uint32) string {
-		s := r.spotOf(goal)
+		s := r.locationOf(goal)
 		return cmp.Or(s.where, s.what)
 	}))
 	more := ""

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"slices"
 
 	"covpipe/internal/setcover"
 )
@@ -14,8 +15,8 @@ type goalStats struct {
 	covered, kept int
 	// distinct holds the first test of each distinct row.
 	distinct []int
-	// sequel holds the gains of the tests that would best follow the pick, until nothing is lost.
-	sequel []int
+	// missingTests is how many more tests a greedy search needs to cover what the pick loses.
+	missingTests int
 }
 
 func countGoals(ctx context.Context, m *setcover.Matrix, chosen []int) (*goalStats, error) {
@@ -45,11 +46,11 @@ func countGoals(ctx context.Context, m *setcover.Matrix, chosen []int) (*goalSta
 		}
 	}
 	c.covered, c.kept = nonZero(c.fullTests), nonZero(c.keptTests)
-	return c, c.findSequel(ctx, m)
+	return c, c.countMissingTests(ctx, m)
 }
 
-// findSequel covers the lost goals greedily.
-func (c *goalStats) findSequel(ctx context.Context, m *setcover.Matrix) error {
+// countMissingTests covers the lost goals greedily.
+func (c *goalStats) countMissingTests(ctx context.Context, m *setcover.Matrix) error {
 	if c.kept == c.covered {
 		return nil
 	}
@@ -60,16 +61,10 @@ func (c *goalStats) findSequel(ctx context.Context, m *setcover.Matrix) error {
 			return err
 		}
 		row = m.Row(test, row[:0])
-		lost := row[:0]
-		for _, goal := range row {
-			if c.keptTests[goal] == 0 {
-				lost = append(lost, goal)
-			}
-		}
-		rest.Add(lost)
+		rest.Add(slices.DeleteFunc(row, func(goal uint32) bool { return c.keptTests[goal] > 0 }))
 	}
 	pick, err := setcover.Greedy(ctx, setcover.Problem{Matrix: rest.Matrix()})
-	c.sequel = pick.Gains
+	c.missingTests = len(pick.Gains)
 	return err
 }
 

@@ -87,7 +87,7 @@ func (r *Report) sideLossVerdicts() []doc.Verdict {
 		return nil
 	}
 	named := lists.Map(losses, func(l loss) string {
-		return some(l.goals, func(goal uint32) string { return r.spotAt(l.Locate(goal)).String() })
+		return some(l.goals, func(goal uint32) string { return r.locationAt(l.Locate(goal)).String() })
 	})
 	return []doc.Verdict{caution(countLosses(losses)+" lost", strings.Join(named, "; ")+". "+r.in.Advice.SideLosses)}
 }
@@ -105,7 +105,7 @@ func (r *Report) sideLossSections(most int) []doc.Section {
 func (r *Report) placeTable(locate func(uint32) goalset.Goal, goals []uint32, most int) doc.Table {
 	columns := []doc.Column{{Title: "Where", Kind: doc.Place}, {Title: "What", Kind: doc.Code}, {Title: "Code", Kind: doc.Code}}
 	return list(goals, most, columns, func(goal uint32) []string {
-		s := r.spotAt(locate(goal))
+		s := r.locationAt(locate(goal))
 		return []string{s.where, s.what, s.code}
 	})
 }

@@ -87,7 +87,7 @@ func (r *Report) pageTests() []page.Test {
 			}
 			test.SoleCount++
 			if test.SoleCount <= min(soleGoals, allSoleGoals/min(len(s.Tests), pageTests)) {
-				at := r.spotOf(goal)
+				at := r.locationOf(goal)
 				test.Sole = append(test.Sole, page.Goal{Where: at.where, What: cmp.Or(at.what, at.code), Branch: r.branchOf(goal)})
 			}
 		}

@@ -12,20 +12,20 @@ import (
 
 const snippetWidth = 60
 
-// spot is a goal as a reader finds it. Where a goal has no place in the source, it has only what.
-type spot struct {
+// location is a goal as a reader finds it. Where a goal has no place in the source, it has only what.
+type location struct {
 	where, what, code string
 }
 
-func (s spot) String() string { return strings.TrimSpace(s.where + " " + s.what) }
+func (s location) String() string { return strings.TrimSpace(s.where + " " + s.what) }
 
-func (r *Report) spotOf(goal uint32) spot { return r.spotAt(r.in.Goals.Locate(goal)) }
+func (r *Report) locationOf(goal uint32) location { return r.locationAt(r.in.Goals.Locate(goal)) }
 
-func (r *Report) spotAt(at goalset.Goal) spot {
+func (r *Report) locationAt(at goalset.Goal) location {
 	if at.File == nil {
-		return spot{what: clipName(at.What)}
+		return location{what: clipName(at.What)}
 	}
-	s := spot{where: place(at.File, at.Line), code: r.snippet(at.File, at.Line)}
+	s := location{where: place(at.File, at.Line), code: r.snippet(at.File, at.Line)}
 	// The place says all that there is to say of a line.
 	if at.What != string(goalset.Line) {
 		s.what = doc.Symbol(at.What, nameWidth) + at.Detail
@@ -35,7 +35,7 @@ func (r *Report) spotAt(at goalset.Goal) spot {
 
 func (r *Report) branchOf(goal uint32) *uint32 { return r.in.Goals.Locate(goal).Branch }
 
-func (r *Report) describeGoal(goal uint32) string { return r.spotOf(goal).String() }
+func (r *Report) describeGoal(goal uint32) string { return r.locationOf(goal).String() }
 
 func place(file *coverage.File, line int) string {
 	return fmt.Sprintf("%s:%d", doc.Path(file.Path), line)

@@ -78,8 +78,8 @@ type Report struct {
 	goals *goalStats
 	code  *codeStats
 	tests *namedTests
-	// reaches holds the best coverage that is known for each number of tests.
-	reaches []reach
+	// bestBySize holds the best coverage that is known for each number of tests.
+	bestBySize []bestCoverage
 	// These scores are nil without faulty versions, and without mutants.
 	score   *faults.Score
 	mutants *mutant.Score
@@ -99,7 +99,7 @@ func New(ctx context.Context, in Input) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.reaches, err = r.findReaches(ctx)
+	r.bestBySize, err = r.findBestCoverage(ctx)
 	if err != nil {
 		return nil, err
 	}

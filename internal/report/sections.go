@@ -89,7 +89,7 @@ func withCommands(s doc.Section, commands ...string) doc.Section {
 // lostSections list the goals that the pick lacks and, for a pick that was given, the tests that would bring them back.
 func (r *Report) lostSections(most int) []doc.Section {
 	lost, additions := r.goals.lost(), r.in.Selection.Additions
-	more, note := len(r.goals.sequel), "These are the fewest that keep every goal. "
+	more, note := r.goals.missingTests, "These are the fewest that keep every goal. "
 	if len(additions.Tests) > 0 {
 		more = len(additions.Tests)
 	}

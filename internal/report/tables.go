@@ -75,7 +75,7 @@ func (r *Report) goalTable(goals []uint32, testCounts []int, most int) doc.Table
 		{Title: "What", Kind: doc.Code}, {Title: "Code", Kind: doc.Code},
 	}
 	table := list(goals, most, columns, func(goal uint32) []string {
-		s, tests := r.spotOf(goal), ""
+		s, tests := r.locationOf(goal), ""
 		if testCounts != nil {
 			tests = comma(testCounts[goal])
 		}

@@ -41,8 +41,7 @@ func (r *Report) verdicts() []doc.Verdict {
 	if shortfall := r.Shortfall(); shortfall != "" {
 		verdicts = append(verdicts, bad("Below fail-under", shortfall+"."))
 	}
-	verdicts = append(append(verdicts, r.optimality()), r.sideLossVerdicts()...)
-	verdicts = append(verdicts, r.mutantVerdicts()...)
+	verdicts = slices.Concat(verdicts, []doc.Verdict{r.optimality()}, r.sideLossVerdicts(), r.mutantVerdicts())
 	if r.score != nil {
 		verdicts = append(verdicts, r.faultVerdict())
 	}
@@ -161,7 +160,7 @@ func (r *Report) faultVerdict() doc.Verdict {
 	return caution(text.Count(len(s.Lost), "fault")+" lost", "only the full suite finds "+names+". "+apfd)
 }
 
-func (r *Report) unmeasuredFate() string {
+func (r *Report) unmeasuredNote() string {
 	switch r.chosenUnmeasured() {
 	case r.tests.unmeasuredCount():
 		return "What they cover is unknown; the pick holds them."
@@ -180,7 +179,7 @@ func (r *Report) cautions() []doc.Verdict {
 		}
 	}
 	reasons := lists.Map(r.tests.unmeasured, func(g *reasonGroup) string { return clipName(g.reason) + " (" + comma(len(g.tests)) + ")" })
-	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". "+r.unmeasuredFate())
+	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". "+r.unmeasuredNote())
 	if len(cautions) > 0 {
 		cautions[0].Link = "See the commands that reproduce them."
 	}
