@@ -1,3 +1,0 @@
-package main
-
-import _ "covpipe/internal/cc/syntax"
