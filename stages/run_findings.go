@@ -86,6 +86,11 @@ func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite) (err 
 		warning.Addf(c, "a child process outlived %s and was killed, so its coverage is lost: %s; make the test wait for its children",
 			text.Count(len(f.Outlived), "test"), names(f.Outlived...))
 	}
+	if len(f.Bypass) > 0 {
+		warning.Addf(c, "%s ran %s, which has no counters, in place of the instrumented program of that name: %s; "+
+			"start the program by its bare name, since it is on PATH, or build it in that place with instrument.build",
+			text.Count(len(f.Bypass), "test"), text.Printable(f.Bypass[0].Path), names(f.Bypass...))
+	}
 	if len(f.Killed) > 0 {
 		warning.Addf(c, "an instrumented process died of a signal in %s, so its coverage is lost: %s; "+
 			"if the test stops it on purpose, have it catch the signal and exit, and else keep the test with optimal-reduce.keep",

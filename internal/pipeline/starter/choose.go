@@ -70,6 +70,9 @@ func (d *draft) chooseForLooseSources() error {
 			"name the program's sources, as in `covpipe init p.cpp`")
 	case len(programs) > 1:
 		return fmt.Errorf("there are several programs here (%s); name the sources of one, as in `covpipe init p.cpp`", some(programs))
+	case d.scriptsGivePathOf(programs[0]):
+		d.compileInPlace(programs[0], library)
+		d.useScripts()
 	default:
 		compile(programs...)
 		if !d.useScripts() && !d.useInputFiles() {

@@ -114,6 +114,10 @@ func TestChoices(t *testing.T) {
 			files: files{"lib.cc": "", "main.cc": program, "cases.cc": gtestUse},
 			want:  []string{"sources: [cases.cc, lib.cc]", "link-flags: [-lgtest_main, -lgtest, -pthread]", "exclude: [cases.cc]"},
 		},
+		"scripts that give the program's path": {
+			files: files{"p.c": program, "lib.c": "", "tests/1.sh": "./p 1", "tests/2.sh": ""},
+			want:  []string{`build: "$CC -o p p.c lib.c"`, `scripts: "tests/*.sh"`},
+		},
 		"a program without tests": {
 			files: files{"p.c": program, "null.c": "", "a #1.c": ""},
 			want:  []string{"generate-inputs", `sources: [p.c, "a #1.c", null.c]`},

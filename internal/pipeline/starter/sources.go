@@ -36,19 +36,29 @@ func (d *draft) compile(patterns, files []string) {
 // compileEach builds a program from each of mains and all of library, and returns the commands that start them.
 func (d *draft) compileEach(mains, library []string) (commands []string) {
 	const folder = "covpipe-tests"
+	loop := `for t in %s; do p=%s/${t%%.*}; mkdir -p "${p%%/*}" && %s || exit; done`
+	command := d.compilerCall(`"$p" "$t"`, mains, library)
+	d.buildByCommand("a program for each test", fmt.Sprintf(loop, text.ShellWords(mains...), folder, command))
+	for _, main := range mains {
+		commands = append(commands, text.ShellWords(path.Join(folder, strings.TrimSuffix(main, path.Ext(main)))))
+	}
+	return commands
+}
+
+// compileInPlace builds a program in the project's top folder, where scripts that give its path expect it.
+func (d *draft) compileInPlace(main string, library []string) {
+	d.buildByCommand("./"+stem(main), d.compilerCall(text.ShellWords(stem(main), main), []string{main}, library))
+}
+
+// compilerCall is a shell command. In it, outputAndMain names the program and one of mains.
+func (d *draft) compilerCall(outputAndMain string, mains, library []string) string {
 	files := slices.Concat(mains, library)
 	flags, linkFlags := d.flagsFor(files)
 	compiler := "$CC"
 	if slices.ContainsFunc(files, func(file string) bool { return path.Ext(file) != ".c" }) {
 		compiler = "$CXX"
 	}
-	d.buildByCommand("a program for each test", fmt.Sprintf(
-		`for t in %s; do p=%s/${t%%.*}; mkdir -p "${p%%/*}" && %s -o "$p" "$t" %s || exit; done`,
-		text.ShellWords(mains...), folder, compiler, text.ShellWords(slices.Concat(library, flags, linkFlags)...)))
-	for _, main := range mains {
-		commands = append(commands, text.ShellWords(path.Join(folder, strings.TrimSuffix(main, path.Ext(main)))))
-	}
-	return commands
+	return strings.TrimSpace(compiler + " -o " + outputAndMain + " " + text.ShellWords(slices.Concat(library, flags, linkFlags)...))
 }
 
 // flagsFor finds the folders of headers and the libraries that some sources need.

@@ -88,6 +88,13 @@ func (d *draft) useScripts() bool {
 	return true
 }
 
+// scriptsGivePathOf reports whether the test scripts start the program of this source as ./NAME, and so not from PATH.
+func (p *project) scriptsGivePathOf(main string) bool {
+	scripts := p.largestTestSet(scriptName.MatchString).tests
+	call := regexp.MustCompile(`\./` + regexp.QuoteMeta(stem(main)) + `([\s"')]|$)`)
+	return len(scripts) > 1 && slices.ContainsFunc(scripts, func(script string) bool { return call.MatchString(p.read(script)) })
+}
+
 func (d *draft) useInputFiles() bool {
 	set := d.largestTestSet(func(file string) bool { return !notInput.MatchString(path.Ext(file)) && !scriptName.MatchString(file) })
 	if len(set.tests) < 2 {

@@ -23,15 +23,9 @@ func (t *Tracker) scriptVariables(words []string, uses []*use) []string {
 	}
 	names := variablesIn(strings.Join(words, " "))
 	for _, u := range uses {
-		if !u.read || !t.tracks(u.path) {
-			continue
+		if u.read && t.tracks(u.path) {
+			names = append(names, once(&t.scripts, u.path, func(path string) []string { return variablesIn(readScript(path)) })...)
 		}
-		found, known := t.scripts.Load(u.path)
-		if !known {
-			found = variablesIn(readScript(u.path))
-			t.scripts.Store(u.path, found)
-		}
-		names = append(names, found.([]string)...)
 	}
 	return names
 }

@@ -12,8 +12,8 @@ import (
 // Summary gathers the traces of a whole suite.
 type Summary struct {
 	Project
-	// Changed, Uncopied, Outlived and Killed list the tests whose traces say so.
-	Changed, Uncopied, Outlived, Killed []Finding
+	// Changed, Uncopied, Outlived, Killed and Bypass list the tests whose traces say so.
+	Changed, Uncopied, Outlived, Killed, Bypass []Finding
 
 	files     map[string]*sharing
 	variables map[string]bool
@@ -94,6 +94,9 @@ func (s *Summary) Add(test int, t Trace) {
 	}
 	if t.Outlived {
 		s.Outlived = append(s.Outlived, Finding{Test: test})
+	}
+	if t.Bypass != "" {
+		s.Bypass = append(s.Bypass, Finding{test, s.Show(t.Bypass)})
 	}
 	if t.Killed {
 		s.Killed = append(s.Killed, Finding{Test: test})

@@ -23,6 +23,8 @@ type Trace struct {
 	Outlived bool `cbor:"6,keyasint,omitempty"`
 	// Killed says that an instrumented child of the test died of a signal.
 	Killed bool `cbor:"7,keyasint,omitempty"`
+	// Bypass is a program without counters that the test ran, and that has the name of an instrumented one.
+	Bypass string `cbor:"8,keyasint,omitempty"`
 }
 
 // Input is something that a test read, and the state in which it found it.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"covpipe/internal/cause"
+	"covpipe/internal/cc/objfile"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/watch"
@@ -58,7 +59,8 @@ type Tracker struct {
 	named  map[string]*Named
 	states map[Input]string // by kind and name
 
-	scripts sync.Map // the variables that each file names, by its path
+	// By a file's path, scripts holds the variables that it names, and bypasses whether it is a program without counters.
+	scripts, bypasses sync.Map
 }
 
 // NewTracker takes over the map of named files, whose digests were taken after began.
@@ -123,6 +125,9 @@ func (t *Tracker) Trace(test Test) (trace Trace, err error) {
 		if u.written && !u.read {
 			outputs = append(outputs, u.path)
 		}
+		if u.read && t.builds(filepath.Base(u.path)) && once(&t.bypasses, u.path, lacksCounters) {
+			trace.Bypass = t.portable(u.path)
+		}
 		err = cmp.Or(err, t.checkUse(&test, u))
 		t.addUse(&trace, &test, u)
 	}
@@ -134,6 +139,25 @@ func (t *Tracker) Trace(test Test) (trace Trace, err error) {
 	// The order in which a test's processes ran is chance.
 	slices.SortFunc(trace.Inputs, func(a, b Input) int { return strings.Compare(a.Name, b.Name) })
 	return trace, err
+}
+
+func lacksCounters(path string) bool {
+	if !objfile.IsProgram(path) {
+		return false
+	}
+	image, err := objfile.ReadImage(path)
+	return err == nil && len(image.Counters) == 0
+}
+
+// once looks at a file only if no other test has led to it yet.
+func once[T any](known *sync.Map, path string, look func(path string) T) T {
+	stored, _ := known.Load(path)
+	found, ok := stored.(T)
+	if !ok {
+		found = look(path)
+		known.Store(path, found)
+	}
+	return found
 }
 
 func (t *Tracker) addUse(trace *Trace, test *Test, u *use) {
