@@ -47,7 +47,7 @@ type Job struct {
 	Ignore []string
 	// Gcov overrides the search for the compiler's gcov.
 	Gcov string
-	// Force compiles every source of a Recipe. Other builders leave that choice to their build tool.
+	// Force makes anew what covpipe itself has cached. A project's build tool still chooses what to compile.
 	Force bool
 	// Jobs is how many compilers run at once; zero means one for each core.
 	Jobs int
@@ -119,14 +119,34 @@ func explain(failure error, output []byte) error {
 	return failure
 }
 
+// tools are what belongs to a compiler. Asking for them takes four processes, so the cache keeps the answer.
+type tools struct {
+	Gcov       toolchain.Gcov
+	SystemDirs []string
+	// Key identifies the question, and the files of the compiler and of its gcov.
+	Key string
+}
+
 // newProgram finds the tools that belong to a compiler.
-func (j Job) newProgram(ctx context.Context, compiler toolchain.Compiler, support wrapper.Support) (*Program, error) {
-	gcov, err := toolchain.FindGcov(ctx, compiler, j.Gcov, j.Root)
-	if err != nil {
-		return nil, err
+func (j Job) newProgram(ctx context.Context, compiler toolchain.Compiler, support wrapper.Support) (p *Program, err error) {
+	key := func(gcov toolchain.Gcov) string {
+		return fmt.Sprint(j.Root, j.Gcov, os.Getenv("PATH"), record.Env(), compiler,
+			record.Modified(compiler.Command[0]).UTC(), record.Modified(gcov.Command[0]).UTC())
 	}
-	systemDirs, err := compiler.SystemDirs(ctx)
-	return &Program{Root: j.Root, Compiler: compiler, Gcov: gcov, SystemDirs: append(systemDirs, string(support))}, err
+	path := filepath.Join(j.Cache, "tools")
+	t := record.Load[tools](path)
+	if t == nil || j.Force || len(t.Gcov.Command) == 0 || t.Key != key(t.Gcov) {
+		t = &tools{}
+		if t.Gcov, err = toolchain.FindGcov(ctx, compiler, j.Gcov, j.Root); err != nil {
+			return nil, err
+		}
+		if t.SystemDirs, err = compiler.SystemDirs(ctx); err != nil {
+			return nil, err
+		}
+		t.Key = key(t.Gcov)
+		err = record.Save(path, t)
+	}
+	return &Program{Root: j.Root, Compiler: compiler, Gcov: t.Gcov, SystemDirs: append(t.SystemDirs, string(support))}, err
 }
 
 var oddCharacters = regexp.MustCompile(`[^\w-]+`)

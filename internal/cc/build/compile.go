@@ -14,6 +14,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
@@ -95,6 +97,37 @@ func (b *sourceBuild) compile(ctx context.Context, u record.Unit) (*record.Compi
 }
 
 func (b *sourceBuild) holds(file, content string) bool { return b.digests.Of(file) == content }
+
+// A lastLink is the program that the last link made.
+type lastLink struct {
+	Key, Digest string
+	Program     []byte
+}
+
+// linkChanged reuses the last program if its objects are the same. If the user's flags
+// bring in a library or a file, only the linker knows what it reads, so it always runs.
+func (b *sourceBuild) linkChanged(ctx context.Context, link record.Link) error {
+	parts := slices.Concat(link.Compiler, link.Flags, link.Env, []string{b.program.Compiler.Identity()})
+	for _, u := range b.units {
+		parts = append(parts, u.Digest)
+	}
+	readsMore := b.has(flags.LinkerInput) || slices.ContainsFunc(userFlags(slices.Concat(b.Flags, b.LinkFlags)), func(o flags.Option) bool {
+		return o[0] != "-lm" && (o.Is("@", "-specs", "--specs") || !o.Suits(flags.C) && !o.Suits(flags.CXX))
+	})
+	key, path := record.Digest(parts...), filepath.Join(b.Cache, "last-link")
+	last := record.Load[lastLink](path)
+	if last != nil && last.Key == key && last.Digest == record.DigestBytes(last.Program) && !readsMore && !b.Force {
+		return objfile.WriteExecutable(link.Output, last.Program)
+	}
+	if err := b.invoke(ctx, "linking", slices.Concat(link.Flags, []string{"-o", link.Output})); err != nil {
+		return err
+	}
+	if err := objfile.ProtectCounters(link.Output); err != nil || readsMore {
+		return err
+	}
+	program, err := os.ReadFile(link.Output)
+	return cmp.Or(err, record.Save(path, lastLink{key, record.DigestBytes(program), program}))
+}
 
 // invoke runs the compiler. If it fails, the error quotes the start of its output, where the first error is.
 func (b *sourceBuild) invoke(ctx context.Context, step string, args []string) error {

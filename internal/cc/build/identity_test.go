@@ -90,6 +90,21 @@ func TestSourcesCompileOnlyWhatChanged(t *testing.T) {
 	}
 }
 
+func TestAnUnchangedRecipeIsNotLinkedAgain(t *testing.T) {
+	t.Parallel()
+	job := newJob(t, files{"cc": "#!/bin/sh\necho \"$*\" >>\"${0%/*}/log\"\nexec gcc \"$@\"\n", "p.c": emptyMain})
+	check(t, os.Chmod(job.Root+"/cc", 0o755))
+	recipe := Recipe{Sources: []string{"p.c"}, Settings: Settings{Compiler: "./cc"}}
+	mustBuild(t, job, recipe)
+	edit(t, job, "log", "")
+	wantCount(t, annotate(t, mustBuild(t, job, recipe).Program), "int main", "1")
+	if calls := content(t, job.Root+"/log"); calls != "-v\n" {
+		t.Errorf("the compiler was called with %q", calls)
+	}
+	edit(t, job, "p.c", "#include <stdio.h>\nint main(void) { return putchar('x') < 0; }\n")
+	wantOutput(t, "x", mustBuild(t, job, recipe).Program.Binaries[0])
+}
+
 func TestABuildMayRemoveAndRewriteWhatItGenerates(t *testing.T) {
 	t.Parallel()
 	job := makeJob(t, files{

@@ -207,10 +207,7 @@ func (b *sourceBuild) link(ctx context.Context, link record.Link) error {
 	link.Output = filepath.Join(b.Dir, "bin", cmp.Or(stem(cmp.Or(main, fuzzTarget, b.units[0].Source)), "a.out"))
 	b.program.Binaries, b.program.Links = []string{link.Output}, []record.Link{link}
 	err := os.MkdirAll(filepath.Dir(link.Output), 0o777)
-	if err := cmp.Or(err, b.invoke(ctx, "linking", slices.Concat(link.Flags, []string{"-o", link.Output}))); err != nil {
-		return err
-	}
-	if err := objfile.ProtectCounters(link.Output); err != nil {
+	if err := cmp.Or(err, b.linkChanged(ctx, link)); err != nil {
 		return err
 	}
 	b.image, err = objfile.ReadImage(link.Output)

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"covpipe/internal/pathname"
 )
@@ -87,9 +86,7 @@ func ProtectCounters(path string) error {
 	if bytes.Equal(protected, data) {
 		return nil
 	}
-	syscall.ForkLock.RLock() // A child that inherited the open file would make it "busy" for exec.
-	defer syscall.ForkLock.RUnlock()
-	return os.WriteFile(path, protected, 0o777)
+	return WriteExecutable(path, protected)
 }
 
 // counterPaths finds the strings that are absolute paths of .gcda files.

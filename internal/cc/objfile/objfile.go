@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"syscall"
 )
 
 // Linkage is what an object, a program or a shared library offers and needs.
@@ -42,4 +43,12 @@ func IsLibraryName(path string) bool { return libraryName.MatchString(path) }
 func IsProgram(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && isExecutable(path)
+}
+
+// WriteExecutable writes a program or a script. No child may start meanwhile:
+// one that inherited the open file would make it "busy" for exec.
+func WriteExecutable(path string, content []byte) error {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	return os.WriteFile(path, content, 0o777)
 }

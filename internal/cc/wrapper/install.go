@@ -14,10 +14,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/text"
@@ -73,14 +73,11 @@ func Install(o Settings) (*Set, error) {
 		return nil, err
 	}
 	settings := filepath.Join(s.Dir, ".settings")
-	// A child that inherited an open script would make it "busy" for exec.
-	syscall.ForkLock.RLock()
-	defer syscall.ForkLock.RUnlock()
 	for _, name := range append(slices.Collect(maps.Keys(s.Commands)), launcher) {
 		path := filepath.Join(s.Dir, name)
 		script := fmt.Sprintf("#!/bin/sh\n%s=%s exec %s \"$@\"\n", variable, text.ShellWords(settings), text.ShellWords(self, name))
 		// Some Makefiles make every object depend on the compiler.
-		if err := errors.Join(os.WriteFile(path, []byte(script), 0o777), backdate(path)); err != nil {
+		if err := errors.Join(objfile.WriteExecutable(path, []byte(script)), backdate(path)); err != nil {
 			return nil, err
 		}
 	}
