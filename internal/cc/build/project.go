@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
@@ -62,6 +63,9 @@ func startProject(ctx context.Context, job Job, system System, s Settings, cc, c
 	return &projectBuild{Job: job, system: system, wrappers: wrappers}, err
 }
 
+// missingInLibrary matches a failure that the wrappers cannot mend, since the library is linked already.
+var missingInLibrary = regexp.MustCompile(`\.so[\d.]*: undefined reference`)
+
 // run calls a build tool, with the wrappers in place. If it fails, the error quotes the end of its output.
 func (b *projectBuild) run(ctx context.Context, what string, words ...string) error {
 	// Programs that the build itself runs must leave no counters in the project.
@@ -78,7 +82,11 @@ func (b *projectBuild) run(ctx context.Context, what string, words ...string) er
 	log := &buildLog{progress: b.Progress}
 	err = subprocess.Command{Words: words, Dir: b.Root, Env: subprocess.Environ(env...), Stdout: log, Stderr: log}.Run(ctx)
 	if _, failed := errors.AsType[*exec.ExitError](err); failed {
-		return explain(fmt.Errorf("%s failed (%w)%s", what, err, strings.TrimRight(":\n"+log.tail(), ":\n")), log.last)
+		err = fmt.Errorf("%s failed (%w)%s", what, err, strings.TrimRight(":\n"+log.tail(), ":\n"))
+		if missingInLibrary.Match(log.last) {
+			return cause.Errorf(ErrFlags, "%w\nIf the project links without covpipe, that library may need optimisation, such as -O1", err)
+		}
+		return explain(err, log.last)
 	}
 	return err
 }

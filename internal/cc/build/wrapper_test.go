@@ -23,9 +23,11 @@ func TestWhatBuildsPlainlyBuildsWithCounters(t *testing.T) {
 			"a larger frame": {
 				"int main(void) { char a[900]; a[1] = 0; return a[1]; }\n", "cc -O2 -Werror -Wframe-larger-than=200 p.c", false,
 			},
-			"demands optimisation":    {"#ifndef __OPTIMIZE__\n#error slow\n#endif\n" + emptyMain, "cc -O2 -c p.c && cc p.o", true},
-			"C99 inline, in one step": {inline, "cc -O2 p.c", true},
-			"C99 inline, in two":      {inline, "cc -O2 -c p.c && cc p.o", true},
+			"demands optimisation":      {"#ifndef __OPTIMIZE__\n#error slow\n#endif\n" + emptyMain, "cc -O2 -c p.c && cc p.o", true},
+			"C99 inline, in one step":   {inline, "cc -O2 p.c", true},
+			"C99 inline, in two":        {inline, "cc -O2 -c p.c && cc p.o", true},
+			"C99 inline, in a library":  {inline, "cc -O2 -c p.c && ar rc libp.a p.o && cc -L. -lp", true},
+			"C99 inline, in a thin one": {inline, "cc -O2 -c p.c && ar rcT libp.a p.o && cc libp.a", true},
 			"an expected error": {
 				emptyMain, "echo 'int f(void) { return g(); }' >t.c; ! cc -O2 -Werror=implicit-function-declaration -c t.c && cc p.c", false,
 			},

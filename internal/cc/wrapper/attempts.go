@@ -6,10 +6,13 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"covpipe/internal/cc/flags"
+	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
 )
@@ -106,29 +109,68 @@ func (c *call) passesPlainly() bool {
 	})
 }
 
-// blamedUnits lists the objects of a link that miss a symbol, and that the build wanted optimised.
-func (c *call) blamedUnits(complaints []byte) (units []*record.Compiled) {
-	for _, o := range c.Options.Without("-") {
-		u := c.Records.Compiled(pathname.Abs(c.dir, o[0]))
-		if u != nil && !u.Optimised && missingSymbol.Match(complaints) && bytes.Contains(complaints, []byte(o[0])) &&
-			len(flags.Parse(u.Flags...).Only("-O").Without("-O0")) > 0 {
-			units = append(units, u)
+// A blamedUnit is an object that misses a symbol. archive is the static library that holds it, if one does.
+type blamedUnit struct {
+	*record.Compiled
+	archive string
+}
+
+// blamedMember matches the way that linkers name an object in a static library.
+var blamedMember = regexp.MustCompile(`(\S+\.a)\(([^)]+)\)`)
+
+// blamedUnits lists the objects that a failed link complains of, and that the build wanted optimised.
+func (c *call) blamedUnits(complaints []byte) (blamed []blamedUnit) {
+	if !missingSymbol.Match(complaints) {
+		return nil
+	}
+	units, _ := c.Records.All()
+	for _, u := range units {
+		if u.Optimised || u.Digest == "" || len(flags.Parse(u.Flags...).Only("-O").Without("-O0")) == 0 {
+			continue
+		}
+		if bytes.Contains(complaints, []byte(pathname.Rel(c.dir, u.Object)+":")) || bytes.Contains(complaints, []byte(u.Object+":")) {
+			blamed = append(blamed, blamedUnit{u, ""})
+		} else if archive := c.blamedArchive(complaints, u); archive != "" {
+			blamed = append(blamed, blamedUnit{u, archive})
 		}
 	}
-	return units
+	return blamed
+}
+
+// blamedArchive finds the static library in which the linker names a unit's object.
+func (c *call) blamedArchive(complaints []byte, u *record.Compiled) string {
+	for _, match := range blamedMember.FindAllSubmatch(complaints, -1) {
+		archive, name := pathname.Abs(c.dir, string(match[1])), filepath.Base(u.Object)
+		if filepath.Base(string(match[2])) != name {
+			continue
+		}
+		// Members are replaced by name, so there must be only one of this name.
+		listing, _ := exec.Command("ar", "t", archive).Output()
+		namesakes := slices.DeleteFunc(strings.Split(string(listing), "\n"), func(line string) bool { return line != name })
+		members, _, err := objfile.ReadMembers(archive)
+		isUnit := func(member []byte) bool { return record.DigestBytes(member) == u.Digest }
+		if err == nil && len(namesakes) == 1 && slices.ContainsFunc(members, isUnit) {
+			return archive
+		}
+	}
+	return ""
 }
 
 // recompile makes the objects of units again, with the build's own optimisation or as they were recorded.
-func (c *call) recompile(units []*record.Compiled, optimise bool) error {
-	for _, recorded := range units {
-		u := *recorded
+func (c *call) recompile(units []blamedUnit, optimise bool) error {
+	for _, blamed := range units {
+		u := *blamed.Compiled
 		if optimise {
 			u.Flags = slices.DeleteFunc(slices.Clone(u.Flags), func(word string) bool { return word == "-O0" })
 			u.Flags, u.Optimised = append(u.Flags, optimised...), true
 		}
 		cmd := exec.Command(u.Compiler[0], slices.Concat(u.Compiler[1:], u.Flags, u.Coverage, []string{"-c", u.Source, "-o", u.Object})...)
 		cmd.Dir, cmd.Env = u.Dir, slices.Concat(os.Environ(), u.Env, []string{"PWD=" + u.Dir})
-		if err := cmd.Run(); err != nil {
+		err := cmd.Run()
+		if err == nil && blamed.archive != "" {
+			err = exec.Command("ar", "rs", blamed.archive, u.Object).Run()
+		}
+		if err != nil {
 			return err
 		}
 		u.Digest, u.NotesDigest = record.DigestFile(u.Object), record.DigestFile(u.Notes)
