@@ -34,7 +34,7 @@ var scopeAdvice = advice{
 	coverage.ErrUnusedExclude: "gcov-parse.exclude: %w",
 	coverage.ErrCasesInScope:  "%w; name the code under test in gcov-parse.include, or the tests in gcov-parse.exclude",
 	coverage.ErrUnlinked:      "%w; if that is as it should be, say so in gcov-parse.exclude",
-	coverage.ErrNeverRan:      "%w; to name a program for each test use load-tests.shell, or else narrow instrument.binary or gcov-parse.exclude",
+	coverage.ErrNeverRan:      "%w; load-tests.shell can name a program for each test; or set instrument.binary or gcov-parse.exclude",
 	coverage.ErrNewCompiler:   "%w; the rerun stage checks the result against its own gcov",
 }
 

@@ -56,7 +56,8 @@ func (o *instrumentOptions) Check() []stage.Problem {
 	p.exactlyOne("sources: [p.cpp]", alternative{"sources", len(o.Sources) > 0},
 		alternative{"build", o.Build != ""}, alternative{"cmake", o.CMake != nil}, alternative{"meson", o.Meson != nil})
 	if p == nil {
-		p.addIf(len(o.Sources) > 0 && len(o.Binary) > 0, "binary", "`binary` is for `build`, `cmake` and `meson`; with `sources`, remove it")
+		p.addIf(len(o.Sources) > 0 && len(o.Binary) > 0, "binary",
+			"`binary` is for `build`, `cmake` and `meson`; with `sources`, remove it")
 	}
 	return p
 }

@@ -113,8 +113,8 @@ func explain(failure error, output []byte) error {
 		return cause.Errorf(ErrConditions, "only GCC 14 and later count conditions, and the build uses another compiler: "+
 			"install the package gcc-14 (g++-14 for C++), or gxx_linux-64 from conda-forge")
 	case missingHeader.Match(output):
-		return fmt.Errorf("%w\n%s comes with Clang's runtime: install the package libclang-rt-dev (compiler-rt outside Debian and Ubuntu), "+
-			"and covpipe lends it to any compiler", failure, wrapper.FuzzerHeader)
+		return fmt.Errorf("%w\n%s comes with Clang's runtime: install the package libclang-rt-dev "+
+			"(compiler-rt outside Debian and Ubuntu), and covpipe lends it to any compiler", failure, wrapper.FuzzerHeader)
 	}
 	return failure
 }

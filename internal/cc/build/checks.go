@@ -80,9 +80,8 @@ func (in *inspection) unmeasuredSources(image *objfile.Image) []string {
 
 func (in *inspection) isMeasured(source string) bool {
 	name, resolved := filepath.Base(source), pathname.Resolved(source)
-	return slices.ContainsFunc(in.units, func(u *record.Compiled) bool {
-		return slices.ContainsFunc(u.Files, func(file string) bool { return filepath.Base(file) == name && pathname.Resolved(file) == resolved })
-	})
+	isSource := func(file string) bool { return filepath.Base(file) == name && pathname.Resolved(file) == resolved }
+	return slices.ContainsFunc(in.units, func(u *record.Compiled) bool { return slices.ContainsFunc(u.Files, isSource) })
 }
 
 // sourceNames are the base names that the object's source may have.

@@ -64,7 +64,8 @@ func (c CMake) configure(ctx context.Context, t *tree, forget bool) (model, erro
 	words := slices.Concat([]string{"cmake", "--no-warn-unused-cli"}, c.Args, []string{"-S", t.source, "-B", t.dir})
 	// Compilers that the arguments name are behind the wrappers already. Otherwise CC and CXX lead there.
 	if cc, cxx := t.wrappers.Names(); c.variable("CMAKE_C_COMPILER")+c.variable("CMAKE_CXX_COMPILER") != "" {
-		words = append(words, "-DCMAKE_C_COMPILER="+filepath.Join(t.wrappers.Dir, cc), "-DCMAKE_CXX_COMPILER="+filepath.Join(t.wrappers.Dir, cxx))
+		words = append(words,
+			"-DCMAKE_C_COMPILER="+filepath.Join(t.wrappers.Dir, cc), "-DCMAKE_CXX_COMPILER="+filepath.Join(t.wrappers.Dir, cxx))
 	}
 	if err := t.run(ctx, "configuring with CMake", words...); err != nil {
 		return model{}, err

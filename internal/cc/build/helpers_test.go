@@ -149,18 +149,6 @@ func content(t *testing.T, path string) string {
 	return string(data)
 }
 
-func withEachFamily(t *testing.T, test func(t *testing.T, compiler string)) {
-	t.Helper()
-	t.Parallel()
-	for _, compiler := range []string{"gcc", "clang"} {
-		t.Run(compiler, func(t *testing.T) {
-			t.Parallel()
-			testenv.Tool(t, compiler)
-			test(t, compiler)
-		})
-	}
-}
-
 func buildWithWarnings(t *testing.T, job Job, b Builder) (*Program, string) {
 	t.Helper()
 	ctx, warnings := warning.Collect(t.Context())

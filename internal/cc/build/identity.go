@@ -11,58 +11,13 @@ import (
 	"covpipe/internal/pathname"
 )
 
-// linkInputs is what went into some links.
-type linkInputs struct {
-	// direct and archived are indexes of units: those named in a link, and those in its static libraries.
-	direct, archived []int
-	// prebuilt holds the digests of the other inputs, and files the paths that they came from.
-	prebuilt, files []string
-}
-
-func readLinkInputs(links []record.Link, units []record.Unit) (linkInputs, error) {
-	var in linkInputs
-	matcher, seen := record.NewMatcher(units), map[string]bool{}
-	var paths []string
-	for _, link := range links {
-		seen[pathname.Resolved(link.Output)] = true
-		paths = append(paths, link.Inputs()...)
-	}
-	for _, path := range paths {
-		if seen[pathname.Resolved(path)] {
-			continue
-		}
-		seen[pathname.Resolved(path)] = true
-		if !pathname.IsFile(path) {
-			if unit, ok := matcher.ByPath(path); ok {
-				in.direct = append(in.direct, unit)
-			}
-			continue
-		}
-		members, archive, err := objfile.ReadMembers(path)
-		if err != nil {
-			return in, err
-		}
-		for _, member := range members {
-			switch unit, ok := matcher.ByContent(member); {
-			case ok && archive:
-				in.archived = append(in.archived, unit)
-			case ok:
-				in.direct = append(in.direct, unit)
-			default:
-				in.prebuilt, in.files = append(in.prebuilt, record.DigestBytes(member)), append(in.files, path)
-			}
-		}
-	}
-	return in, nil
-}
-
 // finish completes a program with its units, and works out its identity.
 func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images []*objfile.Image) (*Result, error) {
 	anywhere := strings.NewReplacer(j.Cache, "cache", j.Dir, "result", j.Root, "root")
 	digest := func(lists ...[]string) string {
 		return record.Digest(anywhere.Replace(strings.Join(slices.Concat(lists...), "\x00")))
 	}
-	setup := append(in.prebuilt, digest([]string{p.Compiler.Identity(), p.Gcov.Version}, p.Binaries, p.Unlinked))
+	setup := append([]string{digest([]string{p.Compiler.Identity(), p.Gcov.Version}, p.Binaries, p.Unlinked)}, in.prebuilt...)
 	var contents []string
 	p.Digests = map[string]string{}
 	for _, c := range units {

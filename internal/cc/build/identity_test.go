@@ -20,7 +20,7 @@ func TestCopiesOfAProjectHaveOneIdentity(t *testing.T) {
 
 // Each step changes the project. The identity must change exactly if the program's output does.
 func TestTheIdentityFollowsWhatWasMade(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		job := makeJob(t, files{
 			"Makefile": "prog: made.c\n\t$(CC) -DN=$(shell cat n.txt) made.c -L. -lpre -o $@\nmade.c:\n\tcp main.tpl $@\n",
 			"main.tpl": `#include <stdio.h>

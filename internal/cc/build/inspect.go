@@ -85,6 +85,12 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 	}
 	result, err := b.finish(p, in.units, in.inputs, in.images)
 	result.Read = append(result.Read, in.scripts...)
+	p.Removed = map[string]string{}
+	for _, file := range p.Files() {
+		if kept := b.wrappers.Records.CopyOf(file); !pathname.IsFile(file) && pathname.IsFile(kept) {
+			p.Removed[file] = kept
+		}
+	}
 	return result, err
 }
 
@@ -193,69 +199,6 @@ func (in *inspection) guessUnit(o *foundObject) *record.Compiled {
 	return u
 }
 
-// linkOf finds the link that made a file, which the build may have moved or copied since.
-func (in *inspection) linkOf(path string) *record.Linked {
-	digest := record.DigestFile(path)
-	i := slices.IndexFunc(in.allLinks, func(l *record.Linked) bool { return l.Digest == digest })
-	// A file that was changed in place, as by strip, is still known by its path.
-	if byPath := slices.IndexFunc(in.allLinks, func(l *record.Linked) bool { return pathname.Resolved(l.Output) == path }); byPath >= 0 {
-		if i < 0 || in.allLinks[byPath].Digest == digest {
-			i = byPath
-		}
-	}
-	if i < 0 {
-		return nil
-	}
-	return in.allLinks[i]
-}
-
-// loadLinks finds the links behind the images, and the units in them that hold only data.
-// GCC leaves no trace of those in a program, but they can be out of date like any other.
-func (in *inspection) loadLinks(context.Context) (err error) {
-	var links []record.Linked
-	add := func(path string) {
-		if link := in.linkOf(path); link != nil && !slices.ContainsFunc(links, func(l record.Linked) bool { return l.Output == path }) {
-			links = append(links, *link)
-			links[len(links)-1].Output = path
-		}
-	}
-	for _, image := range in.images {
-		add(image.Path)
-	}
-	// An object may itself come from a link, with -r.
-	for i := 0; i < len(links); i++ {
-		for _, input := range links[i].Inputs() {
-			if slices.ContainsFunc(in.allLinks, func(l *record.Linked) bool { return l.Output == input }) {
-				add(pathname.Resolved(input))
-			}
-		}
-	}
-	slices.SortStableFunc(links, func(a, b record.Linked) int { return a.Time.Compare(b.Time) })
-	for _, link := range links {
-		in.links = append(in.links, link.Link)
-	}
-	var units []record.Unit
-	for _, u := range in.allUnits {
-		units = append(units, u.Unit)
-	}
-	in.inputs, err = readLinkInputs(in.links, units)
-	for _, i := range slices.Concat(in.inputs.direct, in.inputs.archived) {
-		if u := in.allUnits[i]; !slices.Contains(in.units, u) && holdsOnlyData(u.Notes) {
-			in.units = append(in.units, u)
-		}
-	}
-	slices.SortFunc(in.units, func(a, b *record.Compiled) int {
-		return cmp.Or(in.compare(a.Notes, b.Notes), in.compare(a.Object, b.Object))
-	})
-	return err
-}
-
-func holdsOnlyData(notesFile string) bool {
-	data, _ := os.ReadFile(notesFile) // ReadNotes refuses an empty file.
-	notes, err := gcov.ReadNotes(data)
-	return err == nil && notes.Counters() == 0
-}
-
 // compare orders paths in a way that does not depend on where the project or the tree is.
 func (in *inspection) compare(a, b string) int {
 	place := func(path string) string {
@@ -293,7 +236,8 @@ func (in *inspection) findCompiler(ctx context.Context) (toolchain.Compiler, err
 			return c, nil
 		}
 	}
-	return toolchain.Compiler{}, cmp.Or(ctx.Err(), cause.Errorf(toolchain.ErrCompiler, "the objects come from a compiler that was not found"))
+	notFound := cause.Errorf(toolchain.ErrCompiler, "the objects come from a compiler that was not found")
+	return toolchain.Compiler{}, cmp.Or(ctx.Err(), notFound)
 }
 
 // spell names a file in a message.

@@ -4,10 +4,12 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"covpipe/internal/testenv"
 )
 
 func TestLibrariesThatNoSearchPathLeadsTo(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		job := newJob(t, files{
 			"inner.c": "int inner(void) { return 0; }\n", "outer.c": "int inner(void);\nint outer(void) { return inner(); }\n",
 			"main.c": "int outer(void);\nint main(void) { return outer(); }\n",

@@ -74,7 +74,8 @@ func (m Meson) setUp(ctx context.Context, t *tree, forget bool, more ...string) 
 			return nil, err
 		}
 	}
-	if err := t.run(ctx, "configuring with Meson", slices.Concat([]string{"meson", "setup"}, args, []string{t.dir, t.source})...); err != nil {
+	words := slices.Concat([]string{"meson", "setup"}, args, []string{t.dir, t.source})
+	if err := t.run(ctx, "configuring with Meson", words...); err != nil {
 		return nil, err
 	}
 	err = readJSON(filepath.Join(t.dir, "meson-info", "intro-targets.json"), &targets)

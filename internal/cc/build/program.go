@@ -54,6 +54,8 @@ type Program struct {
 	Links []record.Link
 	// Digests holds the SHA-256 of each of Files, as it was compiled.
 	Digests map[string]string
+	// Removed maps each of Files that the build generated and then removed to covpipe's copy of it.
+	Removed map[string]string
 	// Setup identifies all else that decides the programs, and so stays the same when
 	// a source is edited. It is empty if some of the commands are not known.
 	Setup string

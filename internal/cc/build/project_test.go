@@ -80,7 +80,7 @@ func edit(t *testing.T, job Job, name, text string) {
 }
 
 func TestMakeIsInstrumentedAndIncremental(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		job := makeJob(t, stubborn)
 		edit(t, job, "main.gcda", "the user's")
 		edit(t, job, "value.h", "#ifdef __OPTIMIZE__\n#error optimised\n#endif\n#define VALUE 1\n")
@@ -128,8 +128,8 @@ func TestUnsoundBuildsAreRefused(t *testing.T) {
 		"changed unseen":      {script: "make CFLAGS= CC='gcc --coverage'", edit: "main.c", command: "true", want: "main.c changed"},
 		"edit while building": {command: "make; echo >>value.h; touch -t 206001010000 value.h", want: "value.h changed"},
 		"missing notes":       {built: true, script: "rm main.gcno", want: "main.gcno is missing"},
-		"truncated notes":     {built: true, script: "head -c 14 main.gcno >x; mv x main.gcno", want: "main.gcno: the notes file is truncated"},
-		"notes of another":    {built: true, script: "gcc --coverage -c main.c", command: "true", want: "main.gcno does not belong to prog"},
+		"truncated notes":     {built: true, script: "head -c 14 main.gcno >x; mv x main.gcno", want: "gcno: the notes file is truncated"},
+		"notes of another":    {built: true, script: "gcc --coverage -c main.c", command: "true", want: "does not belong to prog"},
 		"failure":             {command: "seq 100; exit 3", want: "(exit status 3):\n...\n61\n"},
 		"nothing made":        {command: "true", want: `made no "prog"`},
 		"script for program":  {command: "echo true >prog; chmod +x prog", want: "prog is not a compiled program"},
@@ -171,7 +171,7 @@ func TestNewFlagsAndCopiesNeedARebuild(t *testing.T) {
 }
 
 func TestBuildThatTheUserInstrumented(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		job := makeJob(t, stubborn)
 		shell(t, job.Root, "make CFLAGS= CC='"+compiler+" --coverage'")
 		result := mustBuild(t, job, makeProg)
@@ -181,7 +181,7 @@ func TestBuildThatTheUserInstrumented(t *testing.T) {
 }
 
 func TestSharedLibrariesAndSeveralPrograms(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		job := newJob(t, files{
 			"linked.c": "int linked(void) { return 0; }\n", "plugin.c": "int plugin(void) { return 0; }\n", "other.c": emptyMain,
 			"test_a.c": "int linked(void);\nint main(void) { return linked(); }\n", "helper.c": "int helper(void) { return 0; }\n",
@@ -203,10 +203,12 @@ $CC other.c -o other
 		for _, function := range []string{"linked", "plugin", "helper"} {
 			wantCount(t, listing, "int "+function+"(void) {", "1")
 		}
-		if got := short(job.Root, slices.Concat(both.Program.Libraries, both.Program.Binaries)); !slices.Equal(got, []string{"lib/liblinked.so", "lib/plugin.so", "test_a", "test_b"}) {
+		got := short(job.Root, slices.Concat(both.Program.Libraries, both.Program.Binaries))
+		if !slices.Equal(got, []string{"lib/liblinked.so", "lib/plugin.so", "test_a", "test_b"}) {
 			t.Errorf("the build made %q", got)
 		}
-		if one := mustBuild(t, job, Command{Script: "true", Binaries: []string{"test_a"}, Settings: Settings{Compiler: compiler}}); len(one.Program.Objects) != 2 {
+		one := mustBuild(t, job, Command{Script: "true", Binaries: []string{"test_a"}, Settings: Settings{Compiler: compiler}})
+		if len(one.Program.Objects) != 2 {
 			t.Errorf("one program has the objects %v", one.Program.Objects)
 		}
 	})
@@ -256,8 +258,10 @@ func TestWithoutNamesEveryProgramAndLibraryCounts(t *testing.T) {
 	t.Parallel()
 	job := newJob(t, files{"a.c": emptyMain, "b.c": emptyMain, "old.c": emptyMain, "ext.c": "int ext(void) { return 0; }\n"})
 	shell(t, job.Root, "gcc old.c -o old; mkdir bin")
-	p, warnings := buildWithWarnings(t, job, Command{Script: "cc a.c -o a; cc b.c -o b; mv b bin; cc -shared -fPIC ext.c -o ext.so.1.3-beta"})
-	if got := short(p.Root, slices.Concat(p.Binaries, p.Libraries)); !slices.Equal(got, []string{"a", "bin/b", "ext.so.1.3-beta"}) || len(p.Libraries) != 1 {
+	const script = "cc a.c -o a; cc b.c -o b; mv b bin; cc -shared -fPIC ext.c -o ext.so.1.3-beta"
+	p, warnings := buildWithWarnings(t, job, Command{Script: script})
+	got := short(p.Root, slices.Concat(p.Binaries, p.Libraries))
+	if !slices.Equal(got, []string{"a", "bin/b", "ext.so.1.3-beta"}) || len(p.Libraries) != 1 {
 		t.Errorf("the build made %q", got)
 	}
 	if !strings.Contains(warnings, "not measured: old;") {

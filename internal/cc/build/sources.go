@@ -174,7 +174,7 @@ func (b *sourceBuild) make(ctx context.Context, atomic bool) error {
 	for i, u := range units {
 		// The seed gives copies of the project equal stamps.
 		units[i].Coverage = append(slices.Clone(coverage), "-frandom-seed="+stem(u.Object))
-		units[i].Flags = append(u.Flags, b.support.HeaderFlags(flags.LanguageOf(u.Source)).Words()...)
+		units[i].Flags = slices.Concat(u.Flags, b.support.HeaderFlags(flags.LanguageOf(u.Source)).Words())
 	}
 	if err := b.compileChanged(ctx, folder, units); err != nil {
 		return err

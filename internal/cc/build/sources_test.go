@@ -16,7 +16,7 @@ import (
 const emptyMain = "int main(void) { return 0; }\n"
 
 func TestMixedLanguagesAndOddNames(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		const odd = "my src/it's a #1 $prog.v2.cpp"
 		project := files{
 			"north/util.c":      "int north(void) { int class = 1; return class; }\n",
@@ -59,11 +59,11 @@ int main() {
 func TestCXXDriverCompilesCAsC(t *testing.T) {
 	t.Parallel()
 	job := newJob(t, files{"p.c": "int main(void) { int new = 0; return new; }\n"})
-	wantOutput(t, "", mustBuild(t, job, Recipe{Sources: []string{"p.c"}, Settings: Settings{Compiler: testenv.Tool(t, "g++")}}).Program.Binaries[0])
+	wantOutput(t, "", mustBuild(t, job, Recipe{[]string{"p.c"}, Settings{Compiler: testenv.Tool(t, "g++")}}).Program.Binaries[0])
 }
 
 func TestThreadsCountExactly(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		// Only a header shows that there are threads, so the first guess is wrong.
 		job := newJob(t, files{"hidden.h": "#include <pthread.h>\n", "p.c": `#include "hidden.h"
 static void *work(void *p) {
@@ -77,15 +77,15 @@ int main(void) {
   for (int i = 0; i < 4; i++) pthread_join(t[i], 0);
 }
 `})
-		p := mustBuild(t, job, Recipe{Sources: []string{"p.c"}, Settings: Settings{Compiler: compiler, LinkFlags: []string{"-Wl,-lpthread"}}}).Program
+		p := mustBuild(t, job, Recipe{[]string{"p.c"}, Settings{Compiler: compiler, LinkFlags: []string{"-Wl,-lpthread"}}}).Program
 		wantCount(t, annotate(t, p), "p + 1", "2000000")
 	})
 }
 
 func TestOneThreadKeepsFastCounters(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		job := newJob(t, files{"p.cc": emptyMain})
-		l, err := objfile.ReadLinkage(mustBuild(t, job, Recipe{Sources: []string{"p.cc"}, Settings: Settings{Compiler: compiler}}).Program.Binaries[0])
+		l, err := objfile.ReadLinkage(mustBuild(t, job, Recipe{[]string{"p.cc"}, Settings{Compiler: compiler}}).Program.Binaries[0])
 		check(t, err)
 		if l.MayStartThreads() {
 			t.Errorf("a program that links %q is taken to start threads", l.Libraries)
@@ -134,10 +134,10 @@ int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
 }
 #endif
 `
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		for _, source := range []string{"fuzz.c", "fuzz.cc"} {
 			job := newJob(t, files{source: target, "long": strings.Repeat("\x00", 4096), "empty": ""})
-			p := mustBuild(t, job, Recipe{Sources: []string{source}, Settings: Settings{Compiler: compiler, Flags: []string{"-fsanitize=fuzzer"}}}).Program
+			p := mustBuild(t, job, Recipe{[]string{source}, Settings{Compiler: compiler, Flags: []string{"-fsanitize=fuzzer"}}}).Program
 			wantCount(t, annotate(t, p), "return printf", "1")
 			wantOutput(t, "ready 4096;ready 0;", p.Binaries[0], "-runs=1", job.Root+"/long", job.Root+"/empty")
 			if got := run(t, t.TempDir(), "abc", p.FuzzTargets[0]); got != "ready 3;" {

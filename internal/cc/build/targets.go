@@ -64,8 +64,8 @@ func findBinary(pattern string, folders []string, targets []target) ([]string, e
 	case len(named) > 0:
 		return named, nil
 	case len(others) > 0:
-		return nil, fmt.Errorf("%s is not a compiled program; if it is a script, name the program that it starts (libtool keeps it in .libs)",
-			pathname.Short(folders[0], others[0]))
+		return nil, fmt.Errorf("%s is not a compiled program; if it is a script, name the program that it starts "+
+			"(libtool keeps it in .libs)", pathname.Short(folders[0], others[0]))
 	case len(targets) == 0:
 		return nil, fmt.Errorf("the build made no %q in %s", pattern, folders[0])
 	}

@@ -80,7 +80,8 @@ func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, 
 	if err != nil {
 		return nil, fmt.Errorf("%s was not found; install it, or add its folder to PATH", b.system)
 	}
-	t.settings = record.Digest(fmt.Sprint(tool, record.Modified(tool).UTC(), t.dir, t.source, b.wrappers.Digest, Variables()), record.Digest(p.Args...))
+	surroundings := fmt.Sprint(tool, record.Modified(tool).UTC(), Variables())
+	t.settings = record.Digest(surroundings, t.dir, t.source, b.wrappers.Digest, record.Digest(p.Args...))
 
 	if last := record.Load[seal](sealOf(t.dir)); last != nil && last.Settings == t.settings {
 		b.mayRetry = true

@@ -40,7 +40,8 @@ func (in *inspection) checkOthers(ctx context.Context) error {
 			continue
 		}
 		name := filepath.Base(path)
-		loaded := objfile.IsLibraryName(name) && slices.ContainsFunc(openers, func(code []byte) bool { return bytes.Contains(code, []byte(name)) })
+		mentions := func(code []byte) bool { return bytes.Contains(code, []byte(name)) }
+		loaded := objfile.IsLibraryName(name) && slices.ContainsFunc(openers, mentions)
 		sources := in.unmeasuredSources(image)
 		if loaded && sources != nil && in.system == FromCommand {
 			return in.uninstrumented("the plugin " + in.spell(path) + " has no coverage counters for " + text.Some(sources, 5))

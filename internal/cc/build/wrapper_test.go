@@ -13,7 +13,7 @@ import (
 func TestWhatBuildsPlainlyBuildsWithCounters(t *testing.T) {
 	const needsOptimiser = "#if _FORTIFY_SOURCE && !defined __OPTIMIZE__\n#warning fortified builds need the optimiser\n#endif\n"
 	const inline = "inline int zero(void) { return 0; }\nint main(void) { return zero(); }\n"
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		for name, c := range map[string]struct {
 			source, script string
 			optimised      bool
@@ -29,14 +29,15 @@ func TestWhatBuildsPlainlyBuildsWithCounters(t *testing.T) {
 			"C99 inline, in a library":  {inline, "cc -O2 -c p.c && ar rc libp.a p.o && cc -L. -lp", true},
 			"C99 inline, in a thin one": {inline, "cc -O2 -c p.c && ar rcT libp.a p.o && cc libp.a", true},
 			"an expected error": {
-				emptyMain, "echo 'int f(void) { return g(); }' >t.c; ! cc -O2 -Werror=implicit-function-declaration -c t.c && cc p.c", false,
+				emptyMain, "echo 'void f(void) { g(); }' >t.c; ! cc -O2 -Werror=implicit-function-declaration -c t.c && cc p.c", false,
 			},
 			"a link that was mended": {
 				"int f(void);\nint main(void) { return f(); }\n",
 				"cc -O2 -c p.c; ! cc p.o && echo 'int f(void) { return 0; }' >f.c && cc p.o f.c", false,
 			},
 		} {
-			p, warnings := buildWithWarnings(t, newJob(t, files{"p.c": c.source}), Command{Script: c.script, Settings: Settings{Compiler: compiler}})
+			job := newJob(t, files{"p.c": c.source})
+			p, warnings := buildWithWarnings(t, job, Command{Script: c.script, Settings: Settings{Compiler: compiler}})
 			wantCount(t, annotate(t, p), "int main", "1")
 			if strings.Contains(warnings, "p.c could be built only with the project's own optimisation") != c.optimised {
 				t.Errorf("%s: got the warnings %q", name, warnings)
@@ -74,7 +75,7 @@ cp fuzz.cc conftest.cc; g++ -fsanitize=fuzzer conftest.cc -o conftest; rm confte
 }
 
 func TestAPercentSignInThePath(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, compiler string) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		settings := Settings{Compiler: compiler}
 		for _, builder := range []Builder{Recipe{[]string{"p.c"}, settings}, Command{Script: "cc -c p.c && cc p.o", Settings: settings}} {
 			job := newJob(t, files{"100%pure %q{HOME}/p.c": emptyMain})

@@ -200,9 +200,8 @@ func (l List) LinkInputs(dir string) []string {
 	linker := Parse(names...)
 	for _, folder := range slices.Concat(l, linker).Values("-L") {
 		for _, name := range slices.Concat(l, linker).Values("-l") {
-			for _, file := range []string{"lib" + name + ".so", "lib" + name + ".dylib", "lib" + name + ".a", strings.TrimPrefix(name, ":")} {
-				names = append(names, filepath.Join(folder, file))
-			}
+			stem := filepath.Join(folder, "lib"+name)
+			names = append(names, stem+".so", stem+".dylib", stem+".a", filepath.Join(folder, strings.TrimPrefix(name, ":")))
 		}
 	}
 	names = append(names, l.Values("-T")...)
@@ -210,6 +209,13 @@ func (l List) LinkInputs(dir string) []string {
 		names[i] = pathname.Abs(dir, name)
 	}
 	return names
+}
+
+// ForOwnCode starts a command that compiles covpipe's own C into an object, for a link with
+// these options. The object gets neither counters nor the flags that are meant for the user's code.
+func ForOwnCode(compiler []string, link List) []string {
+	return slices.Concat(Parse(compiler...).Without("-f", "-std", "-W").Without(Coverage...).Words(), link.Only(Target...).Words(),
+		[]string{"-O2", "-fPIC", "-w", "-D_GNU_SOURCE", "-x", "c", "-c"})
 }
 
 // Operand keeps a file's name from being read as an option or a response file.

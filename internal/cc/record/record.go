@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/gob"
 	"encoding/hex"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -90,6 +91,20 @@ type Store string
 // SaveCompiled replaces the record of an object.
 func (s Store) SaveCompiled(c Compiled) error { return Save(s.path(c.Object, ".unit"), c) }
 
+// KeepGenerated copies the files of a unit that the build wrote, since make removes those that it made on the way.
+func (s Store) KeepGenerated(c Compiled) error {
+	for _, file := range c.Generated {
+		content, err := os.ReadFile(file)
+		if err := errors.Join(err, os.WriteFile(s.CopyOf(file), content, 0o666)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// CopyOf gives the path of KeepGenerated's copy of a file.
+func (s Store) CopyOf(file string) string { return s.path(file, ".copy") }
+
 // SaveLinked replaces the record of a program or a library.
 func (s Store) SaveLinked(l Linked) error { return Save(s.path(l.Output, ".link"), l) }
 
@@ -101,9 +116,10 @@ func (s Store) All() (units []*Compiled, links []*Linked) {
 	entries, _ := os.ReadDir(string(s)) // The folder is missing until something is compiled.
 	for _, entry := range entries {
 		path := filepath.Join(string(s), entry.Name())
-		if filepath.Ext(path) == ".unit" {
+		switch filepath.Ext(path) {
+		case ".unit":
 			units = append(units, Load[Compiled](path))
-		} else {
+		case ".link":
 			links = append(links, Load[Linked](path))
 		}
 	}

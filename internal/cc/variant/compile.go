@@ -2,6 +2,7 @@ package variant
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -20,7 +21,7 @@ func (b *builder) compile(ctx context.Context, i int) error {
 	contents, rewritten := b.contents(u)
 	b.rewritten[i] = rewritten
 	source := pathname.Abs(u.Dir, u.Source)
-	// Make removes the sources that it generated on the way.
+	// A unit that cannot be compiled again keeps its original object, if nothing in it is to change.
 	if u.Compiler == nil || slices.Contains(contents, "") {
 		if rewritten {
 			return b.unseen("compiled", source)
@@ -67,7 +68,7 @@ func (b *builder) contents(u record.Unit) (digests []string, rewritten bool) {
 		if _, ok := b.view.replace[b.view.resolve(file)]; ok {
 			replaced = append(replaced, b.view.resolve(file))
 		} else {
-			digests = append(digests, b.digests.Of(file))
+			digests = append(digests, b.digests.Of(cmp.Or(b.program.Removed[file], file)))
 		}
 	}
 	// A replaced file may include another that the original did not.

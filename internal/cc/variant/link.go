@@ -148,16 +148,15 @@ func (b *builder) compileExtra(ctx context.Context, link record.Link) ([]string,
 	b.extraLock.Lock()
 	defer b.extraLock.Unlock()
 	objects := slices.Clone(b.Extra)
-	compiler := flags.Parse(link.Compiler...).Without("-f", "-std", "-W")
-	command := slices.Concat(compiler.Words(), flags.Parse(link.Flags...).Only(flags.Target...).Words(),
-		[]string{"-O2", "-fPIC", "-w", "-D_GNU_SOURCE", "-x", "c", "-c"})
+	command := flags.ForOwnCode(link.Compiler, flags.Parse(link.Flags...))
 	for i, source := range b.Extra {
 		if flags.LanguageOf(source) != flags.C {
 			continue
 		}
 		objects[i] = filepath.Join(b.Dir, "obj", "extra-"+record.Digest(source, fmt.Sprint(command))+".o")
 		if !b.extraMade[objects[i]] {
-			if _, err := (subprocess.Command{Words: slices.Concat(command, []string{source, "-o", objects[i]})}).CombinedOutput(ctx); err != nil {
+			compile := subprocess.Command{Words: slices.Concat(command, []string{source, "-o", objects[i]})}
+			if _, err := compile.CombinedOutput(ctx); err != nil {
 				return nil, err
 			}
 			b.extraMade[objects[i]] = true

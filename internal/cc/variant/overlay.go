@@ -26,10 +26,15 @@ type overlay struct {
 	replace map[string][]byte
 	// files maps each of the program's sources and headers to its path with links resolved.
 	files map[string]string
+	// removed holds the copies of those files that are gone.
+	removed map[string]string
 }
 
 func newOverlay(top string, p *build.Program, replace map[string][]byte) *overlay {
-	o := &overlay{top: top, folders: map[string]bool{}, replace: map[string][]byte{}, files: map[string]string{}}
+	o := &overlay{
+		top: top, removed: p.Removed,
+		folders: map[string]bool{}, replace: map[string][]byte{}, files: map[string]string{},
+	}
 	paths, folders := p.Files(), []string{p.Root}
 	for _, file := range paths {
 		o.files[file] = pathname.Resolved(file)
@@ -95,6 +100,11 @@ func (o *overlay) create() error {
 	}
 	for folder := range o.folders {
 		if err := o.fill(folder); err != nil {
+			return err
+		}
+	}
+	for original, kept := range o.removed {
+		if err := o.link(original, kept); err != nil {
 			return err
 		}
 	}

@@ -37,7 +37,8 @@ func (b *builder) result(ctx context.Context) (*Variant, error) {
 	p.Objects, p.Units, p.Links = nil, nil, nil
 	for i, object := range b.objects {
 		if notes := pathname.WithExt(object, ".gcno"); b.Coverage && pathname.IsFile(notes) {
-			p.Objects = append(p.Objects, build.Object{Notes: notes, Counters: objfile.CountersOf(notes), Dir: b.view.path(b.program.Units[i].Dir)})
+			dir := b.view.path(b.program.Units[i].Dir)
+			p.Objects = append(p.Objects, build.Object{Notes: notes, Counters: objfile.CountersOf(notes), Dir: dir})
 		}
 	}
 	// An object that was not compiled again still has counters, which must not land in the project.

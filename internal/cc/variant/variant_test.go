@@ -49,7 +49,8 @@ func replace(p *build.Program, contents files) map[string][]byte {
 func run(t *testing.T, p *build.Program, env []string, script string) (output string, counted bool) {
 	t.Helper()
 	prefix := t.TempDir()
-	command := subprocess.Command{Words: []string{"sh", "-c", script}, Dir: p.Root, Env: subprocess.Environ(append(env, "GCOV_PREFIX="+prefix)...)}
+	env = subprocess.Environ(append(env, "GCOV_PREFIX="+prefix)...)
+	command := subprocess.Command{Words: []string{"sh", "-c", script}, Dir: p.Root, Env: env}
 	return string(must(command.CombinedOutput(t.Context()))(t)), len(snapshot(t, prefix)) > 0
 }
 
@@ -65,19 +66,9 @@ func snapshot(t *testing.T, dir string) files {
 	return state
 }
 
-func withEachFamily(t *testing.T, test func(t *testing.T, settings build.Settings)) {
-	t.Parallel()
-	for _, compiler := range []string{"gcc", "clang"} {
-		t.Run(compiler, func(t *testing.T) {
-			t.Parallel()
-			testenv.Tool(t, compiler)
-			test(t, build.Settings{Compiler: compiler})
-		})
-	}
-}
-
 func TestHeadersAreReplacedWhereverTheyAreFound(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, settings build.Settings) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
+		settings := build.Settings{Compiler: compiler}
 		const main = `#include <stdio.h>
 #include "beside.h"
 #include "../common/far.h"
@@ -115,7 +106,9 @@ int main(void) { return printf("%s %s %d%d%d%d", __FILE__, other(), OWN, BESIDE,
 }
 
 func TestAHeaderOnCPATH(t *testing.T) {
-	root := testenv.Files(t, files{"p.c": "#include <stdio.h>\n#include <n.h>\nint main(void) { return putchar(N) < 0; }\n", "i/n.h": "#define N '0'\n"})
+	root := testenv.Files(t, files{
+		"p.c": "#include <stdio.h>\n#include <n.h>\nint main(void) { return putchar(N) < 0; }\n", "i/n.h": "#define N '0'\n",
+	})
 	t.Setenv("CPATH", root+"/i")
 	p := instrument(t, root, build.Recipe{Sources: []string{"p.c"}})
 	v := must(Build(t.Context(), p, Spec{Dir: t.TempDir(), Replace: replace(p, files{"i/n.h": "#define N '1'\n"})}))(t)
@@ -135,13 +128,16 @@ int main(int argc, char **argv) {
   return printf("%d%d%d%d", archived(), table[0], shared(), plugin()) < 0;
 }
 `,
-	"archived.c": "int archived(void) { return 0; }\n", "table.c": "#include \"entry.h\"\nint table[] = {ENTRY};\n", "entry.h": "#define ENTRY 0\n",
+	"archived.c": "int archived(void) { return 0; }\n",
+	"table.c":    "#include \"entry.h\"\nint table[] = {ENTRY};\n", "entry.h": "#define ENTRY 0\n",
 	"shared.c": "int shared(void) { return 0; }\n", "plugin.c": "int plugin(void) { return 0; }\n",
 	"build.sh": `set -e
 mkdir -p lib
-$CC -Werror -Wall -c archived.c table.c
+cp table.c generated.c
+$CC -Werror -Wall -c archived.c generated.c
+rm generated.c
 mv archived.o moved.o
-ar rcT lib/libparts.a table.o
+ar rcT lib/libparts.a generated.o
 ar rc lib/libarchived.a moved.o && rm moved.o
 $CC -shared -fPIC shared.c -Wl,-soname,libshared.so.1 -o lib/libshared.so.1
 ln -sf libshared.so.1 lib/libshared.so
@@ -162,17 +158,19 @@ target_link_libraries(main parts shared ${CMAKE_DL_LIBS})
 }
 
 func TestProjectsAreRebuiltWithoutBeingTouched(t *testing.T) {
-	withEachFamily(t, func(t *testing.T, settings build.Settings) {
+	testenv.EachFamily(t, func(t *testing.T, compiler string) {
+		settings := build.Settings{Compiler: compiler}
 		testenv.Tool(t, "cmake")
 		for _, builder := range []build.Builder{build.Command{Script: "sh build.sh", Settings: settings}, build.CMake{Settings: settings}} {
 			p := instrument(t, testenv.Files(t, parts), builder)
 			before := snapshot(t, p.Root)
 			maps.Copy(before, snapshot(t, p.Tree))
 			extra := testenv.Files(t, files{"extra.c": "int extra(void) { return 4; }\n"}) + "/extra.c"
-			v := must(Build(t.Context(), p, Spec{Dir: t.TempDir(), Flags: []string{"-DTHREE=3"}, Extra: []string{extra}, Replace: replace(p, files{
+			spec := Spec{Dir: t.TempDir(), Flags: []string{"-DTHREE=3"}, Extra: []string{extra}, Replace: replace(p, files{
 				"archived.c": "int archived(void) { int unused; return 1; }\n", "entry.h": "#define ENTRY 2\n",
 				"shared.c": "int shared(void) { return THREE; }\n", "plugin.c": "int extra(void);\nint plugin(void) { return extra(); }\n",
-			})}))(t)
+			})}
+			v := must(Build(t.Context(), p, spec))(t)
 
 			test := p.Tree + "/main " + p.Tree + "/libplugin.so"
 			if got, counted := run(t, p, v.Env, test); got != "1234" || counted {
@@ -204,7 +202,8 @@ func TestEveryFailureComesBackAndGoodObjectsStay(t *testing.T) {
 
 	spec.Replace = replace(p, files{"a.c": "int f(void);\nint g(void) { return f(); }\n"})
 	_, err = Build(t.Context(), p, spec)
-	if refusal, ok := errors.AsType[*Error](err); !ok || refusal.Failures[0].Source != "" || !strings.Contains(err.Error(), "linking failed") {
+	refusal, ok = errors.AsType[*Error](err)
+	if !ok || refusal.Failures[0].Source != "" || !strings.Contains(err.Error(), "linking failed") {
 		t.Fatalf("got %v", err)
 	}
 	spec.Replace = nil

@@ -46,7 +46,7 @@ func (c *call) instrument() error {
 	for _, source := range c.Sources {
 		if source.Language.Measured() && !c.Options.Has("-S") {
 			unit := c.describe(source, done.added, began)
-			if err := c.Records.SaveCompiled(unit); err != nil {
+			if err := errors.Join(c.Records.SaveCompiled(unit), c.Records.KeepGenerated(unit)); err != nil {
 				return err
 			}
 			inputs[source.Index] = flags.Option{unit.Object}
@@ -142,7 +142,8 @@ func (c *call) describe(source flags.Source, added []string, began time.Time) re
 func (c *call) findNotes(name string) string {
 	output := c.linkOutput()
 	return slices.MaxFunc([]string{
-		output + "-" + name, pathname.WithExt(output, "") + "-" + name, filepath.Join(c.dir, name), filepath.Join(filepath.Dir(output), name),
+		output + "-" + name, pathname.WithExt(output, "") + "-" + name,
+		filepath.Join(c.dir, name), filepath.Join(filepath.Dir(output), name),
 	}, func(a, b string) int { return record.Modified(a).Compare(record.Modified(b)) })
 }
 

@@ -26,7 +26,8 @@ const forkHeader = "covpipe-fork.h"
 // InstallSupport writes the folder into a cache.
 func InstallSupport(cache string) (Support, error) {
 	s := Support(filepath.Join(cache, "support"))
-	if err := errors.Join(csrc.Write(s.path("src")), os.MkdirAll(s.path("include"), 0o777), os.MkdirAll(s.path("borrowed"), 0o777)); err != nil {
+	err := errors.Join(csrc.Write(s.path("src")), os.MkdirAll(s.path("include"), 0o777), os.MkdirAll(s.path("borrowed"), 0o777))
+	if err != nil {
 		return s, err
 	}
 	header := s.path("include", forkHeader)
@@ -83,8 +84,7 @@ func (s Support) ForkFlags() []string {
 // FuzzDriver returns the object that gives a fuzz target its main. It is compiled
 // without counters, for the machine that the options name.
 func (s Support) FuzzDriver(ctx context.Context, compiler []string, options flags.List) (string, error) {
-	command := slices.Concat(flags.Parse(compiler...).Without("-f", "-std", "-W").Words(), options.Only(flags.Target...).Words(),
-		[]string{"-O2", "-fPIC", "-std=gnu99", "-D_GNU_SOURCE", "-w", "-x", "c", "-c", "fuzz-driver.c"})
+	command := append(flags.ForOwnCode(compiler, options), "-std=gnu99", "fuzz-driver.c")
 	key := slices.Clone(command)
 	entries, err := os.ReadDir(s.path("src"))
 	for _, entry := range entries {

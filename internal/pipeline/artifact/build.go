@@ -29,6 +29,7 @@ type storedBuild struct {
 	Units       []storedUnit      `cbor:"Units"`
 	Links       []storedLink      `cbor:"Links"`
 	Digests     map[string]string `cbor:"Digests"`
+	Removed     map[string]string `cbor:"Removed"`
 	Setup       string            `cbor:"Setup"`
 }
 
@@ -83,7 +84,7 @@ type storedRecipe struct {
 func packBuild(p *build.Program) storedBuild {
 	s := storedBuild{
 		System: p.System, Root: p.Root, Tree: p.Tree, Config: p.Config, SystemDirs: p.SystemDirs, Digests: p.Digests, Setup: p.Setup,
-		Binaries: p.Binaries, Libraries: p.Libraries, FuzzTargets: p.FuzzTargets, Unlinked: p.Unlinked,
+		Binaries: p.Binaries, Libraries: p.Libraries, FuzzTargets: p.FuzzTargets, Unlinked: p.Unlinked, Removed: p.Removed,
 		Compiler: storedCompiler(p.Compiler), Gcov: storedGcov(p.Gcov),
 		Objects: each(p.Objects, func(v build.Object) storedObject { return storedObject(v) }),
 		Units:   each(p.Units, func(v record.Unit) storedUnit { return storedUnit(v) }),
@@ -98,7 +99,7 @@ func packBuild(p *build.Program) storedBuild {
 func unpackBuild(s storedBuild) *build.Program {
 	p := &build.Program{
 		System: s.System, Root: s.Root, Tree: s.Tree, Config: s.Config, SystemDirs: s.SystemDirs, Digests: s.Digests, Setup: s.Setup,
-		Binaries: s.Binaries, Libraries: s.Libraries, FuzzTargets: s.FuzzTargets, Unlinked: s.Unlinked,
+		Binaries: s.Binaries, Libraries: s.Libraries, FuzzTargets: s.FuzzTargets, Unlinked: s.Unlinked, Removed: s.Removed,
 		Compiler: toolchain.Compiler(s.Compiler), Gcov: toolchain.Gcov(s.Gcov),
 		Objects: each(s.Objects, func(v storedObject) build.Object { return build.Object(v) }),
 		Units:   each(s.Units, func(v storedUnit) record.Unit { return record.Unit(v) }),
