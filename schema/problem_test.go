@@ -145,7 +145,8 @@ func TestWrongFiles(t *testing.T) {
 		"stages: [generate: {n: ‸1e9}]":                     "at most 10,000,000",
 		"stages: [generate: {values: ‸[]}]":                 "cannot be empty",
 		"stages: [generate: {values: [‸int]}]":              "takes options",
-		"stages: [generate: {values: [{type: list, item: {type: ‸itn}}]}]":         "generate.values[0].item.type: must be `int`, `choice` or `list`",
+		"stages: [generate: {values: [{type: list, item: {type: ‸itn}}]}]": "generate.values[0].item.type: must be " +
+			"`int`, `choice` or `list`",
 		"stages: [" + strings.Repeat("run, ", maxStages) + "‸run]":                 "limit of 100 stages",
 		"name: " + strings.Repeat("[", 31) + "‸[" + strings.Repeat("]", 32) + "\n": "limit of 32 levels",
 	} {

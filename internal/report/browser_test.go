@@ -169,7 +169,8 @@ func testLinks(b tab) {
 	b.want(all("#listing [aria-current]", "dataset.branch"), "2")
 
 	b.eval(all("details", "open = true"))
-	for selector, branch := range map[string]string{"#tests li:last-child a.place": "4", "#source a.place": "1", "#source a[data-branch='5']": "5"} {
+	links := map[string]string{"#tests li:last-child a.place": "4", "#source a.place": "1", "#source a[data-branch='5']": "5"}
+	for selector, branch := range links {
 		b.click(selector)
 		b.want("document.activeElement.matches('.mark[aria-current]') && document.activeElement.dataset.branch", branch)
 	}
@@ -185,7 +186,8 @@ func testSurvivors(b tab) {
 		edit(2, "x <= 0", mutant.Survived), edit(2, "x > 0", mutant.Killed, 0), edit(5, "<img>", mutant.Killed, 1), edit(8, "", mutant.Unreached),
 	}}
 	b.open(in, 1280)
-	b.want(all(".survivor", "innerText"), "No test notices if x < 0 becomes x <= 0,Only dropped tests were seen to notice if x < 0 becomes <img>")
+	b.want(all(".survivor", "innerText"),
+		"No test notices if x < 0 becomes x <= 0,Only dropped tests were seen to notice if x < 0 becomes <img>")
 	b.click("#next-survivor")
 	b.want(all(".row.current", "dataset.line"), "5")
 }

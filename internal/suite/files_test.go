@@ -91,7 +91,9 @@ func TestReducedCorpus(t *testing.T) {
 		t.Fatal(err)
 	}
 	got, err := reduce(root, suite.Files, chosen)
-	want := map[string]string{"reduced.txt": "b/x.txt\na.txt\na/x.txt\n", "reduced/b/x.txt": "\x00\xff", "reduced/a.txt": "", "reduced/a/x.txt": "1"}
+	want := map[string]string{
+		"reduced.txt": "b/x.txt\na.txt\na/x.txt\n", "reduced/b/x.txt": "\x00\xff", "reduced/a.txt": "", "reduced/a/x.txt": "1",
+	}
 	if diff := cmp.Diff(want, got); diff != "" || err != nil {
 		t.Errorf("%v\n%s", err, diff)
 	}

@@ -47,8 +47,9 @@ var ErrNeedsFiles = errors.New("the tests must be files of their own")
 var (
 	errStopped  = errors.New("the consumer has seen enough")
 	errNoTest   = errors.New("the line holds no test")
-	errLongLine = cause.Errorf(ErrNeedsFiles, "the line is longer than the limit of %d MiB; put large inputs in files of their own", MaxLineBytes>>20)
-	errTooMany  = fmt.Errorf("the suite has more than the limit of %s; split it", text.Count(MaxTests, "test"))
+	errLongLine = cause.Errorf(ErrNeedsFiles,
+		"the line is longer than the limit of %d MiB; put large inputs in files of their own", MaxLineBytes>>20)
+	errTooMany = fmt.Errorf("the suite has more than the limit of %s; split it", text.Count(MaxTests, "test"))
 )
 
 // stream turns a function that emits tests and may fail into a sequence.

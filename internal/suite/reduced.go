@@ -76,7 +76,7 @@ func WriteReduced(root string, form Form, chosen []Test, publish Sink) error {
 
 // writeCorpus publishes nothing unless every file is still the one that was measured.
 func writeCorpus(root string, chosen []Test, publish Sink) error {
-	const mend = "run the pipeline again from load-tests"
+	const mend = "run the whole pipeline again"
 	for _, test := range chosen {
 		digest, _, err := pathname.Digest(pathname.Abs(root, test.File))
 		if err != nil {

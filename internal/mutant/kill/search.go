@@ -10,6 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/run/measure"
@@ -57,10 +58,7 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 	if err != nil {
 		return nil, 0, err
 	}
-	hunts := make([]*hunt, len(q.Mutants))
-	for i, id := range q.Mutants {
-		hunts[i] = &hunt{id: id}
-	}
+	hunts := lists.Map(q.Mutants, func(id int) *hunt { return &hunt{id: id} })
 	results, err := openResults(ctx, q.Results, hunts)
 	if err == nil && !q.Again {
 		reused, err = results.load(hunts)
@@ -139,7 +137,8 @@ func (w *worker) advance(ctx context.Context, h *hunt, order []int) error {
 			tests, tasks = append(tests, test), append(tasks, w.task(test, schemata.On(h.id), w.expected[test].limits(1)))
 		}
 	}
-	if h.over = len(tests) == 0; h.over {
+	if len(tests) == 0 {
+		h.over = true
 		return nil
 	}
 	seen, err := w.run(ctx, quick, tasks...)

@@ -19,7 +19,8 @@ func foldersOf(config measure.Config, tests []suite.Test) []string {
 	program := config.Program
 	folders := []string{program.Root}
 	add := func(dir, path string) {
-		if path = pathname.Abs(dir, path); pathname.Within(path, folders...) || pathname.Within(path, systemFolders...) {
+		path = pathname.Abs(dir, path)
+		if pathname.Within(path, folders...) || pathname.Within(path, systemFolders...) {
 			return
 		}
 		if pathname.IsFile(path) {

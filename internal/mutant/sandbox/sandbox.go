@@ -34,7 +34,8 @@ type Plan struct {
 func NewPlan(ctx context.Context, config measure.Config, tests []suite.Test, store string) (*Plan, error) {
 	p := &Plan{folders: foldersOf(config, tests), store: store}
 	err := p.tryOverlay(ctx, config)
-	if p.copies = errors.Is(err, process.ErrUnprotected); p.copies {
+	if errors.Is(err, process.ErrUnprotected) {
+		p.copies = true
 		zerolog.Ctx(ctx).Warn().Msgf("%v, so mutants run in a copy of the project; "+
 			"an absolute path in the code or in a script still leads them to the real files", err)
 		return p, nil
@@ -89,7 +90,8 @@ func (p *Plan) NewRunner(ctx context.Context, config measure.Config) (r *Runner,
 	} else if r.copy, err = newProjectCopy(p, &config); err != nil {
 		return nil, err
 	}
-	if r.pool, err = measure.NewPool(ctx, config); err == nil {
+	r.pool, err = measure.NewPool(ctx, config)
+	if err == nil {
 		r.worker, err = r.pool.NewWorker()
 	}
 	if err != nil {

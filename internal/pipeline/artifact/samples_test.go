@@ -75,9 +75,11 @@ func samples() []sample {
 		plainSample(Timings, []time.Duration{time.Microsecond, time.Minute}),
 		plainSample(Build, &build.Program{
 			Root: "/p", Tree: "/p/tree", Binaries: []string{"/p/a"}, SystemDirs: []string{"/usr/include"},
-			Objects:  []build.Object{{Notes: "/p/a.gcno", Counters: "/p/a.gcda", Dir: "/p"}},
-			Compiler: toolchain.Compiler{Command: []string{"g++"}, Family: toolchain.GCC, Version: "GCC 12.2.0", Major: 12, Target: "x86_64-linux-gnu"},
-			Gcov:     toolchain.Gcov{Command: []string{"gcov"}, Family: toolchain.GCC, Version: "gcov 12.2.0"},
+			Objects: []build.Object{{Notes: "/p/a.gcno", Counters: "/p/a.gcda", Dir: "/p"}},
+			Compiler: toolchain.Compiler{
+				Command: []string{"g++"}, Family: toolchain.GCC, Version: "GCC 12.2.0", Major: 12, Target: "x86_64-linux-gnu",
+			},
+			Gcov: toolchain.Gcov{Command: []string{"gcov"}, Family: toolchain.GCC, Version: "gcov 12.2.0"},
 			Recipe: &build.Recipe{
 				Sources: []string{"a.c"}, Settings: build.Settings{Compiler: "g++", Flags: []string{"-O2"}, LinkFlags: []string{"-lm"}},
 			},
@@ -118,10 +120,14 @@ func suiteSample() sample {
 	command := suite.Command{Program: "/p/a", Args: []string{"-x"}, Dir: "/p", Env: []string{"A=1"}, Timeout: time.Second}
 	tests := []suite.Test{
 		{Name: "not UTF-8 \xff\x00", Source: "t.txt:1", Size: 3, Stdin: "1\n", StdinFile: "in", File: "f", FileDigest: "\x01", Binary: 1},
-		{Command: command, Selector: "7", Setup: []suite.Command{command}, Cleanup: []suite.Command{command}, Locks: []string{"db"}, Serial: true},
+		{
+			Command: command, Selector: "7", Setup: []suite.Command{command}, Cleanup: []suite.Command{command},
+			Locks: []string{"db"}, Serial: true,
+		},
 	}
 	tests[0].Args, tests[1].Expect = []string{"", "b"}, suite.Expect{WillFail: true, SkipStatus: []int{77}, AnyStatus: true}
-	return newSample(Suite, suite.Suite{Form: suite.CTest, Tests: stream(tests...)}, unfolded{suite.CTest, 2, tests}, func(s suite.Suite) (unfolded, error) {
+	value := suite.Suite{Form: suite.CTest, Tests: stream(tests...)}
+	return newSample(Suite, value, unfolded{suite.CTest, 2, tests}, func(s suite.Suite) (unfolded, error) {
 		tests, err := collect(s.Tests, same)
 		return unfolded{s.Form, s.Len, tests}, err
 	})
@@ -134,12 +140,14 @@ func runsSample() sample {
 		Runs     []measure.Run
 	}
 	settings := measure.Settings{
-		Args: []string{"@@"}, Dir: "d", Isolate: true, Env: []string{"A=1"}, Timeout: time.Second, Memory: 1 << 30, Repeat: 2, MeasureAborts: true, Mode: measure.Fork,
+		Args: []string{"@@"}, Dir: "d", Isolate: true, Env: []string{"A=1"}, Timeout: time.Second, Memory: 1 << 30,
+		Repeat: 2, MeasureAborts: true, Mode: measure.Fork,
 	}
 	split, joined := measure.Run{Profiles: []gcov.Profile{{1}, {2}}}, measure.Run{Profiles: []gcov.Profile{{1, 2}}}
 	crashed := measure.Run{Unmeasured: "SIGFPE", Failed: true}
 	want := unfolded{settings, []uint32{0, 1, 0, 2, 1}, []measure.Run{split, crashed, joined}}
-	return newSample(Runs, RunSet{Settings: settings, Runs: stream(split, crashed, split, joined, crashed)}, want, func(s RunSet) (unfolded, error) {
+	value := RunSet{Settings: settings, Runs: stream(split, crashed, split, joined, crashed)}
+	return newSample(Runs, value, want, func(s RunSet) (unfolded, error) {
 		runs, err := collect(s.Runs, same)
 		return unfolded{s.Settings, s.Class, runs}, err
 	})
@@ -152,7 +160,9 @@ func coverageSample() sample {
 		Class        []uint32
 		Measurements []storedMeasurement
 	}
-	scope := coverage.Scope{Include: []string{"a"}, Exclude: []string{"b"}, IgnoreMarkers: true, DropFrameworks: true, DropThrows: true, MergeInstances: true}
+	scope := coverage.Scope{
+		Include: []string{"a"}, Exclude: []string{"b"}, IgnoreMarkers: true, DropFrameworks: true, DropThrows: true, MergeInstances: true,
+	}
 	table := &coverage.Table{
 		Files:     []coverage.File{{Path: "gone.c"}, {Path: "a.c", Text: []byte("int f();")}},
 		Functions: []coverage.Function{{Name: "f()", Mangled: "_Z1fv", File: 1, Line: 1}},
@@ -169,7 +179,10 @@ func coverageSample() sample {
 		coverage.Measurement{Runs: []coverage.Counts{counts, {}}}, coverage.Measurement{Unmeasured: "timeout", Failed: true},
 	)}}
 	want := unfolded{scope, table, class, []storedMeasurement{
-		{Runs: []storedCounts{{Branches: []byte{0, 1, 1, 0x80, 0x80, 0x80, 0x80, 0x10}, Lines: []byte{0, 3}, Functions: []byte{0, 4}, Taken100: []byte{2}}, {}}},
+		{Runs: []storedCounts{
+			{Branches: []byte{0, 1, 1, 0x80, 0x80, 0x80, 0x80, 0x10}, Lines: []byte{0, 3}, Functions: []byte{0, 4}, Taken100: []byte{2}},
+			{},
+		}},
 		{Unmeasured: "timeout", Failed: true},
 	}}
 	return newSample(Coverage, value, want, func(c ScopedCoverage) (unfolded, error) {
@@ -192,7 +205,9 @@ func matrixSample() sample {
 	for _, row := range want.Rows {
 		builder.Add(row)
 	}
-	value := &matrix.Matrix{Layout: want.Layout, Unstable: want.Unstable, Rows: builder.Matrix(), Failed: bitset.New(0), Unmeasured: bitset.New(0)}
+	value := &matrix.Matrix{
+		Layout: want.Layout, Unstable: want.Unstable, Rows: builder.Matrix(), Failed: bitset.New(0), Unmeasured: bitset.New(0),
+	}
 	return newSample(Matrix, value, want, func(m *matrix.Matrix) (unfolded, error) {
 		got := unfolded{Layout: m.Layout, Unstable: m.Unstable}
 		for test := range m.Rows.Tests() {

@@ -67,7 +67,8 @@ func (b *buildSystem) builds(p *project, source string) bool {
 var (
 	// testSwitch matches the names of options such as BUILD_TESTING and JSON_BuildTests.
 	testSwitch  = regexp.MustCompile(`(?i)(^|[-_]|build|enable|unit)test(s|ing)?([-_]enabled?)?$`)
-	otherSwitch = regexp.MustCompile(`(?i)(^|[-_])(no|without|omit|exclude|skip|disable|system|install|fuzz\w*|bench\w*|perf\w*|cuda|valgrind|run)([-_]|$)`)
+	otherSwitch = regexp.MustCompile(`(?i)(^|[-_])(no|without|omit|exclude|skip|disable|system|install|` +
+		`fuzz\w*|bench\w*|perf\w*|cuda|valgrind|run)([-_]|$)`)
 
 	cmakeFile   = regexp.MustCompile(`^CMakeLists\.txt$|\.cmake$`)
 	cmakeFetch  = regexp.MustCompile(`(?i)FetchContent_Declare\s*\(\s*([\w-]+)`)

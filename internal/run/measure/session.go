@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -234,18 +233,9 @@ func (s *Session) Results() iter.Seq2[Result, error] {
 // Prune drops the results of other builds and settings, and the chunks that
 // hold nothing for this suite.
 func (s *Session) Prune() error {
-	results := filepath.Join(s.job.Cache, resultsFolder)
-	entries, err := os.ReadDir(results)
+	err := pathname.RemoveEntries(filepath.Join(s.job.Cache, resultsFolder), func(name string) bool { return name != s.scope || s.discard })
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
-	}
-	for _, entry := range entries {
-		if entry.Name() == s.scope && !s.discard {
-			continue
-		}
-		if err := os.RemoveAll(filepath.Join(results, entry.Name())); err != nil {
-			return err
-		}
 	}
 	return s.store.Prune()
 }
