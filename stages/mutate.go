@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/mutant/kill"
@@ -30,17 +32,17 @@ var mutateStage = &stage.Stage{
 }
 
 type mutateOptions struct {
-	Operators []string       `json:"operators" validate:"min=1,dive,oneof=relational logical condition negation arithmetic bitwise constant offset statement" doc:"The kinds of edit."`
-	Include   []string       `json:"include" doc:"Of the files in scope, only these (globs or folders)."`
-	Exclude   []string       `json:"exclude" doc:"Not these files (globs or folders)."`
-	Limit     int            `json:"limit" validate:"min=0" doc:"Test a sample of at most this many mutants."`
-	Seed      uint64         `json:"seed" doc:"Chooses the sample."`
-	First     string         `json:"first" doc:"A file of test names, such as an earlier pick, to try before all others."`
-	TimeLimit stage.Duration `json:"time-limit" doc:"Stop looking for kills after this long."`
-	Compare   kill.Compare   `json:"compare" validate:"oneof=auto verdict all output" doc:"What kills a mutant."`
-	Executor  string         `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
-	Shards    int            `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the array's tasks."`
-	Sbatch    []string       `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`
+	Operators []operator.Name `json:"operators" validate:"min=1" doc:"The kinds of edit."`
+	Include   []string        `json:"include" doc:"Of the files in scope, only these (globs or folders)."`
+	Exclude   []string        `json:"exclude" doc:"Not these files (globs or folders)."`
+	Limit     int             `json:"limit" validate:"min=0" doc:"Test a sample of at most this many mutants."`
+	Seed      uint64          `json:"seed" doc:"Chooses the sample."`
+	First     string          `json:"first" doc:"A file of test names, such as an earlier pick, to try before all others."`
+	TimeLimit stage.Duration  `json:"time-limit" doc:"Stop looking for kills after this long."`
+	Compare   kill.Compare    `json:"compare" validate:"oneof=auto verdict all output" doc:"What kills a mutant."`
+	Executor  string          `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
+	Shards    int             `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the array's tasks."`
+	Sbatch    []string        `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`
 }
 
 var mutateAdvice = advice{
@@ -80,7 +82,9 @@ func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 		if err != nil {
 			return fmt.Errorf("mutate.first: %w", err)
 		}
-		made := &artifact.Mutation{Options: o.options(tests().Form), First: first, ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache)}
+		made := &artifact.Mutation{
+			Options: o.options(tests().Form), First: first, ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache),
+		}
 		m, err := mutate.Prepare(c, mutationJob(c, made, program(), tests(), runs().Settings, measured().Table))
 		if err != nil {
 			return err
@@ -128,7 +132,9 @@ func (o *mutateOptions) runOnSlurm(c *stage.Context, m *mutate.Mutation) error {
 	})
 }
 
-func mutationJob(c *stage.Context, m *artifact.Mutation, p *build.Program, tests suite.Suite, s measure.Settings, t *coverage.Table) mutate.Job {
+func mutationJob(c *stage.Context, m *artifact.Mutation, p *build.Program, tests suite.Suite,
+	s measure.Settings, t *coverage.Table,
+) mutate.Job {
 	return mutate.Job{
 		Options: m.Options, Program: p, Table: t, Suite: tests, Settings: s, ID: m.ID,
 		Store: c.Store, Cache: filepath.Join(c.Store, m.Cache), Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
@@ -136,13 +142,15 @@ func mutationJob(c *stage.Context, m *artifact.Mutation, p *build.Program, tests
 }
 
 // recheckMutants returns those of the mutants that the chosen tests still kill.
-func recheckMutants(c *stage.Context, earlier *artifact.Mutation, p *build.Program, tests suite.Suite, s measure.Settings, t *coverage.Table,
-	chosen, mutants []int,
+func recheckMutants(c *stage.Context, earlier *artifact.Mutation, p *build.Program, tests suite.Suite,
+	s measure.Settings, t *coverage.Table, chosen, mutants []int,
 ) ([]int, error) {
 	if len(mutants) == 0 {
 		return nil, nil
 	}
-	m, err := mutate.Prepare(c, mutationJob(c, earlier, p, tests, s, t))
+	// The stage mutate has said what there is to say of the sources.
+	quiet := zerolog.Ctx(c).Level(zerolog.WarnLevel).WithContext(c)
+	m, err := mutate.Prepare(quiet, mutationJob(c, earlier, p, tests, s, t))
 	if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func runFaults(ctx context.Context, b *bench, out *score.Table) error {
 			return err
 		}
 		// One program's main returns no value, so an exit status would find faults by chance.
-		branchPick, err := p.reduce(ctx, `detect-faults: {versions: "v[0-9]*", compare: output}`)
+		branchPick, _, err := p.reduce(ctx, `detect-faults: {versions: "v[0-9]*", compare: output}`)
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,8 @@ func runFaults(ctx context.Context, b *bench, out *score.Table) error {
 		found := detection.Findings
 		judge := func(pick []int) tally { return tally{len(pick), float64(found.Score(pick).Reduced)} }
 		all, chance := tally{tests.Len, float64(found.Score(nil).Full)}, byChance(found, tests.Len, len(p.pick))
-		out.Note(fmt.Sprintf("%s, %d mutants", name, p.mutation.Score(nil).Total), fmt.Sprintf(layout, all, judge(branchPick), judge(p.pick), chance), p.took)
+		title := fmt.Sprintf("%s, %d mutants", name, p.mutation.Score(nil).Total)
+		out.Note(title, fmt.Sprintf(layout, all, judge(branchPick), judge(p.pick), chance), p.took)
 		full, branches, mutants, random = full.plus(all), branches.plus(judge(branchPick)), mutants.plus(judge(p.pick)), random.plus(chance)
 		took += p.took
 	}

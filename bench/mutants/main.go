@@ -43,7 +43,8 @@ func main() {
 			from: flag.Arg(0), dir: dir, covpipe: filepath.Join(dir, "covpipe"),
 			names: strings.Split(*names, ","), projects: map[string]*project{},
 		}
-		if _, err := (subprocess.Command{Words: []string{"go", "build", "-o", b.covpipe, "./cmd/covpipe"}}).CombinedOutput(ctx); err != nil {
+		build := subprocess.Command{Words: []string{"go", "build", "-o", b.covpipe, "./cmd/covpipe"}}
+		if _, err := build.CombinedOutput(ctx); err != nil {
 			return err
 		}
 		return runGroups(ctx, b, out)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"time"
 
 	"covpipe/internal/pipeline/artifact"
@@ -42,37 +43,34 @@ func (b *bench) project(ctx context.Context, name string) (p *project, err error
 	if err := os.CopyFS(p.dir, os.DirFS(filepath.Join(b.from, name))); err != nil {
 		return nil, err
 	}
-	if err := p.run(ctx, "mutate", "--until", "gcov-parse"); err != nil {
+	var log []byte
+	if p.pick, log, err = p.reduce(ctx, "mutate"); err != nil {
 		return nil, err
 	}
-	began := time.Now()
-	if err := p.run(ctx, "mutate", "--only", "mutate"); err != nil {
-		return nil, err
+	took := mutateTime.FindSubmatch(log)
+	if took == nil {
+		return nil, fmt.Errorf("the log does not say how long mutate took:\n%s", log)
 	}
-	p.took = time.Since(began)
-	if p.pick, err = p.reduce(ctx, "mutate"); err != nil {
+	if p.took, err = time.ParseDuration(string(took[1])); err != nil {
 		return nil, err
 	}
 	p.mutation, err = read(p, "mutate", artifact.Mutants)
 	return p, err
 }
 
-// run runs the pipeline with one stage between the coverage and the matrix.
-func (p *project) run(ctx context.Context, stage string, flags ...string) error {
-	if err := os.WriteFile(filepath.Join(p.dir, "pipeline.yaml"), fmt.Appendf(nil, pipeline, p.name, stage), 0o666); err != nil {
-		return err
-	}
-	_, err := subprocess.Command{Words: append([]string{p.covpipe, "run"}, flags...), Dir: p.dir}.CombinedOutput(ctx)
-	return err
-}
+var mutateTime = regexp.MustCompile(`mutate +done in (\S+)`)
 
-// reduce returns the pick, which rerun has verified.
-func (p *project) reduce(ctx context.Context, stage string) ([]int, error) {
-	if err := p.run(ctx, stage); err != nil {
-		return nil, err
+// reduce runs the pipeline with one stage between the coverage and the matrix. It returns the pick, which rerun has verified.
+func (p *project) reduce(ctx context.Context, stage string) (pick []int, log []byte, err error) {
+	if err := os.WriteFile(filepath.Join(p.dir, "pipeline.yaml"), fmt.Appendf(nil, pipeline, p.name, stage), 0o666); err != nil {
+		return nil, nil, err
+	}
+	run := subprocess.Command{Words: []string{p.covpipe, "run"}, Dir: p.dir}
+	if log, err = run.CombinedOutput(ctx); err != nil {
+		return nil, nil, err
 	}
 	selection, err := read(p, "optimal-reduce", artifact.Selection)
-	return selection.Tests, err
+	return selection.Tests, log, err
 }
 
 // read opens what a stage has stored, which says more than the reports do.

@@ -155,7 +155,8 @@ func (w *plainWay) try(ctx context.Context, m mutant.Mutant) error {
 	if killed == (m.Status == mutant.Killed) {
 		w.agreed.Add(1)
 	} else {
-		fmt.Fprintf(os.Stderr, "%s:%d: %s -> %s is %s, but not when it is built alone\n", m.Path, m.Start.Line, m.Original, m.Replacement, m.Status)
+		fmt.Fprintf(os.Stderr, "%s:%d: %s -> %s is %s, but not when it is built alone\n",
+			m.Path, m.Start.Line, m.Original, m.Replacement, m.Status)
 	}
 	return ctx.Err()
 }

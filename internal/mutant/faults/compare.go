@@ -55,7 +55,8 @@ func (c *comparison) differences(ctx context.Context, built *variant.Variant, na
 		}
 		hangs++
 		if hangs == manyHangs {
-			zerolog.Ctx(ctx).Warn().Msgf("%s keeps hanging, and each such test takes %v; a lower timeout shortens the wait", name, c.Settings.Timeout)
+			zerolog.Ctx(ctx).Warn().Msgf("%s keeps hanging, and each such test takes %v; a lower timeout shortens the wait",
+				name, c.Settings.Timeout)
 		}
 	})
 	if err != nil {
@@ -67,11 +68,12 @@ func (c *comparison) differences(ctx context.Context, built *variant.Variant, na
 func (c *comparison) run(ctx context.Context, built *variant.Variant, visit func(test int, b behaviour)) error {
 	settings, form := c.Settings, c.Suite.Form
 	settings.Env = slices.Concat(settings.Env, built.EnvFor(!form.HasVerdicts()))
-	return measure.Observe(ctx, c.Program, built.Program.Binaries, settings, form, c.Suite.Tests, c.workers(), func(test int, o measure.Observation) {
+	observe := func(test int, o measure.Observation) {
 		visit(test, behaviour{o.Behaviour, o.Failed || !form.HasVerdicts() && o.Ending != process.Ending{Kind: process.Exited}})
 		c.done++
 		if c.Progress != nil {
 			c.Progress(c.done, c.total)
 		}
-	})
+	}
+	return measure.Observe(ctx, c.Program, built.Program.Binaries, settings, form, c.Suite.Tests, c.workers(), observe)
 }

@@ -47,7 +47,7 @@ func (o originals) replacements(v Version) (map[string]string, error) {
 		}
 	}
 	if len(replace) == 0 {
-		return nil, fmt.Errorf("version %s replaces nothing: name its faulty file like the program's own (%s), or leave %s out of the versions",
+		return nil, fmt.Errorf("version %s replaces nothing: name its faulty file like the program's own (%s), or leave %s out",
 			v.Name, text.Some(slices.Sorted(maps.Keys(o.byName)), 5), pathname.Rel(o.root, v.Dir))
 	}
 	return replace, nil

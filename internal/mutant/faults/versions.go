@@ -55,7 +55,8 @@ func matchFolders(root, pattern string) ([]string, error) {
 		return nil, fmt.Errorf("nothing matches %q in %s; give a glob of folders, such as \"versions/*\"", pattern, root)
 	case len(dirs) == 0:
 		return nil, fmt.Errorf("%q matches only files, such as %s; "+
-			"put each version in a folder of its own under the source's name (v1/p.c), and match the folders", pattern, pathname.Short(root, files[0]))
+			"put each version in a folder of its own under the source's name (v1/p.c), and match the folders",
+			pattern, pathname.Short(root, files[0]))
 	}
 	return dirs, nil
 }

@@ -89,7 +89,7 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 			if differs {
 				w.expected[test].flaw = statusVaries
 			}
-			w.reach.add(test, reached, infected)
+			w.add(test, reached, infected)
 			return nil
 		}
 		// An earlier test may have changed what this one reads.
@@ -101,7 +101,9 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 	return nil
 }
 
-func (w *worker) runTraced(ctx context.Context, test int, setting string) (o measure.Observation, reached, infected *bitset.BitSet, err error) {
+func (w *worker) runTraced(ctx context.Context, test int, setting string) (
+	o measure.Observation, reached, infected *bitset.BitSet, err error,
+) {
 	if w.trace == nil {
 		if w.scratch, err = process.NewMemoryScratch(); err != nil {
 			return o, nil, nil, err

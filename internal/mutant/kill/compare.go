@@ -61,8 +61,10 @@ func (s *Session) differs(want expectation, got measure.Observation) bool {
 		return !s.passes(got)
 	case s.Compare == Output:
 		return got.Output != want.Output
+	case s.ignoresStatus && onlyStatusDiffers(want, got):
+		return false
 	}
-	return got.Failed || got.Behaviour != want.Behaviour && !(s.ignoresStatus && onlyStatusDiffers(want, got))
+	return got.Failed || got.Behaviour != want.Behaviour
 }
 
 func onlyStatusDiffers(want expectation, got measure.Observation) bool {

@@ -74,7 +74,7 @@ func findMutants(ctx context.Context, job Job) (*found, error) {
 		f.edits = append(f.edits, schemata.Mutant{Path: c.absolute, Edit: c.Edit})
 		f.result.Mutants = append(f.result.Mutants, mutant.Mutant{
 			Path: c.Path, Start: mutant.Position(at), End: mutant.Position(at.moveTo(c.Text, c.End)),
-			Operator: c.Operator, Original: string(c.Text[c.Start:c.End]), Replacement: c.Replacement,
+			Operator: string(c.Operator), Original: string(c.Text[c.Start:c.End]), Replacement: c.Replacement,
 		})
 	}
 	return f, nil

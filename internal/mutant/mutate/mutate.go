@@ -19,6 +19,7 @@ import (
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/kill"
+	"covpipe/internal/mutant/operator"
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/measure"
@@ -35,7 +36,7 @@ var (
 
 // Options say which mutants are made, and what kills them.
 type Options struct {
-	Operators []string
+	Operators []operator.Name
 	// Include and Exclude are globs that narrow the files of the coverage table.
 	Include, Exclude []string
 	// Limit, unless it is zero, is the size of a sample, which Seed chooses.
@@ -78,7 +79,8 @@ func Prepare(ctx context.Context, job Job) (*Mutation, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Mutation{Job: job, result: found.result, dir: filepath.Join(job.Cache, "results", digest([]any{job.ID, job.Compare, found.edits}))}
+	scope := digest(fmt.Sprintf("%q %q %#v", job.ID, job.Compare, found.edits))
+	m := &Mutation{Job: job, result: found.result, dir: filepath.Join(job.Cache, "results", scope)}
 	if err := os.MkdirAll(m.dir, 0o777); err != nil {
 		return nil, err
 	}
@@ -105,8 +107,8 @@ func Prepare(ctx context.Context, job Job) (*Mutation, error) {
 	return m, nil
 }
 
-func digest[T any](values []T) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%#v", values))
+func digest(content string) string {
+	sum := sha256.Sum256([]byte(content))
 	return fmt.Sprintf("%x", sum[:12])
 }
 
@@ -145,7 +147,8 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 
-	query := kill.Query{Results: filepath.Join(m.dir, digest(search.First)), First: search.First, Again: search.Again, TimeLimit: search.TimeLimit}
+	results := filepath.Join(m.dir, digest(fmt.Sprint(search.First)))
+	query := kill.Query{Results: results, First: search.First, Again: search.Again, TimeLimit: search.TimeLimit}
 	for id := max(search.Shard.Index-1, 0); id < len(m.result.Mutants); id += max(search.Shard.Of, 1) {
 		if m.result.Mutants[id].Status != mutant.Invalid {
 			query.Mutants = append(query.Mutants, id)
@@ -184,7 +187,7 @@ func (m *Mutation) warn(ctx context.Context, session *kill.Session, tests []suit
 		warning.Addf(ctx, "no mutant counts as killed by what varies while no mutant is on: %s", describe(varying))
 	}
 	if session.IgnoresStatus() {
-		warning.Addf(ctx, "no mutant counts as killed by an exit status, since that varies while no mutant is on; does main return a value?")
+		warning.Addf(ctx, "no mutant counts as killed by an exit status, which varies while no mutant is on; does main return a value?")
 	}
 	if score.Undecided > 0 {
 		warning.Addf(ctx, "the time limit left %s undecided", text.Count(score.Undecided, "mutant"))

@@ -74,8 +74,8 @@ func (t *target) matches(pattern string) bool {
 
 var (
 	// testPath goes by the usual names: tests/x.c, test_x.c, x_test.cc, x-tests.c, check_x.c, XTest.cpp.
-	testPath = regexp.MustCompile(`(?i:(^|[/_.-])(unit_?)?(tests?|testing|testsuite)\d*([/_.-]))|(^|/)(t/|specs?/|check[_-]|tst[_-]|[Tt]est[A-Z])|` +
-		`[a-z0-9]Tests?\.\w+$`)
+	testPath = regexp.MustCompile(`(?i:(^|[/_.-])(unit_?)?(tests?|testing|testsuite)\d*([/_.-]))|` +
+		`(^|/)(t/|specs?/|check[_-]|tst[_-]|[Tt]est[A-Z])|[a-z0-9]Tests?\.\w+$`)
 	definesCases = regexp.MustCompile(`(?m)^\s*(TEST(_[FP])?|TYPED_TEST|\w*TEST_CASE\w*|SCENARIO|START_TEST|RUN_TEST|Test)\s*\(`)
 )
 

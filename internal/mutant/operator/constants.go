@@ -17,7 +17,7 @@ const tableSize = 8
 func constant(f *file, n *node) (edits []Edit) {
 	for _, other := range f.neighbours(n) {
 		if f.isValue(n) {
-			edits = append(edits, Edit{Form: Constant, Replacement: other, Code: other, Probe: f.probe(n, other)})
+			edits = append(edits, Edit{Replacement: other, Code: other, Like: n.Text, Probe: f.probe(n, other)})
 		}
 	}
 	return edits
@@ -62,8 +62,8 @@ func (f *file) neighbours(n *node) []string {
 }
 
 var (
-	integer = regexp.MustCompile(`^(-?(?:0[xX][[:xdigit:]]+|0[bB][01]+|\d+))([uUlL]*)$`)
-	real    = regexp.MustCompile(`^(-?[\d.]+(?:[eE][-+]?\d+)?)([fFlL]?)$`)
+	integer  = regexp.MustCompile(`^(-?(?:0[xX][[:xdigit:]]+|0[bB][01]+|\d+))([uUlL]*)$`)
+	fraction = regexp.MustCompile(`^(-?[\d.]+(?:[eE][-+]?\d+)?)([fFlL]?)$`)
 )
 
 // nearNumbers keeps the type of a literal. It leaves alone integers that are too large for that.
@@ -76,7 +76,7 @@ func nearNumbers(literal string) (near []string) {
 				near = append(near, fmt.Sprint(value*2)+parts[2], fmt.Sprint(value/2)+parts[2])
 			}
 		}
-	} else if parts := real.FindStringSubmatch(literal); parts != nil {
+	} else if parts := fraction.FindStringSubmatch(literal); parts != nil {
 		value, _ := strconv.ParseFloat(parts[1], 64) // What it cannot read becomes 0.
 		others := []float64{value * 2, value / 2, value * 1.01, value * 0.99}
 		if value == 0 {

@@ -5,16 +5,20 @@
 // whose switch changes the program while it is off, so it stays away from code that it may have misread.
 package operator
 
+import "covpipe/internal/lists"
+
 // Edit replaces the bytes of a file from Start up to End.
 type Edit struct {
 	Start, End  int
-	Operator    string
+	Operator    Name
 	Replacement string
 
 	// Form says how a switch can choose between the original and the edit while the program runs.
 	Form Form
 	// Code is the replacement on one line, without comments.
 	Code string
+	// Like, unless it is empty, is an expression to whose type Code must be cast, so that the switch keeps the original's type.
+	Like string
 	// Probe, unless it is empty, tells whether the edit would make a difference at this moment.
 	Probe Probe
 	// FirstLine and LastLine span the outermost block around the edit.
@@ -26,10 +30,8 @@ type Form int
 
 // The forms.
 const (
-	// Value evaluates Code in place of the original expression, which has the same type.
+	// Value evaluates Code in place of the original expression.
 	Value Form = iota
-	// Constant is like Value, but Code has to be cast to the type of the original.
-	Constant
 	// AlwaysTrue, AlwaysFalse and Negated evaluate the original condition, and then overrule it.
 	AlwaysTrue
 	AlwaysFalse
@@ -43,7 +45,7 @@ type Probe struct{ Original, Mutated string }
 
 // An operator offers the edits of one kind that suit a node.
 type operator struct {
-	name  string
+	name  Name
 	edits func(*file, *node) []Edit
 }
 
@@ -59,10 +61,13 @@ var operators = []operator{
 	{"statement", statement},
 }
 
+// Name is that of an operator.
+type Name string
+
 // Names lists the operators.
-func Names() (names []string) {
-	for _, o := range operators {
-		names = append(names, o.name)
-	}
-	return names
+func Names() []Name { return lists.Map(operators, func(o operator) Name { return o.name }) }
+
+// Choices lists the names for those who read and check a user's options.
+func (Name) Choices() []string {
+	return lists.Map(Names(), func(name Name) string { return string(name) })
 }

@@ -14,8 +14,12 @@ func (f *file) swap(n *node, others ...string) (edits []Edit) {
 			e.Replacement = f.splice(n, operator, other+" ")
 		}
 		// The new operator may bind less tightly than the ones around it.
-		if n.Parent.Is("binary_expression") && !(isLogical(n.Parent) && !isLogical(n)) {
+		if n.Parent.Is("binary_expression") && (isLogical(n) || !isLogical(n.Parent)) {
 			e.Replacement = "(" + e.Replacement + ")"
+		}
+		// An object that lacks the new operator may turn into a number to get one.
+		if f.cxx && n.Is("binary_expression") && !isLogical(n) && !isComparison(n) {
+			e.Like = f.oneLine(n, nil, "")
 		}
 		if !isLogical(n) || needsNoGuard(n) {
 			e.Probe = f.probe(n, e.Code)
@@ -99,7 +103,7 @@ func negation(f *file, n *node) []Edit {
 		return []Edit{{Form: Negated, Replacement: "!" + f.source(n)}}
 	case isCondition(n) && decides(n).Is("if_statement", "conditional_expression") && !isBinary(n, "==", "!="):
 		return []Edit{{Form: Negated, Replacement: "!(" + f.source(n) + ")"}}
-	case n.Is("unary_expression") && strings.Contains("-~", sign(n)) && canCopy(n):
+	case n.Is("unary_expression") && (sign(n) == "-" || sign(n) == "~") && canCopy(n):
 		code := f.oneLine(operand, nil, "")
 		return []Edit{{Replacement: f.source(operand), Code: code, Probe: f.probe(n, code)}}
 	}

@@ -159,7 +159,8 @@ func (f *file) isOffLimits(n *node) bool {
 	case n.Is("init_declarator"):
 		return f.cxx && f.declaresConstant(n)
 	case n.Is("function_definition"):
-		return hasWord(n, "consteval") || n.Field("type") == nil && testCase.MatchString(f.source(n.Field("declarator").Field("declarator")))
+		name := f.source(n.Field("declarator").Field("declarator"))
+		return hasWord(n, "consteval") || n.Field("type") == nil && testCase.MatchString(name)
 	case n.Is("compound_statement"):
 		return f.followsTestCase(n)
 	case n.Is("call_expression"):

@@ -20,7 +20,10 @@ func inFunction(code string) string {
 }
 
 func TestOperators(t *testing.T) {
-	for _, c := range []struct{ operator, language, code, want string }{
+	for _, c := range []struct {
+		operator             Name
+		language, code, want string
+	}{
 		{"relational", "c", "return a < b;", "a <= b, a != b"},
 		{"relational", "c", "return a == 1;", "a <= 1, a >= 1"},
 		{"relational", "c", "return p != NULL;", "p == NULL"},
@@ -35,7 +38,8 @@ func TestOperators(t *testing.T) {
 		{"arithmetic", "c++", `std::string s; s += p; s = s + "x";`, ""},
 		{"bitwise", "c++", "out << a; b = a << 1 & b;", "a << 1 | b, (a >> 1)"},
 		{"constant", "c", "g(0, 0x10u, 1.5f, 'a', 4294967295);", "1, (-1), 17u, 15u, 32u, 8u, 3.0f, 0.75f, 1.515f, 1.485f, 'b'"},
-		{"constant", "c", "#define N (2 * M)\n#define M 3\nenum { E };||| int t[N]; g(E); return a > N;", "(E - 1), (N + 1), (N - 1), (N * 2), (N / 2)"},
+		{"constant", "c", "#define N (2 * M)\n#define M 3\nenum { E };||| int t[N]; g(E); return a > N;",
+			"(E - 1), (N + 1), (N - 1), (N * 2), (N / 2)"},
 		{"offset", "c", "g(a < b, a < 1, p < q); return 2 * a;", "(b + 1), (b - 1), (a + 1), (a - 1)"},
 		{"constant", "c++", "p = 0; constexpr int k = 1; static int s = 2; Box<3> box; switch (a) { case 4:; }", ""},
 		{"statement", "c", "int u, v = 0; u = 1; v = 2; u = 3; free(p); assert(a); g();", "v = 2;, u = 3;, g();"},

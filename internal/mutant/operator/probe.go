@@ -74,7 +74,8 @@ func isUnconditional(n, around *node) bool {
 }
 
 // pureCall matches the functions of the standard libraries that only compute a value.
-var pureCall = regexp.MustCompile(`^(std::)?(str(n?len|n?cmp|r?chr)|memcmp|is(al(num|pha)|digit|xdigit|space|upper|lower|print|punct|nan)|` +
+var pureCall = regexp.MustCompile(`^(std::)?(str(n?len|n?cmp|r?chr)|memcmp|` +
+	`is(al(num|pha)|digit|xdigit|space|upper|lower|print|punct|nan)|` +
 	`to(upper|lower)|[fl]?abs|min|max)$|^static_cast<|(\.|->)(size|length|empty|c?begin|c?end)$`)
 
 // readGetters notes, for each name, whether all functions of that name are getters.

@@ -79,13 +79,14 @@ func leavesUnset(assignment *node) bool {
 	for target.Is("field_expression") && sign(target) == "." {
 		target = target.Field("argument")
 	}
+	declaresTarget := func(n *node) bool { return declaresUnset(n, target.Text) }
 	for n := assignment; n.Parent != nil && !n.Is("function_definition"); n = n.Parent {
 		siblings := n.Parent.Operands()
 		for _, earlier := range slices.Backward(siblings[:slices.Index(siblings, n)]) {
-			if earlier.Is("expression_statement") && only(earlier).Is("assignment_expression") && only(earlier).Field("left").Text == target.Text {
+			if effect := only(earlier); effect.Is("assignment_expression") && effect.Field("left").Text == target.Text {
 				return false
 			}
-			if earlier.Is("declaration") && slices.ContainsFunc(earlier.Children, func(d *node) bool { return declaresUnset(d, target.Text) }) {
+			if earlier.Is("declaration") && slices.ContainsFunc(earlier.Children, declaresTarget) {
 				return true
 			}
 		}

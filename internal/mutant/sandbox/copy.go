@@ -48,7 +48,8 @@ func newProjectCopy(p *Plan, config *measure.Config) (*projectCopy, error) {
 	c.paths = strings.NewReplacer(pairs...)
 
 	settings := &config.Settings
-	settings.Dir, settings.Args, settings.Env = c.paths.Replace(pathname.Abs(program.Root, settings.Dir)), c.each(settings.Args), c.each(settings.Env)
+	settings.Dir = c.paths.Replace(pathname.Abs(program.Root, settings.Dir))
+	settings.Args, settings.Env = c.each(settings.Args), c.each(settings.Env)
 	program.Root, config.Program = c.path(program.Root), &program
 	if err := c.restore(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot copy the project for its mutants: %w", err), scratch.Close())

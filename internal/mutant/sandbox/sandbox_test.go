@@ -20,7 +20,8 @@ func TestChangesStayInside(t *testing.T) {
 			root := filepath.Join(top, "a,b:c")
 			files := []string{"source", filepath.Join(root, "tests", "input"), "../outside/input"}
 			script := func(text string) suite.Test { return suite.Test{Command: suite.ShellCommand(text, files...)} }
-			intact, vandal := script(`grep -q kept "$1" && grep -q kept "$2" && grep -q kept "$3"`), script(`echo >"$1"; rm "$2" "$3"; echo >new`)
+			intact := script(`grep -q kept "$1" && grep -q kept "$2" && grep -q kept "$3"`)
+			vandal := script(`echo >"$1"; rm "$2" "$3"; echo >new`)
 
 			compiler := toolchain.Compiler{Command: []string{testenv.Tool(t, "gcc")}}
 			config := measure.Config{Program: &build.Program{Root: root, Compiler: compiler}, Form: suite.Shell}
@@ -43,15 +44,19 @@ func TestChangesStayInside(t *testing.T) {
 			if err := first.Reset(); err != nil || !passes(t, first, intact) {
 				t.Errorf("the changes outlast a reset (%v)", err)
 			}
-			for _, file := range files {
-				if content, err := os.ReadFile(pathname.Abs(root, file)); string(content) != "kept" {
-					t.Errorf("the real %s holds %q (%v)", file, content, err)
-				}
-			}
-			if pathname.IsFile(filepath.Join(root, "new")) {
-				t.Error("a new file has reached the project")
-			}
+			wantUnchanged(t, root, files)
 		})
+	}
+}
+
+func wantUnchanged(t *testing.T, root string, files []string) {
+	for _, file := range files {
+		if content, err := os.ReadFile(pathname.Abs(root, file)); string(content) != "kept" {
+			t.Errorf("the real %s holds %q (%v)", file, content, err)
+		}
+	}
+	if pathname.IsFile(filepath.Join(root, "new")) {
+		t.Error("a new file has reached the project")
 	}
 }
 

@@ -78,7 +78,7 @@ func (s *Schemata) blameByPlace(refusals []string) bool {
 func (s *Schemata) named(locations []location) (id int, verdict state, ok bool) {
 	for _, at := range locations {
 		mutant := (at.line - firstDefinition) / 2
-		if at.line < firstDefinition || mutant >= len(s.mutants) || !s.included(mutant) {
+		if at.line < firstDefinition || mutant >= len(s.mutants) || !s.included(mutant) || s.proved[mutant] {
 			continue
 		}
 		if at.line != switchLine(mutant) && s.states[mutant] == whole {

@@ -45,7 +45,8 @@ var byteOrderMark = []byte("\ufeff")
 func (s *Schemata) render(text []byte, chosen []int) []byte {
 	var out bytes.Buffer
 	for _, id := range chosen {
-		fmt.Fprintf(&out, "#line %d\n#define covpipe_%d %s\n#define covpipe_probe_%[2]d %[4]s\n", switchLine(id), id, s.definition(id, text), s.probe(id))
+		fmt.Fprintf(&out, "#line %d\n#define covpipe_%d %s\n", switchLine(id), id, s.definition(id))
+		fmt.Fprintf(&out, "#define covpipe_probe_%d %s\n", id, s.probe(id))
 	}
 	out.WriteString("#line 1\n")
 
@@ -67,14 +68,15 @@ func (s *Schemata) render(text []byte, chosen []int) []byte {
 	return out.Bytes()
 }
 
-func (s *Schemata) definition(id int, text []byte) string {
+func (s *Schemata) definition(id int) string {
 	m := s.mutants[id]
 	arguments := fmt.Sprintf("(%d, covpipe_probe_%[1]d)", id)
 	switch m.Form {
 	case operator.Value:
-		return "covpipe_on" + arguments + " ? (" + m.Code + ") :"
-	case operator.Constant:
-		return fmt.Sprintf("covpipe_on%s ? (__typeof__(%s))(%s) :", arguments, text[m.Start:m.End], m.Code)
+		if m.Like != "" {
+			return fmt.Sprintf("covpipe_on%s ? (__typeof__(%s))(%s) :", arguments, m.Like, m.Code)
+		}
+		return fmt.Sprintf("covpipe_on%s ? (%s) :", arguments, m.Code)
 	case operator.AlwaysTrue:
 		return "covpipe_always_true" + arguments
 	case operator.AlwaysFalse:

@@ -4,6 +4,7 @@ import (
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/mutant/mutate"
+	"covpipe/internal/mutant/operator"
 )
 
 // Mutants is the mutants of a program, with the tests that kill them.
@@ -29,12 +30,12 @@ type storedMutation struct {
 }
 
 type storedMutationOptions struct {
-	Operators []string     `cbor:"Operators"`
-	Include   []string     `cbor:"Include"`
-	Exclude   []string     `cbor:"Exclude"`
-	Limit     int          `cbor:"Limit"`
-	Seed      uint64       `cbor:"Seed"`
-	Compare   kill.Compare `cbor:"Compare"`
+	Operators []operator.Name `cbor:"Operators"`
+	Include   []string        `cbor:"Include"`
+	Exclude   []string        `cbor:"Exclude"`
+	Limit     int             `cbor:"Limit"`
+	Seed      uint64          `cbor:"Seed"`
+	Compare   kill.Compare    `cbor:"Compare"`
 }
 
 type storedMutant struct {

@@ -32,6 +32,14 @@ class API Money {
   int cents_;
 };
 
+// With a minus in place of the plus, a cursor would become a number.
+struct Cursor {
+  int at;
+  Cursor operator+(int steps) const { return Cursor{steps}; }
+  operator bool() const { return at; }
+};
+
+static void show(Cursor cursor) { std::printf("cursor %d\n", cursor.at); }
 static void show(char c) { std::printf("char %c\n", c); }
 static void show(int n) { std::printf("int %d\n", n); }
 static void show(const Money *money) { std::printf("money %d\n", money ? money->cents() : -1); }
@@ -56,6 +64,7 @@ int main(int, char **argv) {
   if (text.size() > 1 && [&] { return n > 3; }()) show('x');
   for (auto it = seen.begin(); it != seen.end(); ++it) show(it->first - size);
   keep(0);
+  show(Cursor{n} + n);
   try {
     if (n == kLimit) throw n;
     show(larger(a, b).cents() + larger(n, 4));
