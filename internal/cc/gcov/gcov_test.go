@@ -31,12 +31,12 @@ func mustAppend(t testing.TB, n *Notes, p Profile, object int, gcda []byte) Prof
 }
 
 func TestEveryFormatGivesTheSameCounts(t *testing.T) {
-	const tagConditions, tagConditionCounters = 0x01470000, 0x01b10000
+	const tagPaths, tagPathCounters = 0x01490000, 0x01b30000 // which covpipe passes over
 	const rounds = 1 << 40
 	for _, format := range formats {
 		s := newSample(format)
-		n := mustRead(t, s.notes(s.record(tagConditions, words(1, 3, 1))))
-		gcda := s.gcda(s.record(tagFunction), s.function(), s.arcCounters(rounds, 3), words(tagConditionCounters, 1<<32-16))
+		n := mustRead(t, s.notes(s.record(tagPaths, words(1, 3, 1))))
+		gcda := s.gcda(s.record(tagFunction), s.function(), s.arcCounters(rounds, 3), words(tagPathCounters, 1<<32-16))
 		record, rest, err := mustAppend(t, n, nil, 300, gcda).Next()
 		if err != nil || len(rest) > 0 || record.Object != 300 || n.Counters() != 2 {
 			t.Fatalf("%s: %+v, then %v, %v", format, record, rest, err)
