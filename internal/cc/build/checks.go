@@ -14,6 +14,7 @@ import (
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/wrapper"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -75,7 +76,7 @@ func (in *inspection) unmeasuredSources(image *objfile.Image) []string {
 			}
 		}
 	}
-	return sortedSet(missed)
+	return lists.SortedSet(missed)
 }
 
 func (in *inspection) isMeasured(source string) bool {
@@ -89,14 +90,11 @@ func (o *foundObject) sourceNames() []string {
 	if o.unit.Compiler != nil {
 		return []string{filepath.Base(o.unit.Source)}
 	}
-	var names []string
-	for _, file := range o.unit.Files {
-		names = append(names, filepath.Base(file))
-	}
+	names := lists.Map(o.unit.Files, filepath.Base)
 	for _, ext := range []string{"", ".c", ".cc", ".cpp", ".cxx"} {
 		names = append(names, stem(o.counters)+ext)
 	}
-	return sortedSet(names)
+	return lists.SortedSet(names)
 }
 
 // mayHoldOnlyData looks for the empty notes of a source that the user compiled with counters.

@@ -11,6 +11,7 @@ import (
 
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -52,7 +53,7 @@ func (c Command) run(ctx context.Context, b *projectBuild) (result *Result, err 
 			folders = append(folders, u.Dir)
 		}
 	}
-	folders = sortedSet(folders)
+	folders = lists.SortedSet(folders)
 	if made.survey, err = takeSurvey(ctx, folders, b.Ignore, !made.named); err != nil {
 		return nil, err
 	}
@@ -84,5 +85,5 @@ func linkedPrograms(found []string, links []*record.Linked) []string {
 			programs = append(programs, path)
 		}
 	}
-	return sortedSet(programs)
+	return lists.SortedSet(programs)
 }

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
@@ -17,6 +16,7 @@ import (
 	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
+	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
 )
@@ -58,14 +58,7 @@ func keepOnly(folder string, units []record.Unit) error {
 	for _, u := range units {
 		wanted[stem(u.Object)] = true
 	}
-	err := os.MkdirAll(folder, 0o777)
-	entries, _ := os.ReadDir(folder) // If the folder cannot be read, the compiler will say so.
-	for _, entry := range entries {
-		if !wanted[stem(entry.Name())] {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(folder, entry.Name())))
-		}
-	}
-	return err
+	return cmp.Or(os.MkdirAll(folder, 0o777), pathname.RemoveEntries(folder, func(name string) bool { return !wanted[stem(name)] }))
 }
 
 // compile gives the record of a unit, which is the old one if nothing has changed.
@@ -135,11 +128,7 @@ func (b *sourceBuild) invoke(ctx context.Context, step string, args []string) er
 		Words: slices.Concat(b.program.Compiler.Command, args), Dir: b.Root, Env: subprocess.Environ("CCACHE_DISABLE=1"),
 	}.CombinedOutput(ctx)
 	if exit, refused := errors.AsType[*exec.ExitError](err); refused {
-		lines := strings.Split(strings.TrimRight(string(output), "\n"), "\n")
-		if len(lines) > shownLines {
-			lines = append(lines[:shownLines], "...")
-		}
-		return explain(fmt.Errorf("%s failed:\n%s", step, cmp.Or(strings.Join(lines, "\n"), exit.Error())), output)
+		return explain(fmt.Errorf("%s failed:\n%s", step, cmp.Or(toolchain.FirstLines(string(output)), exit.Error())), output)
 	}
 	return err
 }

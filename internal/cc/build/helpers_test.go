@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/testenv"
 	"covpipe/internal/warning"
@@ -98,7 +99,7 @@ func annotate(t *testing.T, p *Program) string {
 	for _, object := range p.Objects {
 		counters = append(counters, object.Counters[1:])
 	}
-	if written := listFiles(t, prefix); !slices.Equal(written, sortedSet(counters)) {
+	if written := listFiles(t, prefix); !slices.Equal(written, lists.SortedSet(counters)) {
 		t.Fatalf("the program wrote %q, but its objects are %q", written, counters)
 	}
 	var listing strings.Builder
@@ -139,7 +140,7 @@ func listFiles(t *testing.T, dir string) []string {
 		}
 		return err
 	}))
-	return sortedSet(names)
+	return lists.SortedSet(names)
 }
 
 func content(t *testing.T, path string) string {

@@ -8,6 +8,7 @@ import (
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/wrapper"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -40,7 +41,7 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 			p.FuzzTargets = append(p.FuzzTargets, link.Output)
 		}
 	}
-	p.Setup = digest(sortedSet(setup))
+	p.Setup = digest(lists.SortedSet(setup))
 	identity := digest([]string{p.Setup}, contents)
 	known := !slices.ContainsFunc(p.Units, func(u record.Unit) bool { return u.Compiler == nil })
 	code, isNew, err := j.digestCode(identity, images)
@@ -49,7 +50,7 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 	}
 	read := slices.Concat(in.files, p.Files(), []string{pathname.Resolved(p.Compiler.Command[0])})
 	// What lies in the cache follows from the rest.
-	read = slices.DeleteFunc(sortedSet(read), func(path string) bool { return pathname.Within(path, j.Cache) })
+	read = slices.DeleteFunc(lists.SortedSet(read), func(path string) bool { return pathname.Within(path, j.Cache) })
 	return &Result{Program: p, Identity: identity, Read: read}, err
 }
 

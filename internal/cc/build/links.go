@@ -3,12 +3,12 @@ package build
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -103,10 +103,7 @@ func (in *inspection) loadLinks(context.Context) (err error) {
 	for _, link := range links {
 		in.links = append(in.links, link.Link)
 	}
-	var units []record.Unit
-	for _, u := range in.allUnits {
-		units = append(units, u.Unit)
-	}
+	units := lists.Map(in.allUnits, func(u *record.Compiled) record.Unit { return u.Unit })
 	in.inputs, err = readLinkInputs(in.links, units)
 	for _, i := range slices.Concat(in.inputs.direct, in.inputs.archived) {
 		if u := in.allUnits[i]; !slices.Contains(in.units, u) && holdsOnlyData(u.Notes) {
@@ -120,7 +117,6 @@ func (in *inspection) loadLinks(context.Context) (err error) {
 }
 
 func holdsOnlyData(notesFile string) bool {
-	data, _ := os.ReadFile(notesFile) // ReadNotes refuses an empty file.
-	notes, err := gcov.ReadNotes(data)
+	notes, err := gcov.ReadNotesFile(notesFile)
 	return err == nil && notes.Counters() == 0
 }

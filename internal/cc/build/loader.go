@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cc/objfile"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -103,7 +104,7 @@ func (l *loader) linkUnreachable(ctx context.Context, used []*objfile.Image) err
 		cannotFollow := func(m *objfile.Image) bool {
 			return slices.Contains(m.Libraries, name) && !slices.Contains(m.SearchPath, l.links)
 		}
-		paths = sortedSet(paths)
+		paths = lists.SortedSet(paths)
 		switch {
 		case len(paths) == 0:
 		case len(paths) > 1 || slices.ContainsFunc(used, cannotFollow):

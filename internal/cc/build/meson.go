@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -99,7 +100,7 @@ func launchedCompilers(t *tree, targets []mesonTarget) string {
 		}
 	}
 	language := func(line string) string { return strings.Fields(line)[0] }
-	return strings.Join(slices.CompactFunc(sortedSet(lines), func(a, b string) bool { return language(a) == language(b) }), "")
+	return strings.Join(slices.CompactFunc(lists.SortedSet(lines), func(a, b string) bool { return language(a) == language(b) }), "")
 }
 
 // testPrograms is the target for the programs of tests, which newer versions of Meson leave out of "all".

@@ -7,6 +7,7 @@ import (
 
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -79,7 +80,7 @@ func (p *Program) Files() []string {
 	for _, u := range p.Units {
 		files = append(files, u.Files...)
 	}
-	return sortedSet(files)
+	return lists.SortedSet(files)
 }
 
 // isSystem allows for a project that itself lies in a system folder.
@@ -87,10 +88,4 @@ func (p *Program) isSystem(file string) bool {
 	return slices.ContainsFunc(p.SystemDirs, func(dir string) bool {
 		return pathname.Within(file, dir) && (!pathname.Within(p.Root, dir) || !pathname.Within(file, p.Root))
 	})
-}
-
-// sortedSet sorts items in place and drops repeats.
-func sortedSet(items []string) []string {
-	slices.Sort(items)
-	return slices.Compact(items)
 }

@@ -97,10 +97,7 @@ type buildLog struct {
 	progress func(done, total int)
 }
 
-const (
-	keptOutput = 16 << 10
-	shownLines = 40
-)
+const keptOutput = 16 << 10
 
 var progressMark = regexp.MustCompile(`(?m)^\[ *(\d{1,9})(?:%|/(\d{1,9}))\]`)
 
@@ -118,8 +115,8 @@ func (l *buildLog) Write(output []byte) (int, error) {
 
 func (l *buildLog) tail() string {
 	lines := strings.Split(string(bytes.TrimRight(l.last, "\n")), "\n")
-	if len(lines) > shownLines {
-		lines = append([]string{"..."}, lines[len(lines)-shownLines:]...)
+	if len(lines) > toolchain.ShownLines {
+		lines = append([]string{"..."}, lines[len(lines)-toolchain.ShownLines:]...)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -11,6 +11,7 @@ import (
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/glob"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
@@ -31,13 +32,9 @@ func findBinaries(patterns, folders []string, targets []target) ([]string, error
 		if err != nil {
 			return nil, cause.Errorf(ErrBinary, "%w", err)
 		}
-		for _, path := range found {
-			if !slices.Contains(binaries, path) {
-				binaries = append(binaries, path)
-			}
-		}
+		binaries = append(binaries, found...)
 	}
-	return binaries, nil
+	return lists.Distinct(binaries), nil
 }
 
 func findBinary(pattern string, folders []string, targets []target) ([]string, error) {

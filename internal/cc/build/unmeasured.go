@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cc/objfile"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -71,7 +72,7 @@ func (in *inspection) warnOfOptimised(ctx context.Context) {
 	}
 	if sources != nil {
 		warning.Addf(ctx, "%s could be built only with the project's own optimisation, which merges and removes branches",
-			text.Some(sortedSet(sources), 5))
+			text.Some(lists.SortedSet(sources), 5))
 	}
 }
 
@@ -99,5 +100,5 @@ func (in *inspection) unlinked() []string {
 			sources = append(sources, source)
 		}
 	}
-	return sortedSet(sources)
+	return lists.SortedSet(sources)
 }

@@ -34,7 +34,7 @@ type Source struct {
 // ParseCall reads the arguments of a compiler, and the response files among them.
 func ParseCall(args []string) Call {
 	given := Parse(expand(args, 0)...)
-	call := Call{Options: given.Measurable(), Fuzzer: !slices.Equal(given.Words(), given.WithoutFuzzer().Words())}
+	call := Call{Options: given.Measurable(), Fuzzer: !slices.Equal(given.Words(), given.withoutFuzzer().Words())}
 	stated := ""
 	for i, o := range call.Options {
 		if value, ok := o.Value("-o"); ok {

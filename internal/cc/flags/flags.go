@@ -141,7 +141,7 @@ func (l List) Values(names ...string) []string {
 // Measurable removes what would spoil the measurement.
 func (l List) Measurable() List {
 	var kept List
-	for _, o := range l.Without(harmful...).WithoutFuzzer() {
+	for _, o := range l.Without(harmful...).withoutFuzzer() {
 		if mapping, ok := o.Value("-ffile-prefix-map="); ok {
 			// This one would misname the sources in the notes. Only its effect on __FILE__ stays.
 			o = Option{"-fmacro-prefix-map=" + mapping}
@@ -153,8 +153,8 @@ func (l List) Measurable() List {
 	return kept
 }
 
-// WithoutFuzzer removes libFuzzer, which brings a main that starts fuzzing.
-func (l List) WithoutFuzzer() List {
+// withoutFuzzer removes libFuzzer, which brings a main that starts fuzzing.
+func (l List) withoutFuzzer() List {
 	var kept List
 	for _, o := range l {
 		if list, ok := o.Value("-fsanitize="); ok {

@@ -62,3 +62,15 @@ func ask(ctx context.Context, command []string, args ...string) (string, error) 
 
 // Environment is this process's environment, changed so that tools answer in English.
 func Environment() []string { return append(os.Environ(), "LC_ALL=C", "LANGUAGE=C") }
+
+// ShownLines is how much of a tool's output an error quotes.
+const ShownLines = 40
+
+// FirstLines cuts a compiler's output short. The first error is the one that matters.
+func FirstLines(output string) string {
+	lines := strings.Split(strings.TrimRight(output, "\n"), "\n")
+	if len(lines) > ShownLines {
+		lines = append(lines[:ShownLines], "...")
+	}
+	return strings.Join(lines, "\n")
+}

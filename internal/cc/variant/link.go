@@ -15,6 +15,7 @@ import (
 	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
 )
@@ -54,10 +55,7 @@ func (b *builder) placeInputs(ctx context.Context) error {
 			}
 			seen[input] = true
 			members, archive, err := objfile.ReadMembers(input)
-			objects := make([]string, len(members))
-			for i, member := range members {
-				objects[i] = take(matcher.ByContent(member))
-			}
+			objects := lists.Map(members, func(member []byte) string { return take(matcher.ByContent(member)) })
 			if archive && err == nil {
 				err = b.placeArchive(ctx, input, members, objects)
 			} else if !archive {

@@ -11,6 +11,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/flags"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -47,7 +48,8 @@ func newOverlay(top string, p *build.Program, replace map[string][]byte) *overla
 		folders = append(folders, u.Dir)
 		// An #include "../x.h" may pass through a folder that holds no header.
 		for _, folder := range flags.Parse(u.Flags...).Values("-I", "-iquote") {
-			if folder = pathname.Abs(u.Dir, folder); pathname.IsDir(folder) && !pathname.Within(folder, p.SystemDirs...) {
+			folder = pathname.Abs(u.Dir, folder)
+			if pathname.IsDir(folder) && !pathname.Within(folder, p.SystemDirs...) {
 				folders = append(folders, folder)
 			}
 		}
@@ -63,8 +65,7 @@ func newOverlay(top string, p *build.Program, replace map[string][]byte) *overla
 	for _, path := range paths {
 		folders = append(folders, filepath.Dir(path), filepath.Dir(o.resolve(path)))
 	}
-	slices.Sort(folders)
-	for _, folder := range slices.Compact(folders) {
+	for _, folder := range lists.SortedSet(folders) {
 		o.mirror(folder)
 	}
 	return o

@@ -22,6 +22,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/record"
+	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/text"
@@ -73,15 +74,9 @@ type Failure struct {
 	Output, Dir string
 }
 
-const shownLines = 40
-
 // Error quotes the start of the first failure.
 func (e *Error) Error() string {
-	lines := strings.Split(strings.TrimRight(e.Failures[0].Output, "\n"), "\n")
-	if len(lines) > shownLines {
-		lines = append(lines[:shownLines], "...")
-	}
-	return e.Failures[0].Step + " failed:\n" + strings.Join(lines, "\n")
+	return e.Failures[0].Step + " failed:\n" + toolchain.FirstLines(e.Failures[0].Output)
 }
 
 // A builder is one run of Build.

@@ -95,7 +95,8 @@ func (c *call) linkFlags() []string {
 		words = []string{"-Xlinker", "-rpath", "-Xlinker", c.Libraries}
 	}
 	libraries := c.Flags.Filter(func(o flags.Option) bool { return !o.Suits(flags.C) && !o.Suits(flags.CXX) })
-	if libraries = append(libraries, c.LinkFlags...); len(libraries) > 0 && len(c.Options.Only("-x")) > 0 {
+	libraries = append(libraries, c.LinkFlags...)
+	if len(libraries) > 0 && len(c.Options.Only("-x")) > 0 {
 		words = append(words, "-x", "none")
 	}
 	return append(words, libraries.Words()...)

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"text/template"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/text"
 )
 
@@ -112,11 +113,7 @@ func scalar(s string) string {
 }
 
 func list(items []string) string {
-	quoted := make([]string, len(items))
-	for i, item := range items {
-		quoted[i] = scalar(item)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	return "[" + strings.Join(lists.Map(items, scalar), ", ") + "]"
 }
 
 // some names the first few items for a person.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/watch"
 )
@@ -157,8 +158,7 @@ func (s *Summary) Conflicts() (paths []string, tests []int32) {
 	}) {
 		paths, tests = append(paths, s.Show(name)), append(tests, s.files[name].parallel...)
 	}
-	slices.Sort(tests)
-	return paths, slices.Compact(tests)
+	return paths, lists.SortedSet(tests)
 }
 
 // Dependency finds a test that read a file which another test writes, if there is one.

@@ -12,6 +12,7 @@ import (
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/objfile"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/watch"
@@ -103,7 +104,7 @@ func (t *Tracker) Trace(test Test) (trace Trace, err error) {
 	trace.Killed = slices.ContainsFunc(killedPrograms(test.Log), t.builds)
 	variables = append(variables, t.scriptVariables(test.Words, uses)...)
 	test.Log = nil // The test may be remembered.
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(variables))) {
+	for _, name := range lists.SortedSet(variables) {
 		if t.inherits(name) {
 			trace.Inputs = append(trace.Inputs, Input{Variable, name, t.state(Variable, name)})
 		}
