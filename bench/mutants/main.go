@@ -29,7 +29,7 @@ type bench struct {
 
 func main() {
 	runGroups := score.Choose([]score.Group[*bench]{{Name: "faults", Run: runFaults}, {Name: "speed", Run: runSpeed}})
-	names := flag.String("programs", "tcas,totinfo,schedule,schedule2,printtokens,printtokens2,replace", "the programs of the group faults")
+	names := flag.String("programs", "tcas,totinfo,schedule,schedule2,printtokens,printtokens2,replace", "the programs to use")
 	score.Main(func(ctx context.Context, out *score.Table) error {
 		if flag.NArg() != 1 {
 			return errors.New("name the folder that holds the Siemens programs")

@@ -13,6 +13,7 @@ import (
 )
 
 // The faulty versions only judge a pick. Some hang, and no test of these programs takes more than milliseconds.
+// There is no rerun, since a few tests of replace read unset memory, and so take some branches by chance.
 const pipeline = `stages:
   - load-tests: {commands: universe.txt}
   - instrument: {sources: %s.c}
@@ -21,7 +22,6 @@ const pipeline = `stages:
   - %s
   - matrix
   - optimal-reduce
-  - rerun
 `
 
 // project is a copy of one program's folder.
@@ -60,7 +60,7 @@ func (b *bench) project(ctx context.Context, name string) (p *project, err error
 
 var mutateTime = regexp.MustCompile(`mutate +done in (\S+)`)
 
-// reduce runs the pipeline with one stage between the coverage and the matrix. It returns the pick, which rerun has verified.
+// reduce runs the pipeline with one stage between the coverage and the matrix. It returns the pick.
 func (p *project) reduce(ctx context.Context, stage string) (pick []int, log []byte, err error) {
 	if err := os.WriteFile(filepath.Join(p.dir, "pipeline.yaml"), fmt.Appendf(nil, pipeline, p.name, stage), 0o666); err != nil {
 		return nil, nil, err

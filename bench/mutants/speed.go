@@ -32,6 +32,9 @@ const (
 // runSpeed sets mutate against compiling each mutant and running the suite until its first kill, both on all cores.
 func runSpeed(ctx context.Context, b *bench, out *score.Table) error {
 	for _, name := range []string{"tcas", "replace"} {
+		if !slices.Contains(b.names, name) {
+			continue
+		}
 		p, err := b.project(ctx, name)
 		if err != nil {
 			return err
