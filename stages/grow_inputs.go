@@ -68,7 +68,9 @@ func (o *growOptions) Bind(p *stage.Ports) stage.Work {
 		form, test := inputForm(o.As)
 		fields, _ := convertFields(o.Values, grow.MaxInputBytes)
 		result, err := grow.Search(c, grow.Job{
-			Config: sancov.Config{Program: program(), Settings: o.runOptions().settings(), Form: form, Test: test, Cache: c.Cache, Jobs: c.Jobs},
+			Config: sancov.Config{
+				Program: program(), Settings: o.runOptions().settings(), Form: form, Test: test, Cache: c.Cache, Jobs: c.Jobs,
+			},
 			Fields: fields, Seed: o.Seed, Runs: o.N, Progress: c.Progress,
 		})
 		if err != nil {
@@ -96,12 +98,13 @@ func (o *growOptions) reportTrouble(c *stage.Context, result grow.Result, test f
 			text.Count(result.Runs, "run"))
 	}
 	if result.Finished == 0 {
-		warning.Addf(c, "the program never ran to its end, so the search was blind; check that `values` and `as` describe all that it reads, "+
+		warning.Addf(c, "the program never ran to its end; check that `values` and `as` describe all that it reads, "+
 			"including the choice that ends a menu, or use generate-inputs if every run is long")
 	}
 	if result.Unsteady != nil {
 		warning.Addf(c, "the program took different paths for the same input, `%s`, so this seed may not give these tests again; "+
-			"look for a variable that is read before it is set, or a use of the time or of files", text.Printable(test(result.Unsteady).Name))
+			"look for a variable that is read before it is set, or a use of the time or of files",
+			text.Printable(test(result.Unsteady).Name))
 	}
 	var crashes []string
 	for i, input := range result.Inputs {

@@ -77,7 +77,8 @@ func reduce(table io.Writer, flags []string) error {
 	}
 	fmt.Fprintf(table, "Pick\tTests\tCoverage kept (%s)\tProven best\tTest numbers\n", pipeline.Criterion)
 	for _, algorithm := range []string{"greedy", "optimal"} {
-		printed, err := covpipe(flags, "reduce", "out/new.txt", "--json", "-k", strconv.Itoa(pipeline.Reduced.Tests), "--algorithm", algorithm)
+		printed, err := covpipe(flags, "reduce", "out/new.txt", "--json",
+			"-k", strconv.Itoa(pipeline.Reduced.Tests), "--algorithm", algorithm)
 		if err != nil {
 			return err
 		}

@@ -209,7 +209,19 @@ static int compare_letters(const void *first, const void *second, size_t size, i
 }
 
 #define WEAK __attribute__((weak))
-WEAK int memcmp(const void *a, const void *b, size_t size) { return compare_letters(a, b, size, 0); }
+
+/* std::string compares only as many letters as the shorter word has. If they agree, the
+ * next pair shows that one word ends and the other does not. Reading it cannot fault
+ * unless it starts a page. */
+WEAK int memcmp(const void *a, const void *b, size_t size) {
+  int result = compare_letters(a, b, size, 0);
+  const unsigned char *s = (const unsigned char *)a + size, *t = (const unsigned char *)b + size;
+  if (result == 0 && covpipe_record && size > 0 && size < MAX_LETTERS && (uintptr_t)s % 4096 && (uintptr_t)t % 4096 && (!*s || !*t)) {
+    compare(LETTER, frames[depth].block, size, *s, *s - *t);
+  }
+  return result;
+}
+
 WEAK int strcmp(const char *a, const char *b) { return compare_letters(a, b, SIZE_MAX, STOP_AT_NUL); }
 WEAK int strncmp(const char *a, const char *b, size_t size) { return compare_letters(a, b, size, STOP_AT_NUL); }
 WEAK int strcasecmp(const char *a, const char *b) { return compare_letters(a, b, SIZE_MAX, STOP_AT_NUL | IGNORE_CASE); }

@@ -163,9 +163,10 @@ func (m *mutator) draw(s *shape) value {
 	}
 	n := m.IntN(4)
 	guess := float64(m.IntN(14) - 2)
-	if n == 0 {
+	switch n {
+	case 0:
 		guess = m.literal().Real + pick(m, []float64{0, 0, 0, 1, -1})
-	} else if n == 1 {
+	case 1:
 		guess = m.sign() * math.Ldexp(m.Float64(), m.IntN(max(widthOf(s), 20)+1))
 	}
 	if v := s.ofFloat(guess); n < 3 && math.Abs(v.number()-guess) < 1 {

@@ -8,10 +8,11 @@ import (
 
 // repair is for a trial that a change has led away from the goal's comparison, which the trial before it made.
 // It solves for the turn that was missed, with the variables that are not locked, and then for the next.
-func (l *lane) repair(t, before *trial, g goal, locked []path) *trial {
-	for range 3 {
-		if g.in(t) != nil || len(locked) > maxLocked || l.exhausted() {
-			break
+func (l *lane) repair(lost, before *trial, g goal, locked []path) *trial {
+	t, first := lost, lost
+	for step := 0; step < 5 && g.in(t) == nil && len(locked) <= maxLocked && !l.exhausted(); step++ {
+		if step == 1 && l.oneIn(2) { // The first repair may have used a variable that a later turn needs, so start again without it.
+			t, locked = lost, slices.Concat(locked, changedPaths(lost.input, first.input))
 		}
 		missed, found := l.missedTurn(t, before, g)
 		if !found {
@@ -21,8 +22,21 @@ func (l *lane) repair(t, before *trial, g goal, locked []path) *trial {
 		if !missed.isMet(t) {
 			break
 		}
+		if step == 0 {
+			first = t
+		}
 	}
 	return t
+}
+
+// changedPaths lists the variables that have another number in a later input.
+func changedPaths(earlier, later value) (paths []path) {
+	for _, v := range earlier.variables() {
+		if now, ok := later.at(v.path); ok && now.number() != v.number() {
+			paths = append(paths, v.path)
+		}
+	}
+	return paths
 }
 
 // missedTurn returns the last comparison on the way to the goal that went another way in t than before.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unicode/utf8"
 
 	"covpipe/internal/run/sancov"
 )
@@ -157,61 +156,4 @@ func isAtIndex(v part, c *sancov.Comparison) bool {
 
 func isOperand(v part, c *sancov.Comparison) bool {
 	return v.shape.kind != choice && (v.number() == c.Left || v.number() == c.Left-c.Gap)
-}
-
-// substitutions guesses that an operand comes straight from the input, and puts the other operand in its place.
-// Each result is a whole input, with the path of the variable that changed.
-func (l *lane) substitutions(t *trial, g goal, variables []part) (inputs []part) {
-	c, limit := g.in(t), 0
-	add := func(v part, changed value) {
-		if changed.minus(v.value) != 0 && len(inputs) < limit {
-			inputs = append(inputs, part{t.input.with(v.path, changed), v.path})
-		}
-	}
-	if c.Kind == sancov.Letter && g.want == equal {
-		for _, p := range l.keywordsFor(t.input, c) {
-			inputs = append(inputs, part{t.input.with(p.path, p.value), p.path})
-		}
-	}
-	limit = len(inputs) + 3
-	for _, v := range variables {
-		own, other, step := c.Left, c.Left-c.Gap, g.aim(c)-c.Gap
-		if v.number() == other || v.shape.kind == text && other == 0 {
-			own, other, step = other, own, -step
-		}
-		switch {
-		case v.shape.kind == letter && v.number() == own && other == 0: // The other string ends here, so this one should.
-			word, _ := t.input.at(v.path[:len(v.path)-1])
-			add(part{word, v.path[:len(v.path)-1]}, l.resize(word, int64(v.path[len(v.path)-1])))
-		case isOperand(v, c):
-			add(v, l.shift(v.value, step))
-		case v.shape.kind == text && own == 0 && c.Kind != sancov.Float: // This string ends where the other goes on.
-			add(v, l.fit(v.shape, slices.Concat(v.items, v.shape.spell(string(rune(other))))))
-		}
-	}
-	return inputs
-}
-
-// keywordsFor guesses which word of the input and which literal of the program two letters come from.
-// It returns up to three such words, replaced by the literal.
-func (l *lane) keywordsFor(input value, c *sancov.Comparison) (guesses []part) {
-	at, one, other := int(c.Part), byte(c.Left), byte(c.Left-c.Gap)
-	for _, p := range input.parts() {
-		if p.shape.kind != text {
-			continue
-		}
-		word := p.word() + "\x00"
-		for _, literal := range l.hints.Strings {
-			if len(word) <= at || len(literal) <= at || word[:at] != literal[:at] {
-				continue
-			}
-			letters := p.shape.spell(literal)
-			fits := word[at] == one && literal[at] == other || word[at] == other && literal[at] == one
-			if fits && len(letters) == utf8.RuneCountInString(literal) {
-				guesses = append(guesses, part{l.fit(p.shape, letters), p.path})
-			}
-		}
-	}
-	l.Shuffle(len(guesses), func(i, j int) { guesses[i], guesses[j] = guesses[j], guesses[i] })
-	return guesses[:min(len(guesses), 3)]
 }

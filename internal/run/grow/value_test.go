@@ -53,7 +53,9 @@ func TestChangesStayWithinTheFields(t *testing.T) {
 		{Type: inputs.Choice, Of: []string{"add", "", "quit"}},
 		{Type: inputs.List, Min: 1, Max: 3, Item: &inputs.Field{Type: inputs.List, Max: 2, Item: &word}},
 	}
-	hints := csource.Hints{Strings: []string{"b", "zzzzzzz", "b!"}, Numbers: []csource.Number{{Int: math.MinInt64, Real: -1e300}, {Int: 7, Real: 7}}}
+	hints := csource.Hints{
+		Strings: []string{"b", "zzzzzzz", "b!"}, Numbers: []csource.Number{{Int: math.MinInt64, Real: -1e300}, {Int: 7, Real: 7}},
+	}
 	m, shape := &mutator{rand.New(rand.NewPCG(1, 0)), hints}, tupleOf(fields)
 	for generated := range inputs.Generate(inputs.Spec{Scheme: "mixed", Fields: fields}, 50) {
 		first, _ := shape.parse(generated)

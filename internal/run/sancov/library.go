@@ -15,6 +15,9 @@ type span struct{ start, end Place }
 // libraryName matches the mangled names in the namespaces std and __gnu_cxx, and the function that sets up a file's globals.
 var libraryName = regexp.MustCompile(`^_Z+N?[KRO]*(S[tabsiod]|9__gnu_cxx)|^_Z\d+__static_initialization`)
 
+// stringEquality matches == and != of std::string. They count as the program's own code, since they compare the lengths.
+var stringEquality = regexp.MustCompile(`^_ZSt(eq|ne)Ic`)
+
 // findLibraryCode reads a program's symbols. Without any, all code counts as the program's own, which only slows a search.
 func findLibraryCode(binary string) (code libraryCode) {
 	file, err := elf.Open(binary)
@@ -33,7 +36,7 @@ func findLibraryCode(binary string) (code libraryCode) {
 		}
 	}
 	for _, symbol := range symbols {
-		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && libraryName.MatchString(symbol.Name) {
+		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && libraryName.MatchString(symbol.Name) && !stringEquality.MatchString(symbol.Name) {
 			start := Place(symbol.Value - anchor + (data-anchor)<<32) // as place_of in sancov.c
 			code = append(code, span{start, start + Place(symbol.Size)})
 		}

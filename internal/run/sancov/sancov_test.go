@@ -69,7 +69,9 @@ func run(t *testing.T, p *sancov.Program, lines ...string) []*sancov.Trace {
 }
 
 func compares(trace *sancov.Trace, kind sancov.Kind, left, gap float64) bool {
-	return slices.ContainsFunc(trace.Comparisons, func(c sancov.Comparison) bool { return c.Kind == kind && c.Left == left && c.Gap == gap })
+	return slices.ContainsFunc(trace.Comparisons, func(c sancov.Comparison) bool {
+		return c.Kind == kind && c.Left == left && c.Gap == gap
+	})
 }
 
 func TestTraces(t *testing.T) {
@@ -117,9 +119,12 @@ int main(int argc, char **argv) {
     std::sort(word.begin(), word.end());
     return word == "abd";
 }`})
-	traces := run(t, p, "abc", "cba")
+	traces := run(t, p, "abc", "cba", "abdz")
 	if !compares(traces[1], sancov.Letter, 'c', -1) {
 		t.Error("the trace does not show std::string's comparison")
+	}
+	if !compares(traces[2], sancov.Letter, 'z', 'z') && !compares(traces[2], sancov.Integer, 4, 1) {
+		t.Error("the trace does not show that the word is too long")
 	}
 	if hasNewEdge(traces[1], traces[0]) || traces[0].Steps == traces[1].Steps {
 		t.Error("the edges should differ within std::sort, and only there")

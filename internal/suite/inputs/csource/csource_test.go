@@ -31,10 +31,11 @@ func TestConditionsFollowTheInput(t *testing.T) {
 	for path, code := range map[string]string{
 		"template.cpp": "int main() {" + read + "if (a == 7) if (b < -2 && b > -4) f(); }",
 		"untyped.c":    "main(argc, argv) int argc; char *argv[]; { if (atoi(argv[1]) == 7 && atoi(argv[2]) == -3) f(); }",
-		"macro.c":      "#define TWICE(x) ((x) * 2)\n#define N (10 + 4) // why\nint main() {" + read + "if (TWICE(a) == N && b + 3 == 0) f(); }",
-		"class.cpp":    "struct P { int x; P(int v) : x(v + 1) {} }; int main() {" + read + "P p(a); if (p.x == 8 and b == -3) f(); }",
-		"switch.c":     "enum { A = 6, B }; int main() {" + read + "switch (a) { case A: break; case B: if (-b == 3) f(); } }",
-		"pointer.c":    "void up(int *n) { ++*n; } int main() {" + read + "up(&a); if (a == 8 && b == -3) f(); }",
+		"macro.c": "#define TWICE(x) ((x) * 2)\n#define N (10 + 4) // why\n" +
+			"int main() {" + read + "if (TWICE(a) == N && b + 3 == 0) f(); }",
+		"class.cpp": "struct P { int x; P(int v) : x(v + 1) {} }; int main() {" + read + "P p(a); if (p.x == 8 and b == -3) f(); }",
+		"switch.c":  "enum { A = 6, B }; int main() {" + read + "switch (a) { case A: break; case B: if (-b == 3) f(); } }",
+		"pointer.c": "void up(int *n) { ++*n; } int main() {" + read + "up(&a); if (a == 8 && b == -3) f(); }",
 	} {
 		found := slices.ContainsFunc(Skim(Source{path, []byte(code)}).Conditions, func(c Condition) bool {
 			meets := func(a, b float64) bool { return c.Distance()([]float64{a, b}) == 0 }
