@@ -57,9 +57,10 @@ func completeBaseline(c *stage.Context, b *impact.Baseline, session *measure.Ses
 	if err != nil {
 		return err
 	}
-	b.Readers, err = session.Readers(found)
+	readers, err := session.Readers(found)
 	if err != nil {
 		return err
 	}
+	b.SetReaders(readers, c.Root, c.Own())
 	return b.FindEarlyExits(job.Program, session.Results())
 }

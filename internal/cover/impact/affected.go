@@ -67,6 +67,7 @@ const isNew = "it is new or changed"
 func (q *Query) Affected(ctx context.Context) (*Answer, error) {
 	e, answer := newEffect(q.Baseline, q.Suite.Form), &Answer{}
 	e.causes = slices.Clone(q.Causes)
+	q.unwatchListings()
 	changes := q.changesOnDisk(ctx)
 	if q.Patch != nil {
 		if mismatched := q.addPatch(ctx, changes); mismatched != nil {
@@ -191,7 +192,7 @@ func (q *Query) nameTests(e *effect, changes map[string]change, inputs []string,
 	if err != nil {
 		return err
 	}
-	readers := q.findReaders(inputs, answer)
+	readers := q.findReaders(changes, inputs, answer)
 	replaced := map[string]bool{}
 	for _, test := range slices.Concat(e.removed, e.added) {
 		replaced[test.Name] = true
@@ -265,23 +266,4 @@ func (q *Query) currentTests() (suite.Suite, func(int, suite.Test) int, error) {
 		places[identify(test, measured)] = count
 	}
 	return *q.Reloaded, func(_ int, t suite.Test) int { return places[identify(t, present)] - 1 }, nil
-}
-
-// findReaders gives the reason for each measured test that reads one of the inputs, or a folder above it.
-func (q *Query) findReaders(inputs []string, answer *Answer) map[int]string {
-	reasons := map[int]string{}
-	for _, path := range inputs {
-		known, common := false, false
-		for _, name := range withFolders(path) {
-			tests, listed := q.Baseline.Readers[name]
-			known, common = known || listed, common || listed && len(tests) == 0
-			for _, test := range tests {
-				reasons[int(test)] = "it reads " + path
-			}
-		}
-		if common || !known {
-			answer.Causes = append(answer.Causes, path+" changed, and any test may read it")
-		}
-	}
-	return reasons
 }

@@ -29,7 +29,9 @@ type Baseline struct {
 	Objects []Object
 	Files   Inventory
 	// Readers lists the tests that name or read each file or folder. Any test may read one whose list is empty.
-	Readers map[string][]int32
+	// Those that only list a folder stand under its name with a slash, and Listings identifies the names in it.
+	Readers  map[string][]int32
+	Listings map[string]string
 
 	// Imprecise says why the counters do not show which tests entered a function. It is empty if they do.
 	Imprecise string

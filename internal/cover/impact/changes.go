@@ -97,6 +97,7 @@ func (q *Query) addPatch(ctx context.Context, changes map[string]change) (mismat
 		c, s := changes[path], q.Baseline.source(path)
 		switch {
 		case s == nil:
+			c.gone = files[0].IsDelete
 			c.isNew = !known(path) && (files[0].IsNew || files[0].IsRename || files[0].IsCopy || c.isNew)
 		case slices.ContainsFunc(files, func(f *gitdiff.File) bool { return f.IsDelete }):
 			c.gone = true

@@ -10,6 +10,7 @@ type storedBaseline struct {
 	Objects   []storedSignatures `cbor:"Objects"`
 	Files     storedInventory    `cbor:"Files"`
 	Readers   map[string][]int32 `cbor:"Readers"`
+	Listings  map[string]string  `cbor:"Listings"`
 	Imprecise string             `cbor:"Imprecise"`
 	LeftEarly map[uint64]bool    `cbor:"LeftEarly"`
 	Setup     string             `cbor:"Setup"`
@@ -46,7 +47,7 @@ func packBaseline(b *impact.Baseline) storedBaseline {
 			return storedSource{s.Path, s.Text, each(s.Starts, place), each(s.Code, place)}
 		}),
 		Objects: each(b.Objects, func(o impact.Object) storedSignatures { return storedSignatures(o) }),
-		Files:   storedInventory(b.Files), Readers: b.Readers,
+		Files:   storedInventory(b.Files), Readers: b.Readers, Listings: b.Listings,
 		Imprecise: b.Imprecise, LeftEarly: b.LeftEarly, Setup: b.Setup, Scope: b.Scope,
 	}
 }
@@ -58,7 +59,7 @@ func unpackBaseline(b storedBaseline) *impact.Baseline {
 			return impact.Source{Path: s.Path, Text: s.Text, Starts: each(s.Starts, place), Code: each(s.Code, place)}
 		}),
 		Objects: each(b.Objects, func(o storedSignatures) impact.Object { return impact.Object(o) }),
-		Files:   impact.Inventory(b.Files), Readers: b.Readers,
+		Files:   impact.Inventory(b.Files), Readers: b.Readers, Listings: b.Listings,
 		Imprecise: b.Imprecise, LeftEarly: b.LeftEarly, Setup: b.Setup, Scope: b.Scope,
 	}
 }

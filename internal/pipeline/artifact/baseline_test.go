@@ -18,7 +18,7 @@ func TestABaselineReadsBackExactly(t *testing.T) {
 		Objects: []impact.Object{{First: 2, Signatures: []uint64{1 << 63}}},
 		Files:   impact.Inventory{Digests: map[string]string{}, Wide: true, Skipped: []string{"prog"}},
 		Readers: map[string][]int32{"in.txt": {0, 4}, "watched": nil}, LeftEarly: map[uint64]bool{7: true},
-		Imprecise: "-O2", Setup: "a1", Scope: "b2",
+		Listings: map[string]string{"t": "c3"}, Imprecise: "-O2", Setup: "a1", Scope: "b2",
 	}
 	dir := t.TempDir()
 	if err := Baseline.Write(dir, want); err != nil {

@@ -52,14 +52,14 @@ func (s *Session) Inherit(ctx context.Context, scope string, shard Shard, carry 
 }
 
 // Readers lists the tests that name or read each file or folder, by its path from
-// the root. The list is empty for one that all tests are taken to read.
+// the root. The list is empty for one that all tests are taken to read. The tests
+// that list a folder, and read no more of it, stand under its path with a slash at the end.
 func (s *Session) Readers(found *Findings) (map[string][]int32, error) {
 	if len(found.Files) == 0 || found.WithoutHooks != nil {
 		return nil, nil
 	}
 	root, readers := s.job.Program.Root, map[string][]int32{}
-	add := func(path string, test int) {
-		name := pathname.Rel(root, path)
+	add := func(name string, test int) {
 		if tests := readers[name]; len(tests) == 0 || tests[len(tests)-1] != int32(test) {
 			readers[name] = append(tests, int32(test))
 		}
@@ -71,7 +71,7 @@ func (s *Session) Readers(found *Findings) (map[string][]int32, error) {
 		}
 		addNamed := func(dir, word string) {
 			if path := pathname.Abs(dir, word); s.id.named[path] != nil || s.id.folders[path] != "" || s.id.absent[path] {
-				add(path, test)
+				add(pathname.Rel(root, path), test)
 			}
 		}
 		s.id.eachWord(&t, addNamed)
@@ -82,8 +82,11 @@ func (s *Session) Readers(found *Findings) (map[string][]int32, error) {
 	}
 	err := s.eachRecord(func(test int, r record) {
 		for _, input := range r.trace.Inputs {
-			if input.Kind != trace.Variable {
-				add(pathname.Abs(root, s.tracker.Show(input.Name)), test)
+			switch path := pathname.Abs(root, s.tracker.Show(input.Name)); {
+			case input.Kind == trace.Content && pathname.IsDir(path):
+				add(pathname.Rel(root, path)+"/", test)
+			case input.Kind != trace.Variable:
+				add(pathname.Rel(root, path), test)
 			}
 		}
 	})
