@@ -79,6 +79,8 @@ func (o *optimalOptions) readPreferred(c *stage.Context, tests suite.Suite) ([]i
 		return nil, fmt.Errorf("`prefer`: there is no file %s; for a first pick, leave `prefer` out or start from an empty file", o.Prefer)
 	case err != nil:
 		return nil, fmt.Errorf("`prefer`: %w", err)
+	case len(preferred)+len(unknown) == 0:
+		warning.Addf(c, "%s names no test, so no pick is preferred", o.Prefer)
 	case len(unknown) > 0:
 		unknown = lists.Map(unknown, text.Printable)
 		warning.Addf(c, "%s names %s that the suite does not have: %s", o.Prefer, text.Count(len(unknown), "test"), text.Some(unknown, 5))

@@ -85,7 +85,7 @@ func (p *Pool) newTrial(ctx context.Context, program string) (*trial, error) {
 			tr.candidates = append(tr.candidates, e)
 		case p.Mode == e.mode:
 			return nil, e.unusable(program, err)
-		case !errors.Is(err, errNoFuzzTarget):
+		case len(tr.candidates) == 0 && !errors.Is(err, errNoFuzzTarget):
 			p.logRejection(ctx, e, program, err)
 		}
 	}
