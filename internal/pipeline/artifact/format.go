@@ -79,7 +79,7 @@ func Compress(w io.Writer, write func(io.Writer) error) error {
 
 // Decompress reads what Compress wrote.
 func Decompress(r io.Reader) (io.ReadCloser, error) {
-	z, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window))
+	z, err := zstd.NewReader(r, zstd.WithDecoderConcurrency(2), zstd.WithDecoderMaxWindow(window))
 	if err != nil {
 		return nil, err
 	}
