@@ -14,7 +14,8 @@ func Abs(dir, path string) string {
 	if !filepath.IsAbs(path) && dir != "" {
 		path = dir + "/" + path
 	}
-	if i := strings.LastIndex(path, "/../"); i >= 0 {
+	if strings.Contains(path, "/../") {
+		i := strings.LastIndex(path, "/../")
 		return filepath.Join(Resolved(path[:i+len("/..")]), path[i+len("/../"):])
 	}
 	return filepath.Clean(path)

@@ -12,7 +12,6 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
@@ -35,7 +34,8 @@ type FileSet struct {
 
 // Corpus is a set of files that have been read once, for their sizes and digests.
 type Corpus struct {
-	files    []corpusFile
+	// blocks hold the files. One list of a million would be copied again and again as it grew.
+	blocks   [][]corpusFile
 	warnings []string
 }
 
@@ -49,10 +49,15 @@ type corpusFile struct {
 
 // Read reads the files, on all cores.
 func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
+	const blockSize, readers = 256, 8
 	c := &Corpus{}
 	quiet, warnings := warning.Collect(zerolog.New(io.Discard).WithContext(ctx))
 	err := s.each(quiet, func(path, name string) error {
-		c.files = append(c.files, corpusFile{path: path, name: name})
+		if len(c.blocks) == 0 || len(c.blocks[len(c.blocks)-1]) == blockSize {
+			c.blocks = append(c.blocks, make([]corpusFile, 0, blockSize))
+		}
+		last := &c.blocks[len(c.blocks)-1]
+		*last = append(*last, corpusFile{path: path, name: name})
 		return nil
 	})
 	if err != nil {
@@ -60,10 +65,9 @@ func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
 	}
 	c.warnings = warnings.All()
 	// Reading waits for the disk too, so more readers than cores pay.
-	const readers, share = 8, 256
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(readers, runtime.GOMAXPROCS(0)))
-	for files := range slices.Chunk(c.files, share) {
+	for _, files := range c.blocks {
 		group.Go(func() (err error) {
 			for i := 0; i < len(files) && err == nil && ctx.Err() == nil; i++ {
 				files[i].sum, files[i].size, err = pathname.Sum(pathname.Abs(s.Root, files[i].path))
@@ -78,9 +82,11 @@ func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
 func (c *Corpus) Digest() string {
 	hash := sha256.New()
 	var entry []byte
-	for i := range c.files {
-		entry = append(append(append(entry[:0], c.files[i].path...), 0), c.files[i].sum[:]...)
-		hash.Write(entry)
+	for _, files := range c.blocks {
+		for _, f := range files {
+			entry = append(append(append(entry[:0], f.path...), 0), f.sum[:]...)
+			hash.Write(entry)
+		}
 	}
 	return hex.EncodeToString(hash.Sum(nil))
 }
@@ -91,9 +97,12 @@ func (c *Corpus) Tests(ctx context.Context) iter.Seq2[Test, error] {
 		for _, message := range c.warnings {
 			warning.Addf(ctx, "%s", message)
 		}
-		for _, f := range c.files {
-			if !yield(Test{Name: f.name, Source: f.path, File: f.path, FileDigest: hex.EncodeToString(f.sum[:]), Size: f.size}, ctx.Err()) {
-				return
+		for _, files := range c.blocks {
+			for _, f := range files {
+				test := Test{Name: f.name, Source: f.path, File: f.path, FileDigest: hex.EncodeToString(f.sum[:]), Size: f.size}
+				if !yield(test, ctx.Err()) {
+					return
+				}
 			}
 		}
 	}

@@ -74,7 +74,9 @@ func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool, pro
 	if err := group.Wait(); err != nil {
 		return Counts{}, err
 	}
-	return q.tally.drain(), nil
+	var counts Counts
+	q.tally.drain(&counts)
+	return counts, nil
 }
 
 // gcovQuery is one call of AskGcov.

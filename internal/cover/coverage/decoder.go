@@ -125,14 +125,19 @@ func (d *Decoder) Warnings() []error { return d.warnings }
 
 // Decode works out what one run reached. It is safe for concurrent use.
 func (d *Decoder) Decode(p gcov.Profile) (Counts, error) {
-	t := d.tallies.Get().(*tally)
-	defer d.tallies.Put(t)
-	err := d.addProfile(t, p)
-	counts := t.drain()
-	if err != nil {
+	var counts Counts
+	if err := d.DecodeInto(&counts, p); err != nil {
 		return Counts{}, err
 	}
 	return counts, nil
+}
+
+// DecodeInto is like Decode, but reuses the space of counts.
+func (d *Decoder) DecodeInto(counts *Counts, p gcov.Profile) error {
+	t := d.tallies.Get().(*tally)
+	defer d.tallies.Put(t)
+	defer t.drain(counts)
+	return d.addProfile(t, p)
 }
 
 func (d *Decoder) addProfile(t *tally, p gcov.Profile) error {

@@ -1,10 +1,11 @@
 package coverage
 
 import (
+	"math/bits"
+
 	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/cc/gcov"
-	"covpipe/internal/lists"
 )
 
 // tally adds up the counts of one run, which come in no order.
@@ -24,42 +25,43 @@ func newTally(t *Table) *tally {
 	}
 }
 
-// drain returns the counts and leaves the tally empty.
-func (t *tally) drain() Counts {
-	defer t.taken100.ClearAll()
-	return Counts{
-		Branches: t.branches.drain(), Lines: t.lines.drain(), Functions: t.functions.drain(),
-		Conditions: t.conditions.drain(), Taken100: lists.Members[uint32](t.taken100),
+// drain moves the counts into c, whose space it reuses, and leaves the tally empty.
+func (t *tally) drain(c *Counts) {
+	c.Branches, c.Lines = t.branches.drain(c.Branches[:0]), t.lines.drain(c.Lines[:0])
+	c.Functions, c.Conditions = t.functions.drain(c.Functions[:0]), t.conditions.drain(c.Conditions[:0])
+	c.Taken100 = c.Taken100[:0]
+	for i := range t.taken100.EachSet() {
+		c.Taken100 = append(c.Taken100, uint32(i))
 	}
+	t.taken100.ClearAll()
 }
 
-// sums holds a count for each item of a list, and knows which were touched.
+// sums holds a count for each item of a list, and a bit for each that was touched.
+// This is the decoder's innermost loop, so the bits are plain words.
 type sums struct {
 	counts  []int64
-	touched *bitset.BitSet
+	touched []uint64
 }
 
-func newSums(size int) sums { return sums{make([]int64, size), bitset.New(uint(size))} }
+func newSums(size int) sums { return sums{make([]int64, size), make([]uint64, (size+63)/64)} }
 
 func (s *sums) add(i index, count int64) {
 	if count != 0 && i != omitted {
 		s.counts[i] += count
-		s.touched.Set(uint(i))
+		s.touched[i>>6] |= 1 << (i & 63)
 	}
 }
 
-func (s *sums) drain() []Hit {
-	size := s.touched.Count()
-	if size == 0 {
-		return nil
-	}
-	hits := make([]Hit, 0, size)
-	for i := range s.touched.EachSet() {
-		if count := s.counts[i]; count > 0 {
-			hits = append(hits, Hit{uint32(i), uint64(count)})
+func (s *sums) drain(hits []Hit) []Hit {
+	for w, word := range s.touched {
+		for ; word != 0; word &= word - 1 {
+			i := 64*w + bits.TrailingZeros64(word)
+			if count := s.counts[i]; count > 0 {
+				hits = append(hits, Hit{uint32(i), uint64(count)})
+			}
+			s.counts[i] = 0
 		}
-		s.counts[i] = 0
 	}
-	s.touched.ClearAll()
+	clear(s.touched)
 	return hits
 }

@@ -21,17 +21,18 @@ import (
 var ErrNoneMeasured = errors.New("no test was measured")
 
 // batchBytes bounds the counters that are decoded at once, and so the memory that they grow to.
-const batchBytes = 256 << 10
+const batchBytes = 128 << 10
 
-// Runs yields a measurement for each run, in order. It may end with ErrNoneMeasured.
+// Runs yields a measurement for each run, in order, which is valid until the next. It may end with ErrNoneMeasured.
 func Runs(ctx context.Context, d *coverage.Decoder, runs iter.Seq2[measure.Run, error], jobs int) iter.Seq2[coverage.Measurement, error] {
 	return func(yield func(coverage.Measurement, error) bool) {
 		reasons := map[string]bool{}
+		var measurements []coverage.Measurement // Each batch reuses the space of the last.
 		for batch, err := range batches(runs, jobs) {
-			var measurements []coverage.Measurement
+			measurements = slices.Grow(measurements[:0], len(batch))[:len(batch)]
 			err = cmp.Or(err, ctx.Err())
 			if err == nil {
-				measurements, err = decodeAll(d, batch, jobs)
+				err = decodeAll(d, measurements, batch, jobs)
 			}
 			if err != nil {
 				yield(coverage.Measurement{}, err)
@@ -74,32 +75,31 @@ func batches(runs iter.Seq2[measure.Run, error], least int) iter.Seq2[[]measure.
 	}
 }
 
-func decodeAll(d *coverage.Decoder, runs []measure.Run, jobs int) ([]coverage.Measurement, error) {
-	measurements := make([]coverage.Measurement, len(runs))
+func decodeAll(d *coverage.Decoder, measurements []coverage.Measurement, runs []measure.Run, jobs int) error {
 	var group errgroup.Group
 	for job := range jobs {
 		group.Go(func() (err error) {
 			for i := len(runs) * job / jobs; i < len(runs)*(job+1)/jobs && err == nil; i++ {
-				measurements[i], err = decodeOne(d, runs[i])
+				err = decodeOne(d, &measurements[i], runs[i])
 			}
 			return err
 		})
 	}
-	return measurements, group.Wait()
+	return group.Wait()
 }
 
-func decodeOne(d *coverage.Decoder, run measure.Run) (coverage.Measurement, error) {
-	m := coverage.Measurement{Unmeasured: run.Unmeasured, Failed: run.Failed, Status: run.Status}
-	for _, profile := range run.Profiles {
-		counts, err := d.Decode(profile)
+func decodeOne(d *coverage.Decoder, m *coverage.Measurement, run measure.Run) error {
+	counts := slices.Grow(m.Runs[:0], len(run.Profiles))[:len(run.Profiles)]
+	*m = coverage.Measurement{Unmeasured: run.Unmeasured, Failed: run.Failed, Status: run.Status, Runs: counts}
+	for i, profile := range run.Profiles {
+		err := d.DecodeInto(&counts[i], profile)
 		if errors.Is(err, coverage.ErrNegativeCount) {
 			m.Unmeasured, m.Runs = "negative count", nil
-			return m, nil
+			return nil
 		}
 		if err != nil {
-			return m, err
+			return err
 		}
-		m.Runs = append(m.Runs, counts)
 	}
-	return m, nil
+	return nil
 }

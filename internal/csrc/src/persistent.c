@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -78,17 +79,21 @@ static char *reserve(size_t size) {
   return memory;
 }
 
-/* read_input needs room for one byte more than size, by which it notices a file that has grown. */
-static void read_input(const char *path, char *buffer, size_t size) {
+static uint64_t in_nanoseconds(struct timespec t) { return (uint64_t)t.tv_sec * 1000000000 + t.tv_nsec; }
+
+/* read_input returns when the file was last changed. Asking that of an open file spares covpipe a look-up of its path. */
+static uint64_t read_input(const char *path, char *buffer, size_t size) {
+  struct stat status;
   int fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
-  if (fd < 0 || syscall(SYS_read, fd, buffer, size + 1) != (long)size) give_up();
+  if (fd < 0 || syscall(SYS_read, fd, buffer, size) != (long)size || fstat(fd, &status) < 0 || (size_t)status.st_size != size) give_up();
   syscall(SYS_close, fd);
+  return in_nanoseconds(status.st_ctim);
 }
 
 static uint64_t clock_now(void) {
   struct timespec t;
   clock_gettime(CLOCK_MONOTONIC, &t);
-  return (uint64_t)t.tv_sec * 1000000000 + t.tv_nsec;
+  return in_nanoseconds(t);
 }
 
 static int has_used_more_memory(uint64_t limit) {
@@ -109,7 +114,7 @@ void covpipe_run_batch(const char *path, fuzz_target *target) {
   uint64_t memory_limit = next_number(&at);
   char *buffer = reserve(next_number(&at) + 1);
   struct result {
-    uint64_t nanoseconds, size;
+    uint64_t nanoseconds, changed, size;
     char profile[];
   } *result = (struct result *)reserve(sizeof *result + covpipe_profile_room(map));
   pid_t process = getpid();
@@ -119,7 +124,7 @@ void covpipe_run_batch(const char *path, fuzz_target *target) {
     uint64_t file_size = next_number(&at), size;
     const char *input = next_bytes(&at, &size);
     if (file_size != UINT64_MAX) {
-      read_input(input, buffer, file_size);
+      result->changed = read_input(input, buffer, file_size);
       input = buffer;
       size = file_size;
     }

@@ -26,7 +26,11 @@ func packHits(hits []coverage.Hit) []byte {
 	packed := make([]byte, 0, 2*len(hits)+len(hits)/8+8)
 	next := uint32(0)
 	for _, hit := range hits {
-		packed = binary.AppendUvarint(binary.AppendUvarint(packed, uint64(hit.Index-next)), hit.Count)
+		if gap := uint64(hit.Index - next); gap|hit.Count < 0x80 {
+			packed = append(packed, byte(gap), byte(hit.Count))
+		} else {
+			packed = binary.AppendUvarint(binary.AppendUvarint(packed, gap), hit.Count)
+		}
 		next = hit.Index + 1
 	}
 	return packed

@@ -38,7 +38,7 @@ var errMalformed = errors.New("its content is malformed")
 // With fixed, valid options these constructors cannot fail.
 var (
 	compressor = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(1<<21))
+		e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<21))
 		return e
 	})
 	decompressor = sync.OnceValue(func() *zstd.Decoder {

@@ -188,7 +188,8 @@ func (e *persistent) runProcess(tasks []task) (seen []Observation, err error) {
 	return seen, err
 }
 
-// readResults reads, for each run, its nanoseconds and its profile behind its length. A rejected input has an empty profile.
+// readResults reads, for each run, its nanoseconds, when its file was last changed, and its profile behind its length.
+// A rejected input has an empty profile.
 func (e *persistent) readResults(tasks, repeat int, log []byte) ([]Observation, error) {
 	data, err := os.ReadFile(e.resultsPath())
 	if errors.Is(err, fs.ErrNotExist) {
@@ -197,10 +198,10 @@ func (e *persistent) readResults(tasks, repeat int, log []byte) ([]Observation, 
 	if err := errors.Join(err, os.Remove(e.resultsPath())); err != nil {
 		return nil, err
 	}
-	const headSize = 16
+	const headSize = 24
 	seen, o := make([]Observation, 0, tasks), Observation{accessLog: log}
 	for run := 1; run <= tasks*repeat && len(data) >= headSize; run++ {
-		took, size := binary.NativeEndian.Uint64(data), binary.NativeEndian.Uint64(data[8:])
+		took, size := binary.NativeEndian.Uint64(data), binary.NativeEndian.Uint64(data[16:])
 		if size > uint64(len(data)-headSize) {
 			break
 		}
@@ -208,6 +209,7 @@ func (e *persistent) readResults(tasks, repeat int, log []byte) ([]Observation, 
 		if err != nil {
 			return nil, fmt.Errorf("%w: %w", errSpoiled, err)
 		}
+		o.inputChanged = time.Unix(0, int64(binary.NativeEndian.Uint64(data[8:])))
 		data = data[headSize+size:]
 		o.add(profile)
 		o.Time += time.Duration(took)

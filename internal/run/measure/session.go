@@ -181,7 +181,7 @@ func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
 		r.trace, err = s.tracker.Trace(test)
 	}
 	r.trace.Outlived = o.outlived
-	if t.File == "" {
+	if t.File == "" || !o.inputChanged.IsZero() && o.inputChanged.Before(started) {
 		return r, err
 	}
 	// A build may have written the corpus just before it was digested.

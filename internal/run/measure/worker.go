@@ -27,6 +27,8 @@ type Observation struct {
 	// CPU is the processor time of the test's own command, and PeakMemory the resident bytes of its largest process.
 	CPU        time.Duration
 	PeakMemory int64
+	// inputChanged is when the test's corpus file had last been changed, if the executor has looked.
+	inputChanged time.Time
 
 	// accessLog is what the hooks noted, and copies is the folder of the test's private files, which is gone by now.
 	accessLog []byte
