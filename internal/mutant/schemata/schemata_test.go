@@ -86,7 +86,11 @@ var inputs = []string{"-3", "0", "5", "10"}
 
 // Each mutant must behave as the program does that is compiled with only that edit.
 func TestAgainstSeparateBuilds(t *testing.T) {
-	for i, compiler := range testenv.Compilers() {
+	compilers := testenv.Compilers()
+	if !testenv.Strict() {
+		compilers = compilers[:1]
+	}
+	for i, compiler := range compilers {
 		cxx := filepath.Join(filepath.Dir(compiler), strings.NewReplacer("clang", "clang++", "gcc", "g++").Replace(filepath.Base(compiler)))
 		for _, c := range []struct {
 			name, compiler, standard string
