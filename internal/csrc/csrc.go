@@ -55,5 +55,5 @@ var (
 	ForkServer = Target{"forkserver", []string{
 		"forkserver.c", "server.c", "wire.c", "descendants.c", "overlay.c", "destructors.c", "collector.c", "counters.c",
 	}, true}
-	Hooks = Target{"covpipe-hooks", []string{"hooks.c", "dump.c", "endings.c", "children.c", "accesses.c"}, true}
+	Hooks = Target{"covpipe-hooks", []string{"hooks.c", "dump.c", "endings.c", "children.c", "accesses.c", "plugins.c"}, true}
 )

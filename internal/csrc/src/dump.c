@@ -86,7 +86,9 @@ static int dump_module(struct dl_phdr_info *module, size_t size, void *dumped) {
 }
 
 void dump_counters(void) {
-  if (owns_counters()) dl_iterate_phdr(dump_module, NULL);
+  if (!owns_counters()) return;
+  note_plugins();
+  dl_iterate_phdr(dump_module, NULL);
 }
 
 /* A runtime writes only once, so a copy of the process does it here. The copy

@@ -1,6 +1,6 @@
 /* The hooks are a library that is preloaded into every process of a test. It
  * wraps functions of the C library, in order to keep counters that would be
- * lost (endings.c, children.c) and to note what the test reads and writes (accesses.c). */
+ * lost (endings.c, children.c) and to note what the test reads and writes (accesses.c, plugins.c). */
 #pragma once
 #include <dlfcn.h>
 
@@ -35,6 +35,8 @@ int owns_counters(void);
 enum access { READ = 'r', PROBED = 'p', MISSED = 'm', WRITTEN = 'w', TEMPORARY = 't', VARIABLE = 'v', STARTED = 's', KILLED = 'k' };
 /* note_access keeps errno. A relative path starts at the open folder dir, or at AT_FDCWD. */
 void note_access(enum access kind, int dir, const char *path);
+/* note_plugins notes, as read, the libraries that the process has loaded since it started. */
+void note_plugins(void);
 
 /* dump_counters writes the counters of every instrumented module, for a process that is about to end. */
 void dump_counters(void);

@@ -126,9 +126,6 @@ func (t *Tracker) Trace(test Test) (trace Trace, err error) {
 		if u.written && !u.read {
 			outputs = append(outputs, u.path)
 		}
-		if u.read && t.builds(filepath.Base(u.path)) && once(&t.bypasses, u.path, lacksCounters) {
-			trace.Bypass = t.portable(u.path)
-		}
 		err = cmp.Or(err, t.checkUse(&test, u))
 		t.addUse(&trace, &test, u)
 	}
@@ -163,6 +160,9 @@ func once[T any](known *sync.Map, path string, look func(path string) T) T {
 
 func (t *Tracker) addUse(trace *Trace, test *Test, u *use) {
 	name, isDir := t.portable(u.path), pathname.IsDir(u.path)
+	if u.read && t.builds(filepath.Base(u.path)) && once(&t.bypasses, u.path, lacksCounters) {
+		trace.Bypass = name
+	}
 	switch {
 	case u.written && !isDir:
 		if !test.Locked {
