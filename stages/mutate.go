@@ -16,7 +16,6 @@ import (
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
-	"covpipe/internal/run/slurm"
 	"covpipe/internal/suite"
 )
 
@@ -27,7 +26,7 @@ var mutateStage = &stage.Stage{
 		"One build holds them all, and the project's own files are not changed. Mutated code runs with your rights. " +
 		"Test code is never mutated. An interrupted run resumes. " + compareDetails,
 	Defaults: func() stage.Options {
-		return &mutateOptions{Operators: operator.Names(), Seed: 1, Compare: "auto", Executor: "local", Shards: 8}
+		return &mutateOptions{Operators: operator.Names(), Seed: 1, Compare: "auto", slurmOptions: slurmDefaults}
 	},
 }
 
@@ -40,9 +39,7 @@ type mutateOptions struct {
 	First     string          `json:"first" doc:"A file of test names, such as an earlier pick, to try before all others."`
 	TimeLimit stage.Duration  `json:"time-limit" doc:"Stop looking for kills after this long."`
 	Compare   kill.Compare    `json:"compare" validate:"oneof=auto verdict all output" doc:"What kills a mutant."`
-	Executor  string          `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
-	Shards    int             `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the array's tasks."`
-	Sbatch    []string        `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`
+	slurmOptions
 }
 
 var mutateAdvice = advice{
@@ -50,8 +47,6 @@ var mutateAdvice = advice{
 	mutate.ErrNoMutants: "%w; check the include and exclude of gcov-parse and of mutate, and mutate.operators",
 	kill.ErrNoTests: "%w, so none can kill a mutant; mend the tests, or have mutate.compare leave out what varies " +
 		"(`output` ignores the exit status, and `verdict` the output)",
-	slurm.ErrNoSlurm: "%w, or set mutate.executor to local",
-	slurm.ErrRefused: "%w; check mutate.sbatch and mutate.shards",
 }
 
 const compareDetails = "With `compare: verdict` a passing test must fail, with `all` its standard output or its ending must differ, " +
@@ -124,12 +119,8 @@ func (o *mutateOptions) runOnSlurm(c *stage.Context, m *mutate.Mutation) error {
 			return err
 		}
 	}
-	c.Status("waiting for Slurm")
-	return slurm.Run(c, slurm.Array{
-		Command: c.ShardCommand, Shards: o.Shards, Extra: o.Sbatch, Dir: c.Root, LogDir: filepath.Join(c.Cache, "slurm"),
-		Poll:       func() { c.Progress(o.Shards-len(m.Unfinished(o.Shards)), o.Shards) },
-		Unfinished: func() ([]int, error) { return m.Unfinished(o.Shards), nil },
-	})
+	poll := func() { c.Progress(o.Shards-len(m.Unfinished(o.Shards)), o.Shards) }
+	return o.submit(c, "mutate", poll, func() ([]int, error) { return m.Unfinished(o.Shards), nil })
 }
 
 func mutationJob(c *stage.Context, m *artifact.Mutation, p *build.Program, tests suite.Suite,

@@ -17,7 +17,6 @@ import (
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
-	"covpipe/internal/run/slurm"
 	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
 )
@@ -32,7 +31,7 @@ var runPerTestStage = &stage.Stage{
 		"A failed assert and an uncaught exception call abort too. " +
 		"Slurm needs a file system that the nodes share.",
 	Defaults: func() stage.Options {
-		return &runOptions{Dir: ".", Timeout: stage.Duration(10 * time.Second), Repeat: 1, Mode: measure.Auto, Executor: "local", Shards: 8}
+		return &runOptions{Dir: ".", Timeout: stage.Duration(10 * time.Second), Repeat: 1, Mode: measure.Auto, slurmOptions: slurmDefaults}
 	},
 }
 
@@ -47,10 +46,8 @@ type runOptions struct {
 	Repeat        int               `json:"repeat" validate:"min=1,max=1000" doc:"Runs of each test. A goal counts if all of them hit it."`
 	MeasureAborts bool              `json:"measure-aborts" doc:"Keep the coverage of a test that calls abort (GCC only)."`
 	Mode          measure.Mode      `json:"mode" validate:"oneof=auto persistent fork exec" doc:"How a test is started."`
-	Executor      string            `json:"executor" validate:"oneof=local slurm" fingerprint:"-" doc:"Run here, or on Slurm."`
-	Shards        int               `json:"shards" validate:"min=1,max=1000" fingerprint:"-" doc:"For slurm: the array's tasks."`
-	Sbatch        []string          `json:"sbatch" fingerprint:"-" doc:"For slurm: more arguments for sbatch, one an item."`
-	Incremental   bool              `json:"incremental" fingerprint:"-" doc:"After an edit, run only the tests that it can affect."`
+	slurmOptions
+	Incremental bool `json:"incremental" fingerprint:"-" doc:"After an edit, run only the tests that it can affect."`
 }
 
 // runAdvice is for every stage that runs tests.
@@ -64,8 +61,6 @@ var runAdvice = advice{
 	measure.ErrSelectsNothing: "%w; if the list of cases comes from files, " +
 		"give discover-tests and run-per-test the same `dir`, and do without `isolate`",
 	trace.ErrSpoiledInput: "%w, and set `run-per-test.isolate: true`, which gives each test copies of the files that it names",
-	slurm.ErrNoSlurm:      "%w, or set run-per-test.executor to local",
-	slurm.ErrRefused:      "%w; check run-per-test.sbatch and run-per-test.shards",
 }
 
 func (o *runOptions) Check() []stage.Problem {
@@ -193,4 +188,16 @@ func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shar
 		return baseline, runAdvice.add(o.runOnSlurm(c, session))
 	}
 	return baseline, runAdvice.add(session.Run(c, shard))
+}
+
+func (o *runOptions) runOnSlurm(c *stage.Context, session *measure.Session) error {
+	// Stored results are no progress: they would swell the rate.
+	total := session.Missing(measure.Shard{})
+	poll := func() {
+		// Unfinished reports the error, if it lasts.
+		if session.Refresh() == nil {
+			c.Progress(total-session.Missing(measure.Shard{}), total)
+		}
+	}
+	return o.submit(c, "run-per-test", poll, func() ([]int, error) { return session.Unfinished(o.Shards) })
 }
