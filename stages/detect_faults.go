@@ -6,14 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/cc/build"
 	"covpipe/internal/lists"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
-	"covpipe/internal/run/measure"
-	"covpipe/internal/suite"
 )
 
 var detectFaultsStage = &stage.Stage{
@@ -30,8 +27,7 @@ type faultOptions struct {
 }
 
 func (o *faultOptions) Bind(p *stage.Ports) stage.Work {
-	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
-	save := stage.Make(p, artifact.Faults)
+	from, save := needOriginal(p), stage.Make(p, artifact.Faults)
 	return stage.Work{Pinned: true, Facts: o.facts, Run: func(c *stage.Context) error {
 		versions, err := faults.FindVersions(c.Root, o.Versions)
 		if err != nil {
@@ -40,10 +36,10 @@ func (o *faultOptions) Bind(p *stage.Ports) stage.Work {
 		for _, version := range versions {
 			c.Watch(version.Files...)
 		}
-		compare := comparisonFor(o.Compare, tests().Form)
+		compare := comparisonFor(o.Compare, from.tests().Form)
 		detection := &artifact.Detection{Versions: versions, OutputOnly: compare == kill.Output, VerdictOnly: compare == kill.Verdict}
-		job := faultJob(c, detection, program(), tests(), runs().Settings)
-		if detection.Findings, err = faults.Detect(c, job); err != nil {
+		detection.Findings, err = faults.Detect(c, from.faultJob(c, detection))
+		if err != nil {
 			return advice{
 				faults.ErrAllVary: "%w; keep times, addresses and random numbers out of its output, " +
 					"or set `compare: output` if its exit status is noise",
@@ -62,9 +58,9 @@ func (o *faultOptions) facts(_ context.Context, env stage.Env) (map[string]strin
 	return map[string]string{"the versions": strings.Join(listed, ", ")}, err
 }
 
-func faultJob(c *stage.Context, d *artifact.Detection, program *build.Program, tests suite.Suite, settings measure.Settings) faults.Job {
+func (from original) faultJob(c *stage.Context, d *artifact.Detection) faults.Job {
 	return faults.Job{
-		Program: program, Versions: d.Versions, Suite: tests, Settings: settings, OutputOnly: d.OutputOnly, VerdictOnly: d.VerdictOnly,
-		Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
+		Program: from.program(), Versions: d.Versions, Suite: from.tests(), Settings: from.runs().Settings,
+		OutputOnly: d.OutputOnly, VerdictOnly: d.VerdictOnly, Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
 	}
 }

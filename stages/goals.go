@@ -1,9 +1,11 @@
 package stages
 
 import (
+	"covpipe/internal/cc/build"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/suite"
 )
 
 // goalSources are the artifacts that goal sets are made from.
@@ -19,4 +21,15 @@ func needGoalSources(p *stage.Ports) goalSources {
 
 func (s goalSources) inputs() goalset.Inputs {
 	return goalset.Inputs{Table: s.coverage().Table, Faults: orZero(s.detection()).Findings, Mutants: orZero(s.mutation()).Result}
+}
+
+// original is the program with its suite and its runs, from which faulty versions and mutants are tested.
+type original struct {
+	program func() *build.Program
+	tests   func() suite.Suite
+	runs    func() artifact.RunSet
+}
+
+func needOriginal(p *stage.Ports) original {
+	return original{stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)}
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"covpipe/internal/goal/matrix"
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
@@ -46,7 +47,8 @@ func (o *loadSelectionOptions) Bind(p *stage.Ports) stage.Work {
 			warning.Addf(c, "these tests may kill mutants for which they get no credit; set mutate.first to %s", o.File)
 		}
 		c.Status("looking for the best pick")
-		problem := setcover.Problem{Matrix: m().Rows, Failed: failedTests(m()), TimeLimit: time.Duration(o.TimeLimit), Jobs: c.Jobs}
+		failed := lists.Members[int](m().Failed)
+		problem := setcover.Problem{Matrix: m().Rows, Failed: failed, TimeLimit: time.Duration(o.TimeLimit), Jobs: c.Jobs}
 		s, err := setcover.Assess(c, problem, chosen)
 		if err != nil {
 			return err

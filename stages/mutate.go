@@ -7,7 +7,6 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/mutant/mutate"
@@ -69,18 +68,17 @@ func (o *mutateOptions) options(form suite.Form) mutate.Options {
 }
 
 func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
-	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
-	measured, save := stage.Need(p, artifact.Coverage), stage.Make(p, artifact.Mutants)
+	from, measured, save := needOriginal(p), stage.Need(p, artifact.Coverage), stage.Make(p, artifact.Mutants)
 	// run does a shard or, given none, all that the shards have left.
 	run := func(c *stage.Context, shard stage.Shard) error {
-		first, err := o.firstTests(c, tests())
+		first, err := o.firstTests(c, from.tests())
 		if err != nil {
 			return fmt.Errorf("mutate.first: %w", err)
 		}
 		made := &artifact.Mutation{
-			Options: o.options(tests().Form), First: first, ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache),
+			Options: o.options(from.tests().Form), First: first, ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache),
 		}
-		m, err := mutate.Prepare(c, mutationJob(c, made, program(), tests(), runs().Settings, measured().Table))
+		m, err := mutate.Prepare(c, from.mutationJob(c, made, measured().Table))
 		if err != nil {
 			return err
 		}
@@ -91,7 +89,8 @@ func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 			}
 			search.Again = false
 		}
-		if made.Result, err = m.Run(c, search); err != nil || shard != (stage.Shard{}) {
+		made.Result, err = m.Run(c, search)
+		if err != nil || shard != (stage.Shard{}) {
 			return err
 		}
 		if err := m.Prune(); err != nil {
@@ -123,27 +122,23 @@ func (o *mutateOptions) runOnSlurm(c *stage.Context, m *mutate.Mutation) error {
 	return o.submit(c, "mutate", poll, func() ([]int, error) { return m.Unfinished(o.Shards), nil })
 }
 
-func mutationJob(c *stage.Context, m *artifact.Mutation, p *build.Program, tests suite.Suite,
-	s measure.Settings, t *coverage.Table,
-) mutate.Job {
+func (from original) mutationJob(c *stage.Context, m *artifact.Mutation, table *coverage.Table) mutate.Job {
 	return mutate.Job{
-		Options: m.Options, Program: p, Table: t, Suite: tests, Settings: s, ID: m.ID,
+		Options: m.Options, Program: from.program(), Table: table, Suite: from.tests(), Settings: from.runs().Settings, ID: m.ID,
 		Store: c.Store, Cache: filepath.Join(c.Store, m.Cache), Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
 	}
 }
 
 // recheckMutants returns those of the mutants that the chosen tests still kill.
-func recheckMutants(c *stage.Context, earlier *artifact.Mutation, p *build.Program, tests suite.Suite,
-	s measure.Settings, t *coverage.Table, chosen, mutants []int,
-) ([]int, error) {
+func (from original) recheckMutants(c *stage.Context, sources goalSources, chosen, mutants []int) ([]int, error) {
 	if len(mutants) == 0 {
 		return nil, nil
 	}
 	// The stage mutate has said what there is to say of the sources.
 	quiet := zerolog.Ctx(c).Level(zerolog.WarnLevel).WithContext(c)
-	m, err := mutate.Prepare(quiet, mutationJob(c, earlier, p, tests, s, t))
+	m, err := mutate.Prepare(quiet, from.mutationJob(c, sources.mutation(), sources.coverage().Table))
 	if err != nil {
 		return nil, err
 	}
-	return m.Recheck(c, earlier.Result, chosen, mutants)
+	return m.Recheck(c, sources.mutation().Result, chosen, mutants)
 }

@@ -23,7 +23,7 @@ func (o reducerOptions) reduce(
 	m *matrix.Matrix, problem setcover.Problem, unit setcover.Unit, solve func(setcover.Problem) (setcover.Pick, error),
 ) (setcover.Selection, error) {
 	s := setcover.Selection{Unit: unit, K: problem.K, Budget: problem.Budget, Required: len(problem.Keep)}
-	problem.Matrix, problem.Failed = m.Rows, failedTests(m)
+	problem.Matrix, problem.Failed = m.Rows, lists.Members[int](m.Failed)
 	for test := range m.Unmeasured.EachSet() {
 		if o.Unmeasured == "keep" && !slices.Contains(problem.Keep[:s.Required], int(test)) {
 			problem.Keep = append(problem.Keep, int(test))
@@ -40,8 +40,6 @@ func (o reducerOptions) reduce(
 	}
 	return s, err
 }
-
-func failedTests(m *matrix.Matrix) []int { return lists.Members[int](m.Failed) }
 
 func explainLimit(e *setcover.LimitError, s setcover.Selection) error {
 	limit, needed := spellCost(s.Unit, e.Limit), spellCost(s.Unit, e.Needed)

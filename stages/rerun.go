@@ -26,7 +26,7 @@ type rerunOptions struct {
 }
 
 func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
-	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
+	from := needOriginal(p)
 	sources, m, selection := needGoalSources(p), stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Selection)
 	save := stage.Make(p, artifact.Verification)
 	return stage.Work{Run: func(c *stage.Context) error {
@@ -36,15 +36,13 @@ func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
 			return err
 		}
 		result, err := verify.Run(c, verify.Job{
-			Program: program(), Settings: runs().Settings, Suite: tests(), Table: cov.Table, Scope: cov.Scope,
+			Program: from.program(), Settings: from.runs().Settings, Suite: from.tests(), Table: cov.Table, Scope: cov.Scope,
 			Matrix: m(), Goals: goals, Chosen: selection().Tests, Full: o.Full,
 			Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
 			FindFaults: func(chosen []suite.Test) ([]string, error) {
-				return faults.Recheck(c, faultJob(c, sources.detection(), program(), tests(), runs().Settings), chosen)
+				return faults.Recheck(c, from.faultJob(c, sources.detection()), chosen)
 			},
-			KillMutants: func(mutants []int) ([]int, error) {
-				return recheckMutants(c, sources.mutation(), program(), tests(), runs().Settings, cov.Table, selection().Tests, mutants)
-			},
+			KillMutants: func(mutants []int) ([]int, error) { return from.recheckMutants(c, sources, selection().Tests, mutants) },
 		})
 		if err != nil {
 			return scopeAdvice.add(err)
@@ -52,8 +50,8 @@ func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
 		if !result.Passed() {
 			c.Rejection = "verification failed: " + result.Failure(goals) + "\n" + flakyAdvice(goals)
 		}
-		if runs().Settings.MayPersist(program(), tests()) {
-			blameState(c, runs().Settings.Mode, result, goals)
+		if from.runs().Settings.MayPersist(from.program(), from.tests()) {
+			blameState(c, from.runs().Settings.Mode, result, goals)
 		}
 		return save(c, result)
 	}}
