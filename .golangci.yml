@@ -10,6 +10,7 @@ linters:
     - gocognit
     - gocritic
     - intrange
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -92,6 +93,8 @@ linters:
             - pkg: covpipe/internal/report
     gocognit:
       min-complexity: 25
+    lll:
+      line-length: 140
     nolintlint:
       require-explanation: true
       require-specific: true
