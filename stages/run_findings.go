@@ -24,8 +24,8 @@ func (o *runOptions) tellFindings(c *stage.Context, f *measure.Findings, tests s
 	switch {
 	case len(f.Changed) > 0:
 		c.Provisional = text.Printable(f.Changed[0].Path) + " changed while it was read"
-	case f.Chance > 0:
-		c.Provisional = text.Count(f.Chance, "test") + " timed out or got killed"
+	case f.Transient > 0:
+		c.Provisional = text.Count(f.Transient, "test") + " timed out or got killed"
 	}
 
 	const ownFolder = "`run-per-test.isolate: true` gives each test a folder of its own"

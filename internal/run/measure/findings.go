@@ -26,8 +26,8 @@ type Findings struct {
 	Shared []string
 	// Repeated counts the tests that did, and were therefore run again.
 	Repeated int
-	// Chance counts the tests that timed out or were killed. They run again in the next session.
-	Chance int
+	// Transient counts the tests that timed out or were killed. They run again in the next session.
+	Transient int
 	// Crashes lists the tests that died of a signal, passed a limit, or were ended by a sanitizer.
 	Crashes []int
 	// Edited is a watched file that was written during the session, if there is one. All tests then run again in the next.
@@ -73,8 +73,8 @@ func (s *Session) summarise() (*Findings, error) {
 		if IsCrash(r.Unmeasured) {
 			f.Crashes = append(f.Crashes, test)
 		}
-		if r.isChance() {
-			f.Chance++
+		if r.isTransient() {
+			f.Transient++
 		}
 	})
 	f.Digest = hex.EncodeToString(digest.Sum(nil))

@@ -88,8 +88,8 @@ func TestAnInputThatIsEditedAndRestoredIsNotTrusted(t *testing.T) {
 
 func TestATimeoutIsNotReused(t *testing.T) {
 	job := newJob(t, actor(t), commandSuite("hang -"), Settings{Timeout: 20 * time.Millisecond})
-	if f := findings(t, job); f.Chance != 1 || missing(t, job) != 1 {
-		t.Errorf("%d tests timed out, and the result was kept", f.Chance)
+	if f := findings(t, job); f.Transient != 1 || missing(t, job) != 1 {
+		t.Errorf("%d tests timed out, and the result was kept", f.Transient)
 	}
 }
 

@@ -40,9 +40,9 @@ func decodeRecord(stored chunk.Record) (r record, err error) {
 	return r, err
 }
 
-// isChance reports whether a run may well end otherwise on a less busy machine.
+// isTransient reports whether a run may well end otherwise on a less busy machine.
 // SIGKILL is how the system ends a process when it is short of memory.
-func (r Run) isChance() bool { return r.Unmeasured == "timeout" || r.Unmeasured == "SIGKILL" }
+func (r Run) isTransient() bool { return r.Unmeasured == "timeout" || r.Unmeasured == "SIGKILL" }
 
 var crashReason = regexp.MustCompile(`^(SIG[A-Z0-9]+$|signal \d+$|timeout$|memory$|\w+Sanitizer: )`)
 

@@ -68,7 +68,7 @@ func Open(ctx context.Context, job Job) (*Session, error) {
 		return nil, err
 	}
 	return s, s.eachRecord(func(test int, r record) {
-		if r.isChance() || !s.tracker.Holds(r.trace) {
+		if r.isTransient() || !s.tracker.Holds(r.trace) {
 			s.store.Forget(test)
 		}
 	})
