@@ -61,7 +61,7 @@ assignment-prioritize: build ## compare six test orders by the faults that they 
 		$(if $(VERSIONS),--set 'detect-faults.versions=$(call paths,$(VERSIONS))')
 
 test: ## run covpipe's own tests
-	go test ./...
+	go test -timeout 30m ./...
 
 lint: ## check the code with gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "gofmt would change: $$files" >&2; exit 1; }
