@@ -5,7 +5,9 @@
 package syntax
 
 import (
+	"bytes"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -52,7 +54,40 @@ func Parse(path string, source []byte) *Node {
 	return root
 }
 
+// parse corrects one misreading: the grammar of C++ takes `x < -9 || x > -5` for a template x<-9 || x>, minus 5.
+// With the first sign turned round, the expression has the same shape and can be no template.
 func (g *grammar) parse(source []byte) *Node {
+	text := string(source)
+	root := g.parseAs(source, text)
+	turned := slices.Clone(source)
+	for n := range root.All() {
+		if n.Is("&&", "||", "and", "or") && n.Parent.Parent.Is("template_argument_list") && holdsComparisons(n.Parent, text) {
+			turned[n.Parent.Parent.Start] = '>'
+		}
+	}
+	if bytes.Equal(turned, source) {
+		return root
+	}
+	root = g.parseAs(turned, text)
+	for n := range root.All() {
+		if n.Is(">") {
+			n.Kind = n.Text
+		}
+	}
+	return root
+}
+
+// holdsComparisons reports whether a supposed argument of a template is rather the middle of two comparisons:
+// the same name stands before both signs, or a signed number follows the second.
+func holdsComparisons(argument *Node, text string) bool {
+	list, last := argument.Parent, argument.Field("right")
+	after := strings.TrimSpace(text[list.End:])
+	return last != nil && strings.HasSuffix(strings.TrimSpace(text[:list.Start]), last.Text) ||
+		strings.HasPrefix(after, "-") && !strings.HasPrefix(after, "->")
+}
+
+// parseAs parses source, and gives the nodes their text from another of the same length.
+func (g *grammar) parseAs(source []byte, text string) *Node {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if err := parser.SetLanguage(g.language); err != nil {
@@ -62,7 +97,7 @@ func (g *grammar) parse(source []byte) *Node {
 	defer tree.Close()
 	cursor := tree.Walk()
 	defer cursor.Close()
-	return g.convert(cursor, nil, string(source))
+	return g.convert(cursor, nil, text)
 }
 
 func (g *grammar) convert(cursor *sitter.TreeCursor, parent *Node, source string) *Node {

@@ -1,6 +1,9 @@
 package syntax
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func first(root *Node, kind string) *Node {
 	for n := range root.All() {
@@ -41,5 +44,24 @@ func TestErrorsStayLocal(t *testing.T) {
 	functions := Parse("p.c", []byte("int f(void) { return 1 +; }\nint g(void) { return 2; }\n")).Operands()
 	if len(functions) != 2 || !functions[0].Broken || functions[1].Broken {
 		t.Errorf("got %+v", functions)
+	}
+}
+
+func TestComparisonsAreNoTemplate(t *testing.T) {
+	for code, want := range map[string][]string{
+		"x < -9 || x > -5":      {"<", "||", ">"},
+		"p.x < 1 && y > -5":     {"<", "&&", ">"},
+		"x < low || x > (high)": {"<", "||", ">"},
+		"any<A || B>(x) < 3":    {"||", "<"},
+	} {
+		var operators []string
+		for n := range Parse("p.cpp", []byte("int f() { return "+code+"; }")).All() {
+			if n.Role == "operator" && n.Parent.Is("binary_expression") {
+				operators = append(operators, n.Kind)
+			}
+		}
+		if !slices.Equal(operators, want) {
+			t.Errorf("%s has the operators %v, want %v", code, operators, want)
+		}
 	}
 }
