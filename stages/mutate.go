@@ -20,7 +20,7 @@ import (
 
 var mutateStage = &stage.Stage{
 	Name: "mutate", Version: 1,
-	Summary: "Make small faults in the code, and find the tests that catch each.",
+	Summary: "Make small edits to the code, and find the tests that catch each.",
 	Details: "The mutants that a test kills become goals of the matrix, so the pick kills them too. " +
 		"One build holds them all, and the project's own files are not changed. Mutated code runs with your rights. " +
 		"Test code is never mutated. An interrupted run resumes. " + compareDetails,

@@ -111,7 +111,7 @@ func (r *Report) source() page.Source {
 	}
 	return page.Source{
 		Table: r.table, FullLines: r.code.full.Lines, ReducedLines: r.code.reduced.Lines,
-		Takers: r.code.fullTests, Keepers: r.code.keptTests, Examples: r.code.examples,
+		FullTests: r.code.fullTests, KeptTests: r.code.keptTests, Examples: r.code.examples,
 		Chosen: r.in.Selection.Tests, Traces: r.code.traces, Names: names, Survivors: r.survivors(),
 	}
 }

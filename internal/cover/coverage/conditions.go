@@ -16,13 +16,13 @@ type decisionKey struct {
 	ordinal, size int
 }
 
-// listConditions gathers the conditions in scope, each once, and points the routines at them.
-// The routines must already cite the table's functions. files gives the table's file for a source.
-func (l *layout) listConditions(routines []*routine, files []int) []Condition {
+// listConditions gathers the conditions in scope, each once, and points the objectFunctions at them.
+// The objectFunctions must already cite the table's functions. files gives the table's file for a source.
+func (l *layout) listConditions(objectFunctions []*objectFunction, files []int) []Condition {
 	var all []Condition
 	firstOutcome := map[decisionKey]index{}
 	numbers := map[functionLine]int{}
-	for _, r := range routines {
+	for _, r := range objectFunctions {
 		r.conditions = make([]index, 0, len(r.Conditions))
 		met := map[gcov.Place]int{}
 		for outcomes := range decisionsOf(r.Conditions) {
@@ -54,7 +54,7 @@ func (l *layout) listConditions(routines []*routine, files []int) []Condition {
 	sorted, moved := sortStably(all, func(a, b *Condition) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function))
 	})
-	for _, r := range routines {
+	for _, r := range objectFunctions {
 		moved.apply(r.conditions)
 	}
 	return sorted

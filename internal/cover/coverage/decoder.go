@@ -39,14 +39,14 @@ type Decoder struct {
 
 type object struct {
 	// files numbers the sources that the notes name.
-	files    []int
-	routines []*routine
+	files           []int
+	objectFunctions []*objectFunction
 	// byFunction is indexed as the notes are, and is nil for a function out of scope.
-	byFunction []*routine
+	byFunction []*objectFunction
 }
 
-// routine ties one function of one object to the table.
-type routine struct {
+// objectFunction ties one function of one object to the table.
+type objectFunction struct {
 	gcov.Listing
 	function index
 	// merged is set for an instance that shares its function with the other instances of its template.
@@ -109,8 +109,8 @@ func newObject(p *build.Program, o build.Object, notes *gcov.Notes, sources *sou
 		made.files = append(made.files, sources.number(dir, name))
 	}
 	for _, listing := range notes.List(p.Compiler.Family, made.files) {
-		r := &routine{Listing: listing}
-		made.routines = append(made.routines, r)
+		r := &objectFunction{Listing: listing}
+		made.objectFunctions = append(made.objectFunctions, r)
 		made.byFunction = slices.Grow(made.byFunction, listing.Function+1-len(made.byFunction))[:listing.Function+1]
 		made.byFunction[listing.Function] = r
 	}
@@ -153,18 +153,18 @@ func (d *Decoder) addProfile(t *tally, p gcov.Profile) error {
 		if ran := &d.ran[record.Object]; !ran.Load() {
 			ran.Store(true)
 		}
-		routines := d.objects[record.Object].byFunction
-		if record.Function >= uint64(len(routines)) || routines[record.Function] == nil {
+		objectFunctions := d.objects[record.Object].byFunction
+		if record.Function >= uint64(len(objectFunctions)) || objectFunctions[record.Function] == nil {
 			continue
 		}
-		if err := t.addRun(routines[record.Function], record); err != nil {
+		if err := t.addRun(objectFunctions[record.Function], record); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *tally) addRun(r *routine, record gcov.Record) error {
+func (t *tally) addRun(r *objectFunction, record gcov.Record) error {
 	s := &t.solution
 	if err := s.Solve(&r.Listing, record); err != nil {
 		return err

@@ -50,19 +50,19 @@ type armKey struct {
 	ordinal     int
 }
 
-// layOut makes the table, and points every routine into it.
+// layOut makes the table, and points every objectFunction into it.
 func (d *Decoder) layOut(sources *sources, scope Scope) {
 	l := layout{
 		sources: sources, scope: scope,
 		functionIndex: map[functionKey]index{}, copies: map[copyKey][]index{}, arms: map[armKey]index{},
 		numbers: map[functionLine]int{}, lines: map[gcov.Place]index{},
 	}
-	var routines []*routine
+	var objectFunctions []*objectFunction
 	d.lastLines = map[int]int{}
 	for _, o := range d.objects {
-		routines = append(routines, o.routines...)
+		objectFunctions = append(objectFunctions, o.objectFunctions...)
 	}
-	for _, r := range routines {
+	for _, r := range objectFunctions {
 		l.addFunction(r)
 		for _, line := range r.Lines {
 			d.lastLines[line.File] = max(d.lastLines[line.File], line.Line)
@@ -71,7 +71,7 @@ func (d *Decoder) layOut(sources *sources, scope Scope) {
 			}
 		}
 	}
-	d.table, d.lines = l.finish(routines), l.lines
+	d.table, d.lines = l.finish(objectFunctions), l.lines
 }
 
 // keepsLine refuses line 0, where Clang starts the functions that it makes up.
@@ -84,7 +84,7 @@ func (l *layout) keepsBranch(b gcov.Branch) bool {
 	return marked&(wholeLine|allBranches) == 0 && (!b.Throw || !l.scope.DropThrows && marked&throwBranches == 0)
 }
 
-func (l *layout) addFunction(r *routine) {
+func (l *layout) addFunction(r *objectFunction) {
 	start := r.Start
 	if !l.keepsLine(start) {
 		// A branch in scope needs a function, even one that starts out of scope.
@@ -115,7 +115,7 @@ func (l *layout) addFunction(r *routine) {
 	}
 }
 
-func (l *layout) shareBranches(r *routine) []index {
+func (l *layout) shareBranches(r *objectFunction) []index {
 	key := copyKey{r.function, r.Shape}
 	branches, known := l.copies[key]
 	if !known {
@@ -127,7 +127,7 @@ func (l *layout) shareBranches(r *routine) []index {
 	return slices.Clone(branches)
 }
 
-func (l *layout) mergeBranches(r *routine) []index {
+func (l *layout) mergeBranches(r *objectFunction) []index {
 	var branches []index
 	met := map[armKey]int{}
 	for _, b := range r.Branches {
@@ -154,7 +154,7 @@ func (l *layout) addBranch(function index, b gcov.Branch) index {
 }
 
 // finish puts everything in the order of files and lines.
-func (l *layout) finish(routines []*routine) *Table {
+func (l *layout) finish(objectFunctions []*objectFunction) *Table {
 	t := &Table{}
 	places := slices.SortedFunc(maps.Keys(l.lines), func(a, b gcov.Place) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
@@ -180,7 +180,7 @@ func (l *layout) finish(routines []*routine) *Table {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function))
 	})
 
-	for _, r := range routines {
+	for _, r := range objectFunctions {
 		r.function = functions.of(r.function)
 		branches.apply(r.branches)
 		r.lines = make([]index, len(r.Lines))
@@ -188,7 +188,7 @@ func (l *layout) finish(routines []*routine) *Table {
 			r.lines[i] = lookUp(l.lines, line.Place)
 		}
 	}
-	t.Conditions = l.listConditions(routines, files)
+	t.Conditions = l.listConditions(objectFunctions, files)
 	return t
 }
 

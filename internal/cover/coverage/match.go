@@ -8,7 +8,7 @@ import (
 )
 
 func (q *gcovQuery) addCounts(o *object, report *gcov.Report) error {
-	for _, r := range o.routines {
+	for _, r := range o.objectFunctions {
 		calls, listed := report.Calls[r.Name]
 		if !listed && r.function != omitted {
 			return fmt.Errorf("it does not list the function %s", readableName(r.Name))
@@ -52,13 +52,13 @@ type slots struct {
 
 func (o *object) newSlots() slots {
 	s := slots{map[slot][]index{}, map[string]bool{}}
-	for _, r := range o.routines {
+	for _, r := range o.objectFunctions {
 		s.instances[r.Name] = s.instances[r.Name] || r.Instance
 	}
 	return s
 }
 
-func (s slots) add(r *routine, place gcov.Place, apart bool, item index) {
+func (s slots) add(r *objectFunction, place gcov.Place, apart bool, item index) {
 	at := slot{Place: place}
 	if apart {
 		at.instance = r.Name
@@ -69,7 +69,7 @@ func (s slots) add(r *routine, place gcov.Place, apart bool, item index) {
 // branchSlots is flat for a report that lists no instance apart.
 func (o *object) branchSlots(flat bool) slots {
 	s := o.newSlots()
-	for _, r := range o.routines {
+	for _, r := range o.objectFunctions {
 		for i, b := range r.Branches {
 			s.add(r, b.Place, b.Apart && !flat, r.branches[i])
 		}
@@ -79,7 +79,7 @@ func (o *object) branchSlots(flat bool) slots {
 
 func (o *object) conditionSlots() slots {
 	s := o.newSlots()
-	for _, r := range o.routines {
+	for _, r := range o.objectFunctions {
 		for i, c := range r.Conditions {
 			s.add(r, c.Place, c.Apart, r.conditions[i])
 		}

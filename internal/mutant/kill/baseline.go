@@ -37,10 +37,10 @@ func (s *Session) learn(ctx context.Context) error {
 		return err
 	})
 	s.judgeStatuses()
-	if err != nil || slices.ContainsFunc(s.expected, func(e expectation) bool { return e.flaw == sound }) {
+	if err != nil || slices.ContainsFunc(s.expected, func(e expectation) bool { return e.exclusion == usable }) {
 		return err
 	}
-	if slices.ContainsFunc(s.expected, func(e expectation) bool { return e.flaw == varies }) {
+	if slices.ContainsFunc(s.expected, func(e expectation) bool { return e.exclusion == varies }) {
 		return cause.Errorf(ErrNoTests, "every test that passes behaves differently on a second run, with no mutant on")
 	}
 	return cause.Errorf(ErrNoTests, "every test fails on the original")
@@ -48,12 +48,12 @@ func (s *Session) learn(ctx context.Context) error {
 
 // judgeStatuses blames the program if many tests end with another status in another build, and otherwise blames those tests.
 func (s *Session) judgeStatuses() {
-	tests := s.flawed(statusVaries)
+	tests := s.excluded(statusVaries)
 	s.ignoresStatus = len(tests) > len(s.Tests)/4
 	for _, test := range tests {
-		s.expected[test].flaw = varies
+		s.expected[test].exclusion = varies
 		if s.ignoresStatus {
-			s.expected[test].flaw = sound
+			s.expected[test].exclusion = usable
 		}
 	}
 }
@@ -71,7 +71,7 @@ func (s *Session) largestBatch() int {
 
 func (w *worker) learnTest(ctx context.Context, test int, original measure.Observation) error {
 	if !w.passes(original) {
-		w.expected[test].flaw = fails
+		w.expected[test].exclusion = fails
 		return nil
 	}
 	// A probe may have side effects that could not be seen in the source. Without probes, every mutant that is reached counts as infected.
@@ -87,7 +87,7 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 			}
 			w.expected[test] = expect(traced)
 			if differs {
-				w.expected[test].flaw = statusVaries
+				w.expected[test].exclusion = statusVaries
 			}
 			w.add(test, reached, infected)
 			return nil
@@ -97,7 +97,7 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 			return err
 		}
 	}
-	w.expected[test].flaw = varies
+	w.expected[test].exclusion = varies
 	return nil
 }
 
@@ -123,14 +123,14 @@ func (w *worker) runTraced(ctx context.Context, test int, setting string) (
 }
 
 // Failing lists the tests that kill nothing because they fail on the original.
-func (s *Session) Failing() []int { return s.flawed(fails) }
+func (s *Session) Failing() []int { return s.excluded(fails) }
 
 // Varying lists the tests that kill nothing because they do not always behave alike with no mutant on.
-func (s *Session) Varying() []int { return s.flawed(varies) }
+func (s *Session) Varying() []int { return s.excluded(varies) }
 
-func (s *Session) flawed(f flaw) (tests []int) {
+func (s *Session) excluded(f exclusion) (tests []int) {
 	for test, e := range s.expected {
-		if e.flaw == f {
+		if e.exclusion == f {
 			tests = append(tests, test)
 		}
 	}

@@ -22,14 +22,14 @@ type expectation struct {
 	measure.Behaviour
 	wall, cpu time.Duration
 	memory    int64
-	// flaw is why the test kills nothing, if that is so.
-	flaw flaw
+	// exclusion is why the test kills nothing, if that is so.
+	exclusion exclusion
 }
 
-type flaw int
+type exclusion int
 
 const (
-	sound flaw = iota
+	usable exclusion = iota
 	// fails is for a test that fails, crashes or hangs on the original.
 	fails
 	// varies is for a test that does not always behave as it first did on the original.

@@ -17,9 +17,9 @@ import (
 // reach says which mutants the tests can notice.
 type reach struct {
 	mu *sync.Mutex
-	// reached holds the mutants that any sound test reaches.
+	// reached holds the mutants that any usable test reaches.
 	reached *bitset.BitSet
-	// infects holds, for each sound test, the mutants that would change a value in it. Equal sets are one object.
+	// infects holds, for each usable test, the mutants that would change a value in it. Equal sets are one object.
 	infects  []*bitset.BitSet
 	distinct map[[sha256.Size]byte]*bitset.BitSet
 }
@@ -49,7 +49,7 @@ const (
 	sparePerOrder = 50
 )
 
-// orders ranks the sound tests, in one way or several. The picked tests come first. Then come a few that together
+// orders ranks the usable tests, in one way or several. The picked tests come first. Then come a few that together
 // infect every mutant: they take every branch too, so a pick is likely to hold them anyway.
 func (r reach) orders(ctx context.Context, picked []int) (orders [][]int, err error) {
 	var tests []int
@@ -93,7 +93,7 @@ func (r reach) cover(ctx context.Context, tests []int) ([]int, error) {
 	return pick.Tests, err
 }
 
-// order puts the other sound tests behind the first ones. A test that infects the same mutants as an earlier one comes late.
+// order puts the other usable tests behind the first ones. A test that infects the same mutants as an earlier one comes late.
 func (r reach) order(first []int, seed uint64) []int {
 	var tests []int
 	rank, seen := make([]int, len(r.infects)), map[*bitset.BitSet]int{}

@@ -24,7 +24,7 @@ func (s *Session) Recheck(ctx context.Context, claims []Claim) ([]bool, error) {
 	var done atomic.Int64
 	return holds, s.each(ctx, len(claims), time.Time{}, func(w *worker, i int) (err error) {
 		for _, test := range slices.Repeat(claims[i].Tests, attempts) {
-			if !holds[i] && err == nil && s.expected[test].flaw == sound {
+			if !holds[i] && err == nil && s.expected[test].exclusion == usable {
 				holds[i], err = w.killsAgain(ctx, claims[i].Mutant, test)
 			}
 		}

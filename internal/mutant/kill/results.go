@@ -13,44 +13,44 @@ import (
 )
 
 // resultsFolder names the version of storedHunt.
-const resultsFolder = "hunts-v1"
+const resultsFolder = "searches-v1"
 
 type storedHunt struct {
 	Killers []int `cbor:"1,keyasint,omitempty"`
 	Flaky   []int `cbor:"2,keyasint,omitempty"`
 }
 
-// results stores the hunts that are over, so that another run or a merge of shards need not repeat them.
+// results stores the searches that are over, so that another run or a merge of shards need not repeat them.
 type results struct {
 	dir    string
 	log    *zerolog.Logger
 	store  *chunk.Store
 	writer *chunk.Writer
-	places map[*hunt]int
+	places map[*search]int
 }
 
-func openResults(ctx context.Context, dir string, hunts []*hunt) (r *results, err error) {
-	r = &results{dir: filepath.Join(dir, resultsFolder), log: zerolog.Ctx(ctx), places: map[*hunt]int{}}
-	for i, h := range hunts {
+func openResults(ctx context.Context, dir string, searches []*search) (r *results, err error) {
+	r = &results{dir: filepath.Join(dir, resultsFolder), log: zerolog.Ctx(ctx), places: map[*search]int{}}
+	for i, h := range searches {
 		r.places[h] = i
 	}
-	r.store, err = r.open(hunts)
+	r.store, err = r.open(searches)
 	r.writer = r.store.NewWriter()
 	return r, err
 }
 
-func (r *results) open(hunts []*hunt) (*chunk.Store, error) {
-	keys := make([]chunk.Key, len(hunts))
-	for i, h := range hunts {
+func (r *results) open(searches []*search) (*chunk.Store, error) {
+	keys := make([]chunk.Key, len(searches))
+	for i, h := range searches {
 		binary.BigEndian.PutUint64(keys[i][:], uint64(h.id))
 	}
 	return chunk.Open(r.dir, keys, r.log)
 }
 
-// load ends the hunts that are stored, and counts them.
-func (r *results) load(hunts []*hunt) (count int, err error) {
-	var known []*hunt
-	for i, h := range hunts {
+// load ends the searches that are stored, and counts them.
+func (r *results) load(searches []*search) (count int, err error) {
+	var known []*search
+	for i, h := range searches {
 		if r.store.Has(i) {
 			known = append(known, h)
 		}
@@ -74,7 +74,7 @@ func (r *results) load(hunts []*hunt) (count int, err error) {
 	return count, nil
 }
 
-func (r *results) save(h *hunt) error {
+func (r *results) save(h *search) error {
 	value, err := cbor.Marshal(storedHunt{h.killers, h.flaky})
 	if err != nil {
 		return err

@@ -42,8 +42,8 @@ type Outcome struct {
 	KilledBy []int
 }
 
-// A hunt is the search for one mutant's killers. It does not depend on other hunts, so jobs and shards do not change it.
-type hunt struct {
+// A search looks for one mutant's killers. It does not depend on other searches, so jobs and shards do not change it.
+type search struct {
 	id int
 	// next is a place in the order of the tests. tried counts those that were run, and left those that still may be once it has a killer.
 	next, tried, left int
@@ -58,18 +58,18 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 	if err != nil {
 		return nil, 0, err
 	}
-	hunts := lists.Map(q.Mutants, func(id int) *hunt { return &hunt{id: id} })
-	results, err := openResults(ctx, q.Results, hunts)
+	searches := lists.Map(q.Mutants, func(id int) *search { return &search{id: id} })
+	results, err := openResults(ctx, q.Results, searches)
 	if err == nil && !q.Again {
-		reused, err = results.load(hunts)
+		reused, err = results.load(searches)
 	}
 	var deadline time.Time
 	if q.TimeLimit > 0 {
 		deadline = time.Now().Add(q.TimeLimit)
 	}
 	for err == nil {
-		s.dropFlaky(hunts, orders)
-		open := slices.DeleteFunc(slices.Clone(hunts), func(h *hunt) bool { return h.over })
+		s.dropFlaky(searches, orders)
+		open := slices.DeleteFunc(slices.Clone(searches), func(h *search) bool { return h.over })
 		if len(open) == 0 || hasPassed(deadline) {
 			break
 		}
@@ -80,46 +80,46 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 		}
 	}
 	trials := 0
-	for _, h := range hunts {
+	for _, h := range searches {
 		outcomes, trials = append(outcomes, s.outcome(h)), trials+h.tried
 	}
 	zerolog.Ctx(ctx).Debug().Msgf("tried a test on a mutant %d times", trials)
 	return outcomes, reused, errors.Join(err, results.close())
 }
 
-// dropFlaky takes back the kills of tests that any hunt has found to be flaky. A hunt that is left with none starts again.
-func (s *Session) dropFlaky(hunts []*hunt, orders [][]int) {
-	for _, h := range hunts {
+// dropFlaky takes back the kills of tests that any search has found to be flaky. A search that is left with none starts again.
+func (s *Session) dropFlaky(searches []*search, orders [][]int) {
+	for _, h := range searches {
 		for _, test := range h.flaky {
-			s.expected[test].flaw = varies
+			s.expected[test].exclusion = varies
 		}
 	}
-	isFlawed := func(test int) bool { return s.expected[test].flaw != sound }
-	for _, h := range hunts {
+	isExcluded := func(test int) bool { return s.expected[test].exclusion != usable }
+	for _, h := range searches {
 		killed := len(h.killers) > 0
-		h.killers = slices.DeleteFunc(h.killers, isFlawed)
+		h.killers = slices.DeleteFunc(h.killers, isExcluded)
 		if killed && len(h.killers) == 0 {
-			*h = hunt{id: h.id, flaky: h.flaky}
+			*h = search{id: h.id, flaky: h.flaky}
 		}
 	}
 	for i := range orders {
-		orders[i] = slices.DeleteFunc(orders[i], isFlawed)
+		orders[i] = slices.DeleteFunc(orders[i], isExcluded)
 	}
 }
 
-// round goes on with each hunt until it has tried so many tests.
-func (s *Session) round(ctx context.Context, hunts []*hunt, orders [][]int, tries int, deadline time.Time, results *results) error {
-	hunts = slices.DeleteFunc(slices.Clone(hunts), func(h *hunt) bool { return h.over })
-	shuffle(hunts, 0)
+// round goes on with each search until it has tried so many tests.
+func (s *Session) round(ctx context.Context, searches []*search, orders [][]int, tries int, deadline time.Time, results *results) error {
+	searches = slices.DeleteFunc(slices.Clone(searches), func(h *search) bool { return h.over })
+	shuffle(searches, 0)
 	var done atomic.Int64
-	return s.each(ctx, len(hunts), deadline, func(w *worker, i int) error {
-		h := hunts[i]
+	return s.each(ctx, len(searches), deadline, func(w *worker, i int) error {
+		h := searches[i]
 		for !h.over && h.tried < tries && !hasPassed(deadline) {
 			if err := w.advance(ctx, h, orders[h.id%len(orders)]); err != nil {
 				return err
 			}
 		}
-		s.Progress(int(done.Add(1)), len(hunts))
+		s.Progress(int(done.Add(1)), len(searches))
 		if h.over {
 			return results.save(h)
 		}
@@ -128,7 +128,7 @@ func (s *Session) round(ctx context.Context, hunts []*hunt, orders [][]int, trie
 }
 
 // advance tries a mutant on the next few tests that infect it. The batches grow, since a mutant that has lived so far will likely live on.
-func (w *worker) advance(ctx context.Context, h *hunt, order []int) error {
+func (w *worker) advance(ctx context.Context, h *search, order []int) error {
 	size := min(1+h.tried/4, w.largestBatch())
 	var tests []int
 	var tasks []measure.Task
@@ -155,7 +155,7 @@ func (w *worker) advance(ctx context.Context, h *hunt, order []int) error {
 	return err
 }
 
-func (w *worker) examine(ctx context.Context, h *hunt, test int, costly bool) error {
+func (w *worker) examine(ctx context.Context, h *search, test int, costly bool) error {
 	found, err := w.confirm(ctx, h.id, test)
 	switch found {
 	case flaky:
@@ -171,7 +171,7 @@ func (w *worker) examine(ctx context.Context, h *hunt, test int, costly bool) er
 	return err
 }
 
-func (s *Session) outcome(h *hunt) Outcome {
+func (s *Session) outcome(h *search) Outcome {
 	switch {
 	case len(h.killers) > 0:
 		return Outcome{mutant.Killed, slices.Sorted(slices.Values(h.killers))}

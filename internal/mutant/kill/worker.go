@@ -12,22 +12,22 @@ import (
 	"covpipe/internal/run/process"
 )
 
-// A way is a build, and how its tests are started.
-type way int
+// A runMode is a build, and how its tests are started.
+type runMode int
 
 const (
-	onOriginal way = iota
+	onOriginal runMode = iota
 	// quick forks the mutated program where it can, and fresh starts it anew for each test.
 	quick
 	fresh
-	ways
+	runModes
 )
 
 // A worker runs one test at a time. It starts each of its runners when it first needs it.
 type worker struct {
 	*Session
 	plan    *sandbox.Plan
-	runners [ways]*sandbox.Runner
+	runners [runModes]*sandbox.Runner
 	scratch *process.Scratch
 	trace   *schemata.Trace
 }
@@ -44,13 +44,13 @@ func (s *Session) original() measure.Config {
 	return measure.Config{Program: s.Program, Settings: settings, Form: s.Form, Cache: s.Cache, Output: s.Compare != Verdict}
 }
 
-func (w *worker) runner(ctx context.Context, how way) (runner *sandbox.Runner, err error) {
+func (w *worker) runner(ctx context.Context, mode runMode) (runner *sandbox.Runner, err error) {
 	config := w.original()
 	if how == fresh && config.Settings.Mode == measure.Exec {
 		how = quick
 	}
-	if w.runners[how] != nil {
-		return w.runners[how], nil
+	if w.runners[mode] != nil {
+		return w.runners[mode], nil
 	}
 	if how != onOriginal {
 		config.Replacements = w.Mutated.Program.Binaries
@@ -59,8 +59,8 @@ func (w *worker) runner(ctx context.Context, how way) (runner *sandbox.Runner, e
 	if how == fresh {
 		config.Settings.Mode = measure.Exec
 	}
-	w.runners[how], err = w.plan.NewRunner(ctx, config)
-	return w.runners[how], err
+	w.runners[mode], err = w.plan.NewRunner(ctx, config)
+	return w.runners[mode], err
 }
 
 // task is a test with one setting of the switches.
@@ -74,8 +74,8 @@ func (w *worker) task(test int, setting string, limits process.Limits) measure.T
 }
 
 // run tries once more after an error, as an earlier test may have removed a folder or an input.
-func (w *worker) run(ctx context.Context, how way, tasks ...measure.Task) ([]measure.Observation, error) {
-	runner, err := w.runner(ctx, how)
+func (w *worker) run(ctx context.Context, mode runMode, tasks ...measure.Task) ([]measure.Observation, error) {
+	runner, err := w.runner(ctx, mode)
 	if err != nil {
 		return nil, err
 	}
@@ -97,9 +97,9 @@ func (w *worker) run(ctx context.Context, how way, tasks ...measure.Task) ([]mea
 }
 
 // behavesOtherwise runs one test with patience.
-func (w *worker) behavesOtherwise(ctx context.Context, how way, test int, setting string) (bool, error) {
+func (w *worker) behavesOtherwise(ctx context.Context, mode runMode, test int, setting string) (bool, error) {
 	want := w.expected[test]
-	seen, err := w.run(ctx, how, w.task(test, setting, want.limits(patience)))
+	seen, err := w.run(ctx, mode, w.task(test, setting, want.limits(patience)))
 	return err == nil && w.differs(want, seen[0]), err
 }
 
@@ -147,11 +147,11 @@ func (w *worker) reset() (err error) {
 }
 
 func (w *worker) close() (err error) {
-	for how, runner := range w.runners {
+	for mode, runner := range w.runners {
 		if runner != nil {
 			err = errors.Join(err, runner.Close())
 		}
-		w.runners[how] = nil
+		w.runners[mode] = nil
 	}
 	if w.trace != nil {
 		err = errors.Join(err, w.trace.Close())

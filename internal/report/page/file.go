@@ -22,21 +22,21 @@ type fileData struct {
 	// Text is nil for a file that could not be read.
 	Text *string `json:"text"`
 	// CutAfter is the last line shown of a file that did not fit.
-	CutAfter int        `json:"cutAfter"`
-	Fates    [fates]int `json:"fates"`
+	CutAfter int           `json:"cutAfter"`
+	Outcomes [outcomes]int `json:"outcomes"`
 
 	Lines struct {
-		IDs     steps `json:"ids"`
-		Numbers steps `json:"numbers"`
-		Fates   []int `json:"fates"`
+		IDs      steps `json:"ids"`
+		Numbers  steps `json:"numbers"`
+		Outcomes []int `json:"outcomes"`
 	} `json:"lines"`
 	Branches struct {
 		IDs       steps `json:"ids"`
 		Lines     steps `json:"lines"`
 		Numbers   []int `json:"numbers"`
 		Throws    []int `json:"throws"`
-		Takers    []int `json:"takers"`
-		Keepers   []int `json:"keepers"`
+		FullTests []int `json:"fullTests"`
+		KeptTests []int `json:"keptTests"`
 		Functions []int `json:"functions"` // places in the file's Functions
 		Examples  []int `json:"examples"`  // places in the file's Examples
 	} `json:"branches"`
@@ -76,7 +76,7 @@ func (s Source) fit(f file, room int) (encoded []byte, whole bool, err error) {
 
 func (s Source) fileData(f file, lines []string, upTo int) *fileData {
 	source := s.Table.Files[f.index]
-	data := &fileData{Index: f.index, Path: doc.Path(source.Path), Fates: f.fates}
+	data := &fileData{Index: f.index, Path: doc.Path(source.Path), Outcomes: f.outcomes}
 	if source.Text != nil {
 		data.Text = new(strings.Join(lines[:min(upTo, len(lines))], "\n"))
 	}
@@ -84,7 +84,7 @@ func (s Source) fileData(f file, lines []string, upTo int) *fileData {
 		if number := s.Table.Lines[id].Number; number <= upTo {
 			column := &data.Lines
 			column.IDs, column.Numbers = append(column.IDs, id), append(column.Numbers, number)
-			column.Fates = append(column.Fates, fate(s.FullLines[id], s.ReducedLines[id]))
+			column.Outcomes = append(column.Outcomes, outcome(s.FullLines[id], s.ReducedLines[id]))
 		}
 	}
 	for _, survivor := range s.Survivors[f.index] {
@@ -119,7 +119,7 @@ func (s Source) addBranches(data *fileData, ids []int, upTo int) {
 		}
 		column.IDs, column.Lines = append(column.IDs, id), append(column.Lines, b.Line)
 		column.Numbers, column.Throws = append(column.Numbers, b.Number), append(column.Throws, throw)
-		column.Takers, column.Keepers = append(column.Takers, s.Takers[id]), append(column.Keepers, s.Keepers[id])
+		column.FullTests, column.KeptTests = append(column.FullTests, s.FullTests[id]), append(column.KeptTests, s.KeptTests[id])
 		column.Functions, column.Examples = append(column.Functions, functions[b.Function]), append(column.Examples, examples[key])
 	}
 }

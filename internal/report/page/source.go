@@ -15,8 +15,8 @@ import (
 type Source struct {
 	Table                   *coverage.Table
 	FullLines, ReducedLines []uint64
-	// Takers and Keepers count each branch's tests in the full and in the reduced suite.
-	Takers, Keepers []int
+	// FullTests and KeptTests count each branch's tests in the full and in the reduced suite.
+	FullTests, KeptTests []int
 	// Examples holds some of each branch's tests.
 	Examples [][]int
 	// Traces follow the first of the Chosen.
@@ -56,17 +56,17 @@ type traceData struct {
 	Branches []byte `json:"branches"`
 }
 
-// The fates of a line or a branch.
+// The outcomes of a line or a branch.
 const (
 	never = iota
 	lost
 	kept
 	// neverThrown is counted apart from never.
 	neverThrown
-	fates
+	outcomes
 )
 
-func fate[N int | uint64](full, reduced N) int {
+func outcome[N int | uint64](full, reduced N) int {
 	switch {
 	case reduced > 0:
 		return kept
@@ -110,8 +110,8 @@ func (s Source) encode(room int) ([]byte, error) {
 type file struct {
 	index           int
 	lines, branches []int
-	// fates counts the branches.
-	fates [fates]int
+	// outcomes counts the branches.
+	outcomes [outcomes]int
 	// lastLine is the highest line that the table cites.
 	lastLine int
 }
@@ -129,15 +129,15 @@ func (s Source) files() []file {
 	for i, branch := range s.Table.Branches {
 		f := &files[branch.File]
 		f.branches, f.lastLine = append(f.branches, i), max(f.lastLine, branch.Line)
-		if branch.Throw && s.Takers[i] == 0 {
-			f.fates[neverThrown]++
+		if branch.Throw && s.FullTests[i] == 0 {
+			f.outcomes[neverThrown]++
 		} else {
-			f.fates[fate(s.Takers[i], s.Keepers[i])]++
+			f.outcomes[outcome(s.FullTests[i], s.KeptTests[i])]++
 		}
 	}
 	files = slices.DeleteFunc(files, func(f file) bool { return len(f.lines)+len(f.branches) == 0 })
 	slices.SortStableFunc(files, func(a, b file) int {
-		return cmp.Or(b.fates[lost]-a.fates[lost], b.fates[never]-a.fates[never])
+		return cmp.Or(b.outcomes[lost]-a.outcomes[lost], b.outcomes[never]-a.outcomes[never])
 	})
 	return files
 }

@@ -10,7 +10,7 @@ import (
 var collectors = []newCollector{newMemoryCollector, newGcdaCollector}
 
 // newCollector makes the collector of one server, and adds to the server's setup what it needs.
-type newCollector func(s *served, setup *process.Setup) collector
+type newCollector func(s *serverInstance, setup *process.Setup) collector
 
 // A collector finds a test's counters in its outcome.
 type collector interface {

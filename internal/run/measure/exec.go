@@ -13,6 +13,6 @@ var execExecutor = &executor{
 	start: func(ctx context.Context, w *Worker, _, _ string) (instance, error) { return w.launch(ctx) },
 }
 
-func (w *Worker) launch(ctx context.Context) (*served, error) {
+func (w *Worker) launch(ctx context.Context) (*serverInstance, error) {
 	return w.serve(nil, func(setup process.Setup) (*process.Server, error) { return process.Launch(ctx, w.pool.tools, setup) })
 }

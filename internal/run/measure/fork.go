@@ -18,7 +18,7 @@ var forkExecutor = &executor{
 
 func startForkServer(ctx context.Context, w *Worker, program, dir string) (instance, error) {
 	p := w.pool
-	start := func(counters *counterMap) (*served, error) {
+	start := func(counters *counterMap) (*serverInstance, error) {
 		return w.serve(counters, func(setup process.Setup) (*process.Server, error) {
 			return process.Fork(ctx, p.tools, p.actual(program), program, dir, setup)
 		})

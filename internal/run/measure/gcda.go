@@ -38,7 +38,7 @@ type gcdaCollector struct {
 	touched   []process.File
 }
 
-func newGcdaCollector(s *served, setup *process.Setup) collector {
+func newGcdaCollector(s *serverInstance, setup *process.Setup) collector {
 	for _, object := range s.pool.program.Objects {
 		setup.Harvest = append(setup.Harvest, s.countersDir()+"/"+object.Counters)
 	}

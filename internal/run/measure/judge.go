@@ -22,7 +22,7 @@ import (
 
 // judge adds the outcome of one request to what has been seen of its test. An
 // error is trouble that is not the test's own, and stops the run.
-func (s *served) judge(ctx context.Context, seen *Observation, st step, r process.Request, o *process.Outcome) error {
+func (s *serverInstance) judge(ctx context.Context, seen *Observation, st step, r process.Request, o *process.Outcome) error {
 	if o.Ending == rejection && s.pool.config.Counters && fuzzes(s.pool.program, r.Argv[0], s.pool.config.Form) {
 		// An input that covers nothing is never picked.
 		seen.Time += o.Time
@@ -93,7 +93,7 @@ func (seen *Observation) finish(repeats int) Observation {
 	return *seen
 }
 
-func (s *served) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (string, error) {
+func (s *serverInstance) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (string, error) {
 	switch e, stdin := o.Ending, t.Test.StdinFile; {
 	case e.Kind == process.Exited:
 		return "", nil
@@ -118,7 +118,7 @@ func (s *served) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (
 	}
 }
 
-func (s *served) addProfile(ctx context.Context, seen *Observation, t *task, o *process.Outcome) error {
+func (s *serverInstance) addProfile(ctx context.Context, seen *Observation, t *task, o *process.Outcome) error {
 	for _, c := range s.collectors {
 		switch profile, err := c.collect(o); {
 		case errors.Is(err, errDiskFull):
@@ -145,7 +145,7 @@ var loaderFailure = process.Ending{Kind: process.Exited, Code: 127}
 var loaderComplaint = regexp.MustCompile("error while loading shared libraries|symbol lookup error")
 
 // checkLoading runs a request once more, to hear whether the loader complains.
-func (s *served) checkLoading(ctx context.Context, r process.Request) error {
+func (s *serverInstance) checkLoading(ctx context.Context, r process.Request) error {
 	if s.loadable == r.Path {
 		return nil
 	}

@@ -17,7 +17,7 @@ import (
 // for a test that had a child, opened a library or did not end by exit: that one writes files.
 type memoryCollector struct{ counters *counterMap }
 
-func newMemoryCollector(s *served, setup *process.Setup) collector {
+func newMemoryCollector(s *serverInstance, setup *process.Setup) collector {
 	if s.counterMap != nil {
 		setup.CounterMap = s.counterMap.path
 	}
@@ -117,6 +117,6 @@ func (p *Pool) resolve(marking *counters.Map, o *process.Outcome) (*counters.Map
 }
 
 // runOnce makes one request of a server, and calls visit with its outcome.
-func (s *served) runOnce(r process.Request, visit func(*process.Outcome) error) error {
+func (s *serverInstance) runOnce(r process.Request, visit func(*process.Outcome) error) error {
 	return s.server.Run([]process.Request{r}, func(_ int, o *process.Outcome) error { return visit(o) })
 }

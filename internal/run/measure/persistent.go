@@ -69,7 +69,7 @@ func checkPersistent(p *Pool, program string) error {
 
 // persistent is the instance of persistentExecutor. Each of its processes is one request to a server of its own.
 type persistent struct {
-	*served
+	*serverInstance
 	program  string
 	counters *counterMap
 }
@@ -79,7 +79,7 @@ func startPersistent(ctx context.Context, w *Worker, program, _ string) (instanc
 	if err != nil {
 		return nil, err
 	}
-	e := &persistent{served: s, program: program}
+	e := &persistent{serverInstance: s, program: program}
 	e.counters, err = w.pool.counterMap(Persistent, program, func(marking *counterMap, visit func(*process.Outcome) error) error {
 		r := e.request(marking, nil, 0)
 		r.Capture, r.Keep = process.Stderr, wholeOutput
@@ -153,7 +153,7 @@ func (e *persistent) run(ctx context.Context, tasks []task, report reporter) err
 		if len(seen) == len(tasks) {
 			return nil
 		}
-		if err := e.served.run(ctx, tasks[len(seen):][:1], report); err != nil {
+		if err := e.serverInstance.run(ctx, tasks[len(seen):][:1], report); err != nil {
 			return err
 		}
 		tasks = tasks[len(seen)+1:]

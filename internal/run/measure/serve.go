@@ -19,8 +19,8 @@ const (
 	wholeOutput = 16 << 20
 )
 
-// served is the instance of an executor that runs each command of a test as a request to a server.
-type served struct {
+// serverInstance is the instance of an executor that runs each command of a test as a request to a server.
+type serverInstance struct {
 	*Worker
 	server     *process.Server
 	collectors []collector
@@ -33,8 +33,8 @@ type served struct {
 	loadable string
 }
 
-func (w *Worker) serve(counters *counterMap, start func(process.Setup) (*process.Server, error)) (*served, error) {
-	s := &served{Worker: w, counterMap: counters}
+func (w *Worker) serve(counters *counterMap, start func(process.Setup) (*process.Server, error)) (*serverInstance, error) {
+	s := &serverInstance{Worker: w, counterMap: counters}
 	setup := process.Setup{Env: append(slices.Clip(w.pool.env), "GCOV_PREFIX="+w.countersDir()), InputPath: w.inputPath()}
 	if w.pool.config.Counters {
 		for _, newCollector := range collectors {
@@ -63,7 +63,7 @@ func (w *Worker) countersDir() string {
 }
 func (w *Worker) inputPath() string { return filepath.Join(w.dir, "input") }
 
-func (s *served) close() { s.server.Close() }
+func (s *serverInstance) close() { s.server.Close() }
 
 // step is the place of one request in a batch.
 type step struct {
@@ -82,7 +82,7 @@ type batch struct {
 	folders []string
 }
 
-func (s *served) run(ctx context.Context, tasks []task, report reporter) error {
+func (s *serverInstance) run(ctx context.Context, tasks []task, report reporter) error {
 	b := &batch{requests: make([]process.Request, 0, len(tasks)), steps: make([]step, 0, len(tasks))}
 	defer func() {
 		for _, folder := range b.folders {
@@ -117,7 +117,7 @@ func (s *served) run(ctx context.Context, tasks []task, report reporter) error {
 }
 
 // takeLog leaves only counter files in an outcome.
-func (s *served) takeLog(seen *Observation, o *process.Outcome) {
+func (s *serverInstance) takeLog(seen *Observation, o *process.Outcome) {
 	seen.accessLog = append(seen.accessLog, s.loadingLog...)
 	if last := len(o.Files) - 1; last >= 0 && o.Files[last].Index == s.logIndex {
 		seen.accessLog, o.Files = append(seen.accessLog, o.Files[last].Data...), o.Files[:last]
@@ -125,7 +125,7 @@ func (s *served) takeLog(seen *Observation, o *process.Outcome) {
 }
 
 // addRun adds the requests for one run of a task. What a fixture starts lives until the last of them.
-func (s *served) addRun(b *batch, t *task) error {
+func (s *serverInstance) addRun(b *batch, t *task) error {
 	p := s.pool
 	files := s.privateFiles(t.Test, fmt.Sprintf("%06d", len(b.requests)))
 	commands := t.Test.Steps()
@@ -151,7 +151,7 @@ func (s *served) addRun(b *batch, t *task) error {
 	return files.err
 }
 
-func (s *served) request(t *task, command suite.Command) process.Request {
+func (s *serverInstance) request(t *task, command suite.Command) process.Request {
 	p := s.pool
 	r := process.Request{Argv: command.Argv(), Dir: p.folder(command), Limits: t.Limits}
 	r.Env = append(p.ownEnvironment(command.Env), t.Env...)
@@ -169,7 +169,7 @@ func (s *served) request(t *task, command suite.Command) process.Request {
 }
 
 // addInput completes the request for a test's own command.
-func (s *served) addInput(r *process.Request, t suite.Test, files *privateFiles) {
+func (s *serverInstance) addInput(r *process.Request, t suite.Test, files *privateFiles) {
 	p := s.pool
 	r.Input, r.Stdin = t.Stdin, p.stdinFile(t)
 	marked := s.inputPath()

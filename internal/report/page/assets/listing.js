@@ -4,13 +4,13 @@ const PAGE_ROWS = 500;
 const ROW_MARKS = 24;
 const GUTTER_MARKS = 8;
 const LISTED_TESTS = 12;
-const FATE_WORDS = { kept: "Kept", lost: "Lost by the reduction", never: "Never taken" };
+const OUTCOME_WORDS = { kept: "Kept", lost: "Lost by the reduction", never: "Never taken" };
 
 // A throw branch that some test takes matters like any other, and always shows.
-const shows = (view, branch) => view.throws || !branch.throws || branch.fate !== "never";
-const markClass = (branch) => `mark ${branch.fate}${branch.throws ? " throw" : ""}`;
+const shows = (view, branch) => view.throws || !branch.throws || branch.outcome !== "never";
+const markClass = (branch) => `mark ${branch.outcome}${branch.throws ? " throw" : ""}`;
 const branchName = (branch) => `${branch.throws ? "Throw branch" : "Branch"} ${branch.number} on line ${branch.line}`;
-const takesAlone = (trace, branch) => branch.keepers === 1 && trace?.branches.has(branch.id) === true;
+const takesAlone = (trace, branch) => branch.keptTests === 1 && trace?.branches.has(branch.id) === true;
 const pageOf = (view) => view.file.rows.slice(view.page * PAGE_ROWS, (view.page + 1) * PAGE_ROWS);
 
 function drawListing(view) {
@@ -50,7 +50,7 @@ function paintListing(view, listing) {
 
 function drawRow(view, row) {
   const code = (row.tokens ?? []).map(([kind, text]) => (kind ? element("span", kind, text) : text));
-  const drawn = element("div", `row ${row.fate ?? ""}`,
+  const drawn = element("div", `row ${row.outcome ?? ""}`,
     element("span", "number", row.number), drawMarks(view, row), element("code", "", ...code, ...row.survivors.map(drawSurvivor)));
   drawn.dataset.line = row.number;
   return drawn;
@@ -81,7 +81,7 @@ function drawMarks(view, row) {
 function drawMark(branch) {
   const mark = element("button", markClass(branch));
   mark.dataset.branch = branch.id;
-  mark.title = mark.ariaLabel = `${branchName(branch)}: ${FATE_WORDS[branch.fate].toLowerCase()}`;
+  mark.title = mark.ariaLabel = `${branchName(branch)}: ${OUTCOME_WORDS[branch.outcome].toLowerCase()}`;
   return mark;
 }
 
@@ -93,23 +93,23 @@ function drawDetail(source, view) {
       element("p", "aside", "A sign beside a line's number means that the whole line is lost (▲) or never runs (✕)."),
     ];
   }
-  const keepers = source.traces.filter((trace) => trace.branches.has(branch.id)).slice(0, LISTED_TESTS);
-  const examples = branch.examples.filter((test) => !keepers.some((trace) => trace.test === test));
+  const keptTests = source.traces.filter((trace) => trace.branches.has(branch.id)).slice(0, LISTED_TESTS);
+  const examples = branch.examples.filter((test) => !keptTests.some((trace) => trace.test === test));
   const name = (test) => [element("b", "", `Test ${test + 1} `), element("code", "", source.names[test] ?? "")];
   const parts = [
-    element("h3", "", element("i", markClass(branch)), FATE_WORDS[branch.fate]),
+    element("h3", "", element("i", markClass(branch)), OUTCOME_WORDS[branch.outcome]),
     element("p", "", `${branchName(branch)}, in `, element("code", "", branch.function)),
   ];
   if (takesAlone(view.trace, branch)) parts.push(element("p", "", `No chosen test but test ${view.trace.test + 1} takes it.`));
-  if (branch.keepers) {
-    parts.push(...drawTests("the reduced suite", branch.keepers, keepers.map((trace) => {
+  if (branch.keptTests) {
+    parts.push(...drawTests("the reduced suite", branch.keptTests, keptTests.map((trace) => {
       const button = element("button", "", ...name(trace.test));
       button.dataset.trace = source.traces.indexOf(trace);
       button.ariaPressed = trace === view.trace;
       return [button];
     })));
   }
-  if (branch.takers) parts.push(...drawTests("the full suite", branch.takers, examples.map(name), keepers.length));
+  if (branch.fullTests) parts.push(...drawTests("the full suite", branch.fullTests, examples.map(name), keptTests.length));
   else parts.push(element("p", "aside", "No measured test takes this branch."));
   return parts;
 }

@@ -1,6 +1,6 @@
 // The source as source.go and file.go encode it. A file is unpacked when it is first needed.
 
-const FATES = ["never", "lost", "kept", "throws"]; // the last counts the throw branches that are never taken
+const OUTCOMES = ["never", "lost", "kept", "throws"]; // the last counts the throw branches that are never taken
 
 function addUp(steps) {
   let value = 0;
@@ -24,7 +24,7 @@ class SourceFile {
     this.cutAfter = data.cutAfter;
     this.survivors = data.survivors ?? [];
     this.missing = data.text === null;
-    this.counts = Object.fromEntries(FATES.map((fate, i) => [fate, data.fates[i]]));
+    this.counts = Object.fromEntries(OUTCOMES.map((outcome, i) => [outcome, data.outcomes[i]]));
   }
 
   // branches are in the order of their marks: by line, with the throws last.
@@ -37,9 +37,9 @@ class SourceFile {
       line: lines[i],
       number: column.numbers[i],
       throws: column.throws[i] === 1,
-      takers: column.takers[i],
-      keepers: column.keepers[i],
-      fate: column.keepers[i] ? "kept" : column.takers[i] ? "lost" : "never",
+      fullTests: column.fullTests[i],
+      keptTests: column.keptTests[i],
+      outcome: column.keptTests[i] ? "kept" : column.fullTests[i] ? "lost" : "never",
       function: functions[column.functions[i]],
       examples: examples[column.examples[i]],
     }));
@@ -57,7 +57,7 @@ class SourceFile {
     };
     if (text) highlight(text).forEach((tokens, i) => (row(i + 1).tokens = tokens));
     const numbers = addUp(lines.numbers);
-    addUp(lines.ids).forEach((id, i) => Object.assign(row(numbers[i]), { id, fate: FATES[lines.fates[i]] }));
+    addUp(lines.ids).forEach((id, i) => Object.assign(row(numbers[i]), { id, outcome: OUTCOMES[lines.outcomes[i]] }));
     for (const branch of this.branches) row(branch.line).branches.push(branch);
     for (const survivor of this.survivors) row(survivor.line).survivors.push(survivor);
     return (this.#rows = [...byNumber.values()].sort((a, b) => a.number - b.number));

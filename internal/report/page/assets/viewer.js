@@ -11,9 +11,9 @@ function show(changes) {
   const hadFocus = byId("listing").contains(document.activeElement);
   byId("file").value = file.index;
   byId("test").value = view.trace ? source.traces.indexOf(view.trace) : "";
-  for (const fate of FATES) byId(`count-${fate}`).textContent = comma(file.counts[fate]);
+  for (const outcome of OUTCOMES) byId(`count-${outcome}`).textContent = comma(file.counts[outcome]);
   byId("throws-switch").hidden = file.counts.throws === 0;
-  for (const fate of ["lost", "never"]) byId(`next-${fate}`).disabled = !source.files.some((f) => hasMarks(f, fate));
+  for (const outcome of ["lost", "never"]) byId(`next-${outcome}`).disabled = !source.files.some((f) => hasMarks(f, outcome));
   byId("next-sole").hidden = byId("sole-legend").hidden = !view.trace;
   byId("next-sole").disabled = !view.trace || !source.files.some((f) => f.branches.some((branch) => takesAlone(view.trace, branch)));
   byId("next-survivor").hidden = !source.files.some((f) => f.survivors.length);
@@ -73,7 +73,7 @@ function light(trace) {
   if (file) visit(file, file.rows.find((row) => row.id !== undefined && trace.lines.has(row.id)).number);
 }
 
-const hasMarks = (file, fate) => file.counts[fate] > 0 || (fate === "never" && view.throws && file.counts.throws > 0);
+const hasMarks = (file, outcome) => file.counts[outcome] > 0 || (outcome === "never" && view.throws && file.counts.throws > 0);
 
 // findNext goes round all files for the next item that is wanted. In the current file it starts after the item at the index.
 function findNext(itemsOf, after, wanted) {
@@ -183,10 +183,10 @@ function startViewer() {
   on("page-after", "click", () => turnPage(1));
   on("listing", "keydown", moveByKey);
   document.addEventListener("click", followClick);
-  for (const fate of ["lost", "never"]) on(`next-${fate}`, "click", () => stepTo((branch) => branch.fate === fate && shows(view, branch)));
+  for (const outcome of ["lost", "never"]) on(`next-${outcome}`, "click", () => stepTo((branch) => branch.outcome === outcome && shows(view, branch)));
   on("next-sole", "click", () => stepTo((branch) => takesAlone(view.trace, branch)));
   on("next-survivor", "click", stepToSurvivor);
-  const gap = ["lost", "never"].map((fate) => view.file.branches.find((b) => b.fate === fate && shows(view, b))).find(Boolean);
+  const gap = ["lost", "never"].map((outcome) => view.file.branches.find((b) => b.outcome === outcome && shows(view, b))).find(Boolean);
   visit(view.file, gap?.line ?? null, gap);
 }
 
