@@ -116,7 +116,11 @@ func TestRefusalIsShown(t *testing.T) {
 	needSlurm(t)
 	a := newArray(t, "")
 	a.Extra = []string{"--partition=nowhere"}
-	wantError(t, slurm.Run(t.Context(), a), "run-per-test.sbatch", "invalid partition specified: nowhere")
+	err := slurm.Run(t.Context(), a)
+	wantError(t, err, "invalid partition specified: nowhere")
+	if !errors.Is(err, slurm.ErrRefused) {
+		t.Errorf("error %v is not a refusal, so the stage would not name the option to mend", err)
+	}
 	a.Extra = []string{"--test-only"}
 	wantError(t, slurm.Run(t.Context(), a), "no job number")
 }
