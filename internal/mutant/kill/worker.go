@@ -46,17 +46,17 @@ func (s *Session) original() measure.Config {
 
 func (w *worker) runner(ctx context.Context, mode runMode) (runner *sandbox.Runner, err error) {
 	config := w.original()
-	if how == fresh && config.Settings.Mode == measure.Exec {
-		how = quick
+	if mode == fresh && config.Settings.Mode == measure.Exec {
+		mode = quick
 	}
 	if w.runners[mode] != nil {
 		return w.runners[mode], nil
 	}
-	if how != onOriginal {
+	if mode != onOriginal {
 		config.Replacements = w.Mutated.Program.Binaries
 		config.Settings.Env = slices.Concat(config.Settings.Env, w.Mutated.EnvFor(!w.Form.HasVerdicts()))
 	}
-	if how == fresh {
+	if mode == fresh {
 		config.Settings.Mode = measure.Exec
 	}
 	w.runners[mode], err = w.plan.NewRunner(ctx, config)
