@@ -36,11 +36,13 @@ type testKey struct{}
 //	await FILE            wait for a command in the background to make the file
 func TestScripts(t *testing.T) {
 	t.Parallel()
+	cache := t.TempDir() // The scripts share it, so that the C helpers are compiled once.
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()
 			env.Setenv("SLURM_CONF", os.Getenv("SLURM_CONF"))
+			env.Setenv("XDG_CACHE_HOME", cache)
 			repo, err := filepath.Abs(repository)
 			env.Setenv("REPO", repo)
 			return err

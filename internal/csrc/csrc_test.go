@@ -1,6 +1,7 @@
 package csrc
 
 import (
+	"crypto/sha256"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,4 +46,34 @@ func TestWriteMendsOnlyWhatDiffers(t *testing.T) {
 	if content, _ := os.ReadFile(damaged); string(content) != string(files()["wire.c"]) {
 		t.Error("a damaged file was kept")
 	}
+}
+
+func TestABuildIsCachedForEachCompilerUnlessItIsDamaged(t *testing.T) {
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("XDG_CACHE_HOME", "")
+	calls := filepath.Join(t.TempDir(), "calls")
+	compiler := []string{"sh", "-c", `printf x >>"$0"; echo program >built`, calls}
+	build := func(version, wantCalls string) {
+		t.Helper()
+		compiled.Clear()
+		path, err := NewToolkit(compiler, version, t.TempDir()).Build(t.Context(), Launcher)
+		built, _ := os.ReadFile(path)
+		if got, _ := os.ReadFile(calls); err != nil || string(built) != "program\n" || string(got) != wantCalls {
+			t.Errorf("built %q (%v) after the calls %q, want %q", built, err, got, wantCalls)
+		}
+	}
+	build("12", "x")
+	build("12", "x")
+	build("14", "xx")
+
+	cache, _ := os.UserCacheDir()
+	kept, _ := filepath.Glob(filepath.Join(cache, "covpipe", "*"))
+	for _, path := range kept {
+		if err := os.Truncate(path, sha256.Size+1); err != nil {
+			t.Fatal(err)
+		}
+	}
+	build("12", "xxx")
+	t.Setenv("HOME", calls) // No folder can be made below a file.
+	build("12", "xxxx")
 }

@@ -24,22 +24,21 @@ var sourcesDigest = sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum2
 
 // Toolkit builds each target when it is first needed. It is safe for concurrent use.
 type Toolkit struct {
-	compiler   []string
-	dir, cache string
+	compiler     []string
+	version, dir string
 
 	// builds maps the name of a target to a function that builds it once.
 	builds sync.Map
 }
 
-// NewToolkit returns a toolkit that puts what it builds in dir.
-// If cache is not empty, it is a folder that keeps the builds between runs.
-func NewToolkit(compiler []string, dir, cache string) *Toolkit {
+// NewToolkit returns a toolkit that puts what it builds in dir. The version tells compilers of one name apart.
+func NewToolkit(compiler []string, version, dir string) *Toolkit {
 	// Flags in the command are meant for the user's code, not for ours.
 	command := slices.DeleteFunc(slices.Clone(compiler), func(word string) bool {
 		return slices.ContainsFunc([]string{"-f", "-std", "-static", "-Werror", "-pedantic", "-pg", "-coverage", "--coverage"},
 			func(flag string) bool { return strings.HasPrefix(word, flag) })
 	})
-	return &Toolkit{compiler: command, dir: dir, cache: cache}
+	return &Toolkit{compiler: command, version: version, dir: dir}
 }
 
 // Build returns the path of a target.
@@ -56,33 +55,32 @@ func (t *Toolkit) Build(ctx context.Context, target Target) (string, error) {
 }
 
 func (t *Toolkit) key(target Target) string {
-	digest := sha256.Sum256(fmt.Append(nil, t.command(target), runtime.GOOS, runtime.GOARCH, sourcesDigest()))
+	digest := sha256.Sum256(fmt.Append(nil, t.command(target), t.version, sourcesDigest()))
 	return fmt.Sprintf("%s-%x", target.Name, digest[:8])
 }
 
-// obtain returns a build from the cache, or else makes it. A cached build
-// begins with its digest, so that a damaged one is never run.
+// obtain returns a build from the user's cache folder, or else makes it. Compiling takes longer than many a whole run,
+// and gives the same for every project. A cached build begins with its digest, so that a damaged one is never run.
 func (t *Toolkit) obtain(ctx context.Context, target Target) ([]byte, error) {
 	key := t.key(target)
-	if t.cache == "" {
+	cache, err := os.UserCacheDir()
+	if err != nil {
 		return t.compileOnce(ctx, target, key)
 	}
-	path := filepath.Join(t.cache, key)
+	cache = filepath.Join(cache, "covpipe")
+	path := filepath.Join(cache, key)
 	if kept, err := os.ReadFile(path); err == nil && len(kept) > sha256.Size {
 		if binary := kept[sha256.Size:]; sha256.Sum256(binary) == [sha256.Size]byte(kept) {
-			compiled.Store(key, binary)
 			return binary, nil
 		}
 	}
 	binary, err := t.compileOnce(ctx, target, key)
-	if err != nil {
-		return nil, err
+	// A cache that cannot be written costs only time.
+	if err == nil && os.MkdirAll(cache, 0o700) == nil {
+		digest := sha256.Sum256(binary)
+		_ = renameio.WriteFile(path, append(digest[:], binary...), 0o600, renameio.WithTempDir(cache))
 	}
-	if err := os.MkdirAll(t.cache, 0o777); err != nil {
-		return nil, err
-	}
-	digest := sha256.Sum256(binary)
-	return binary, renameio.WriteFile(path, append(digest[:], binary...), 0o666, renameio.WithTempDir(t.cache))
+	return binary, err
 }
 
 func (t *Toolkit) compileOnce(ctx context.Context, target Target, key string) ([]byte, error) {

@@ -60,8 +60,7 @@ func (b *builder) redirectLoader(ctx context.Context, v *Variant) error {
 			v.Warnings = append(v.Warnings, fmt.Sprintf("%s is not linked with the shared GNU C library: %s", b.spell(binary), limit))
 		}
 	}
-	cache := cmp.Or(b.Base, b.Dir)
-	library, err := csrc.NewToolkit(b.program.Compiler.Command, b.Dir, filepath.Join(cache, "toolkit")).Build(ctx, redirector)
+	library, err := csrc.NewToolkit(b.program.Compiler.Command, b.program.Compiler.Identity(), b.Dir).Build(ctx, redirector)
 	if err != nil {
 		return err
 	}

@@ -29,7 +29,7 @@ type Config struct {
 	Form     suite.Form
 	// Replacements, if set, are run in place of the program's binaries of the same index, under those binaries' names.
 	Replacements []string
-	// Cache, if set, is a folder that lasts between runs. Pools that share one also keep their tests' locks.
+	// Cache, if set, is a folder through which pools share their tests' locks.
 	Cache string
 	// Counters asks for each test's own counters, and Output for a digest of what it prints.
 	Counters, Output bool
@@ -92,11 +92,10 @@ func (p *Pool) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	toolCache := ""
 	if p.config.Cache != "" {
-		toolCache, p.locks.dir = filepath.Join(p.config.Cache, toolsFolder), filepath.Join(p.config.Cache, locksFolder)
+		p.locks.dir = filepath.Join(p.config.Cache, locksFolder)
 	}
-	p.tools = csrc.NewToolkit(p.program.Compiler.Command, p.disk.Dir, toolCache)
+	p.tools = csrc.NewToolkit(p.program.Compiler.Command, p.program.Compiler.Identity(), p.disk.Dir)
 	p.env, p.trials, p.maps.made = p.environment(p.config.Form), map[string]*trial{}, map[string]madeMap{}
 	if p.Mode == Persistent && !p.config.Counters {
 		p.Mode = Auto // Persistent mode gives counters, and nothing else.

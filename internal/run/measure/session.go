@@ -26,7 +26,6 @@ import (
 // The folders of a Job's Cache.
 const (
 	resultsFolder = "results" // a folder of chunks for each build and settings
-	toolsFolder   = "tools"
 	locksFolder   = "locks"
 )
 

@@ -129,9 +129,7 @@ func TestDamageIsMended(t *testing.T) {
 	job := newJob(t, actor(t), commandSuite("count 1"), Settings{})
 	want, _ := measure(t, job)
 	chunk := chunksOf(t, job)[0]
-	for _, path := range append(must(filepath.Glob(filepath.Join(job.Cache, toolsFolder, "*")))(t), chunk) {
-		check(t, os.Truncate(path, 50))
-	}
+	check(t, os.Truncate(chunk, 50))
 	got, log := measure(t, job)
 	log.want(t, filepath.Base(chunk)+" is damaged")
 	wantRuns(t, got, want...)

@@ -30,7 +30,7 @@ func startShell(t *testing.T, fork bool, setup Setup) *Server {
 	scratch, err := NewScratch()
 	check(t, err)
 	t.Cleanup(func() { check(t, scratch.Close()) })
-	tools := csrc.NewToolkit([]string{testenv.Tool(t, "gcc"), "--coverage", "-std=c++17"}, scratch.Dir, "")
+	tools := csrc.NewToolkit([]string{testenv.Tool(t, "gcc"), "--coverage", "-std=c++17"}, "", scratch.Dir)
 	setup.Env = MergeEnv(os.Environ(), setup.Env...)
 	var server *Server
 	if fork {
