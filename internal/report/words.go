@@ -37,7 +37,7 @@ func proof(s setcover.Selection, noun string) string {
 func amount(cost int64, unit setcover.Unit) string {
 	switch unit {
 	case setcover.UnitSeconds:
-		return (time.Duration(cost) * time.Microsecond).String()
+		return duration(time.Duration(cost) * time.Microsecond)
 	case setcover.UnitBytes:
 		return text.Count(int(cost), "byte")
 	case setcover.UnitCost:
