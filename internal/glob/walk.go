@@ -92,6 +92,7 @@ func (s Search) Find(ctx context.Context) (Matches, error) {
 	}
 	slices.Sort(w.Files)
 	slices.Sort(w.Folders)
+	slices.Sort(w.Skipped)
 	return w.Matches, err
 }
 
@@ -110,7 +111,7 @@ func (w *walk) visit(ctx context.Context, name string, trail []string) error {
 		return err
 	}
 	dir := trail[len(trail)-1]
-	entries, err := os.ReadDir(dir)
+	entries, err := readUnsorted(dir)
 	// As in a shell, a locked folder holds no match. In a tree it would hide files that were asked for.
 	if err != nil && (w.Tree || name == "") {
 		return err
@@ -167,6 +168,16 @@ func (w *walk) hides(name string) bool {
 
 func (w *walk) skip(name, reason string) {
 	w.Skipped = append(w.Skipped, text.Printable(name)+" ("+reason+")")
+}
+
+// readUnsorted spares a folder of a million files a second sorting.
+func readUnsorted(dir string) ([]os.DirEntry, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return folder.ReadDir(-1)
 }
 
 // follow returns an entry's real path and type. Only a broken link stays a link.

@@ -18,7 +18,7 @@ func Digest(path string) (digest string, size int64, err error) {
 	if unix.Stat(path, &status) == nil && status.Mode&unix.S_IFMT != unix.S_IFREG {
 		return "", 0, fmt.Errorf("%s is not a regular file", path)
 	}
-	sum, size, err := Sum(path)
+	sum, size, _, err := Sum(path, 0)
 	if err != nil {
 		return "", 0, err
 	}
@@ -27,12 +27,12 @@ func Digest(path string) (digest string, size int64, err error) {
 
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
-// Sum is Digest for a file that is known to be a regular one. It does without
-// os.File, which would triple the time that a corpus of small files takes.
-func Sum(path string) (sum [sha256.Size]byte, size int64, err error) {
+// Sum is Digest for a file that is known to be a regular one. It also returns the content, if that has at most keep bytes.
+// It does without os.File, which would triple the time that a corpus of small files takes.
+func Sum(path string, keep int64) (sum [sha256.Size]byte, size int64, content string, err error) {
 	fd, err := retry(func() (int, error) { return unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0) })
 	if err != nil {
-		return sum, 0, &fs.PathError{Op: "open", Path: path, Err: err}
+		return sum, 0, "", &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	defer unix.Close(fd)
 	buffer := buffers.Get().(*[64 << 10]byte)
@@ -41,14 +41,19 @@ func Sum(path string) (sum [sha256.Size]byte, size int64, err error) {
 	for {
 		n, err := retry(func() (int, error) { return unix.Read(fd, buffer[:]) })
 		if err != nil {
-			return sum, 0, &fs.PathError{Op: "read", Path: path, Err: err}
+			return sum, 0, "", &fs.PathError{Op: "read", Path: path, Err: err}
 		}
 		if n == 0 {
 			hash.Sum(sum[:0])
-			return sum, size, nil
+			return sum, size, content, nil
 		}
 		hash.Write(buffer[:n])
 		size += int64(n)
+		if size <= keep {
+			content += string(buffer[:n])
+		} else {
+			content = ""
+		}
 	}
 }
 

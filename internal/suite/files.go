@@ -42,10 +42,14 @@ type Corpus struct {
 type corpusFile struct {
 	path string
 	// name is the path below the folder, or below the glob's fixed beginning.
-	name string
-	sum  [sha256.Size]byte
-	size int64
+	name    string
+	sum     [sha256.Size]byte
+	size    int64
+	content string
 }
+
+// smallFile is the size up to which storing a file in the suite takes less time than opening it a second time.
+const smallFile = 256
 
 // Read reads the files, on all cores.
 func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
@@ -70,7 +74,8 @@ func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
 	for _, files := range c.blocks {
 		group.Go(func() (err error) {
 			for i := 0; i < len(files) && err == nil && ctx.Err() == nil; i++ {
-				files[i].sum, files[i].size, err = pathname.Sum(pathname.Abs(s.Root, files[i].path))
+				f := &files[i]
+				f.sum, f.size, f.content, err = pathname.Sum(pathname.Abs(s.Root, f.path), smallFile)
 			}
 			return cmp.Or(err, ctx.Err())
 		})
@@ -99,7 +104,7 @@ func (c *Corpus) Tests(ctx context.Context) iter.Seq2[Test, error] {
 		}
 		for _, files := range c.blocks {
 			for _, f := range files {
-				test := Test{Name: f.name, Source: f.path, File: f.path, FileDigest: hex.EncodeToString(f.sum[:]), Size: f.size}
+				test := Test{Name: f.name, Source: f.path, File: f.path, FileDigest: hex.EncodeToString(f.sum[:]), Size: f.size, Content: f.content}
 				if !yield(test, ctx.Err()) {
 					return
 				}

@@ -68,6 +68,8 @@ type Test struct {
 	// FileDigest identifies its content.
 	File       string
 	FileDigest string
+	// Content is a copy of File, if that is small, and else empty.
+	Content string
 
 	// Setup and Cleanup are the fixtures that run before and after the test.
 	Setup, Cleanup []Command

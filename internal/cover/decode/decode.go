@@ -27,25 +27,32 @@ const batchBytes = 128 << 10
 func Runs(ctx context.Context, d *coverage.Decoder, runs iter.Seq2[measure.Run, error], jobs int) iter.Seq2[coverage.Measurement, error] {
 	return func(yield func(coverage.Measurement, error) bool) {
 		reasons := map[string]bool{}
-		var measurements []coverage.Measurement // Each batch reuses the space of the last.
+		yieldAll := func(measurements []coverage.Measurement) bool {
+			for _, m := range measurements {
+				reasons[m.Unmeasured] = true
+				if !yield(m, nil) {
+					return false
+				}
+			}
+			return true
+		}
+		// One batch is decoded while the last is yielded, and the two lists take turns.
+		var decoded, next []coverage.Measurement
 		for batch, err := range batches(runs, jobs) {
-			measurements = slices.Grow(measurements[:0], len(batch))[:len(batch)]
-			err = cmp.Or(err, ctx.Err())
-			if err == nil {
-				err = decodeAll(d, measurements, batch, jobs)
+			next = slices.Grow(next[:0], len(batch))[:len(batch)]
+			decoding := startDecoding(d, next, batch, jobs)
+			wanted := yieldAll(decoded)
+			err = cmp.Or(decoding.Wait(), err, ctx.Err())
+			if !wanted {
+				return
 			}
 			if err != nil {
 				yield(coverage.Measurement{}, err)
 				return
 			}
-			for _, m := range measurements {
-				reasons[m.Unmeasured] = true
-				if !yield(m, nil) {
-					return
-				}
-			}
+			decoded, next = next, decoded
 		}
-		if !reasons[""] {
+		if yieldAll(decoded) && !reasons[""] {
 			yield(coverage.Measurement{}, fmt.Errorf("%w (%s)", ErrNoneMeasured, text.Some(slices.Sorted(maps.Keys(reasons)), 5)))
 		}
 	}
@@ -75,8 +82,8 @@ func batches(runs iter.Seq2[measure.Run, error], least int) iter.Seq2[[]measure.
 	}
 }
 
-func decodeAll(d *coverage.Decoder, measurements []coverage.Measurement, runs []measure.Run, jobs int) error {
-	var group errgroup.Group
+func startDecoding(d *coverage.Decoder, measurements []coverage.Measurement, runs []measure.Run, jobs int) *errgroup.Group {
+	group := new(errgroup.Group)
 	for job := range jobs {
 		group.Go(func() (err error) {
 			for i := len(runs) * job / jobs; i < len(runs)*(job+1)/jobs && err == nil; i++ {
@@ -85,7 +92,7 @@ func decodeAll(d *coverage.Decoder, measurements []coverage.Measurement, runs []
 			return err
 		})
 	}
-	return group.Wait()
+	return group
 }
 
 func decodeOne(d *coverage.Decoder, m *coverage.Measurement, run measure.Run) error {

@@ -123,6 +123,7 @@ void covpipe_run_batch(const char *path, fuzz_target *target) {
   while (at < end) {
     uint64_t file_size = next_number(&at), size;
     const char *input = next_bytes(&at, &size);
+    result->changed = 0;
     if (file_size != UINT64_MAX) {
       result->changed = read_input(input, buffer, file_size);
       input = buffer;

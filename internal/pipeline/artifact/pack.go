@@ -40,7 +40,10 @@ func packHits(hits []coverage.Hit) []byte {
 func unpackIndexes(into []uint32, packed []byte, limit int) ([]uint32, error) {
 	into = into[:0]
 	for next := uint64(0); len(packed) > 0; next++ {
-		gap, size := binary.Uvarint(packed)
+		gap, size := uint64(packed[0]), 1
+		if gap >= 0x80 {
+			gap, size = binary.Uvarint(packed)
+		}
 		if size <= 0 || gap >= uint64(limit)-next {
 			return nil, errPacking
 		}

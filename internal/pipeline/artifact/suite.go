@@ -28,6 +28,7 @@ type storedTest struct {
 	FileDigest string      `cbor:"8,keyasint,omitempty"`
 	Binary     int         `cbor:"9,keyasint,omitempty"`
 	Case       *storedCase `cbor:"10,keyasint,omitempty"`
+	Content    string      `cbor:"11,keyasint,omitempty"`
 }
 
 // storedCase holds what only a runner's tests have.
@@ -91,7 +92,7 @@ func readSuite(dir string) (suite.Suite, error) {
 func packTest(t suite.Test) storedTest {
 	stored := storedTest{
 		Name: t.Name, Source: t.Source, Size: t.Size, Args: slices.Clone(t.Args), Stdin: t.Stdin, StdinFile: t.StdinFile,
-		File: t.File, FileDigest: t.FileDigest, Binary: t.Binary,
+		File: t.File, FileDigest: t.FileDigest, Content: t.Content, Binary: t.Binary,
 	}
 	if t.Program != "" || t.Selector != "" {
 		stored.Args = nil
@@ -115,7 +116,7 @@ func packCommand(c suite.Command) storedCommand {
 func unpackTest(t storedTest) (suite.Test, error) {
 	test := suite.Test{
 		Name: t.Name, Source: t.Source, Size: t.Size, Command: suite.Command{Args: t.Args}, Stdin: t.Stdin, StdinFile: t.StdinFile,
-		File: t.File, FileDigest: t.FileDigest, Binary: t.Binary,
+		File: t.File, FileDigest: t.FileDigest, Content: t.Content, Binary: t.Binary,
 	}
 	if t.Case != nil {
 		c := *t.Case

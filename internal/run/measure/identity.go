@@ -73,11 +73,12 @@ func (id *identifier) keys(ctx context.Context, scope string, s suite.Suite) ([]
 	common := len(id.content)
 
 	keys, seen := make([]chunk.Key, 0, s.Len), make(map[chunk.Key]uint32, s.Len)
-	for t, err := range s.Tests {
+	var t suite.Test // Declared in the loop, it would be allocated for each test.
+	for next, err := range s.Tests {
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		id.content = id.content[:common]
+		t, id.content = next, id.content[:common]
 		if err := id.addTest(ctx, &t); err != nil {
 			return nil, err
 		}

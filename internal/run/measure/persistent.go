@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -114,12 +115,12 @@ func (e *persistent) request(counters *counterMap, tasks []task, repeat int) pro
 	number(uint64(p.Memory))
 	number(uint64(largest))
 	for i := range len(tasks) * repeat {
-		if t := &tasks[i/repeat].Test; t.File != "" {
+		if t := &tasks[i/repeat].Test; t.File != "" && t.Content == "" {
 			number(uint64(t.Size))
 			text(p.corpusFile(*t), "\x00")
 		} else {
 			number(math.MaxUint64)
-			text(t.Stdin, "")
+			text(cmp.Or(t.Content, t.Stdin), "")
 		}
 	}
 	options := slices.DeleteFunc(slices.Clone(p.Args), func(arg string) bool { return strings.Contains(arg, fileMark) })
@@ -189,7 +190,7 @@ func (e *persistent) runProcess(tasks []task) (seen []Observation, err error) {
 }
 
 // readResults reads, for each run, its nanoseconds, when its file was last changed, and its profile behind its length.
-// A rejected input has an empty profile.
+// An input that came in the batch counts as never changed. A rejected input has an empty profile.
 func (e *persistent) readResults(tasks, repeat int, log []byte) ([]Observation, error) {
 	data, err := os.ReadFile(e.resultsPath())
 	if errors.Is(err, fs.ErrNotExist) {
