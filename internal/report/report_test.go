@@ -204,7 +204,7 @@ func TestCostsAreInTheirUnit(t *testing.T) {
 	write := func(w io.Writer) error { return MatrixJSON(w, small(t).Matrix.Rows, nil, s) }
 	wantJSON(t, written(t, write), `{"reduced": {"tests": 2, "covered": 4, "cost": 1.5}, "bound": 1.25, "verified": null, "unmeasured": [],
 		"selected": [{"number": 1, "name": "1", "gain": 3}, {"number": 2, "name": "2", "gain": 1}]}`)
-	wantPhrases(t, Proof(s), "at most 250ms from the best")
+	wantPhrases(t, Proof(s), "at most 250 ms from the best")
 	s.Objective, s.Bound = setcover.MaxCoverage, 6
 	wantJSON(t, written(t, write), `{"bound": 6}`)
 	wantPhrases(t, Proof(s), "at most 2 goals from the best")

@@ -59,9 +59,10 @@ func (s series[T, S]) write(dir string, items iter.Seq2[T, error]) (count int, e
 		for item, err := range items {
 			count++
 			stored := s.pack(item)
-			kept = append(kept, stored)
 			if size+count*itemOverhead > mostRecentBytes {
 				kept = nil
+			} else {
+				kept = append(kept, stored)
 			}
 			if !yield(stored, err) {
 				return

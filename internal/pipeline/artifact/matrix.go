@@ -60,13 +60,15 @@ func writeMatrix(dir string, m *matrix.Matrix) error {
 		Unstable: m.Unstable, Failed: m.Failed.Words(), Unmeasured: m.Unmeasured.Words(),
 	}
 	_, err := distinctRows.write(dir, func(yield func([]uint32, error) bool) {
+		var row []uint32
 		written := 0
 		for test := range head.Class {
 			class := m.Rows.Class(test)
 			head.Class[test] = uint32(class)
 			if class == written {
 				written++
-				if !yield(m.Rows.Row(test, nil), nil) {
+				row = m.Rows.Row(test, row)
+				if !yield(row, nil) {
 					return
 				}
 			}

@@ -52,7 +52,11 @@ const (
 
 // Encode gives the one form in which a run is stored. Equal runs have equal bytes.
 func (r Run) Encode() []byte {
-	data := make([]byte, 1, 128)
+	size := 8 + len(r.Unmeasured)
+	for _, profile := range r.Profiles {
+		size += len(profile) + 4
+	}
+	data := make([]byte, 1, size)
 	if r.Failed {
 		data[0] |= failedFlag
 	}
