@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -186,6 +187,29 @@ static int send_files(uint32_t first) {
   return 0;
 }
 
+/* Linux would start each child on another core, and waking that core can take longer than a quick test.
+ * So the server stays on one core for a batch. Its children start there, and are free to leave it. */
+#ifdef __linux__
+static cpu_set_t allowed_cores;
+static int is_pinned;
+
+static void pin_to_core(void) {
+  cpu_set_t one;
+  int core = sched_getcpu();
+  if (core < 0 || sched_getaffinity(0, sizeof allowed_cores, &allowed_cores) < 0) return;
+  CPU_ZERO(&one);
+  CPU_SET(core, &one);
+  is_pinned = sched_setaffinity(0, sizeof one, &one) == 0;
+}
+
+static void unpin(void) {
+  if (is_pinned) sched_setaffinity(0, sizeof allowed_cores, &allowed_cores);
+}
+#else
+static void pin_to_core(void) {}
+static void unpin(void) {}
+#endif
+
 static void fail_to_start(enum ending ending) {
   *start_failure = (struct outcome){ending, errno};
   _exit(127);
@@ -193,6 +217,7 @@ static void fail_to_start(enum ending ending) {
 
 /* become_test runs in the child, and returns only if there is nothing to exec. */
 static void become_test(const struct request *r, int output_end) {
+  unpin();
   setpgid(0, 0);
   die_with_parent();
   close(REQUESTS);
@@ -296,7 +321,9 @@ void serve(struct request *r, struct server_kind kind) {
     flush_outbox();
   }
   for (int lingered = 0;;) {
-    for (receive(&batch); batch.at < batch.end;) {
+    receive(&batch);
+    pin_to_core();
+    while (batch.at < batch.end) {
       take_request(&batch, r);
       r->shares_counters = lingered || r->linger;
       lingered = r->linger;
@@ -313,6 +340,7 @@ void serve(struct request *r, struct server_kind kind) {
       uint64_t cpu = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), peak = (uint64_t)usage.ru_maxrss * MAXRSS_UNIT;
       send_numbers(END, outcome.ending, (uint64_t[NUMBERS]){outcome.code, elapsed, cpu, peak, outlived});
     }
+    unpin();
     flush_outbox();
   }
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,6 +81,7 @@ func TestRequests(t *testing.T) {
 			{withEnv, "exit 0: server request\n"},
 			{script(dir, "echo $A $B; cat; echo lost >&2"), "exit 0: server\n"},
 			{script(dir, "ulimit -Hc; kill -SEGV $$"), "SIGSEGV: 0\n"},
+			{script(dir, "nproc"), fmt.Sprintln("exit 0:", runtime.NumCPU())},
 			{both, "exit 0: a\nb\nc\n"},
 			{flood, "too much output: y\ny\n"},
 			{hoard, "SIGXFSZ: "},
