@@ -41,6 +41,21 @@ func (r reach) add(test int, reached, infected *bitset.BitSet) {
 	r.infects[test] = r.distinct[key]
 }
 
+// infectingTests counts, for each mutant, the tests in which it would change a value.
+func (r reach) infectingTests() []int {
+	tests := map[*bitset.BitSet]int{}
+	for _, infected := range r.infects {
+		tests[infected]++
+	}
+	counts := make([]int, r.reached.Len())
+	for _, infected := range r.distinct {
+		for id := range infected.EachSet() {
+			counts[id] += tests[infected]
+		}
+	}
+	return counts
+}
+
 // Mutants that meet the tests in one order die of the same few, and a pick then tries each piece of code with a single test.
 // Real faults slip past that. So in a suite that is large enough to afford it, neighbouring mutants get different orders.
 const (

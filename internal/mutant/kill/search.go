@@ -111,6 +111,11 @@ func (s *Session) dropFlaky(searches []*search, orders [][]int) {
 func (s *Session) round(ctx context.Context, searches []*search, orders [][]int, tries int, deadline time.Time, results *results) error {
 	searches = slices.DeleteFunc(slices.Clone(searches), func(h *search) bool { return h.over })
 	shuffle(searches, 0)
+	if tries > firstRound && deadline.IsZero() {
+		// A long search that began last would leave the other cores idle. Under a time limit, it is better to decide many.
+		work := s.infectingTests()
+		slices.SortStableFunc(searches, func(a, b *search) int { return work[b.id] - work[a.id] })
+	}
 	var done atomic.Int64
 	return s.each(ctx, len(searches), deadline, func(w *worker, i int) error {
 		h := searches[i]
