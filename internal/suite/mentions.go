@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,7 +24,7 @@ func (c Command) Mentions(dir string) (paths []string) {
 		return nil
 	}
 	add := func(word *syntax.Word) {
-		literal, _ := expand.Literal(nil, word) // What it cannot expand names no file.
+		literal := WordValue(word, false)
 		if _, value, ok := strings.Cut(literal, "="); ok && strings.HasPrefix(literal, "-") {
 			literal = value
 		}
@@ -47,6 +48,15 @@ func (c Command) Mentions(dir string) (paths []string) {
 		return true
 	})
 	return paths
+}
+
+// WordValue removes the quoting of a shell word. It is empty for a word that only a running shell could work out.
+// If strict is not set, a variable counts as empty and the rest of its word is kept.
+func WordValue(word *syntax.Word, strict bool) string {
+	// Calls cannot share a Config, which holds a buffer. Without ProcSubst, the word <(...) would cause a panic.
+	config := &expand.Config{NoUnset: strict, ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", errors.ErrUnsupported }}
+	fields, _ := expand.Fields(config, word)
+	return strings.Join(fields, " ")
 }
 
 // CopyCommand is a shell command that copies paths, which are relative to the folder

@@ -7,10 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
 
@@ -161,11 +162,7 @@ func simpleCommands(line string) (commands [][]string) {
 	}
 	syntax.Walk(script, func(node syntax.Node) bool {
 		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			words := make([]string, len(call.Args))
-			for i, word := range call.Args {
-				words[i], _ = expand.Literal(&expand.Config{NoUnset: true}, word)
-			}
-			commands = append(commands, words)
+			commands = append(commands, lists.Map(call.Args, func(word *syntax.Word) string { return suite.WordValue(word, true) }))
 		}
 		return true
 	})

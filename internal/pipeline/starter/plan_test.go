@@ -98,6 +98,10 @@ func TestChoices(t *testing.T) {
 			},
 			want: []string{`build: "make test"`, "t/all -v\n"},
 		},
+		"a recipe with a process substitution": {
+			files: files{"Makefile": "SHELL = bash\ntest: p\n\tdiff <(./p 1) want\n", "p.c": program},
+			want:  []string{`build: "make p"`, "diff <(./p 1) want\n"},
+		},
 		"a loop over input files": {
 			files: files{"Makefile": "test: p\n\tfor f in t/*.in; do ./p $$f; done\n", "p.c": program, "t/1.in": "", "t/2.in": ""},
 			want:  []string{`build: "make p"`, `files: "t/*.in"`},
