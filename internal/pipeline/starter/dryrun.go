@@ -45,7 +45,7 @@ var (
 
 // dryRun knows the programs in built, though these targets may not link them.
 func (p *project) dryRun(ctx context.Context, built []linked, args ...string) *dryRun {
-	// Even with -n, make would really remake a Makefile that is not declared old.
+	// Declaring the Makefile old spares it, and all that it is made from, from -B.
 	printed, err := p.askMake(ctx, slices.Concat(strings.Fields("-nBw -j1 -o Makefile -o makefile -o GNUmakefile"), args)...)
 	run := &dryRun{project: p, failed: err != nil}
 	dirs := []string{"."}

@@ -95,10 +95,14 @@ func (r *dryRun) onlyBuiltBy(ctx context.Context, steps [][]string) bool {
 	return !slices.ContainsFunc(r.links, func(program linked) bool { return !slices.Contains(links, program) })
 }
 
+// keepMakefiles protects the user's files. Even a dry run really remakes the makefiles that it reads, such as an edited
+// config.mk, and it takes the n out of MAKEFLAGS while it does. The shell then only parses the recipe of a file that exists.
+const keepMakefiles = `.SHELLFLAGS=$(if $(findstring n,$(firstword -$(MAKEFLAGS))),-c,$(if $(wildcard $@),-nc,-c))`
+
 func (p *project) askMake(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	ask := subprocess.Command{Words: append([]string{"make"}, args...), Dir: p.root, Env: toolchain.Environment()}
+	ask := subprocess.Command{Words: append([]string{"make", keepMakefiles}, args...), Dir: p.root, Env: toolchain.Environment()}
 	printed, err := ask.Output(ctx)
 	return string(printed), err
 }

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -154,6 +155,24 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := ForProject(t.Context(), testenv.Files(t, content)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+func TestIncludedMakefilesAreNotRemade(t *testing.T) {
+	const include, edited = "include config.mk\nconfig.mk: default.mk\n\tcp default.mk config.mk\n", "P = edited\n"
+	root := testenv.Files(t, files{
+		"Makefile":   "test:\n\t$(MAKE) -C t check\n" + include,
+		"t/Makefile": "check:\n\tcc -o $(P) a.c\n\t./$(P)\n" + include,
+		"config.mk":  edited, "default.mk": "", "t/config.mk": edited, "t/default.mk": "", "t/a.c": program,
+	})
+	plan, err := ForProject(t.Context(), root)
+	if err != nil || !strings.Contains(plan.File, "cd t && ./edited\n") {
+		t.Errorf("got %v and\n%s", err, plan.File)
+	}
+	for _, name := range []string{"config.mk", "t/config.mk"} {
+		if content, err := os.ReadFile(root + "/" + name); string(content) != edited {
+			t.Errorf("%s now holds %q (%v)", name, content, err)
 		}
 	}
 }
