@@ -106,3 +106,12 @@ func TestConditionsNeedANewGCC(t *testing.T) {
 		}
 	}
 }
+
+func TestALinkMayListHeaders(t *testing.T) {
+	t.Parallel()
+	job := newJob(t, files{"p.c": emptyMain, "p.h": "int f(void);\n"})
+	p := mustBuild(t, job, Command{Script: "cc -c p.c && cc p.o -o plain && cc p.o p.h -o after && cc p.h p.c -o before"}).Program
+	if len(p.Binaries) != 3 || len(p.Links) != 3 {
+		t.Errorf("got the binaries %q, and %d links", p.Binaries, len(p.Links))
+	}
+}

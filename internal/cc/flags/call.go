@@ -57,9 +57,12 @@ func ParseCall(args []string) Call {
 	return call
 }
 
-// Links reports whether the call ends in a link.
+// Links reports whether the call ends in a link. A call with only headers precompiles them,
+// but a Makefile's $^ often puts headers among the inputs of a link.
 func (c Call) Links() bool {
-	return !c.Options.Has("-c", "-S") && (len(c.Sources) == 0 || c.Sources[0].Language != Header)
+	headers := slices.DeleteFunc(slices.Clone(c.Sources), func(s Source) bool { return s.Language != Header })
+	operands := c.Options.Without("-")
+	return !c.Options.Has("-c", "-S") && (len(headers) == 0 || len(operands) > len(headers))
 }
 
 var (

@@ -18,6 +18,8 @@ func TestCalls(t *testing.T) {
 		"a.c b.o -x c++ c.txt -x none d.a -o p": {"a.c c.txt", "p", true},
 		"-Xclang -include -Xclang h.h -c a.cc":  {"a.cc", "", false},
 		"-x c-header all.c -o all.gch":          {"all.c", "all.gch", false},
+		"a.o a.h -o p":                          {"a.h", "p", true},
+		"a.h a.c -o p":                          {"a.h a.c", "p", true},
 		"-Xlinker -o -lm":                       {"", "", true},
 	} {
 		call := ParseCall(strings.Fields(line))
