@@ -65,6 +65,12 @@ type Settings struct {
 	Conditions bool
 }
 
+// expanded reads the response files among the flags, so that an edit of one counts as a change of flags.
+func (s Settings) expanded(root string) Settings {
+	s.Flags, s.LinkFlags = flags.Expand(root, s.Flags), flags.Expand(root, s.LinkFlags)
+	return s
+}
+
 // Result is a program, and what tells it from others.
 type Result struct {
 	Program *Program

@@ -43,6 +43,7 @@ type product struct {
 
 // startProject installs the wrappers. The compilers cc and cxx may be empty; those in the settings overrule them.
 func startProject(ctx context.Context, job Job, system System, s Settings, cc, cxx string) (*projectBuild, error) {
+	s = s.expanded(job.Root)
 	cc, cxx = cmp.Or(s.Compiler, cc), cmp.Or(s.Compiler, cxx)
 	if cc == "" && cxx == "" {
 		cc, cxx = variable("CC"), variable("CXX")

@@ -68,6 +68,7 @@ func (r Recipe) Build(ctx context.Context, job Job) (*Result, error) {
 			return nil, fmt.Errorf("the source %q does not exist in %s", source, job.Root)
 		}
 	}
+	r.Settings = r.expanded(job.Root)
 	b := &sourceBuild{Job: job, Recipe: r, began: time.Now()}
 	compiler, err := r.findCompiler(ctx, job.Root)
 	if err != nil {

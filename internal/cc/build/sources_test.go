@@ -184,3 +184,15 @@ func TestSourceErrors(t *testing.T) {
 		wantError(t, err, want)
 	}
 }
+
+func TestAnEditedResponseFileCounts(t *testing.T) {
+	t.Parallel()
+	job := newJob(t, files{"p.c": "#include <stdio.h>\nint main(void) { return printf(\"%d\", N) < 0; }\n", "options": "-DN=1"})
+	settings := Settings{Flags: []string{"@options"}}
+	recipe, command := Recipe{[]string{"p.c"}, settings}, Command{Script: "test -f p || cc p.c -o p", Settings: settings}
+	wantOutput(t, "1", mustBuild(t, job, recipe).Program.Binaries[0])
+	wantOutput(t, "1", mustBuild(t, job, command).Program.Binaries[0])
+	edit(t, job, "options", "-DN=2")
+	wantOutput(t, "2", mustBuild(t, job, recipe).Program.Binaries[0])
+	wantRefusal(t, job, command, "other flags")
+}

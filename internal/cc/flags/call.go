@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"covpipe/internal/pathname"
 )
 
 // Call is a whole command line, as a project's build gives it to a compiler.
@@ -33,7 +35,7 @@ type Source struct {
 
 // ParseCall reads the arguments of a compiler, and the response files among them.
 func ParseCall(args []string) Call {
-	given := Parse(expand(args, 0)...)
+	given := Parse(Expand("", args)...)
 	call := Call{Options: given.Measurable(), Fuzzer: !slices.Equal(given.Words(), given.withoutFuzzer().Words())}
 	stated := ""
 	for i, o := range call.Options {
@@ -71,8 +73,11 @@ var (
 	backslash     = regexp.MustCompile(`(?s)\\(.)`)
 )
 
-// expand replaces each @FILE by the words in that file. The depth ends a file that names itself.
-func expand(args []string, depth int) []string {
+// Expand replaces each @FILE by the words in that file. A relative name starts at dir.
+func Expand(dir string, args []string) []string { return expand(dir, args, 0) }
+
+// expand limits the depth, since a file may name itself.
+func expand(dir string, args []string, depth int) []string {
 	var words []string
 	for _, arg := range args {
 		name, isFile := strings.CutPrefix(arg, "@")
@@ -80,7 +85,7 @@ func expand(args []string, depth int) []string {
 			words = append(words, arg)
 			continue
 		}
-		content, err := os.ReadFile(name)
+		content, err := os.ReadFile(pathname.Abs(dir, name))
 		if err != nil {
 			// A compiler too takes the word as it stands.
 			words = append(words, arg)
@@ -90,7 +95,7 @@ func expand(args []string, depth int) []string {
 		for _, word := range responseWord.FindAllString(string(content), -1) {
 			inner = append(inner, backslash.ReplaceAllString(responseQuote.ReplaceAllString(word, "$1$2$3"), "$1"))
 		}
-		words = append(words, expand(inner, depth+1)...)
+		words = append(words, expand(dir, inner, depth+1)...)
 	}
 	return words
 }
