@@ -161,3 +161,16 @@ func TestAnOldCMakeIsRefused(t *testing.T) {
 	t.Setenv("PATH", job.Root+"/bin:"+os.Getenv("PATH"))
 	wantRefusal(t, job, CMake{}, "CMake 3.14 is too old; install version 3.15")
 }
+
+func TestAnEditedInitialCacheCounts(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "cmake")
+	job := newJob(t, files{
+		"CMakeLists.txt": "cmake_minimum_required(VERSION 3.15)\nproject(p C)\nadd_compile_definitions(N=${N})\nadd_executable(p p.c)\n",
+		"p.c":            "#include <stdio.h>\nint main(void) { return printf(\"%d\", N) < 0; }\n",
+	})
+	for _, value := range []string{"1", "2"} {
+		edit(t, job, "initial.cmake", "set(N "+value+` CACHE STRING "")`)
+		wantOutput(t, value, mustBuild(t, job, CMake{Args: []string{"-C", "initial.cmake"}}).Program.Binaries[0])
+	}
+}

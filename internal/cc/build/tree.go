@@ -16,6 +16,7 @@ import (
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
@@ -120,6 +121,7 @@ func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
 		return nil, err
 	}
 	slices.SortFunc(m.programs, func(a, b target) int { return strings.Compare(a.name+"\x00"+a.path, b.name+"\x00"+b.path) })
+	m.scripts = append(m.scripts, t.argumentFiles()...)
 	next := seal{t.settings, map[string]string{}}
 	for _, path := range m.scripts {
 		next.Scripts[path] = record.DigestFile(path)
@@ -142,6 +144,15 @@ func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
 		return nil, err
 	}
 	return t.inspect(ctx, made)
+}
+
+// argumentFiles lists the files that the arguments name, such as Meson's machine files and CMake's -C script.
+// A tree reads those only when it is new, and does not list them among its scripts.
+func (t *tree) argumentFiles() []string {
+	paths := lists.Map(t.Args, func(arg string) string {
+		return pathname.Abs(t.Root, strings.TrimPrefix(arg[strings.IndexByte(arg, '=')+1:], "-C"))
+	})
+	return slices.DeleteFunc(paths, func(path string) bool { return !pathname.IsFile(path) })
 }
 
 // watchSources returns a function that warns of the project's sources and headers that have changed in between.
