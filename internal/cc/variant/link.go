@@ -107,7 +107,27 @@ func (b *builder) archiver(ctx context.Context) string {
 }
 
 // sideFile matches the linker's options that write a file, which would land in the project.
-var sideFile = regexp.MustCompile(`,--?(Map|map|dependency-file|out-implib)[=,][^,]*`)
+var sideFile = regexp.MustCompile(`^--?(Map|map|dependency-file|out-implib)(=|$)`)
+
+// withoutSideFiles removes those options. An option's value may come in a later -Wl or -Xlinker than the option itself.
+func withoutSideFiles(options flags.List) (words []string) {
+	valueFollows := false
+	drop := func(arg string) bool {
+		dropped := valueFollows || sideFile.MatchString(arg)
+		valueFollows = dropped && !valueFollows && !strings.Contains(arg, "=")
+		return dropped
+	}
+	for _, o := range options {
+		if list, ok := o.Value("-Wl,"); ok {
+			if kept := slices.DeleteFunc(strings.Split(list, ","), drop); len(kept) > 0 {
+				words = append(words, "-Wl,"+strings.Join(kept, ","))
+			}
+		} else if arg, ok := o.Value("-Xlinker"); !ok || !drop(arg) {
+			words = append(words, o...)
+		}
+	}
+	return words
+}
 
 func (b *builder) link(ctx context.Context, link record.Link) error {
 	output, err := b.view.clear(link.Output)
@@ -121,18 +141,7 @@ func (b *builder) link(ctx context.Context, link record.Link) error {
 			return err
 		}
 	}
-	for i := 0; i < len(options); i++ {
-		o := options[i]
-		if value, ok := o.Value("-Xlinker"); ok && sideFile.MatchString(","+value+"=") {
-			if !strings.Contains(value, "=") {
-				i++
-			}
-		} else if !o.Is("-Wl,") {
-			words = append(words, o...)
-		} else if rest := sideFile.ReplaceAllString(o[0], ""); rest != "-Wl" {
-			words = append(words, rest)
-		}
-	}
+	words = append(words, withoutSideFiles(options)...)
 	failure := Failure{Step: "linking", Dir: link.Dir}
 	err = b.run(ctx, failure, link.Env, b.view.redirectCommand(link.Compiler), b.view.redirect(words), b.LinkFlags, []string{"-o", output})
 	if err != nil || !b.Coverage {
