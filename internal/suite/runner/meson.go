@@ -88,7 +88,9 @@ func (d mesonDeclaration) is(run mesonRun) bool {
 	if !named || len(run.Command) < len(d.Cmd) || !slices.Equal(run.Command[len(run.Command)-len(d.Cmd):], d.Cmd) {
 		return false
 	}
-	return suites == "" || !slices.ContainsFunc(d.Suite, func(s string) bool {
+	// Without a separator, this test's name is only the end of another's.
+	separated := strings.HasSuffix(suites, " / ") || strings.HasSuffix(suites, ":")
+	return suites == "" || separated && !slices.ContainsFunc(d.Suite, func(s string) bool {
 		_, own, _ := strings.Cut(s, ":")
 		return !strings.Contains(suites, own)
 	})

@@ -72,3 +72,12 @@ func mesonVerdicts(t *testing.T, p *build.Program) (verdicts []Verdict) {
 	}
 	return verdicts
 }
+
+func TestAMesonTestIsNotTakenForOneWhoseNameEndsAlike(t *testing.T) {
+	declared := mesonDeclaration{Name: "parse", Suite: []string{"p"}, Cmd: []string{"t"}}
+	for logged, want := range map[string]bool{
+		"parse": true, "p / parse": true, "p:parse": true, "long parse": false, "p:slow / long-parse": false, "slow - p:reparse": false,
+	} {
+		wantEqual(t, logged, declared.is(mesonRun{Name: logged, Command: declared.Cmd}), want)
+	}
+}
