@@ -4,6 +4,7 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"covpipe/internal/suite"
 )
@@ -18,14 +19,15 @@ func (r *Runner) Declared(head string) ([]suite.Test, bool) {
 }
 
 // namedCase matches the macro of Catch2 and doctest, with the name and any tags.
-var namedCase = regexp.MustCompile(`^(?:CATCH_|DOCTEST_)?TEST_CASE \( ("[^"\\]+") (?:, "[^"]*" )?\) $`)
+var namedCase = regexp.MustCompile(`^(?:CATCH_|DOCTEST_)?TEST_CASE \( ("[^"\\]+") (, "[^"]*" )?\) $`)
 
 // declaredByName serves a framework that selects a case with one argument.
 func declaredByName(argument func(name string) string) func(string) ([]suite.Test, bool) {
 	return func(head string) ([]suite.Test, bool) {
 		match := namedCase.FindStringSubmatch(head)
-		if match == nil {
-			return nil, false
+		// Catch2 would run a hidden case that is selected by its name.
+		if match == nil || strings.Contains(match[2], "[.") || strings.Contains(match[2], "[!hide]") {
+			return nil, match != nil
 		}
 		name, err := strconv.Unquote(match[1])
 		return []suite.Test{{Name: name, Command: suite.Command{Args: []string{argument(name)}}}}, err == nil
