@@ -1,6 +1,8 @@
 package suite_test
 
 import (
+	"os"
+	"os/exec"
 	"strings"
 	"testing"
 
@@ -41,5 +43,17 @@ func TestAShellLineMustBeAWholeCommand(t *testing.T) {
 	tests, err := load(t, suite.ReadShell, "\ufeff# note\r\n  \r\n"+`p \\`+"\r\np '\xff' | q # why\r\n")
 	if err != nil || len(tests) != 2 || tests[1].Name != "p '\xff' | q # why" {
 		t.Errorf("got %v, %v", tests, err)
+	}
+}
+
+func TestUnsetStartsAProgramWhosePathHoldsAnEqualsSign(t *testing.T) {
+	t.Setenv("A", "set")
+	program := t.TempDir() + "/os=linux"
+	if err := os.Symlink("/bin/sh", program); err != nil {
+		t.Fatal(err)
+	}
+	command := suite.Command{Program: program, Args: []string{"-c", `echo "${A-unset}"`}}.Unset([]string{"A"})
+	if output, err := exec.Command(command.Program, command.Args...).Output(); string(output) != "unset\n" {
+		t.Errorf("got %q, %v", output, err)
 	}
 }

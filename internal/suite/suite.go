@@ -134,6 +134,10 @@ func (c Command) Unset(names []string) Command {
 	if len(names) == 0 {
 		return c
 	}
+	if strings.Contains(c.Program, "=") {
+		// env would take this path for a variable, start nothing, and succeed.
+		c.Program, c.Args = shellProgram, ShellCommand(`exec "$@"`, c.Argv()...).Args
+	}
 	var options []string
 	for _, name := range names {
 		options = append(options, "-u", name)
