@@ -15,7 +15,7 @@ type Call struct {
 	Options List
 	// Sources are the operands that get compiled.
 	Sources []Source
-	// HasInput is false for a question, such as --version.
+	// HasInput is false for a call that only asks something, such as --version.
 	HasInput bool
 	// Fuzzer is set if the call asked for libFuzzer, which Options leave out.
 	Fuzzer bool

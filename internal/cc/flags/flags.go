@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -23,7 +24,7 @@ var (
 		-Xlinker -Xassembler -Xpreprocessor -Xclang -aux-info -dumpbase -dumpdir -specs`)
 	linkOnly = strings.Fields(`-l -L -Wl, -Xlinker -T -z -framework -rdynamic -static -shared -fuse-ld=`)
 
-	// GCC warns of these two lists in the other language, which -Werror makes fatal.
+	// GCC warns if it gets one of these options for the other language, and -Werror makes that fatal.
 	cxxOnly = strings.Fields(`-std=c++ -std=gnu++ --std=c++ --std=gnu++ -stdlib= -nostdinc++ -fpermissive -frtti -fno-rtti
 		-fconcepts -fcoroutines -fmodules-ts -fconstexpr- -ftemplate- -fno-elide-constructors -fno-access-control
 		-fno-threadsafe-statics -fvisibility-inlines-hidden -fsized-deallocation -faligned-new -fchar8_t -fno-char8_t
@@ -87,7 +88,7 @@ func (o Option) Value(name string) (string, bool) {
 // Suits reports whether the option belongs in the compilation of a language.
 func (o Option) Suits(l Language) bool {
 	switch {
-	case !o.Is("-", "@"), o.Is(linkOnly...):
+	case o.IsForLinker():
 		return false
 	case o.Is(cxxOnly...):
 		return l == CXX
@@ -96,6 +97,9 @@ func (o Option) Suits(l Language) bool {
 	}
 	return true
 }
+
+// IsForLinker reports whether the option is an operand, or belongs in the compilation of neither C nor C++.
+func (o Option) IsForLinker() bool { return !o.Is("-", "@") || o.Is(linkOnly...) }
 
 // Words flattens the list.
 func (l List) Words() []string { return slices.Concat(l...) }
@@ -197,18 +201,14 @@ func (l List) LinkInputs(dir string) []string {
 			names = append(names, strings.TrimPrefix(o[0], "@"))
 		}
 	}
-	linker := Parse(names...)
-	for _, folder := range slices.Concat(l, linker).Values("-L") {
-		for _, name := range slices.Concat(l, linker).Values("-l") {
+	all := slices.Concat(l, Parse(names...))
+	for _, folder := range all.Values("-L") {
+		for _, name := range all.Values("-l") {
 			stem := filepath.Join(folder, "lib"+name)
 			names = append(names, stem+".so", stem+".dylib", stem+".a", filepath.Join(folder, strings.TrimPrefix(name, ":")))
 		}
 	}
-	names = append(names, l.Values("-T")...)
-	for i, name := range names {
-		names[i] = pathname.Abs(dir, name)
-	}
-	return names
+	return lists.Map(append(names, l.Values("-T")...), func(name string) string { return pathname.Abs(dir, name) })
 }
 
 // ForOwnCode starts a command that compiles covpipe's own C into an object, for a link with

@@ -19,10 +19,10 @@ const (
 	LinkerInput  Language = "object"
 )
 
-// LanguageOf goes by the extension of a file's name.
+// LanguageOf tells a file's language by the extension of its name.
 func LanguageOf(path string) Language {
 	ext := filepath.Ext(path)
-	// Compilers mind the case of these two.
+	// To a compiler, these two differ from .c and .s.
 	switch ext {
 	case ".C":
 		return CXX

@@ -27,17 +27,19 @@ func (c *Compiled) SetFiles(rule string, began time.Time, digest func(path strin
 	}
 	for _, path := range c.Files {
 		content, written := digest(path), Modified(path)
-		if written.After(began) && !written.After(time.Now()) {
+		// A time in the future says nothing of when the file was written.
+		isPast := !written.After(time.Now())
+		if isPast && written.After(began) {
 			content = "changed while it was read"
 		}
-		if !written.Before(c.Build) && !written.After(time.Now()) {
+		if isPast && !written.Before(c.Build) {
 			c.Generated = append(c.Generated, path)
 		}
 		c.Contents = append(c.Contents, content)
 	}
 }
 
-// Modified is the zero time for a file that is gone.
+// Modified gives a file's modification time, or the zero time if the file is gone.
 func Modified(path string) time.Time {
 	info, err := os.Stat(path)
 	if err != nil {

@@ -91,7 +91,7 @@ type Store string
 // SaveCompiled replaces the record of an object.
 func (s Store) SaveCompiled(c Compiled) error { return Save(s.path(c.Object, ".unit"), c) }
 
-// KeepGenerated copies the files of a unit that the build wrote, since make removes those that it made on the way.
+// KeepGenerated copies a unit's generated sources and headers, since make deletes intermediate files once it has used them.
 func (s Store) KeepGenerated(c Compiled) error {
 	for _, file := range c.Generated {
 		content, err := os.ReadFile(file)
@@ -153,21 +153,18 @@ func Load[T any](path string) *T {
 	return &value
 }
 
-// Digest tells lists of strings apart.
+// Digest gives a short hash of a list of strings.
 func Digest(parts ...string) string { return DigestBytes([]byte(strings.Join(parts, "\x00")))[:16] }
 
-// DigestBytes agrees with DigestFile.
+// DigestBytes gives what DigestFile would for a file with this content.
 func DigestBytes(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
 }
 
-// DigestFile is empty for a file that cannot be read.
+// DigestFile gives the SHA-256 of a file's content. It is empty for a file that cannot be read.
 func DigestFile(path string) string {
-	digest, _, err := pathname.Digest(path)
-	if err != nil {
-		return ""
-	}
+	digest, _, _ := pathname.Digest(path)
 	return digest
 }
 

@@ -50,7 +50,7 @@ func lookPath(name, root string) (string, error) {
 	return filepath.Abs(path)
 }
 
-// ask runs a tool untranslated and returns all that it printed.
+// ask runs a tool in English and without the user's header folders, and returns all that it printed.
 func ask(ctx context.Context, command []string, args ...string) (string, error) {
 	env := slices.DeleteFunc(Environment(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
@@ -61,7 +61,7 @@ func ask(ctx context.Context, command []string, args ...string) (string, error) 
 }
 
 // Environment is this process's environment, changed so that tools answer in English.
-func Environment() []string { return append(os.Environ(), "LC_ALL=C", "LANGUAGE=C") }
+func Environment() []string { return subprocess.Environ("LC_ALL=C", "LANGUAGE=C") }
 
 // ShownLines is how much of a tool's output an error quotes.
 const ShownLines = 40

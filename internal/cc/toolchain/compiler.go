@@ -69,9 +69,7 @@ func FindCompiler(ctx context.Context, command, root string) (Compiler, error) {
 		c.Family = Clang
 	}
 	c.Version = string(c.Family) + " " + strings.TrimSpace(version[2])
-	if c.Major, err = strconv.Atoi(version[3]); err != nil {
-		return Compiler{}, fmt.Errorf("the version of %q: %w", command, err)
-	}
+	c.Major, _ = strconv.Atoi(version[3]) // The pattern matches only digits.
 	if target := targetLine.FindStringSubmatch(answer); target != nil {
 		c.Target = target[1]
 	}

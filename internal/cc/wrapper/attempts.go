@@ -31,9 +31,8 @@ var (
 type attempt struct {
 	// added are the flags that set the optimisation. driver holds covpipe's main for a fuzz target, if that was linked in.
 	added, driver []string
-	// complaints is what the compiler wrote to its standard error.
-	complaints []byte
-	err        error
+	stderr        []byte
+	err           error
 }
 
 var (
@@ -44,10 +43,10 @@ var (
 // try runs the compiler with the flags that follow the build's. A link that lacks only a main gets the fuzz driver.
 func (c *call) try(added, rest []string) attempt {
 	a := c.run(nil, added, rest)
-	if a.err != nil && missingMain.Match(a.complaints) {
+	if a.err != nil && missingMain.Match(a.stderr) {
 		if driver, err := c.Support.FuzzDriver(context.Background(), c.compiler, c.Options); err == nil {
 			// Code that is no fuzz target keeps the message about its main.
-			if again := c.run([]string{driver}, added, rest); !bytes.Contains(again.complaints, []byte("LLVMFuzzerTestOneInput'")) {
+			if again := c.run([]string{driver}, added, rest); !bytes.Contains(again.stderr, []byte("LLVMFuzzerTestOneInput'")) {
 				return again
 			}
 		}
@@ -56,52 +55,49 @@ func (c *call) try(added, rest []string) attempt {
 }
 
 func (c *call) run(driver, added, rest []string) attempt {
-	var complaints bytes.Buffer
+	var stderr bytes.Buffer
 	cmd := c.command(slices.Concat(driver, c.Options.Words(), added, rest))
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), "LANGUAGE=C"), os.Stdin, os.Stdout, &complaints
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = append(os.Environ(), "LANGUAGE=C"), os.Stdin, os.Stdout, &stderr
 	err := cmd.Run()
-	return attempt{added, driver, complaints.Bytes(), err}
+	return attempt{added, driver, stderr.Bytes(), err}
 }
 
 // report passes on what the compiler said.
 func (a attempt) report() error {
-	_, err := os.Stderr.Write(a.complaints)
+	_, err := os.Stderr.Write(a.stderr)
 	return errors.Join(a.err, err)
 }
 
 // bestAttempt gives the first attempt that succeeds, or else the first of all.
 func (c *call) bestAttempt(rest []string) attempt {
-	first := c.try(c.ifCompiling(unoptimised), rest)
+	var added []string
+	if c.compilesCode() {
+		added = unoptimised
+	}
+	first := c.try(added, rest)
 	if first.err == nil {
 		return first
 	}
 	if c.compilesCode() && c.passesPlainly() {
-		for _, added := range [][]string{quiet, optimised} {
-			if a := c.try(added, rest); a.err == nil {
+		for _, milder := range [][]string{quiet, optimised} {
+			if a := c.try(milder, rest); a.err == nil {
 				return a
 			}
 		}
 	}
-	if units := c.blamedUnits(first.complaints); units != nil {
-		if c.recompile(units, true) == nil {
-			if a := c.try(first.added, rest); a.err == nil {
-				return a
-			}
+	// A link may lack a function that only the optimiser would have inlined. If optimising does not help, the objects are restored.
+	units := c.blamedUnits(first.stderr)
+	if units != nil && c.recompile(units, true) == nil {
+		if a := c.try(added, rest); a.err == nil {
+			return a
 		}
-		first.err = errors.Join(first.err, c.recompile(units, false))
 	}
+	first.err = errors.Join(first.err, c.recompile(units, false))
 	return first
 }
 
-func (c *call) ifCompiling(added []string) []string {
-	if !c.compilesCode() {
-		return nil
-	}
-	return added
-}
-
 // passesPlainly reports whether the sources are valid with the build's own flags.
-// A build may count on an error, so one that covpipe did not cause must stand.
+// A build may expect a compilation to fail, so an error that covpipe did not cause must not be mended.
 func (c *call) passesPlainly() bool {
 	return !slices.ContainsFunc(c.Sources, func(source flags.Source) bool {
 		check := []string{"-fsyntax-only", "-Wno-unused-command-line-argument", source.Path}
@@ -119,8 +115,8 @@ type blamedUnit struct {
 var blamedMember = regexp.MustCompile(`(\S+\.a)\(([^)]+)\)`)
 
 // blamedUnits lists the objects that a failed link complains of, and that the build wanted optimised.
-func (c *call) blamedUnits(complaints []byte) (blamed []blamedUnit) {
-	if !missingSymbol.Match(complaints) {
+func (c *call) blamedUnits(stderr []byte) (blamed []blamedUnit) {
+	if !missingSymbol.Match(stderr) {
 		return nil
 	}
 	units, _ := c.Records.All()
@@ -128,9 +124,9 @@ func (c *call) blamedUnits(complaints []byte) (blamed []blamedUnit) {
 		if u.Optimised || u.Digest == "" || len(flags.Parse(u.Flags...).Only("-O").Without("-O0")) == 0 {
 			continue
 		}
-		if bytes.Contains(complaints, []byte(pathname.Rel(c.dir, u.Object)+":")) || bytes.Contains(complaints, []byte(u.Object+":")) {
+		if bytes.Contains(stderr, []byte(pathname.Rel(c.dir, u.Object)+":")) || bytes.Contains(stderr, []byte(u.Object+":")) {
 			blamed = append(blamed, blamedUnit{u, ""})
-		} else if archive := c.blamedArchive(complaints, u); archive != "" {
+		} else if archive := c.blamedArchive(stderr, u); archive != "" {
 			blamed = append(blamed, blamedUnit{u, archive})
 		}
 	}
@@ -138,8 +134,8 @@ func (c *call) blamedUnits(complaints []byte) (blamed []blamedUnit) {
 }
 
 // blamedArchive finds the static library in which the linker names a unit's object.
-func (c *call) blamedArchive(complaints []byte, u *record.Compiled) string {
-	for _, match := range blamedMember.FindAllSubmatch(complaints, -1) {
+func (c *call) blamedArchive(stderr []byte, u *record.Compiled) string {
+	for _, match := range blamedMember.FindAllSubmatch(stderr, -1) {
 		archive, name := pathname.Abs(c.dir, string(match[1])), filepath.Base(u.Object)
 		if filepath.Base(string(match[2])) != name {
 			continue

@@ -77,8 +77,8 @@ func (c *call) coverageFlags() []string {
 	if len(slices.Concat(c.Options, c.own).Only("-ansi", "-std=c", "--std=c", "-std=iso")) > 0 {
 		words = append(words, c.Support.ForkFlags()...)
 	}
-	// Up to GCC 10, programs that compile one source as they link share its notes, so they
-	// must share its stamp too. That takes a seed, which deletes any counters that lie here.
+	// Up to GCC 10, all the calls that compile a source and link it in one step write the same notes file. Their programs
+	// must then have the same stamp, which takes a fixed seed. But with a seed GCC deletes any .gcda file in this folder.
 	if counters, _ := filepath.Glob("*.gcda"); c.Links() && counters == nil {
 		if version, _ := c.command([]string{"-dumpversion"}).Output(); oldGCC.Match(version) {
 			words = append(words, "-frandom-seed=covpipe")
@@ -89,13 +89,12 @@ func (c *call) coverageFlags() []string {
 
 func (c *call) linkFlags() []string {
 	var words []string
-	// A program must load the project's shared libraries, not the system's of the same name.
-	// A static one would crash if it had a search path.
+	// The search path makes a program load the project's shared libraries, and not the system's of the same name.
+	// A static PIE would crash if it had a search path.
 	if !c.Options.Has("-static-pie") {
 		words = []string{"-Xlinker", "-rpath", "-Xlinker", c.Libraries}
 	}
-	libraries := c.Flags.Filter(func(o flags.Option) bool { return !o.Suits(flags.C) && !o.Suits(flags.CXX) })
-	libraries = append(libraries, c.LinkFlags...)
+	libraries := append(c.Flags.Filter(flags.Option.IsForLinker), c.LinkFlags...)
 	if len(libraries) > 0 && len(c.Options.Only("-x")) > 0 {
 		words = append(words, "-x", "none")
 	}
@@ -108,7 +107,7 @@ func (c *call) linkOutput() string { return pathname.Abs(c.dir, cmp.Or(c.Output,
 func (c *call) flagsOf(source flags.Source) []string {
 	options := c.Options.Without(flags.Outputs...).Without(flags.Coverage...).Filter(func(o flags.Option) bool {
 		// A precompiled header would hide the files that it was made from.
-		return (o.Suits(flags.C) || o.Suits(flags.CXX)) && o[0] != "-c" && !o.Is("-x") && !slices.Contains(o, "-include-pch")
+		return !o.IsForLinker() && o[0] != "-c" && !o.Is("-x") && !slices.Contains(o, "-include-pch")
 	})
 	if source.Stated != "" {
 		options = append(options, flags.Option{"-x", source.Stated})
@@ -131,8 +130,8 @@ func (c *call) describe(source flags.Source, added []string, began time.Time) re
 		unit.Digest, unit.Notes = record.DigestFile(unit.Object), pathname.WithExt(unit.Object, ".gcno")
 	}
 	unit.NotesDigest = record.DigestFile(unit.Notes)
-	// A pass of its own lists the headers, which leaves the build's dependency files as it asked for them.
-	// If it fails, only the source is known.
+	// A separate run of the preprocessor lists the headers, so that the build's own dependency files stay as it wants them.
+	// If that run fails, only the source is known.
 	rule, _ := c.command(slices.Concat(unit.Flags, []string{"-w", "-M", source.Path})).Output()
 	unit.SetFiles(string(rule), began, record.DigestFile)
 	return unit

@@ -47,7 +47,7 @@ type Set struct {
 	Support        Support
 	// Digest changes with anything that makes the wrappers compile in another way.
 	Digest string
-	// Installed is by the file system's clock, so that it compares with the times of files.
+	// Installed is when the build began. It is by the file system's clock, so that it can be compared with the times of files.
 	Installed time.Time
 	// Commands maps the name of each wrapper to the compiler behind it.
 	Commands map[string][]string
@@ -76,7 +76,7 @@ func Install(o Settings) (*Set, error) {
 	for _, name := range append(slices.Collect(maps.Keys(s.Commands)), launcher) {
 		path := filepath.Join(s.Dir, name)
 		script := fmt.Sprintf("#!/bin/sh\n%s=%s exec %s \"$@\"\n", variable, text.ShellWords(settings), text.ShellWords(self, name))
-		// Some Makefiles make every object depend on the compiler.
+		// The script is dated back, because some Makefiles make every object depend on the compiler.
 		if err := errors.Join(objfile.WriteExecutable(path, []byte(script)), backdate(path)); err != nil {
 			return nil, err
 		}
@@ -100,7 +100,7 @@ func (s *Set) Wraps(command []string) bool {
 	return slices.ContainsFunc(command, func(word string) bool { return s.Commands[word] != nil || filepath.Dir(word) == s.Dir })
 }
 
-// Names are those of the wrappers of C and CXX. Builds tell the families apart by them.
+// Names gives the names of the wrappers of C and CXX. They follow the family, since builds tell GCC from Clang by name.
 func (o Settings) Names() (cc, cxx string) {
 	cc, cxx = "gcc", "g++"
 	if o.C.Family == toolchain.Clang {

@@ -57,17 +57,18 @@ func wrap(settings, name string, args []string) error {
 	}
 	switch {
 	case !c.HasInput, !c.Links() && !c.compilesCode():
-		return c.become(args)
+		return c.execCompiler(args)
 	case c.isProbe() && c.Fuzzer:
+		// A test for libFuzzer must succeed with covpipe's driver in its place.
 		return c.try(nil, c.own.Words()).report()
 	case c.isProbe():
 		// A probe must see the headers that the build will see, but it gets no counters.
-		return c.become(slices.Concat(args, c.own.Words()))
+		return c.execCompiler(slices.Concat(args, c.own.Words()))
 	}
 	return c.instrument()
 }
 
-// findCompiler gives the real compiler behind a wrapper, and its arguments. The launcher finds both in its own.
+// findCompiler gives the real compiler behind a wrapper, and its arguments. The launcher gets the compiler as its first argument.
 func (s *Set) findCompiler(name string, args []string) (compiler, rest []string) {
 	if name != launcher {
 		return s.Commands[name], args
@@ -110,7 +111,7 @@ func (c *call) isProbe() bool {
 		slices.ContainsFunc(c.Options, func(o flags.Option) bool { return (o[0] == "-" || !o.Is("-")) && probeSource.MatchString(o[0]) })
 }
 
-// become replaces this process by the real compiler.
-func (c *call) become(args []string) error {
+// execCompiler replaces this process by the real compiler.
+func (c *call) execCompiler(args []string) error {
 	return syscall.Exec(c.compiler[0], slices.Concat(c.compiler, args), os.Environ())
 }
