@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 
 	"covpipe/internal/cause"
@@ -90,7 +91,7 @@ var buildVariables = []string{
 // Variables gives the usual variables of builds that are set, by their names with a $ in front.
 func Variables() map[string]string {
 	set := map[string]string{}
-	for _, name := range append(buildVariables, record.Variables...) {
+	for _, name := range slices.Concat(buildVariables, record.Variables) {
 		if value := variable(name); value != "" {
 			set["$"+name] = value
 		}
@@ -112,7 +113,7 @@ var (
 	missingHeader     = regexp.MustCompile(wrapper.FuzzerHeader + `(: No such file|' file not found)`)
 )
 
-// explain adds the mend to a build's failure, if its output shows that a tool is lacking.
+// explain says what to install, if the output of a failed build shows that a tool is lacking.
 func explain(failure error, output []byte) error {
 	switch {
 	case unknownConditions.Match(output):
@@ -157,7 +158,7 @@ func (j Job) newProgram(ctx context.Context, compiler toolchain.Compiler, suppor
 
 var oddCharacters = regexp.MustCompile(`[^\w-]+`)
 
-// safeName recalls a file in a name that no compiler or coverage runtime will interpret.
+// safeName reduces a file's name to characters that no compiler or coverage runtime will interpret.
 func safeName(path string) string {
 	return fmt.Sprintf("%.60s", oddCharacters.ReplaceAllString(stem(path), "_"))
 }

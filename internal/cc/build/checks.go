@@ -56,7 +56,8 @@ func (in *inspection) checkComplete(ctx context.Context) error {
 	return nil
 }
 
-// unmeasuredSources spells the project's sources that have the name of a unit in the image for which it has no counters.
+// unmeasuredSources lists the project's sources that the image seems to hold without counters. Its symbol table gives
+// only the base name of each unit, so a name is suspect if it occurs more often than the instrumented units explain.
 func (in *inspection) unmeasuredSources(image *objfile.Image) []string {
 	explained := map[string]int{}
 	for _, counters := range image.Counters {
@@ -187,7 +188,7 @@ func (in *inspection) checkCurrent(p *Program) error {
 	return nil
 }
 
-// warnOfNewerRules cannot refuse, since most edits of a Makefile change no object.
+// warnOfNewerRules looks for a Makefile that is newer than an object. That is no error, since most edits change no object.
 func (in *inspection) warnOfNewerRules(ctx context.Context) {
 	if in.system != FromCommand {
 		return

@@ -75,7 +75,7 @@ func TestCMake(t *testing.T) {
 	wantOutput(t, "7", mustBuild(t, job, project).Program.Binaries[1])
 
 	t.Log("a tree that a kill left is not trusted")
-	check(t, os.Remove(sealOf(p.Tree)))
+	check(t, os.Remove(stateFile(p.Tree)))
 	testenv.Write(t, p.Tree+"/bin/first", "half written")
 	wantOutput(t, "7", mustBuild(t, job, project).Program.Binaries[1])
 

@@ -22,7 +22,7 @@ import (
 )
 
 // compileChanged brings the objects in a folder up to date, and sets b.units.
-// It reports the failure of the earliest unit, whichever came first in time.
+// Of several failures it reports the first in the list of units, so that the message does not depend on timing.
 func (b *sourceBuild) compileChanged(ctx context.Context, folder string, units []record.Unit) error {
 	if err := keepOnly(folder, units); err != nil {
 		return err
@@ -68,9 +68,10 @@ func (b *sourceBuild) compile(ctx context.Context, u record.Unit) (*record.Compi
 		return record.Digest(fmt.Sprintf("%q", [][]string{u.Compiler, u.Flags, u.Coverage, u.Env}), u.Dir, u.Object,
 			b.program.Compiler.Identity(), b.digests.Of(u.Compiler[0]), b.headers.visible(u, files))
 	}
+	unchanged := func(file, content string) bool { return b.digests.Of(file) == content }
 	old := record.Load[record.Compiled](saved)
 	if !b.Force && old != nil && old.Settings == settings(old.Files) && old.Digest == record.DigestFile(u.Object) &&
-		old.NotesDigest == record.DigestFile(notes) && slices.EqualFunc(old.Files, old.Contents, b.holds) {
+		old.NotesDigest == record.DigestFile(notes) && slices.EqualFunc(old.Files, old.Contents, unchanged) {
 		return old, nil
 	}
 	if err := errors.Join(os.RemoveAll(rules), os.RemoveAll(notes)); err != nil {
@@ -89,8 +90,6 @@ func (b *sourceBuild) compile(ctx context.Context, u record.Unit) (*record.Compi
 	return compiled, record.Save(saved, compiled)
 }
 
-func (b *sourceBuild) holds(file, content string) bool { return b.digests.Of(file) == content }
-
 // A lastLink is the program that the last link made.
 type lastLink struct {
 	Key, Digest string
@@ -105,7 +104,7 @@ func (b *sourceBuild) linkChanged(ctx context.Context, link record.Link) error {
 		parts = append(parts, u.Digest)
 	}
 	readsMore := b.has(flags.LinkerInput) || slices.ContainsFunc(userFlags(slices.Concat(b.Flags, b.LinkFlags)), func(o flags.Option) bool {
-		return o[0] != "-lm" && (o.Is("@", "-specs", "--specs") || !o.Suits(flags.C) && !o.Suits(flags.CXX))
+		return o[0] != "-lm" && (o.Is("-specs", "--specs") || o.IsForLinker())
 	})
 	key, path := record.Digest(parts...), filepath.Join(b.Cache, "last-link")
 	last := record.Load[lastLink](path)

@@ -33,10 +33,6 @@ var (
 	hiddenName = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]+\w|__has_include(?:_next)?[ \t]*\([ \t]*\w|\.incbin\b|#[ \t]*embed\b`)
 )
 
-func newHeaderSearch(p *Program) *headerSearch {
-	return &headerSearch{program: p, names: map[string][]string{}, found: map[[2]string]string{}}
-}
-
 // visible identifies which of the headers that the unit's files ask for exist in each folder that it searches.
 func (s *headerSearch) visible(u record.Unit, files []string) string {
 	options := flags.Parse(slices.Concat(u.Compiler, u.Flags)...)
@@ -72,7 +68,7 @@ func (s *headerSearch) foundIn(folder, file string) string {
 			s.names[file] = append(s.names[file], string(match[1]))
 		}
 		if ours && hiddenName.Match(code) {
-			// An answer that differs each time has the unit compiled on every run.
+			// A random answer never equals the stored one, so the unit is compiled on every run.
 			found = rand.Text()
 		}
 	}

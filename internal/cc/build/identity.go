@@ -14,9 +14,10 @@ import (
 
 // finish completes a program with its units, and works out its identity.
 func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images []*objfile.Image) (*Result, error) {
-	anywhere := strings.NewReplacer(j.Cache, "cache", j.Dir, "result", j.Root, "root")
+	// Copies of a project differ in these folders, and must still have one identity.
+	portable := strings.NewReplacer(j.Cache, "cache", j.Dir, "result", j.Root, "root")
 	digest := func(lists ...[]string) string {
-		return record.Digest(anywhere.Replace(strings.Join(slices.Concat(lists...), "\x00")))
+		return record.Digest(portable.Replace(strings.Join(slices.Concat(lists...), "\x00")))
 	}
 	setup := append([]string{digest([]string{p.Compiler.Identity(), p.Gcov.Version}, p.Binaries, p.Unlinked)}, in.prebuilt...)
 	var contents []string
@@ -43,9 +44,9 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 	}
 	p.Setup = digest(lists.SortedSet(setup))
 	identity := digest([]string{p.Setup}, contents)
-	known := !slices.ContainsFunc(p.Units, func(u record.Unit) bool { return u.Compiler == nil })
+	unrecorded := slices.ContainsFunc(p.Units, func(u record.Unit) bool { return u.Compiler == nil })
 	code, isNew, err := j.digestCode(identity, images)
-	if isNew || !known {
+	if isNew || unrecorded {
 		identity, p.Setup = identity+code, ""
 	}
 	read := slices.Concat(in.files, p.Files(), []string{pathname.Resolved(p.Compiler.Command[0])})
@@ -56,7 +57,7 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 
 // digestCode identifies the linked code, which can change while the recorded inputs stay the same: by an
 // assembler's .incbin, a system library, or a step after the link. The code holds the project's path, so it
-// cannot be part of every identity. It counts if it is new: if these inputs once gave other code in this place.
+// cannot be part of every identity. It counts only if isNew, which says that the same inputs first gave other code here.
 func (j Job) digestCode(inputs string, images []*objfile.Image) (code string, isNew bool, err error) {
 	for _, image := range images {
 		code = record.Digest(code, image.Digest)

@@ -94,7 +94,8 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 	return result, err
 }
 
-// loadImages also drops the programs without counters that the user did not name.
+// loadImages reads the programs and the libraries that they use. A program without counters is an error if the user
+// named it, and is dropped otherwise.
 func (in *inspection) loadImages(ctx context.Context) error {
 	l := newLoader(in.Root, in.libraries, in.wrappers.Libraries)
 	candidates := in.binaries
@@ -107,19 +108,18 @@ func (in *inspection) loadImages(ctx context.Context) error {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		switch instrumented := slices.ContainsFunc(images, func(m *objfile.Image) bool { return len(m.Counters) > 0 }); {
-		case !instrumented && in.named:
-			return in.uninstrumented(in.spell(path) + " has no coverage counters")
-		case instrumented && objfile.IsProgram(path):
-			in.binaries = append(in.binaries, path)
-			fallthrough
-		case instrumented:
+		if slices.ContainsFunc(images, func(m *objfile.Image) bool { return len(m.Counters) > 0 }) {
 			in.images = append(in.images, images...)
+			if objfile.IsProgram(path) {
+				in.binaries = append(in.binaries, path)
+			}
+		} else if in.named {
+			return in.uninstrumented(in.spell(path) + " has no coverage counters")
 		}
 	}
 	switch {
 	case len(candidates) == 0:
-		return cause.Errorf(ErrNoProgram, "the build made no program")
+		return ErrNoProgram
 	case in.images == nil:
 		return in.uninstrumented("no program of the build has coverage counters")
 	}
@@ -151,10 +151,10 @@ func (in *inspection) loadObjects(ctx context.Context) error {
 				if units == nil {
 					units = []*record.Compiled{in.guessUnit(o)}
 				}
-				o.unit, in.objects[counters], in.units = units[0], o, append(in.units, units...)
-				o.holder = image.Path
+				o.unit, o.holder = units[0], image.Path
+				in.objects[counters], in.units = o, append(in.units, units...)
 			} else {
-				in.objects[counters].holder = ""
+				in.objects[counters].holder = "" // Several images hold it.
 			}
 			if in.objects[counters].notes.Counters() > 0 && slices.Contains(image.Mismatched, counters) {
 				return in.leftover("%s does not belong to %s: its source was compiled again after linking, or twice under one name",
@@ -229,6 +229,7 @@ func (in *inspection) findCompiler(ctx context.Context) (toolchain.Compiler, err
 	}
 	warning.Addf(ctx, "the objects have counters already and were not compiled again, so they keep their own flags, "+
 		"and a change to a header may go unnoticed; remove them to get -O0")
+	// Only Clang's notes lack the folder that the compiler ran in.
 	byClang, release := first.notes.Dir == "", first.notes.Release()
 	for _, command := range []string{text.ShellWords(in.wrappers.C.Command...), "gcc", "gcc-" + strconv.Itoa(release), "clang"} {
 		c, err := toolchain.FindCompiler(ctx, command, in.Root)

@@ -14,15 +14,16 @@ import (
 
 // linkInputs is what went into some links.
 type linkInputs struct {
-	// direct and archived are indexes of units: those named in a link, and those in its static libraries.
-	direct, archived []int
+	// units are the recorded compilations whose objects a link names, or one of its static libraries holds.
+	units []*record.Compiled
 	// prebuilt holds the digests of the other inputs, and files the paths that they came from.
 	prebuilt, files []string
 }
 
-func readLinkInputs(links []record.Link, units []record.Unit) (linkInputs, error) {
+func readLinkInputs(links []record.Link, units []*record.Compiled) (linkInputs, error) {
 	var in linkInputs
-	matcher, seen := record.NewMatcher(units), map[string]bool{}
+	matcher := record.NewMatcher(lists.Map(units, func(u *record.Compiled) record.Unit { return u.Unit }))
+	seen := map[string]bool{}
 	var paths []string
 	for _, link := range links {
 		seen[pathname.Resolved(link.Output)] = true
@@ -34,22 +35,19 @@ func readLinkInputs(links []record.Link, units []record.Unit) (linkInputs, error
 		}
 		seen[pathname.Resolved(path)] = true
 		if !pathname.IsFile(path) {
-			if unit, ok := matcher.ByPath(path); ok {
-				in.direct = append(in.direct, unit)
+			if i, ok := matcher.ByPath(path); ok {
+				in.units = append(in.units, units[i])
 			}
 			continue
 		}
-		members, archive, err := objfile.ReadMembers(path)
+		members, _, err := objfile.ReadMembers(path)
 		if err != nil {
 			return in, err
 		}
 		for _, member := range members {
-			switch unit, ok := matcher.ByContent(member); {
-			case ok && archive:
-				in.archived = append(in.archived, unit)
-			case ok:
-				in.direct = append(in.direct, unit)
-			default:
+			if i, ok := matcher.ByContent(member); ok {
+				in.units = append(in.units, units[i])
+			} else {
 				in.prebuilt, in.files = append(in.prebuilt, record.DigestBytes(member)), append(in.files, path)
 			}
 		}
@@ -57,30 +55,26 @@ func readLinkInputs(links []record.Link, units []record.Unit) (linkInputs, error
 	return in, nil
 }
 
-// linkOf finds the link that made a file, which the build may have moved or copied since.
+// linkOf finds the link that made a file. It goes by content, since the build may have moved or copied the file,
+// and prefers the link that wrote to this path. A file that was changed in place, as by strip, is known by its path alone.
 func (in *inspection) linkOf(path string) *record.Linked {
 	digest := record.DigestFile(path)
-	i := slices.IndexFunc(in.allLinks, func(l *record.Linked) bool { return l.Digest == digest })
-	// A file that was changed in place, as by strip, is still known by its path.
-	if byPath := slices.IndexFunc(in.allLinks, func(l *record.Linked) bool { return pathname.Resolved(l.Output) == path }); byPath >= 0 {
-		if i < 0 || in.allLinks[byPath].Digest == digest {
-			i = byPath
+	hasContent := func(l *record.Linked) bool { return l.Digest == digest }
+	hasPath := func(l *record.Linked) bool { return pathname.Resolved(l.Output) == path }
+	hasBoth := func(l *record.Linked) bool { return hasContent(l) && hasPath(l) }
+	for _, matches := range []func(*record.Linked) bool{hasBoth, hasContent, hasPath} {
+		if i := slices.IndexFunc(in.allLinks, matches); i >= 0 {
+			return in.allLinks[i]
 		}
 	}
-	if i < 0 {
-		return nil
-	}
-	return in.allLinks[i]
+	return nil
 }
 
 // loadLinks finds the links behind the images, and the units in them that hold only data.
 // GCC leaves no trace of those in a program, but they can be out of date like any other.
 func (in *inspection) loadLinks(context.Context) (err error) {
 	var links []record.Linked
-	var queue []string
-	for _, image := range in.images {
-		queue = append(queue, image.Path)
-	}
+	queue := lists.Map(in.images, func(image *objfile.Image) string { return image.Path })
 	outputs, seen := map[string]bool{}, map[string]bool{}
 	for _, link := range in.allLinks {
 		outputs[link.Output] = true
@@ -103,10 +97,9 @@ func (in *inspection) loadLinks(context.Context) (err error) {
 	for _, link := range links {
 		in.links = append(in.links, link.Link)
 	}
-	units := lists.Map(in.allUnits, func(u *record.Compiled) record.Unit { return u.Unit })
-	in.inputs, err = readLinkInputs(in.links, units)
-	for _, i := range slices.Concat(in.inputs.direct, in.inputs.archived) {
-		if u := in.allUnits[i]; !slices.Contains(in.units, u) && holdsOnlyData(u.Notes) {
+	in.inputs, err = readLinkInputs(in.links, in.allUnits)
+	for _, u := range in.inputs.units {
+		if !slices.Contains(in.units, u) && holdsOnlyData(u.Notes) {
 			in.units = append(in.units, u)
 		}
 	}

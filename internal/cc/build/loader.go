@@ -71,7 +71,8 @@ func (l *loader) load(program string) ([]*objfile.Image, error) {
 	return images, nil
 }
 
-// locate finds nothing for a library of the system's. Last it tries all the project's.
+// locate follows the search path to a library. Failing that, it gives all the project's libraries of that name,
+// which are none if the library is the system's.
 func (l *loader) locate(name string, searchPath []string) []string {
 	if strings.Contains(name, "/") {
 		searchPath = []string{l.root}
@@ -108,9 +109,7 @@ func (l *loader) linkUnreachable(ctx context.Context, used []*objfile.Image) err
 		switch {
 		case len(paths) == 0:
 		case len(paths) > 1 || slices.ContainsFunc(used, cannotFollow):
-			for i, path := range paths {
-				paths[i] = pathname.Rel(l.root, path)
-			}
+			paths = lists.Map(paths, func(path string) string { return pathname.Rel(l.root, path) })
 			warning.Addf(ctx, "no search path leads to %s, so it is measured only if LD_LIBRARY_PATH names its folder",
 				text.Printable(strings.Join(paths, " or ")))
 		default:

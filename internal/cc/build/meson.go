@@ -2,6 +2,7 @@ package build
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,7 +67,7 @@ func (m Meson) configure(ctx context.Context, t *tree, forget bool) (described m
 	return described, err
 }
 
-// setUp runs Meson and lists the targets. The objects outlast what it forgets.
+// setUp runs Meson and lists the targets. To forget, it removes only the stored options, so the objects can be used again.
 func (m Meson) setUp(ctx context.Context, t *tree, forget bool, more ...string) (targets []mesonTarget, err error) {
 	args := []string{"--reconfigure"}
 	if forget {
@@ -87,20 +88,18 @@ var mesonQuotes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
 
 // launchedCompilers gives the lines of a machine file for the C and C++ compilers that would bypass the wrappers.
 func launchedCompilers(t *tree, targets []mesonTarget) string {
-	var lines []string
+	lines := map[string]string{}
 	for _, listed := range targets {
 		for _, sources := range listed.Sources {
 			if (sources.Language == "c" || sources.Language == "cpp") && !t.wrappers.Wraps(sources.Compiler) {
-				words := append([]string{t.wrappers.Launcher()}, sources.Compiler...)
-				for i, word := range words {
-					words[i] = "'" + mesonQuotes.Replace(word) + "'"
-				}
-				lines = append(lines, fmt.Sprintf("%s = [%s]\n", sources.Language, strings.Join(words, ", ")))
+				words := lists.Map(append([]string{t.wrappers.Launcher()}, sources.Compiler...), mesonQuotes.Replace)
+				line := fmt.Sprintf("%s = ['%s']\n", sources.Language, strings.Join(words, "', '"))
+				// A cross build has two compilers for a language, and the choice must not depend on the order of targets.
+				lines[sources.Language] = min(line, cmp.Or(lines[sources.Language], line))
 			}
 		}
 	}
-	language := func(line string) string { return strings.Fields(line)[0] }
-	return strings.Join(slices.CompactFunc(lists.SortedSet(lines), func(a, b string) bool { return language(a) == language(b) }), "")
+	return lines["c"] + lines["cpp"]
 }
 
 // testPrograms is the target for the programs of tests, which newer versions of Meson leave out of "all".

@@ -83,7 +83,7 @@ func (p *Program) Files() []string {
 	return lists.SortedSet(files)
 }
 
-// isSystem allows for a project that itself lies in a system folder.
+// isSystem reports whether a file is one of the compiler's headers. A project's own files are not, even within a system folder.
 func (p *Program) isSystem(file string) bool {
 	return slices.ContainsFunc(p.SystemDirs, func(dir string) bool {
 		return pathname.Within(file, dir) && (!pathname.Within(p.Root, dir) || !pathname.Within(file, p.Root))

@@ -57,8 +57,8 @@ func (r Recipe) findCompiler(ctx context.Context, root string) (toolchain.Compil
 
 // Build compiles the sources that have changed, and links the program.
 //
-// Plain counters race between threads, but atomic ones make a tight loop far slower. The
-// sources give a good guess at whether there are threads, and the linked program the answer.
+// Plain counters race between threads, but atomic ones make a tight loop far slower. So Build guesses from the
+// sources whether there are threads, and builds again with atomic counters if the linked program shows that there may be.
 func (r Recipe) Build(ctx context.Context, job Job) (*Result, error) {
 	if err := r.Check(); err != nil {
 		return nil, err
@@ -81,11 +81,11 @@ func (r Recipe) Build(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	b.program.System, b.program.Recipe = FromSources, &r
-	b.headers = newHeaderSearch(b.program)
+	b.headers = &headerSearch{program: b.program, names: map[string][]string{}, found: map[[2]string]string{}}
 	atomic := b.mentionsThreads()
-	err = b.make(ctx, atomic)
+	err = b.compileAndLink(ctx, atomic)
 	if err == nil && !atomic && b.image.MayStartThreads() {
-		err = b.make(ctx, true)
+		err = b.compileAndLink(ctx, true)
 	}
 	if err != nil {
 		return nil, err
@@ -102,7 +102,7 @@ type sourceBuild struct {
 	program *Program
 	headers *headerSearch
 	digests record.Digests
-	// units and image are what the last call of make left.
+	// units and image are what the last call of compileAndLink left.
 	units []*record.Compiled
 	image *objfile.Image
 }
@@ -159,8 +159,8 @@ func (p *Program) plan(folder string, env []string) ([]record.Unit, record.Link)
 	return units, record.Link{Dir: p.Root, Compiler: p.Compiler.Command, Flags: append(words, "--coverage", "-lm"), Env: env}
 }
 
-// make keeps the objects of each kind of counter in a folder of their own.
-func (b *sourceBuild) make(ctx context.Context, atomic bool) error {
+// compileAndLink keeps the objects with atomic counters in another folder than those with plain ones, since a build may need both.
+func (b *sourceBuild) compileAndLink(ctx context.Context, atomic bool) error {
 	folder, coverage := filepath.Join(b.Cache, "objects"), []string{"--coverage"}
 	if atomic {
 		folder, coverage = folder+"-atomic", append(coverage, "-fprofile-update=atomic")
@@ -217,9 +217,7 @@ func (b *sourceBuild) link(ctx context.Context, link record.Link) error {
 
 func (b *sourceBuild) result() (*Result, error) {
 	p := b.program
-	var units []record.Unit
 	for _, u := range b.units {
-		units = append(units, u.Unit)
 		if notes, err := os.ReadFile(u.Notes); err == nil && flags.LanguageOf(u.Source).Measured() {
 			if err := b.addObject(p, u.Source, notes, Object{Counters: objfile.CountersOf(u.Notes), Dir: b.Root}); err != nil {
 				return nil, err
@@ -229,7 +227,7 @@ func (b *sourceBuild) result() (*Result, error) {
 	if len(p.Objects) == 0 {
 		return nil, cause.Errorf(ErrFlags, "%s wrote no coverage notes", strings.Join(p.Compiler.Command, " "))
 	}
-	inputs, err := readLinkInputs(p.Links, units)
+	inputs, err := readLinkInputs(p.Links, b.units)
 	if err != nil {
 		return nil, err
 	}

@@ -66,9 +66,7 @@ func findBinary(pattern string, folders []string, targets []target) ([]string, e
 	case len(targets) == 0:
 		return nil, fmt.Errorf("the build made no %q in %s", pattern, folders[0])
 	}
-	for _, t := range targets {
-		paths = append(paths, t.path)
-	}
+	paths = lists.Map(targets, func(t target) string { return t.path })
 	return nil, fmt.Errorf("the build made no %q; its programs are %s", pattern, text.Some(paths, 10))
 }
 

@@ -61,16 +61,16 @@ type tree struct {
 	settings string
 }
 
-// A seal says how a tree was configured. It is absent while a build runs, so a kill leaves a tree that is thrown away.
-type seal struct {
+// A treeState says how a tree was configured. Its file is absent while a build runs, so a tree is thrown away after a kill.
+type treeState struct {
 	Settings string
 	// Scripts holds a digest for each file that configuring read.
 	Scripts map[string]string
 }
 
-func sealOf(tree string) string { return filepath.Join(tree, "covpipe-seal") }
+func stateFile(tree string) string { return filepath.Join(tree, "covpipe-seal") }
 
-// buildInTree builds a project with the program named like its system. topFile is the build file that must be there.
+// buildInTree builds a project with CMake or Meson, whose programs are named as their Systems are. topFile must be in the project.
 func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, topFile string) (*Result, error) {
 	t := &tree{projectBuild: b, Project: p, generator: g, dir: filepath.Join(b.Cache, string(b.system))}
 	t.source = strings.TrimSuffix(pathname.Abs(b.Root, p.Source), "/"+topFile)
@@ -81,10 +81,11 @@ func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, 
 	if err != nil {
 		return nil, fmt.Errorf("%s was not found; install it, or add its folder to PATH", b.system)
 	}
-	surroundings := fmt.Sprint(tool, record.Modified(tool).UTC(), Variables())
-	t.settings = record.Digest(surroundings, t.dir, t.source, b.wrappers.Digest, record.Digest(p.Args...))
+	environment := fmt.Sprint(tool, record.Modified(tool).UTC(), Variables())
+	t.settings = record.Digest(environment, t.dir, t.source, b.wrappers.Digest, record.Digest(p.Args...))
 
-	if last := record.Load[seal](sealOf(t.dir)); last != nil && last.Settings == t.settings {
+	last := record.Load[treeState](stateFile(t.dir))
+	if last != nil && last.Settings == t.settings {
 		b.mayRetry = true
 		result, err := t.update(ctx, last.scriptsChanged())
 		b.mayRetry = false
@@ -93,14 +94,14 @@ func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, 
 		}
 		zerolog.Ctx(ctx).Info().Msg("the build tree holds old objects; building it afresh")
 	}
-	// The seal goes first, in case of a kill on the way.
-	if err := errors.Join(os.RemoveAll(sealOf(t.dir)), os.RemoveAll(t.dir), os.RemoveAll(string(b.wrappers.Records))); err != nil {
+	// The state is removed first, so that a kill cannot leave half a tree that looks sound.
+	if err := errors.Join(os.RemoveAll(stateFile(t.dir)), os.RemoveAll(t.dir), os.RemoveAll(string(b.wrappers.Records))); err != nil {
 		return nil, err
 	}
 	return t.update(ctx, true)
 }
 
-func (s *seal) scriptsChanged() bool {
+func (s *treeState) scriptsChanged() bool {
 	for path, digest := range s.Scripts {
 		if record.DigestFile(path) != digest {
 			return true
@@ -110,7 +111,7 @@ func (s *seal) scriptsChanged() bool {
 }
 
 func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
-	if err := os.RemoveAll(sealOf(t.dir)); err != nil {
+	if err := os.RemoveAll(stateFile(t.dir)); err != nil {
 		return nil, err
 	}
 	if forget {
@@ -122,7 +123,7 @@ func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
 	}
 	slices.SortFunc(m.programs, func(a, b target) int { return strings.Compare(a.name+"\x00"+a.path, b.name+"\x00"+b.path) })
 	m.scripts = append(m.scripts, t.argumentFiles()...)
-	next := seal{t.settings, map[string]string{}}
+	next := treeState{t.settings, map[string]string{}}
 	for _, path := range m.scripts {
 		next.Scripts[path] = record.DigestFile(path)
 	}
@@ -134,7 +135,7 @@ func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
 	err = t.build(ctx, t, m, named)
 	// A compile error leaves the tree sound; a signal may not.
 	if exit, failed := errors.AsType[*exec.ExitError](err); err == nil || failed && exit.Exited() {
-		err = errors.Join(err, record.Save(sealOf(t.dir), next))
+		err = errors.Join(err, record.Save(stateFile(t.dir), next))
 	}
 	if err != nil {
 		return nil, err
@@ -172,13 +173,13 @@ func (t *tree) watchSources(ctx context.Context) func() {
 	}
 }
 
-// collect goes by the list of targets, since the tree keeps the files of those that were removed.
+// collect lists what the build made. It goes by the targets, since the tree keeps the files of targets that were removed.
 func (t *tree) collect(ctx context.Context, m model) (made product, err error) {
 	made = product{tree: t.dir, config: m.config, named: len(t.Binaries) > 0, scripts: m.scripts}
 	if made.survey, err = takeSurvey(ctx, []string{pathname.Resolved(t.source)}, t.Ignore, false); err != nil {
 		return made, err
 	}
-	made.libraries = m.libraries
+	made.libraries = m.libraries // The survey did not enter the tree.
 	if made.named {
 		made.binaries, err = findBinaries(t.Binaries, []string{t.dir, t.Root}, m.programs)
 		return made, err

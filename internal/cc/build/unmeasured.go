@@ -16,7 +16,7 @@ import (
 )
 
 // checkOthers looks at the project's programs and libraries that have no counters, but that a test may run.
-// Those are all of them if the user named no binary, and otherwise the libraries that dlopen could load.
+// If the user named no binary, that is any of them. Otherwise it is the libraries that dlopen could load.
 func (in *inspection) checkOthers(ctx context.Context) error {
 	var openers [][]byte
 	for _, image := range in.images {
