@@ -14,7 +14,7 @@ type flow struct {
 	arcs, blocks, masks int
 	counted             []link
 	derived             []step
-	// llvm marks the ways of llvm-cov: it drops the sign of a derived count, and never rounds up to 100%.
+	// llvm is set to count as llvm-cov does, which drops the sign of a derived count and never rounds up to 100%.
 	llvm bool
 }
 

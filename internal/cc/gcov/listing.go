@@ -65,7 +65,7 @@ const shared = -1
 type mention struct {
 	entry
 	block int32
-	// owns is set if the line is counted by the arcs into the block; decides if it has the block's branches.
+	// owns is set if the line is counted by the arcs into the block, and decides is set if the line has the block's branches.
 	owns, decides bool
 }
 

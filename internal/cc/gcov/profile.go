@@ -177,6 +177,12 @@ func (p Profile) Next() (Record, Profile, error) {
 	return Record{object, function, counters}, rest, nil
 }
 
+// Append adds the record to a profile. Records must be added in the order of their objects and functions.
+func (r Record) Append(p Profile) Profile {
+	p = binary.AppendUvarint(binary.AppendUvarint(p, r.Object), r.Function)
+	return append(append(p, r.counters...), 0)
+}
+
 // Values returns the record's counters, up to the last that is not zero. The record must come from AppendProfile.
 func (r Record) Values() []uint64 {
 	var values []uint64

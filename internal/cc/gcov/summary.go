@@ -42,9 +42,3 @@ func (f *function) summary() Summary {
 	}
 	return s
 }
-
-// Append adds the record to a profile. Records must be added in the order of their objects and functions.
-func (r Record) Append(p Profile) Profile {
-	p = binary.AppendUvarint(binary.AppendUvarint(p, r.Object), r.Function)
-	return append(append(p, r.counters...), 0)
-}

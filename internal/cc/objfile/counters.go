@@ -2,6 +2,7 @@ package objfile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -29,11 +30,8 @@ type Image struct {
 // ReadImage reads a program or a shared library, and the stamps of its notes.
 func ReadImage(path string) (*Image, error) {
 	linkage, err := ReadLinkage(path)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s: %w", path, err)
-	}
-	loaded, err := readLoaded(path)
-	if err != nil {
+	loaded, loadErr := readLoaded(path)
+	if err := cmp.Or(err, loadErr); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
 	image := &Image{Path: path, Linkage: linkage, Counters: counterPaths(loaded)}
@@ -105,14 +103,14 @@ func counterPaths(data []byte) []string {
 	}
 }
 
-// pathAtEnd allows for other data, which may hold a slash, just before the string.
+// pathAtEnd finds the path of counters that s ends in. Other data may come right before it, and may hold a slash too.
 func pathAtEnd(s string) string {
 	for i := range len(s) {
 		if s[i] == '/' && pathname.IsFile(NotesOf(s[i:])) {
 			return s[i:]
 		}
 	}
-	// The notes are missing, unless this is a format or a pattern of the program's own.
+	// No notes file fits. Either it is missing, or the string is a format or a glob of the program's own.
 	if i := strings.IndexByte(s, '/'); i >= 0 && strings.Count(s, "/") > 1 && !strings.ContainsAny(s[i:], "%*") {
 		return s[i:]
 	}

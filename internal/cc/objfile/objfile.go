@@ -2,6 +2,7 @@
 package objfile
 
 import (
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -26,14 +27,14 @@ var (
 	libraryName    = regexp.MustCompile(`\.(so(\.\d[\d.]*(-\w+)?)?|dylib)$`)
 )
 
+// HasSymbol reports whether the file defines or uses a symbol whose name matches.
+func (l Linkage) HasSymbol(name *regexp.Regexp) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(l.Symbols)), name.MatchString)
+}
+
 // MayStartThreads errs towards yes, since any library but the language's own could call back from a thread.
 func (l Linkage) MayStartThreads() bool {
-	for name := range l.Symbols {
-		if threadStarter.MatchString(name) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(l.Libraries, func(name string) bool { return !runtimeLibrary.MatchString(name) })
+	return l.HasSymbol(threadStarter) || slices.ContainsFunc(l.Libraries, func(name string) bool { return !runtimeLibrary.MatchString(name) })
 }
 
 // IsLibraryName reports whether a file is named like a shared library.

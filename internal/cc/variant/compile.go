@@ -49,9 +49,9 @@ func (b *builder) compile(ctx context.Context, i int) error {
 	}
 	failure := Failure{Source: source, Step: "compiling " + b.spell(source), Dir: u.Dir}
 	// The prefix map gives __FILE__ the value that it has in the original.
-	err := b.run(ctx, failure, u.Env, b.view.redirectCommand(u.Compiler),
-		[]string{"-fmacro-prefix-map=" + b.view.top + "/=/"}, b.view.redirect(u.Flags), added,
-		[]string{"-c"}, b.view.redirect([]string{u.Source}), []string{"-o", b.objects[i]})
+	err := b.run(ctx, failure, u.Env, b.overlay.redirectCommand(u.Compiler),
+		[]string{"-fmacro-prefix-map=" + b.overlay.top + "/=/"}, b.overlay.redirect(u.Flags), added,
+		[]string{"-c"}, b.overlay.redirect([]string{u.Source}), []string{"-o", b.objects[i]})
 	if err != nil {
 		return err
 	}
@@ -65,16 +65,16 @@ const finished = ".finished"
 func (b *builder) contents(u record.Unit) (digests []string, rewritten bool) {
 	var replaced []string
 	for _, file := range u.Files {
-		if _, ok := b.view.replace[b.view.resolve(file)]; ok {
-			replaced = append(replaced, b.view.resolve(file))
+		if _, ok := b.overlay.replace[b.overlay.resolve(file)]; ok {
+			replaced = append(replaced, b.overlay.resolve(file))
 		} else {
 			digests = append(digests, b.digests.Of(cmp.Or(b.program.Removed[file], file)))
 		}
 	}
 	// A replaced file may include another that the original did not.
-	others := slices.Sorted(maps.Keys(b.view.replace))
+	others := slices.Sorted(maps.Keys(b.overlay.replace))
 	for i := 0; i < len(replaced); i++ {
-		content := b.view.replace[replaced[i]]
+		content := b.overlay.replace[replaced[i]]
 		digests = append(digests, replaced[i], record.DigestBytes(content))
 		for _, other := range others {
 			if !slices.Contains(replaced, other) && bytes.Contains(content, []byte(filepath.Base(other))) {

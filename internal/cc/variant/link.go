@@ -60,7 +60,7 @@ func (b *builder) placeInputs(ctx context.Context) error {
 				err = b.placeArchive(ctx, input, members, objects)
 			} else if !archive {
 				// An object that is gone, or has changed since, is known by its path.
-				err = b.view.link(input, cmp.Or(objects[0], take(matcher.ByPath(input))))
+				err = b.overlay.link(input, cmp.Or(objects[0], take(matcher.ByPath(input))))
 			}
 			if err != nil {
 				return err
@@ -89,7 +89,7 @@ func (b *builder) placeArchive(ctx context.Context, archive string, members [][]
 			err = errors.Join(err, os.WriteFile(objects[i], members[i], 0o666))
 		}
 	}
-	path, clearErr := b.view.clear(archive)
+	path, clearErr := b.overlay.clear(archive)
 	if err := errors.Join(err, clearErr); err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func withoutSideFiles(options flags.List) (words []string) {
 }
 
 func (b *builder) link(ctx context.Context, link record.Link) error {
-	output, err := b.view.clear(link.Output)
+	output, err := b.overlay.clear(link.Output)
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,8 @@ func (b *builder) link(ctx context.Context, link record.Link) error {
 	}
 	words = append(words, withoutSideFiles(options)...)
 	failure := Failure{Step: "linking", Dir: link.Dir}
-	err = b.run(ctx, failure, link.Env, b.view.redirectCommand(link.Compiler), b.view.redirect(words), b.LinkFlags, []string{"-o", output})
+	command := slices.Concat(b.overlay.redirectCommand(link.Compiler), b.overlay.redirect(words), b.LinkFlags)
+	err = b.run(ctx, failure, link.Env, command, []string{"-o", output})
 	if err != nil || !b.Coverage {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/csrc"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 )
 
@@ -22,22 +24,18 @@ var redirector = csrc.Target{Name: "redirect", Files: []string{"redirect.c"}, Li
 func (b *builder) result(ctx context.Context) (*Variant, error) {
 	p := *b.program
 	originals := slices.Concat(p.Binaries, p.Libraries)
+	rebuilt := func(path string) string { return b.overlay.path(pathname.Resolved(path)) }
 	var pairs []string
 	// The longest path goes first, since one may be the start of another.
 	for _, path := range slices.SortedFunc(slices.Values(originals), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		pairs = append(pairs, path, b.view.path(pathname.Resolved(path)))
+		pairs = append(pairs, path, rebuilt(path))
 	}
 	v := &Variant{Program: &p, Replacer: strings.NewReplacer(pairs...)}
-	for _, list := range []*[]string{&p.Binaries, &p.Libraries, &p.FuzzTargets} {
-		*list = slices.Clone(*list)
-		for i, path := range *list {
-			(*list)[i] = b.view.path(pathname.Resolved(path))
-		}
-	}
+	p.Binaries, p.Libraries, p.FuzzTargets = lists.Map(p.Binaries, rebuilt), lists.Map(p.Libraries, rebuilt), lists.Map(p.FuzzTargets, rebuilt)
 	p.Objects, p.Units, p.Links = nil, nil, nil
 	for i, object := range b.objects {
 		if notes := pathname.WithExt(object, ".gcno"); b.Coverage && pathname.IsFile(notes) {
-			dir := b.view.path(b.program.Units[i].Dir)
+			dir := b.overlay.path(b.program.Units[i].Dir)
 			p.Objects = append(p.Objects, build.Object{Notes: notes, Counters: objfile.CountersOf(notes), Dir: dir})
 		}
 	}
@@ -64,6 +62,21 @@ func (b *builder) redirectLoader(ctx context.Context, v *Variant) error {
 	if err != nil {
 		return err
 	}
-	v.Env = append(v.Env, "LD_AUDIT="+library, "COVPIPE_VARIANT="+b.view.top)
+	v.Env = append(v.Env, "LD_AUDIT="+library, "COVPIPE_VARIANT="+b.overlay.top)
+	return nil
+}
+
+var programStarter = regexp.MustCompile(`^(f?exec[lv]\w*|system|popen|posix_spawnp?|dlm?open)$`)
+
+// EnvFor returns Env, which slows every fork, only if tests need it. They do not if they run
+// the variant's binaries directly, and none of those can load or start a part of the original.
+func (v *Variant) EnvFor(direct bool) []string {
+	startsOthers := func(binary string) bool {
+		linkage, err := objfile.ReadLinkage(binary)
+		return err != nil || linkage.HasSymbol(programStarter)
+	}
+	if !direct || len(v.Program.Libraries) > 0 || slices.ContainsFunc(v.Program.Binaries, startsOthers) {
+		return v.Env
+	}
 	return nil
 }

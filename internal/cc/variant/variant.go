@@ -23,6 +23,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/text"
@@ -83,7 +84,7 @@ func (e *Error) Error() string {
 type builder struct {
 	Spec
 	program *build.Program
-	view    *overlay
+	overlay *overlay
 	digests record.Digests
 	// objects holds the variant's object for each unit, or nothing where the original's must serve.
 	objects []string
@@ -103,17 +104,14 @@ func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
 	s.Dir = pathname.Resolved(s.Dir)
 	b := &builder{Spec: s, program: p, objects: make([]string, len(p.Units)), rewritten: make([]bool, len(p.Units))}
 	b.extraMade = map[string]bool{}
-	linked := map[string]bool{}
-	for _, link := range p.Links {
-		linked[pathname.Resolved(link.Output)] = true
-	}
+	linked := lists.Map(p.Links, func(link record.Link) string { return pathname.Resolved(link.Output) })
 	for _, path := range slices.Concat(p.Binaries, p.Libraries) {
-		if !linked[pathname.Resolved(path)] {
+		if !slices.Contains(linked, pathname.Resolved(path)) {
 			return nil, b.unseen("linked", path)
 		}
 	}
-	b.view = newOverlay(filepath.Join(s.Dir, "root"), p, s.Replace)
-	if err := b.view.create(); err != nil {
+	b.overlay = newOverlay(filepath.Join(s.Dir, "root"), p, s.Replace)
+	if err := b.overlay.create(); err != nil {
 		return nil, err
 	}
 	var done atomic.Int64
@@ -145,41 +143,37 @@ func (b *builder) spell(path string) string {
 func (b *builder) each(ctx context.Context, n int, task func(i int) error) error {
 	var group errgroup.Group
 	group.SetLimit(cmp.Or(max(b.Jobs, 0), runtime.GOMAXPROCS(0)))
-	refusals := make([]*Error, n)
+	failures := make([][]Failure, n)
 	for i := range n {
 		group.Go(func() error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			if err := task(i); !errors.As(err, &refusals[i]) {
-				return err
+			err := task(i)
+			if refusal, ok := errors.AsType[*Error](err); ok {
+				failures[i] = refusal.Failures
+				return nil
 			}
-			return nil
+			return err
 		})
 	}
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	var all Error
-	for _, refusal := range refusals {
-		if refusal != nil {
-			all.Failures = append(all.Failures, refusal.Failures...)
-		}
+	if all := slices.Concat(failures...); len(all) > 0 {
+		return &Error{all}
 	}
-	if all.Failures == nil {
-		return nil
-	}
-	return &all
+	return nil
 }
 
 // run calls a compiler in the overlay's copy of a folder. If it refuses, failure is completed and returned.
 func (b *builder) run(ctx context.Context, failure Failure, env []string, words ...[]string) error {
 	// A program that prints __TIME__ must not differ from its variants by that.
-	env = append(b.view.redirect(env), "SOURCE_DATE_EPOCH=0", "CCACHE_DISABLE=1", "LC_ALL=C", "LANGUAGE=C")
-	command := subprocess.Command{Words: slices.Concat(words...), Dir: b.view.path(failure.Dir), Env: subprocess.Environ(env...)}
+	env = append(b.overlay.redirect(env), "SOURCE_DATE_EPOCH=0", "CCACHE_DISABLE=1", "LC_ALL=C", "LANGUAGE=C")
+	command := subprocess.Command{Words: slices.Concat(words...), Dir: b.overlay.path(failure.Dir), Env: subprocess.Environ(env...)}
 	output, err := command.CombinedOutput(ctx)
 	if exit, refused := errors.AsType[*exec.ExitError](err); refused {
-		failure.Output = cmp.Or(strings.ReplaceAll(string(output), b.view.top+"/", "/"), exit.Error())
+		failure.Output = cmp.Or(strings.ReplaceAll(string(output), b.overlay.top+"/", "/"), exit.Error())
 		return &Error{[]Failure{failure}}
 	}
 	return err
