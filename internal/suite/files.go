@@ -68,7 +68,7 @@ func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
 		return nil, err
 	}
 	c.warnings = warnings.All()
-	// Reading waits for the disk too, so more readers than cores pay.
+	// A reader often waits for the disk, so it pays to have more readers than cores.
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(readers, runtime.GOMAXPROCS(0)))
 	for _, files := range c.blocks {

@@ -22,6 +22,7 @@ import (
 // LineTest is the test that gets line, and a line feed, on standard input.
 func LineTest(line string) Test {
 	stdin := line + "\n"
+	// The name shares the memory of the input, which matters in a suite of millions.
 	return Test{Name: stdin[:len(line)], Stdin: stdin, Size: int64(len(stdin))}
 }
 
@@ -67,8 +68,7 @@ func stream(produce func(emit func(Test) error) error) iter.Seq2[Test, error] {
 	}
 }
 
-// readList emits the tests of a file that has one a line. The lines that hold
-// none are counted under the noun filler.
+// readList emits the tests of a file that has one a line. filler is what messages call a line that holds no test.
 func readList(ctx context.Context, root, path, filler string, parse func(line string) (Test, error), emit func(Test) error) error {
 	file, err := openList(ctx, root, path)
 	if err != nil {

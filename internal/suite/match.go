@@ -9,17 +9,6 @@ import (
 	"covpipe/internal/lists"
 )
 
-// Of makes a suite of tests that are in memory.
-func Of(form Form, tests []Test) Suite {
-	return Suite{Form: form, Len: len(tests), Tests: func(yield func(Test, error) bool) {
-		for _, test := range tests {
-			if !yield(test, nil) {
-				return
-			}
-		}
-	}}
-}
-
 // Match finds the tests that the patterns name. A test's exact name stands for
 // its first test alone; anything else is a glob, whose * also spans a slash.
 func (s Suite) Match(patterns []string) ([]int, error) {
@@ -54,16 +43,4 @@ func (s Suite) Match(patterns []string) ([]int, error) {
 func matches(pattern, name string) bool {
 	flat := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
 	return doublestar.MatchUnvalidated(pattern, name) || doublestar.MatchUnvalidated(flat(pattern), flat(name))
-}
-
-// Sizes gives each test's length in bytes.
-func (s Suite) Sizes() ([]int64, error) {
-	sizes := make([]int64, 0, s.Len)
-	for test, err := range s.Tests {
-		if err != nil {
-			return nil, err
-		}
-		sizes = append(sizes, test.Size)
-	}
-	return sizes, nil
 }

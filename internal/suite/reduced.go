@@ -22,36 +22,6 @@ const (
 // Sink publishes one file, by its path within the output folder.
 type Sink func(name string, content io.Reader) error
 
-// Pick returns the tests at these indexes, in the order asked.
-func (s Suite) Pick(indexes []int) ([]Test, error) {
-	picked := make([]Test, len(indexes))
-	places := make(map[int][]int, len(indexes))
-	for place, index := range indexes {
-		if index < 0 || index >= s.Len {
-			return nil, fmt.Errorf("there is no test %d in a suite of %s", index+1, text.Count(s.Len, "test"))
-		}
-		places[index] = append(places[index], place)
-	}
-	if len(places) == 0 {
-		return picked, nil
-	}
-	index := 0
-	for test, err := range s.Tests {
-		if err != nil {
-			return nil, err
-		}
-		for _, place := range places[index] {
-			picked[place] = test
-		}
-		delete(places, index)
-		if len(places) == 0 {
-			return picked, nil
-		}
-		index++
-	}
-	return nil, fmt.Errorf("the suite ends after %d of its %s", index, text.Count(s.Len, "test"))
-}
-
 // WriteReduced publishes the chosen tests in the form that they came in: their
 // lines, or a corpus's files together with a list of their names.
 func WriteReduced(root string, form Form, chosen []Test, publish Sink) error {
@@ -63,10 +33,9 @@ func WriteReduced(root string, form Form, chosen []Test, publish Sink) error {
 	var list strings.Builder
 	for _, test := range chosen {
 		line := test.Name
-		switch {
-		case form == Files && strings.ContainsAny(line, "\r\n"):
-			line = text.Printable(line)
-		case strings.HasSuffix(line, "\r"):
+		if form == Files {
+			line = text.NameLine(line)
+		} else if strings.HasSuffix(line, "\r") {
 			line += "\r" // or the test's own CR would read back as part of the line's end
 		}
 		list.WriteString(line + "\n")

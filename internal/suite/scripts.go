@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -55,7 +56,7 @@ func ReadScripts(ctx context.Context, files FileSet, interpreter []string) iter.
 			if len(interpreter) > 0 {
 				words = interpreter
 			}
-			words = append(words[:len(words):len(words)], file)
+			words = append(slices.Clip(words), file)
 			if !strings.HasPrefix(words[0], "/") {
 				words = append([]string{envProgram}, words...) // which looks for it on PATH, or from the test's folder
 			}

@@ -3,10 +3,13 @@
 package suite
 
 import (
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
 	"time"
+
+	"covpipe/internal/text"
 )
 
 // Limits on a suite, set well above real use.
@@ -43,6 +46,59 @@ type Suite struct {
 	Len  int
 	// Tests yields the tests in order, and may be ranged over many times.
 	Tests iter.Seq2[Test, error]
+}
+
+// Of makes a suite of tests that are in memory.
+func Of(form Form, tests []Test) Suite {
+	return Suite{Form: form, Len: len(tests), Tests: func(yield func(Test, error) bool) {
+		for _, test := range tests {
+			if !yield(test, nil) {
+				return
+			}
+		}
+	}}
+}
+
+// Sizes gives each test's length in bytes.
+func (s Suite) Sizes() ([]int64, error) {
+	sizes := make([]int64, 0, s.Len)
+	for test, err := range s.Tests {
+		if err != nil {
+			return nil, err
+		}
+		sizes = append(sizes, test.Size)
+	}
+	return sizes, nil
+}
+
+// Pick returns the tests at these indexes, in the order asked.
+func (s Suite) Pick(indexes []int) ([]Test, error) {
+	picked := make([]Test, len(indexes))
+	places := make(map[int][]int, len(indexes))
+	for place, index := range indexes {
+		if index < 0 || index >= s.Len {
+			return nil, fmt.Errorf("there is no test %d in a suite of %s", index+1, text.Count(s.Len, "test"))
+		}
+		places[index] = append(places[index], place)
+	}
+	if len(places) == 0 {
+		return picked, nil
+	}
+	index := 0
+	for test, err := range s.Tests {
+		if err != nil {
+			return nil, err
+		}
+		for _, place := range places[index] {
+			picked[place] = test
+		}
+		delete(places, index)
+		if len(places) == 0 {
+			return picked, nil
+		}
+		index++
+	}
+	return nil, fmt.Errorf("the suite ends after %d of its %s", index, text.Count(s.Len, "test"))
 }
 
 // Test is one command and its input. Its strings may hold any bytes.

@@ -22,6 +22,7 @@ var ErrNoExecutable = errors.New("CTest finds no executable")
 func Tests(ctx context.Context, entries []Entry, wanted map[string]bool, top string) ([]suite.Test, error) {
 	p := newPlan(entries, top)
 	groups, fixtures := map[int]*group{}, map[int]bool{}
+	// The ordinary tests come first, since they decide which fixtures are left over.
 	for _, isFixture := range []bool{false, true} {
 		for i, entry := range entries {
 			props := entry.Properties
@@ -166,7 +167,7 @@ func (p *plan) test(own int, g *group) (suite.Test, error) {
 			test.Needs = append(test.Needs, suite.Reference{Name: entry.Name, Selector: strconv.Itoa(i + 1)})
 		}
 		switch {
-		case test.Program != "":
+		case test.Program != "": // The test itself has been placed.
 			test.Cleanup = append(test.Cleanup, command)
 		case i == own:
 			test.Setup, test.Command = append(test.Setup, requireFiles(props.files, command.Dir)...), command

@@ -73,11 +73,9 @@ func (b boundary) float(r *random, f *Field) float64 {
 	return e.draw(r)
 }
 
-func (b boundary) length(r *random, f *Field) int64 { return b.integer(r, f) }
-
 func (b boundary) text(r *random, f *Field) string {
 	letters := f.Letters()
 	first, last := slices.Min(letters), slices.Max(letters)
 	letters = pick(r, [][]rune{{first}, {last}, {first, last}, letters})
-	return string(randomWord(r, letters, b.length(r, f)))
+	return string(randomWord(r, letters, b.integer(r, f)))
 }

@@ -115,7 +115,7 @@ func (c *cell) value() float64 {
 	case Float:
 		return c.x
 	case Choice:
-		if x, err := strconv.ParseFloat(c.word, 64); err == nil && finite(x) {
+		if x, err := strconv.ParseFloat(c.word, 64); err == nil && !math.IsNaN(x) && !math.IsInf(x, 0) {
 			return x
 		}
 	}

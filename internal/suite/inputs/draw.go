@@ -212,7 +212,10 @@ func arrange(r *random, cells []cell) {
 		i, j := r.below(len(cells)), r.below(len(cells))
 		cells[i], cells[j] = cells[j], cells[i]
 	case 3:
-		repeatStart(cells, 1+r.below(3)/2)
+		period := 1 + r.below(3)/2
+		for i := period; i < len(cells); i++ {
+			cells[i] = cells[i-period]
+		}
 	case 4:
 		mirror(cells)
 	case 5:
@@ -238,12 +241,6 @@ func sortCells(cells []cell) {
 	slices.SortFunc(cells, func(a, b cell) int {
 		return cmp.Or(cmp.Compare(a.x, b.x), cmp.Compare(a.n, b.n), cmp.Compare(a.word, b.word))
 	})
-}
-
-func repeatStart[T any](items []T, period int) {
-	for i := period; i < len(items); i++ {
-		items[i] = items[i-period]
-	}
 }
 
 func mirror[T any](items []T) {

@@ -1,9 +1,6 @@
 package inputs
 
-import (
-	"math"
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 // Type is the kind of value that a field holds.
 type Type string
@@ -38,8 +35,6 @@ type Field struct {
 }
 
 func (f *Field) times() int { return max(f.Repeat, 1) }
-
-func finite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 
 // Widest bounds the bytes that the field can take, with a space after each
 // word. It is a float because nested lists can overflow any integer.

@@ -24,14 +24,7 @@ type Scheme struct {
 type generator func(test int, r *random) []string
 
 // Schemes lists every scheme.
-func Schemes() []Scheme {
-	return []Scheme{
-		uniformScheme,
-		split433Scheme,
-		boundaryScheme,
-		mixedScheme,
-	}
-}
+func Schemes() []Scheme { return []Scheme{uniformScheme, split433Scheme, boundaryScheme, mixedScheme} }
 
 // SchemeNamed returns one of Schemes, and panics if there is no such scheme.
 func SchemeNamed(name string) Scheme {

@@ -76,7 +76,6 @@ func (a *alphabet) someLetters(r *random) []rune {
 	return a.letters
 }
 
-// changeLetter changes one letter.
 func (a *alphabet) changeLetter(r *random, word []rune) []rune {
 	if len(word) > 0 {
 		word[r.below(len(word))] = pick(r, a.letters)

@@ -12,8 +12,6 @@ func (uniform) integer(r *random, f *Field) int64 { return r.between(f.Min, f.Ma
 
 func (uniform) float(r *random, f *Field) float64 { return r.real(f.Low, f.High) }
 
-func (uniform) length(r *random, f *Field) int64 { return r.between(f.Min, f.Max) }
-
 func (u uniform) text(r *random, f *Field) string {
-	return string(randomWord(r, f.Letters(), u.length(r, f)))
+	return string(randomWord(r, f.Letters(), u.integer(r, f)))
 }

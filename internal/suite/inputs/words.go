@@ -8,11 +8,10 @@ import (
 
 // A sampler chooses the values of a test, one by one.
 type sampler interface {
+	// integer draws an int, or the length of a list.
 	integer(r *random, f *Field) int64
 	float(r *random, f *Field) float64
 	text(r *random, f *Field) string
-	// length is the number of a list's items.
-	length(r *random, f *Field) int64
 }
 
 // fieldByField makes tests whose values do not depend on each other.
@@ -44,7 +43,7 @@ func appendOnce(words []string, r *random, f *Field, d sampler) []string {
 	case String:
 		return append(words, d.text(r, f))
 	}
-	length := d.length(r, f)
+	length := d.integer(r, f)
 	words = append(words, formatInt(length))
 	for range length {
 		words = appendField(words, r, f.Item, d)

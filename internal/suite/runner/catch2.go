@@ -174,7 +174,7 @@ func (b catchBinary) listV3(ctx context.Context, args []string) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	data, err := take(file)
+	data, err := readAndRemove(file)
 	if err != nil || out.status != 0 {
 		return nil, refusal(out, args)
 	}
@@ -216,10 +216,10 @@ const catchSpace = " \t\r\n"
 func (n catchNames) spec(name string) string {
 	own, key := newCatchPattern(name), catchKey(name)
 	var excluded []string
-	if n.hidden[key] != nil || own.isOpen() {
+	if n.hidden[key] != nil || own.hasWildcard() {
 		excluded = append(excluded, catchHidden)
 	}
-	if own.isOpen() {
+	if own.hasWildcard() {
 		// Any other name that holds this one is longer, so excluding it spares this one.
 		for other, names := range n.visible {
 			if other != key && strings.Contains(other, key) {
@@ -231,9 +231,8 @@ func (n catchNames) spec(name string) string {
 	return strings.Join(append([]string{own.String()}, excluded...), "~")
 }
 
-// catchPattern matches a name as closely as Catch2 allows. No escape makes a
-// star at either end, or a leading "exclude:", plain text, but a wildcard
-// beside it does.
+// catchPattern matches a name as closely as Catch2 allows. A star at either end of a name, or a leading "exclude:",
+// cannot be escaped. It becomes plain text only if a wildcard stands beside it, so such a pattern may match other names too.
 type catchPattern struct{ before, name, after string }
 
 func newCatchPattern(name string) catchPattern {
@@ -247,7 +246,7 @@ func newCatchPattern(name string) catchPattern {
 	return p
 }
 
-func (p catchPattern) isOpen() bool { return p.before != "" || p.after != "" }
+func (p catchPattern) hasWildcard() bool { return p.before != "" || p.after != "" }
 
 // catchEscapes covers what is special within quotes; "[@" would start a tag alias.
 var catchEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, ",", `\,`, "[@", `[\@`)

@@ -59,7 +59,7 @@ func (l *lister) listCTest(ctx context.Context, dir string, args ...string) ([]c
 	if _, err := exec.LookPath("ctest"); err != nil {
 		return nil, errors.New("ctest is not on PATH; install CMake")
 	}
-	words := slices.Concat([]string{"ctest", "--show-only=json-v1"}, ctestConfig(l.Program), args)
+	words := slices.Concat([]string{"ctest", "--show-only=json-v1"}, ctestConfig(l.Program, dir), args)
 	out, err := l.succeed(ctx, dir, words...)
 	if err != nil {
 		return nil, err
@@ -72,8 +72,7 @@ func (l *lister) listCTest(ctx context.Context, dir string, args ...string) ([]c
 }
 
 // ctestConfig names the configuration that was built. Without it, CTest leaves out the tests that have CONFIGURATIONS.
-func ctestConfig(p *build.Program) []string {
-	dir, _ := ctestDir(p)
+func ctestConfig(p *build.Program, dir string) []string {
 	if config := cmp.Or(p.Config, cmakeCacheEntry(dir, "CMAKE_BUILD_TYPE")); config != "" {
 		return []string{"-C", config}
 	}
@@ -128,7 +127,7 @@ func ctestPick(p Pick) ([]string, error) {
 	if err := p.write(suite.ReducedList, numbers+"\n"); err != nil || len(p.Tests) == 0 {
 		return nil, err
 	}
-	start := func(words ...string) string { return text.ShellWords(append(words, ctestConfig(p.Program)...)...) }
+	start := func(words ...string) string { return text.ShellWords(append(words, ctestConfig(p.Program, dir)...)...) }
 	tree := pathname.Short(p.Program.Root, dir)
 	command := start("ctest", "--test-dir", tree)
 	switch version := cmakeVersion(dir); {

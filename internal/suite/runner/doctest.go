@@ -131,7 +131,7 @@ func (l *lister) listDoctests(ctx context.Context, binary string, args ...string
 	if err != nil {
 		return nil, err
 	}
-	data, err := take(file)
+	data, err := readAndRemove(file)
 	if err != nil {
 		return nil, out.wrongBinary("--dt-list-test-cases gave no list", "doctest 2.3")
 	}

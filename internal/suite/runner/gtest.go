@@ -99,7 +99,7 @@ func (l *lister) listGoogleTests(ctx context.Context, binary, filter string) ([]
 	if err != nil {
 		return nil, err
 	}
-	data, err := take(file)
+	data, err := readAndRemove(file)
 	if err != nil {
 		return nil, out.wrongBinary("--gtest_list_tests gave no list", "GoogleTest 1.8.1")
 	}

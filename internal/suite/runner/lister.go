@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -128,13 +129,10 @@ func (l *lister) matching(tests []suite.Test) ([]suite.Test, error) {
 	return slices.DeleteFunc(tests, func(t suite.Test) bool { return !filter.MatchString(t.Name) }), nil
 }
 
-// take reads and removes a file that a listing wrote, so that the next one cannot pass it off as its own.
-func take(path string) ([]byte, error) {
+// readAndRemove takes a file that a listing wrote, so that the next one cannot pass it off as its own.
+func readAndRemove(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return data, os.Remove(path)
+	return data, cmp.Or(err, os.Remove(path))
 }
 
 // failure is an error that shows the last lines that the program printed.

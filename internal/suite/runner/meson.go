@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -110,19 +109,20 @@ func (l *lister) mesonDryRun(ctx context.Context, dir string) ([]mesonRun, error
 	if err != nil {
 		return nil, fmt.Errorf("`meson test`: %w", err)
 	}
-	logs, _ := fs.Glob(os.DirFS(l.scratch), "log*.json")
-	var runs []mesonRun
-	if len(logs) > 0 {
-		log, err := os.ReadFile(filepath.Join(l.scratch, logs[0]))
-		if err != nil {
+	// Meson adds the setup or the wrapper to the log's name, and writes no log if it finds no test.
+	var log []byte
+	if logs, _ := fs.Glob(os.DirFS(l.scratch), "log*.json"); len(logs) > 0 {
+		if log, err = os.ReadFile(filepath.Join(l.scratch, logs[0])); err != nil {
 			return nil, err
 		}
-		for line := range bytes.Lines(log) {
-			runs = append(runs, mesonRun{})
-			if err := json.Unmarshal(line, &runs[len(runs)-1]); err != nil {
-				return nil, fmt.Errorf("the log of `meson test` is damaged: %w", err)
-			}
+	}
+	var runs []mesonRun
+	for line := range bytes.Lines(log) {
+		var run mesonRun
+		if err := json.Unmarshal(line, &run); err != nil {
+			return nil, fmt.Errorf("the log of `meson test` is damaged: %w", err)
 		}
+		runs = append(runs, run)
 	}
 	if len(runs) == 0 && out.status != 0 {
 		return nil, out.failure("`meson test` failed in %s (exit status %d)", dir, out.status)
@@ -196,7 +196,7 @@ func mesonTakesGlobs(dir string) bool {
 	return err == nil && slices.Compare([]int{info.Version.Major, info.Version.Minor}, []int{1, 2}) >= 0
 }
 
-func readJSON[T any](path string, into *T) error {
+func readJSON(path string, into any) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -229,31 +229,6 @@ func mesonVerdict(e suite.Expect, status int, output []byte) Verdict {
 		return Skipped
 	}
 	return passedIf((verdict == Passed) != e.WillFail)
-}
-
-// tapLine matches a result with its directive, a plan, or the end of a run.
-var tapLine = regexp.MustCompile(`(?m)^(?:(ok|not ok)\b[^#\n]*(?:#[ \t]*((?i)skip|todo\b))?|1\.\.(\d+)|(Bail out!))`)
-
-// tapVerdict reads the Test Anything Protocol. An error is a failure that not even should_fail excuses.
-func tapVerdict(output []byte) (verdict Verdict, isError bool) {
-	verdict = Skipped
-	results, planned := 0, -1
-	for _, line := range tapLine.FindAllStringSubmatch(string(output), -1) {
-		isOK, directive := line[1] == "ok", strings.ToLower(line[2])
-		switch {
-		case line[4] != "":
-			return Failed, true
-		case line[3] != "":
-			planned, _ = strconv.Atoi(line[3])
-			continue
-		case isOK == (directive == "todo"):
-			verdict = Failed
-		case directive != "skip" && verdict == Skipped:
-			verdict = Passed
-		}
-		results++
-	}
-	return verdict, results > 0 && planned >= 0 && planned != results
 }
 
 // mesonPick lists the tests for xargs. One that only its suite tells from another needs a command of its own.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -36,35 +37,33 @@ run() {
 // scriptPick lists the chosen lines, paths or names, and writes a script that runs them as covpipe did.
 func scriptPick(p Pick) ([]string, error) {
 	// Paths start at $root, so that the script holds in any copy of the project.
-	spell := func(words ...string) string {
-		spelled := make([]string, len(words))
-		for i, word := range words {
-			if below, ok := strings.CutPrefix(word, p.Program.Root+"/"); ok {
-				spelled[i] = `"$root"/` + text.ShellWords(below)
-			} else if word == p.Program.Root {
-				spelled[i] = `"$root"`
-			} else {
-				spelled[i] = text.ShellWords(word)
-			}
+	spell := func(word string) string {
+		if below, ok := strings.CutPrefix(word, p.Program.Root+"/"); ok {
+			return `"$root"/` + text.ShellWords(below)
+		} else if word == p.Program.Root {
+			return `"$root"`
 		}
-		return strings.Join(spelled, " ")
+		return text.ShellWords(word)
 	}
-	path, exports, dir := "", "", spell(pathname.Abs(p.Program.Root, p.Dir))
+	from := pathname.Abs(p.Program.Root, p.Dir)
+	path, exports, dir := "", "", spell(from)
 	for _, folder := range programFolders(p.Program.Binaries) {
 		path += spell(folder) + ":"
 	}
 	for _, entry := range p.Env {
 		exports += "export " + text.ShellWords(entry) + "\n"
 	}
-	line := func(t suite.Test) string { return "run " + text.ShellWords(t.Name) + " " + spell(t.Argv()...) + "\n" }
 	if p.Isolate {
-		run, from := line, pathname.Abs(p.Program.Root, p.Dir)
-		line = func(t suite.Test) string {
-			return "copy_inputs() { " + suite.CopyCommand(spell(from), t.Mentions(from)) + "; }\n" + run(t)
-		}
 		dir = `"$(mktemp -d)" && copy_inputs`
 	}
-	script := fmt.Sprintf(pickScriptHead, path+"$PATH", exports, dir) + joined(p.Tests, "", line) + "exit $status\n"
+	lines := joined(p.Tests, "", func(t suite.Test) string {
+		run := "run " + text.ShellWords(t.Name) + " " + strings.Join(lists.Map(t.Argv(), spell), " ") + "\n"
+		if p.Isolate {
+			return "copy_inputs() { " + suite.CopyCommand(spell(from), t.Mentions(from)) + "; }\n" + run
+		}
+		return run
+	})
+	script := fmt.Sprintf(pickScriptHead, path+"$PATH", exports, dir) + lines + "exit $status\n"
 	if err := p.write(pickScript, script); err != nil {
 		return nil, err
 	}
