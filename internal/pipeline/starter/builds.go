@@ -57,7 +57,7 @@ var loneScript = regexp.MustCompile(`(?m)^TESTS\s*=[ \t]*[\w./-]+\.(sh|test)\s*$
 // onlyDrivesScripts reports whether the build's one test is a script that runs a folder of other scripts.
 func (b *buildSystem) onlyDrivesScripts(p *project) bool {
 	return p.anyFile(b.files, func(_, text string) bool { return loneScript.MatchString(text) }) &&
-		len(p.largestTestSet(scriptName.MatchString).tests) > 1
+		p.largestTestSet(scriptName.MatchString).isSuite()
 }
 
 func (b *buildSystem) builds(p *project, source string) bool {

@@ -27,15 +27,21 @@ func (d *draft) choose(ctx context.Context) error {
 		return d.chooseForLooseSources()
 	}
 	commands := system.configure(ctx, d)
+	scripts, inputs := d.testScripts(), d.inputFiles()
+	onlyLoops := len(commands) == 1 && strings.HasPrefix(commands[0], "for ")
 	switch {
 	case fuzzed:
 		d.reduceCorpus(target, corpus)
-	case d.useFramework():
+	case d.framework() != nil:
+		d.useFramework()
 	case driven:
 		d.discover(system.driver, "the build declares")
-	case d.useScripts():
-	case len(commands) == 1 && strings.HasPrefix(commands[0], "for ") && d.useInputFiles():
-	case d.useCommands(commands), d.hasProgram() && d.useInputFiles():
+	case scripts.isSuite():
+		d.useScripts(scripts)
+	case inputs.isSuite() && (onlyLoops || len(commands) == 0 && d.mains != nil):
+		d.useInputFiles(inputs)
+	case len(commands) > 0:
+		d.useCommands(commands)
 	default:
 		d.Suite = stage{Name: "load-tests"}
 		d.Suite.set("shell", "tests.txt")
@@ -55,6 +61,7 @@ func (d *draft) chooseForLooseSources() error {
 	programs := d.paths(func(s source) bool { return s.hasMain && s.role == product && !s.isFuzzTarget })
 	tests := d.paths(func(s source) bool { return s.hasMain && s.role == test && !s.isFuzzTarget })
 	target, corpus := d.fuzzTarget()
+	scripts, inputs := d.testScripts(), d.inputFiles()
 	switch {
 	case d.framework() != nil:
 		compile(d.paths(func(s source) bool { return s.role == test && !s.isHeader })...)
@@ -72,17 +79,16 @@ func (d *draft) chooseForLooseSources() error {
 		return fmt.Errorf("there are several programs here (%s); name the sources of one, as in `covpipe init p.cpp`", some(programs))
 	case d.scriptsGivePathOf(programs[0]):
 		d.compileInPlace(programs[0], library)
-		d.useScripts()
+		d.useScripts(scripts)
+	case scripts.isSuite():
+		compile(programs...)
+		d.useScripts(scripts)
+	case inputs.isSuite():
+		compile(programs...)
+		d.useInputFiles(inputs)
 	default:
 		compile(programs...)
-		if !d.useScripts() && !d.useInputFiles() {
-			d.generateInputs()
-		}
+		d.generateInputs()
 	}
 	return nil
-}
-
-// hasProgram reports whether the project is more than a library, and so could read input files.
-func (p *project) hasProgram() bool {
-	return slices.ContainsFunc(p.sources, func(s source) bool { return s.hasMain && s.role == product })
 }

@@ -43,7 +43,7 @@ var (
 	launcher    = regexp.MustCompile(`^(env|exec|time|timeout|valgrind|(ba)?sh|perl|python3?)$`)
 )
 
-// dryRun knows the programs in built, though these targets may not link them.
+// dryRun asks make what it would do. built lists programs that other targets link, and that these recipes may start.
 func (p *project) dryRun(ctx context.Context, built []linked, args ...string) *dryRun {
 	// Declaring the Makefile old spares it, and all that it is made from, from -B.
 	printed, err := p.askMake(ctx, slices.Concat(strings.Fields("-nBw -j1 -o Makefile -o makefile -o GNUmakefile"), args)...)

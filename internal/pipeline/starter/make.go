@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/lists"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/text"
 )
@@ -52,10 +53,7 @@ func configureMake(ctx context.Context, d *draft) (tests []string) {
 		program = append(program, "-B")
 		d.buildsAnew("`-B`")
 	}
-	var commands []string
-	for _, args := range steps {
-		commands = append(commands, text.ShellWords(slices.Concat(program, args)...))
-	}
+	commands := lists.Map(steps, func(args []string) string { return text.ShellWords(slices.Concat(program, args)...) })
 	d.buildByCommand("make", strings.Join(commands, " && "))
 	return run.tests()
 }
@@ -112,7 +110,7 @@ type rules map[string][]string
 
 // readRules has make print its rules, with their variables expanded. Asking about a target that is made up builds nothing.
 func (p *project) readRules(ctx context.Context) rules {
-	// It always fails, for want of that target. Without any rules the default target is built.
+	// make always fails here, since there is no such target. If it prints no rules, the plan builds the default target.
 	printed, _ := p.askMake(ctx, "-pqr", ".covpipe-no-target")
 	found := rules{}
 	for _, rule := range makeRule.FindAllStringSubmatch(notTarget.ReplaceAllString(printed, ""), -1) {
@@ -126,13 +124,13 @@ func (p *project) readRules(ctx context.Context) rules {
 func (r rules) filesNeededBy(targets []string, seen map[string]bool) (files []string) {
 	for _, target := range targets {
 		for _, next := range r[target] {
-			switch {
-			case seen[next]:
-			case slices.Contains(r[".PHONY"], next):
-				seen[next] = true
+			if seen[next] {
+				continue
+			}
+			seen[next] = true
+			if slices.Contains(r[".PHONY"], next) {
 				files = append(files, r.filesNeededBy([]string{next}, seen)...)
-			default:
-				seen[next] = true
+			} else {
 				files = append(files, next)
 			}
 		}

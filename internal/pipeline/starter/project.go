@@ -20,6 +20,8 @@ type project struct {
 	root    string
 	files   []string
 	sources []source
+	// mains are the sources that hold the main function of one of the project's own programs.
+	mains []string
 }
 
 // source is a C or C++ file.
@@ -97,6 +99,7 @@ func (p *project) addSources(files []string) {
 		}
 		p.sources = append(p.sources, s)
 	}
+	p.mains = p.paths(func(s source) bool { return s.hasMain && s.role == product })
 }
 
 func roleOf(file string) (r role, group string) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/lists"
+	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 )
 
@@ -34,15 +36,12 @@ func (d *draft) compile(patterns, files []string) {
 }
 
 // compileEach builds a program from each of mains and all of library, and returns the commands that start them.
-func (d *draft) compileEach(mains, library []string) (commands []string) {
+func (d *draft) compileEach(mains, library []string) []string {
 	const folder = "covpipe-tests"
 	loop := `for t in %s; do p=%s/${t%%.*}; mkdir -p "${p%%/*}" && %s || exit; done`
 	command := d.compilerCall(`"$p" "$t"`, mains, library)
 	d.buildByCommand("a program for each test", fmt.Sprintf(loop, text.ShellWords(mains...), folder, command))
-	for _, main := range mains {
-		commands = append(commands, text.ShellWords(path.Join(folder, strings.TrimSuffix(main, path.Ext(main)))))
-	}
-	return commands
+	return lists.Map(mains, func(main string) string { return text.ShellWords(path.Join(folder, pathname.WithExt(main, ""))) })
 }
 
 // compileInPlace builds a program in the project's top folder, where scripts that give its path expect it.
@@ -102,13 +101,7 @@ func (p *project) uses(unit source) bool {
 }
 
 // stem is a file's name without its folder and its extension.
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+func stem(file string) string { return pathname.WithExt(path.Base(file), "") }
 
-func addNew(list []string, items ...string) []string {
-	for _, item := range items {
-		if !slices.Contains(list, item) {
-			list = append(list, item)
-		}
-	}
-	return list
-}
+// addNew appends the items that the list does not hold yet.
+func addNew(list []string, items ...string) []string { return lists.Distinct(append(list, items...)) }

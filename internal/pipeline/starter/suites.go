@@ -12,8 +12,6 @@ import (
 	"covpipe/internal/text"
 )
 
-// Each method named use... sets the suite if the project has that kind of tests, and reports whether it did.
-
 // framework is the one that most of the project's tests include, or nil.
 func (p *project) framework() (commonest *runner.Runner) {
 	users := map[*runner.Runner]int{}
@@ -28,13 +26,7 @@ func (p *project) framework() (commonest *runner.Runner) {
 	return commonest
 }
 
-func (d *draft) useFramework() bool {
-	r := d.framework()
-	if r != nil {
-		d.discover(r.Form, "the test programs hold")
-	}
-	return r != nil
-}
+func (d *draft) useFramework() { d.discover(d.framework().Form, "the test programs hold") }
 
 func (d *draft) discover(form suite.Form, origin string) {
 	d.Suite = stage{Name: "discover-tests"}
@@ -42,10 +34,7 @@ func (d *draft) discover(form suite.Form, origin string) {
 	d.chose("Tests: the %s cases that %s.", form, origin)
 }
 
-func (d *draft) useCommands(commands []string) bool {
-	if len(commands) == 0 {
-		return false
-	}
+func (d *draft) useCommands(commands []string) {
 	d.Suite = stage{Name: "discover-tests"}
 	d.Suite.set("framework", "custom")
 	d.Suite.set("list", "|")
@@ -55,7 +44,6 @@ func (d *draft) useCommands(commands []string) bool {
 	d.Suite.set("run", "eval {}")
 	d.chose("Tests: %s.", some(commands))
 	d.edit("`list` holds one command a test. Add to it when you add a test.")
-	return true
 }
 
 var (
@@ -66,26 +54,26 @@ var (
 	notInput = regexp.MustCompile(`(?i)^(\.(exp(ected)?|out(put)?|ans|ok|ref|gold(en)?|md|log|trs|am|o|[ch](c|h|pp|xx)?))?$`)
 )
 
-func (d *draft) useScripts() bool {
-	// The tests of an interpreter such as lua end in its name, and are written to be run in their own folder.
-	interpreters := d.paths(func(s source) bool { return s.hasMain && s.role == product })
-	interpreted := func(file string) bool {
-		return slices.ContainsFunc(interpreters, func(main string) bool { return "."+stem(main) == path.Ext(file) })
-	}
-	set := d.largestTestSet(func(file string) bool { return scriptName.MatchString(file) || interpreted(file) })
-	if len(set.tests) < 2 {
-		return false
-	}
+// isInterpreted reports whether a file's extension is the name of one of the project's programs, as with lua.
+func (p *project) isInterpreted(file string) bool {
+	return slices.ContainsFunc(p.mains, func(main string) bool { return "."+stem(main) == path.Ext(file) })
+}
+
+func (p *project) testScripts() testSet {
+	return p.largestTestSet(func(file string) bool { return scriptName.MatchString(file) || p.isInterpreted(file) })
+}
+
+func (d *draft) useScripts(set testSet) {
 	d.loadFiles("scripts", set)
 	folder := "this folder"
-	if interpreted(set.glob) {
+	if d.isInterpreted(set.glob) {
+		// The tests of an interpreter are written to be run in their own folder.
 		folder = path.Dir(set.glob)
 		d.Suite.set("interpreter", scalar(path.Ext(set.glob)[1:]))
 		d.Run.set("dir", scalar(folder))
 	}
 	d.chose("Tests: %s, %s.", text.Count(len(set.tests), "script"), set.glob)
 	d.edit("The scripts run in %s, with the programs first on PATH. Give run-per-test any other `dir` or `env` that they need.", folder)
-	return true
 }
 
 // scriptsGivePathOf reports whether the test scripts start the program of this source as ./NAME, and so not from PATH.
@@ -95,20 +83,17 @@ func (p *project) scriptsGivePathOf(main string) bool {
 	return len(scripts) > 1 && slices.ContainsFunc(scripts, func(script string) bool { return call.MatchString(p.read(script)) })
 }
 
-func (d *draft) useInputFiles() bool {
-	set := d.largestTestSet(func(file string) bool { return !notInput.MatchString(path.Ext(file)) && !scriptName.MatchString(file) })
-	if len(set.tests) < 2 {
-		return false
-	}
+func (p *project) inputFiles() testSet {
+	return p.largestTestSet(func(file string) bool { return !notInput.MatchString(path.Ext(file)) && !scriptName.MatchString(file) })
+}
+
+func (d *draft) useInputFiles(set testSet) {
 	d.loadFiles("files", set)
 	d.chose("Tests: %s, %s.", text.Count(len(set.tests), "input file"), set.glob)
-	if len(d.paths(func(s source) bool {
-		return s.hasMain && s.role == product && strings.Contains(d.read(s.path), "argv[")
-	})) > 0 {
+	if slices.ContainsFunc(d.mains, func(main string) bool { return strings.Contains(d.read(main), "argv[") }) {
 		d.Run.set("args", `["@@"]`)
 		d.edit("The program gets each file's name as its argument. Remove `args` if it reads standard input.")
 	}
-	return true
 }
 
 func (d *draft) loadFiles(option string, set testSet) {
@@ -125,6 +110,9 @@ type testSet struct {
 	glob           string
 	tests, helpers []string
 }
+
+// isSuite reports whether there are enough tests to choose among.
+func (s testSet) isSuite() bool { return len(s.tests) > 1 }
 
 func (p *project) largestTestSet(wanted func(file string) bool) (largest testSet) {
 	sets := map[string]testSet{}
