@@ -190,11 +190,34 @@ func (l List) Rooted(root string) List {
 	return l
 }
 
+// sideFile matches the linker's options that write a file besides the output.
+var sideFile = regexp.MustCompile(`^--?(Map|map|dependency-file|out-implib)(=|$)`)
+
+// WithoutSideFiles removes those options. An option's value may come in a later -Wl or -Xlinker than the option itself.
+func (l List) WithoutSideFiles() (kept List) {
+	valueFollows := false
+	drop := func(arg string) bool {
+		dropped := valueFollows || sideFile.MatchString(arg)
+		valueFollows = dropped && !valueFollows && !strings.Contains(arg, "=")
+		return dropped
+	}
+	for _, o := range l {
+		if list, ok := o.Value("-Wl,"); ok {
+			if args := slices.DeleteFunc(strings.Split(list, ","), drop); len(args) > 0 {
+				kept = append(kept, Option{"-Wl," + strings.Join(args, ",")})
+			}
+		} else if arg, ok := o.Value("-Xlinker"); !ok || !drop(arg) {
+			kept = append(kept, o)
+		}
+	}
+	return kept
+}
+
 // LinkInputs lists the files that a link in dir may read: objects, libraries in -L
 // folders, linker scripts and response files. Not all of them need exist.
 func (l List) LinkInputs(dir string) []string {
 	var names []string
-	for _, o := range l {
+	for _, o := range l.WithoutSideFiles() {
 		if o.Is("-Wl,", "-Xlinker", "-specs", "--specs=") {
 			names = append(names, strings.FieldsFunc(o[len(o)-1], func(r rune) bool { return r == ',' || r == '=' })...)
 		} else if !o.Is("-") {

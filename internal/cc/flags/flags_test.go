@@ -41,6 +41,22 @@ func TestMeasurable(t *testing.T) {
 	}
 }
 
+func TestSideFiles(t *testing.T) {
+	for given, want := range map[string]string{
+		"a.o -Wl,-z,now,-Map=m,-s":               "a.o -Wl,-z,now,-s",
+		"-Wl,-Map,m -Wl,-Map -Wl,m,-s a.o":       "-Wl,-s a.o",
+		"-Xlinker -Map -Xlinker m -Xlinker -s":   "-Xlinker -s",
+		"-Xlinker --dependency-file=d -Wl,-maps": "-Wl,-maps",
+	} {
+		if got := strings.Join(Parse(strings.Fields(given)...).WithoutSideFiles().Words(), " "); got != want {
+			t.Errorf("%s became %s, want %s", given, got, want)
+		}
+	}
+	if got := Parse("a.o", "-Wl,-Map=/dev/stdout").LinkInputs("/p"); !slices.Equal(got, []string{"/p/a.o"}) {
+		t.Errorf("the inputs are %q", got)
+	}
+}
+
 func TestResponseFilesAreReadAsGCCReadsThem(t *testing.T) {
 	gcc := testenv.Tool(t, "gcc")
 	t.Chdir(testenv.Files(t, map[string]string{

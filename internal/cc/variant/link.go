@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -106,29 +105,6 @@ func (b *builder) archiver(ctx context.Context) string {
 	return strings.TrimSpace(string(answer))
 }
 
-// sideFile matches the linker's options that write a file, which would land in the project.
-var sideFile = regexp.MustCompile(`^--?(Map|map|dependency-file|out-implib)(=|$)`)
-
-// withoutSideFiles removes those options. An option's value may come in a later -Wl or -Xlinker than the option itself.
-func withoutSideFiles(options flags.List) (words []string) {
-	valueFollows := false
-	drop := func(arg string) bool {
-		dropped := valueFollows || sideFile.MatchString(arg)
-		valueFollows = dropped && !valueFollows && !strings.Contains(arg, "=")
-		return dropped
-	}
-	for _, o := range options {
-		if list, ok := o.Value("-Wl,"); ok {
-			if kept := slices.DeleteFunc(strings.Split(list, ","), drop); len(kept) > 0 {
-				words = append(words, "-Wl,"+strings.Join(kept, ","))
-			}
-		} else if arg, ok := o.Value("-Xlinker"); !ok || !drop(arg) {
-			words = append(words, o...)
-		}
-	}
-	return words
-}
-
 func (b *builder) link(ctx context.Context, link record.Link) error {
 	output, err := b.overlay.clear(link.Output)
 	if err != nil {
@@ -141,7 +117,8 @@ func (b *builder) link(ctx context.Context, link record.Link) error {
 			return err
 		}
 	}
-	words = append(words, withoutSideFiles(options)...)
+	// A map or a dependency file would land in the project.
+	words = append(words, options.WithoutSideFiles().Words()...)
 	failure := Failure{Step: "linking", Dir: link.Dir}
 	command := slices.Concat(b.overlay.redirectCommand(link.Compiler), b.overlay.redirect(words), b.LinkFlags)
 	err = b.run(ctx, failure, link.Env, command, []string{"-o", output})

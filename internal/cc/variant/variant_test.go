@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"covpipe/internal/cc/build"
-	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
@@ -213,18 +212,5 @@ func TestEveryFailureComesBackAndGoodObjectsStay(t *testing.T) {
 	object := pathname.WithExt(main.Notes, ".o")
 	if _, counted := run(t, p, nil, v.Program.Binaries[0]); !counted || snapshot(t, spec.Dir+"/obj")[object] != good[object] {
 		t.Errorf("the variant wrote counters: %v; or m.c was compiled again", counted)
-	}
-}
-
-func TestALinkWritesNoMapIntoTheProject(t *testing.T) {
-	for given, want := range map[string]string{
-		"a.o -Wl,-z,now,-Map=m,-s":               "a.o -Wl,-z,now,-s",
-		"-Wl,-Map,m -Wl,-Map -Wl,m,-s a.o":       "-Wl,-s a.o",
-		"-Xlinker -Map -Xlinker m -Xlinker -s":   "-Xlinker -s",
-		"-Xlinker --dependency-file=d -Wl,-maps": "-Wl,-maps",
-	} {
-		if got := strings.Join(withoutSideFiles(flags.Parse(strings.Fields(given)...)), " "); got != want {
-			t.Errorf("%s became %s, want %s", given, got, want)
-		}
 	}
 }
