@@ -68,6 +68,7 @@ func (r Recipe) Build(ctx context.Context, job Job) (*Result, error) {
 			return nil, fmt.Errorf("the source %q does not exist in %s", source, job.Root)
 		}
 	}
+	responseFiles := flags.Parse(slices.Concat(r.Flags, r.LinkFlags)...).Only("@").LinkInputs(job.Root)
 	r.Settings = r.expanded(job.Root)
 	b := &sourceBuild{Job: job, Recipe: r, began: time.Now()}
 	compiler, err := r.findCompiler(ctx, job.Root)
@@ -90,7 +91,7 @@ func (r Recipe) Build(ctx context.Context, job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b.result()
+	return b.result(responseFiles)
 }
 
 // A sourceBuild is one run of Recipe.Build.
@@ -215,7 +216,7 @@ func (b *sourceBuild) link(ctx context.Context, link record.Link) error {
 	return err
 }
 
-func (b *sourceBuild) result() (*Result, error) {
+func (b *sourceBuild) result(responseFiles []string) (*Result, error) {
 	p := b.program
 	for _, u := range b.units {
 		if notes, err := os.ReadFile(u.Notes); err == nil && flags.LanguageOf(u.Source).Measured() {
@@ -232,6 +233,6 @@ func (b *sourceBuild) result() (*Result, error) {
 		return nil, err
 	}
 	result, err := b.finish(p, b.units, inputs, []*objfile.Image{b.image})
-	result.Read = append(result.Read, b.headers.absent...)
+	result.Read = slices.Concat(result.Read, b.headers.absent, responseFiles)
 	return result, err
 }

@@ -193,6 +193,8 @@ func TestAnEditedResponseFileCounts(t *testing.T) {
 	wantOutput(t, "1", mustBuild(t, job, recipe).Program.Binaries[0])
 	wantOutput(t, "1", mustBuild(t, job, command).Program.Binaries[0])
 	edit(t, job, "options", "-DN=2")
-	wantOutput(t, "2", mustBuild(t, job, recipe).Program.Binaries[0])
+	result := mustBuild(t, job, recipe)
+	wantOutput(t, "2", result.Program.Binaries[0])
+	wantRead(t, result, "options")
 	wantRefusal(t, job, command, "other flags")
 }
