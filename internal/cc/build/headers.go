@@ -29,8 +29,9 @@ type headerSearch struct {
 
 var (
 	headerName = regexp.MustCompile(`include(?:_next)?[ \t(]*["<]([^">\n]+)[">]`)
-	// Only the preprocessor can tell which header a macro names, and no compiler lists what .incbin reads.
-	hiddenName = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]+\w|__has_include(?:_next)?[ \t]*\([ \t]*\w|\.incbin\b|#[ \t]*embed\b`)
+	// Only the preprocessor can tell which header a macro names, and no compiler lists what an assembler's .incbin or .include reads.
+	hiddenName = regexp.MustCompile(
+		`(?m)^[ \t]*(#[ \t]*include[ \t]+\w|\.include\b)|__has_include(?:_next)?[ \t]*\([ \t]*\w|\.incbin\b|#[ \t]*embed\b`)
 )
 
 // visible identifies which of the headers that the unit's files ask for exist in each folder that it searches.

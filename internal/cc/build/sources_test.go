@@ -198,3 +198,15 @@ func TestAnEditedResponseFileCounts(t *testing.T) {
 	wantRead(t, result, "options")
 	wantRefusal(t, job, command, "other flags")
 }
+
+func TestAFileThatAssemblyIncludesCounts(t *testing.T) {
+	t.Parallel()
+	job := newJob(t, files{
+		"p.c": "#include <stdio.h>\nextern char n;\nint main(void) { return printf(\"%d\", n) < 0; }\n",
+		"n.s": ".data\n.globl n\nn:\n.include \"n.txt\"\n",
+	})
+	for _, value := range []string{"1", "2"} {
+		edit(t, job, "n.txt", ".byte "+value+"\n")
+		wantOutput(t, value, mustBuild(t, job, Recipe{Sources: []string{"p.c", "n.s"}}).Program.Binaries[0])
+	}
+}
