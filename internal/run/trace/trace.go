@@ -9,7 +9,7 @@ import (
 )
 
 // Trace is stored with a test's result. A new field must be right at its zero value.
-// Its paths are those of Tracker.portable, so that it holds in a copy of the project.
+// Its paths are those of Project.portable, so that it holds in a copy of the project.
 type Trace struct {
 	Inputs []Input `cbor:"1,keyasint,omitempty"`
 	Writes []Write `cbor:"2,keyasint,omitempty"`
@@ -63,9 +63,10 @@ var (
 	})
 )
 
-// Encode gives no bytes for a trace that has nothing to tell, as most have not.
+// Encode gives no bytes for an empty trace, which is what most tests have.
+// Parallel does not count, since it matters only for a test that has used a file.
 func (t Trace) Encode() ([]byte, error) {
-	if len(t.Inputs) == 0 && len(t.Writes) == 0 && t.Changed == "" && t.Uncopied == "" && !t.Outlived && !t.Killed {
+	if len(t.Inputs) == 0 && len(t.Writes) == 0 && t.Changed == "" && t.Uncopied == "" && t.Bypass == "" && !t.Outlived && !t.Killed {
 		return nil, nil
 	}
 	return encoding().Marshal(t)
