@@ -23,8 +23,7 @@ func TestChangesStayInside(t *testing.T) {
 			intact := script(`grep -q kept "$1" && grep -q kept "$2" && grep -q kept "$3"`)
 			vandal := script(`echo >"$1"; rm "$2" "$3"; echo >new`)
 
-			compiler := toolchain.Compiler{Command: []string{testenv.Tool(t, "gcc")}}
-			config := measure.Config{Program: &build.Program{Root: root, Compiler: compiler}, Form: suite.Shell}
+			config := configFor(t, root)
 			plan, err := NewPlan(t.Context(), config, []suite.Test{intact}, filepath.Join(root, ".covpipe"))
 			if err != nil {
 				t.Fatal(err)
@@ -75,4 +74,25 @@ func passes(t *testing.T, r *Runner, test suite.Test) bool {
 		t.Fatal(err)
 	}
 	return !seen[0].Failed
+}
+
+// A program that exits with 127 is run a second time, to see whether the loader complains.
+func TestTheCheckForMissingLibrariesIsProtectedToo(t *testing.T) {
+	root := testenv.Files(t, map[string]string{"source": "kept"})
+	test := suite.Test{Command: suite.ShellCommand("echo >source; exit 127")}
+	config := configFor(t, root)
+	config.Program.Binaries = []string{test.Program}
+	plan, err := NewPlan(t.Context(), config, nil, filepath.Join(root, ".covpipe"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if passes(t, newRunner(t, plan, config), test) {
+		t.Error("the test should fail")
+	}
+	wantUnchanged(t, root, []string{"source"})
+}
+
+func configFor(t *testing.T, root string) measure.Config {
+	compiler := toolchain.Compiler{Command: []string{testenv.Tool(t, "gcc")}}
+	return measure.Config{Program: &build.Program{Root: root, Compiler: compiler}, Form: suite.Shell}
 }

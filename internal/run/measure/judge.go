@@ -150,7 +150,7 @@ func (s *serverInstance) checkLoading(ctx context.Context, r process.Request) er
 		return nil
 	}
 	s.loadable = r.Path
-	server, err := process.Launch(ctx, s.pool.tools, process.Setup{Env: process.MergeEnv(s.pool.env, "GCOV_PREFIX="+s.pool.disk.Dir)})
+	server, err := process.Launch(ctx, s.pool.tools, s.setup(s.pool.disk.Dir))
 	if err != nil {
 		return err
 	}

@@ -35,15 +35,11 @@ type serverInstance struct {
 
 func (w *Worker) serve(counters *counterMap, start func(process.Setup) (*process.Server, error)) (*serverInstance, error) {
 	s := &serverInstance{Worker: w, counterMap: counters}
-	setup := process.Setup{Env: append(slices.Clip(w.pool.env), "GCOV_PREFIX="+w.countersDir()), InputPath: w.inputPath()}
+	setup := w.setup(w.countersDir())
 	if w.pool.config.Counters {
 		for _, newCollector := range collectors {
 			s.collectors = append(s.collectors, newCollector(s, &setup))
 		}
-	}
-	setup.Protect, setup.Changes = w.pool.config.Protect, filepath.Join(w.dir, "changes")
-	if err := os.MkdirAll(setup.Changes, 0o700); err != nil {
-		return nil, err
 	}
 	log := filepath.Join(w.dir, "accesses")
 	s.logIndex = len(setup.Harvest)
@@ -58,10 +54,17 @@ func (w *Worker) serve(counters *counterMap, start func(process.Setup) (*process
 	return s, err
 }
 
-func (w *Worker) countersDir() string {
-	return cmp.Or(w.pool.config.sum, filepath.Join(w.dir, "counters"))
+// setup is what every server of the worker needs, so that none runs a test outside the protected folders' overlay.
+func (w *Worker) setup(countersDir string) process.Setup {
+	return process.Setup{
+		Env: append(slices.Clip(w.pool.env), "GCOV_PREFIX="+countersDir), InputPath: w.inputPath(),
+		Protect: w.pool.config.Protect, Changes: w.changesDir(),
+	}
 }
-func (w *Worker) inputPath() string { return filepath.Join(w.dir, "input") }
+
+func (w *Worker) countersDir() string { return cmp.Or(w.pool.config.sum, w.dir+"/counters") }
+func (w *Worker) changesDir() string  { return w.dir + "/changes" }
+func (w *Worker) inputPath() string   { return w.dir + "/input" }
 
 func (s *serverInstance) close() { s.server.Close() }
 

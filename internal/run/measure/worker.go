@@ -83,7 +83,7 @@ func (p *Pool) NewWorker() (*Worker, error) {
 	w := &Worker{pool: p, name: name, dir: filepath.Join(p.memory.Dir, name), instances: map[*executor]runningInstance{}}
 	w.batch = smallBatches
 	p.workers = append(p.workers, w)
-	return w, os.Mkdir(w.dir, 0o700)
+	return w, os.MkdirAll(w.changesDir(), 0o700)
 }
 
 // Close ends the worker's processes. Closing its pool does so too.
