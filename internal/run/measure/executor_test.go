@@ -2,12 +2,16 @@ package measure
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/suite"
 )
 
 func TestModesAgree(t *testing.T) {
@@ -96,4 +100,16 @@ func TestMeasureAborts(t *testing.T) {
 	wantError(t, failure(t, newJob(t, p, tests, Settings{MeasureAborts: true})), "cannot load its handler")
 	p.Compiler.Family = toolchain.Clang
 	wantError(t, failure(t, newJob(t, p, tests, Settings{MeasureAborts: true})), "needs GCC")
+}
+
+func TestAWorkerGoesOnAfterAnErrorBeforeItsSamples(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	pool := must(NewPool(ctx, Config{Program: actor(t), Form: suite.Files}))(t)
+	defer pool.Close()
+	w := must(pool.NewWorker())(t)
+	tasks := slices.Repeat([]Task{{Test: suite.Test{File: "gone"}}}, afterSamples)
+	wantError(t, w.Run(ctx, tasks, keep(new(Observation))), "cannot read")
+	w.Close()
+	must(w.RunOne(ctx, Task{}))(t)
 }

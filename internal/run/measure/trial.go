@@ -33,6 +33,7 @@ type trial struct {
 	// chosen may be read once decided is closed.
 	chosen  *executor
 	decided chan struct{}
+	once    sync.Once
 
 	mu                sync.Mutex
 	pending, compared int
@@ -54,9 +55,11 @@ func (p *Pool) enrol(ctx context.Context, tasks []task) error {
 			continue
 		}
 		if _, known := p.trials[program]; !known {
-			if p.trials[program], err = p.newTrial(ctx, program); err != nil {
+			tr, err := p.newTrial(ctx, program)
+			if err != nil {
 				return err
 			}
+			p.trials[program] = tr
 		}
 		t.trial = p.trials[program]
 		if t.trial != nil {
@@ -93,10 +96,18 @@ func (p *Pool) newTrial(ctx context.Context, program string) (*trial, error) {
 	case len(tr.candidates) == 0:
 		return nil, nil
 	case p.Mode != Auto:
-		tr.turns, tr.chosen = afterSamples, tr.candidates[0]
-		close(tr.decided)
+		tr.turns = afterSamples
+		tr.decide(tr.candidates[0])
 	}
 	return tr, nil
+}
+
+// decide ends the trial, unless it has ended already.
+func (tr *trial) decide(e *executor) {
+	tr.once.Do(func() {
+		tr.chosen = e
+		close(tr.decided)
+	})
 }
 
 func (p *Pool) logRejection(ctx context.Context, e *executor, program string, reason error) {
@@ -128,21 +139,23 @@ func (t *task) executor(ctx context.Context) (*executor, error) {
 // runSample reports a fresh run of a task, and tells its trial which candidates give the same.
 func (w *Worker) runSample(ctx context.Context, t task, report reporter) error {
 	var fresh Observation
-	rejections := map[*executor]error{}
-	// Other workers wait for the trial, so it must hear of this sample even after an error.
-	defer func() { w.pool.enterSample(ctx, t.trial, fresh.Time < tooSlowToCompare, rejections) }()
 	if err := w.runWith(ctx, execExecutor, []task{t}, keep(&fresh)); err != nil {
 		return err
 	}
-	if err := report(t.index, fresh); err != nil || fresh.Time >= tooSlowToCompare {
+	if err := report(t.index, fresh); err != nil {
 		return err
 	}
-	for _, e := range t.trial.candidates {
+	compared, rejections := fresh.Time < tooSlowToCompare, map[*executor]error{}
+	for i := 0; compared && i < len(t.trial.candidates); i++ {
+		e := t.trial.candidates[i]
 		rejections[e] = w.compare(ctx, e, t, fresh)
 		if rejections[e] == nil {
 			break // The slower ones matter only where this one fails.
 		}
 		w.stop(e)
+	}
+	if ctx.Err() == nil {
+		w.pool.enterSample(ctx, t.trial, compared, rejections)
 	}
 	return ctx.Err()
 }
@@ -175,20 +188,17 @@ func (p *Pool) enterSample(ctx context.Context, tr *trial, compared bool, reject
 	if tr.pending > 0 {
 		return
 	}
-	defer close(tr.decided)
-	tr.chosen = execExecutor
 	for _, e := range tr.candidates {
 		switch {
-		case ctx.Err() != nil:
-			return
 		case tr.compared == 0:
 			p.logRejection(ctx, e, tr.program, errors.New("its tests are too slow to gain from it"))
 		case tr.rejections[e] != nil:
 			p.logRejection(ctx, e, tr.program, tr.rejections[e])
 		default:
-			tr.chosen = e
 			zerolog.Ctx(ctx).Debug().Msgf("using %s for %s", e.title, filepath.Base(tr.program))
+			tr.decide(e)
 			return
 		}
 	}
+	tr.decide(execExecutor)
 }

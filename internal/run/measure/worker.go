@@ -93,7 +93,7 @@ func (w *Worker) Close() {
 	}
 }
 
-// Run runs tasks in order, and calls visit as each ends. After an error the worker can only be closed.
+// Run runs tasks in order, and calls visit as each ends. After an error the worker must be closed before it runs more.
 func (w *Worker) Run(ctx context.Context, tasks []Task, visit func(index int, o Observation) error) error {
 	batch := make([]task, len(tasks))
 	for i, t := range tasks {
@@ -102,7 +102,14 @@ func (w *Worker) Run(ctx context.Context, tasks []Task, visit func(index int, o 
 	if err := w.pool.enrol(ctx, batch); err != nil {
 		return err
 	}
-	return w.runBatch(ctx, batch, visit)
+	err := w.runBatch(ctx, batch, visit)
+	for i := 0; err != nil && i < len(batch); i++ {
+		// This sample may not have run, and later tasks would then wait for its trial for ever.
+		if batch[i].isSample() {
+			batch[i].trial.decide(execExecutor)
+		}
+	}
+	return err
 }
 
 // RunOne runs a single task.
