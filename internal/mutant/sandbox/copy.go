@@ -4,11 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/process"
@@ -22,10 +26,9 @@ type projectCopy struct {
 	tree    string
 	// programs maps each of the build's binaries to the file that is run for it, and each library to itself.
 	programs map[string]string
-	paths    *strings.Replacer
 }
 
-// newProjectCopy also turns config towards the copy.
+// newProjectCopy makes the copy, and changes config so that tests run in it.
 func newProjectCopy(p *Plan, config *measure.Config) (*projectCopy, error) {
 	scratch, err := process.NewScratch()
 	if err != nil {
@@ -33,23 +36,15 @@ func newProjectCopy(p *Plan, config *measure.Config) (*projectCopy, error) {
 	}
 	program := *config.Program
 	c := &projectCopy{Plan: p, scratch: scratch, tree: program.Tree, programs: map[string]string{}}
-	// Programs keep their paths, by which a worker knows them.
-	var pairs []string
 	for i, path := range slices.Concat(program.Binaries, program.Libraries) {
 		c.programs[path] = path
 		if i < len(config.Replacements) {
 			c.programs[path] = config.Replacements[i]
 		}
-		pairs = append(pairs, path, path)
 	}
-	for _, folder := range p.folders {
-		pairs = append(pairs, folder, c.path(folder))
-	}
-	c.paths = strings.NewReplacer(pairs...)
-
 	settings := &config.Settings
-	settings.Dir = c.paths.Replace(pathname.Abs(program.Root, settings.Dir))
-	settings.Args, settings.Env = c.each(settings.Args), c.each(settings.Env)
+	settings.Dir = c.redirect(pathname.Abs(program.Root, settings.Dir))
+	settings.Args, settings.Env = c.redirectAll(settings.Args), c.redirectAll(settings.Env)
 	program.Root, config.Program = c.path(program.Root), &program
 	if err := c.restore(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot copy the project for its mutants: %w", err), scratch.Close())
@@ -61,20 +56,53 @@ func (c *projectCopy) path(original string) string {
 	return filepath.Join(c.scratch.Dir, "copy", original)
 }
 
-func (c *projectCopy) each(words []string) []string {
-	words = slices.Clone(words)
-	for i, word := range words {
-		// covpipe's own variables lead to the changed build, which is not copied.
-		if !strings.HasPrefix(word, "COVPIPE_") && !strings.HasPrefix(word, "LD_AUDIT=") {
-			words[i] = c.paths.Replace(word)
+// A folder's path is one only where a path can begin and a name can end: /app is in -I/app/x, but not in lib/app or /apple.
+var (
+	beforePath = regexp.MustCompile(`(^|[^\pL\d_.})]|(^|\s)-\pL+)$`)
+	afterName  = regexp.MustCompile(`^([^\pL\d_.-]|$)`)
+)
+
+// redirect makes each absolute path in a word lead to the copy, if it lies in a protected folder.
+// The build's programs keep their paths, by which a worker knows them.
+func (c *projectCopy) redirect(word string) string {
+	var redirected strings.Builder
+	for i := range len(word) {
+		if word[i] == '/' && startsWithAny(word[i:], slices.Values(c.folders)) &&
+			!startsWithAny(word[i:], maps.Keys(c.programs)) && beforePath.MatchString(word[:i]) {
+			redirected.WriteString(c.path("/"))
+		}
+		redirected.WriteByte(word[i])
+	}
+	return redirected.String()
+}
+
+func startsWithAny(text string, paths iter.Seq[string]) bool {
+	for path := range paths {
+		if rest, ok := strings.CutPrefix(text, path); ok && afterName.MatchString(rest) {
+			return true
 		}
 	}
-	return words
+	return false
+}
+
+func (c *projectCopy) redirectAll(words []string) []string {
+	return lists.Map(words, func(word string) string {
+		// covpipe's own variables lead to the changed build, which is not copied.
+		if strings.HasPrefix(word, "COVPIPE_") || strings.HasPrefix(word, "LD_AUDIT=") {
+			return word
+		}
+		return c.redirect(word)
+	})
 }
 
 func (c *projectCopy) relocate(t suite.Test) suite.Test {
-	t = t.Relocate(c.paths)
-	t.File, t.StdinFile = c.paths.Replace(t.File), c.paths.Replace(t.StdinFile)
+	command := func(step suite.Command) suite.Command {
+		step.Program, step.Dir = c.redirect(step.Program), c.redirect(step.Dir)
+		step.Args, step.Env = c.redirectAll(step.Args), c.redirectAll(step.Env)
+		return step
+	}
+	t.Setup, t.Command, t.Cleanup = lists.Map(t.Setup, command), command(t.Command), lists.Map(t.Cleanup, command)
+	t.File, t.StdinFile = c.redirect(t.File), c.redirect(t.StdinFile)
 	return t
 }
 
@@ -110,7 +138,7 @@ func (c *projectCopy) copyEntry(path string, entry fs.DirEntry, err error) error
 			return err
 		}
 		if resolved := pathname.Abs(filepath.Dir(path), target); filepath.IsAbs(target) || !pathname.Within(resolved, c.folders...) {
-			target = c.paths.Replace(resolved)
+			target = c.redirect(resolved)
 		}
 		return os.Symlink(target, to)
 	case pathname.Within(path, c.store) && slices.Contains([]string{".o", ".gcno", ".gcda"}, filepath.Ext(path)):

@@ -3,12 +3,14 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/process"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -95,4 +97,19 @@ func TestTheCheckForMissingLibrariesIsProtectedToo(t *testing.T) {
 func configFor(t *testing.T, root string) measure.Config {
 	compiler := toolchain.Compiler{Command: []string{testenv.Tool(t, "gcc")}}
 	return measure.Config{Program: &build.Program{Root: root, Compiler: compiler}, Form: suite.Shell}
+}
+
+func TestOnlyWholePathsLeadToTheCopy(t *testing.T) {
+	c := &projectCopy{
+		Plan: &Plan{folders: []string{"/app"}}, scratch: &process.Scratch{Dir: "/s"}, programs: map[string]string{"/app/prog": "/mutated"},
+	}
+	// Each @ marks a place where the copy's folder belongs.
+	for _, marked := range []string{
+		"@/app", "@/app/app/x", "--in=@/app/x", "-I@/app/x", "PATH=@/app:@/app/bin:/bin", `cd '@/app' && cat <@/app/x`, "@/app/prog.txt",
+		"corpus/apple", "lib/app/x", "../app", "/apple", "/app-data/x", "${TOP}/app", "/app/prog", "/app/prog --help", "",
+	} {
+		if got, want := c.redirect(strings.ReplaceAll(marked, "@", "")), strings.ReplaceAll(marked, "@", "/s/copy"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
 }
