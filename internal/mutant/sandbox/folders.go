@@ -18,17 +18,26 @@ var systemFolders = []string{"/bin", "/dev", "/etc", "/lib", "/lib64", "/opt", "
 func foldersOf(config measure.Config, tests []suite.Test) []string {
 	program := config.Program
 	folders := []string{program.Root}
+	seen := map[string]bool{}
 	add := func(dir, path string) {
 		path = pathname.Abs(dir, path)
-		if pathname.Within(path, folders...) || pathname.Within(path, systemFolders...) {
+		if pathname.Within(path, systemFolders...) && !pathname.Within(path, program.Root) {
 			return
 		}
 		if pathname.IsFile(path) {
 			path = filepath.Dir(path)
 		}
-		// The folder of temporary files holds covpipe's own, which it has to see as the tests do.
+		if seen[path] {
+			return
+		}
+		seen[path] = true
+		// A link in the project may lead out of it.
 		path = pathname.Resolved(path)
-		if pathname.IsDir(path) && !pathname.Within(temporary(), path) && !pathname.Within(path, folders...) {
+		if pathname.Within(path, folders...) || pathname.Within(path, systemFolders...) {
+			return
+		}
+		// The folder of temporary files is left out, since covpipe has to see its own files there as the tests do.
+		if pathname.IsDir(path) && !pathname.Within(temporary(), path) {
 			folders = append(slices.DeleteFunc(folders, func(folder string) bool { return pathname.Within(folder, path) }), path)
 		}
 	}

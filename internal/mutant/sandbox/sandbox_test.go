@@ -18,12 +18,17 @@ import (
 func TestChangesStayInside(t *testing.T) {
 	for name, copies := range map[string]bool{"overlay": false, "copy": true} {
 		t.Run(name, func(t *testing.T) {
-			top := testenv.Files(t, map[string]string{"a,b:c/source": "kept", "a,b:c/tests/input": "kept", "outside/input": "kept"})
+			top := testenv.Files(t, map[string]string{
+				"a,b:c/source": "kept", "a,b:c/tests/input": "kept", "outside/input": "kept", "linked/input": "kept",
+			})
 			root := filepath.Join(top, "a,b:c")
-			files := []string{"source", filepath.Join(root, "tests", "input"), "../outside/input"}
+			if err := os.Symlink("../linked", filepath.Join(root, "link")); err != nil {
+				t.Fatal(err)
+			}
+			files := []string{"source", filepath.Join(root, "tests", "input"), "../outside/input", "link/input"}
 			script := func(text string) suite.Test { return suite.Test{Command: suite.ShellCommand(text, files...)} }
-			intact := script(`grep -q kept "$1" && grep -q kept "$2" && grep -q kept "$3"`)
-			vandal := script(`echo >"$1"; rm "$2" "$3"; echo >new`)
+			intact := script(`grep -q kept "$1" && grep -q kept "$2" && grep -q kept "$3" && grep -q kept "$4"`)
+			vandal := script(`echo >"$1"; rm "$2" "$3" "$4"; echo >new`)
 
 			config := configFor(t, root)
 			plan, err := NewPlan(t.Context(), config, []suite.Test{intact}, filepath.Join(root, ".covpipe"))
