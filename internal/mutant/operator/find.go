@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -40,8 +41,9 @@ type file struct {
 // NewProject reads all sources and headers of a program, by path.
 func NewProject(sources map[string]Source) *Project {
 	p := &Project{macros: macros{}, types: types{}, constants: map[string]bool{}, files: map[string]*file{}}
-	for _, source := range sources {
-		p.macros.read(string(source.Text))
+	// A macro's first definition decides whether it counts as one with arguments, so the order must be the same in every run.
+	for _, path := range slices.Sorted(maps.Keys(sources)) {
+		p.macros.read(string(sources[path].Text))
 	}
 	for path, source := range sources {
 		root := parse(p.macros.hideAttributes(string(source.Text)), source.CXX)

@@ -115,3 +115,17 @@ func FuzzEdits(f *testing.F) {
 		}
 	})
 }
+
+func TestAMacroWithTwoDefinitionsGivesTheSameEditsInEveryRun(t *testing.T) {
+	sources := map[string]Source{
+		"a.h": {Text: []byte("#define get(x) (x)\n")}, "b.h": {Text: []byte("#define get other\n")},
+		"p.c": {Text: []byte(inFunction("if (get(a)) g();"))},
+	}
+	edits := func() []Edit { return NewProject(sources).Edits("p.c", func(int) bool { return true }) }
+	want := edits()
+	for range 50 {
+		if got := edits(); !slices.Equal(got, want) {
+			t.Fatalf("got %+v, and before that %+v", got, want)
+		}
+	}
+}
