@@ -5,8 +5,10 @@
 package kill
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -81,10 +83,14 @@ func (s *Session) Close() (err error) {
 // each deals the numbers below n out to the workers, until all are done or the deadline, if any, has passed.
 func (s *Session) each(ctx context.Context, n int, deadline time.Time, do func(w *worker, i int) error) error {
 	group, stopping := errgroup.WithContext(ctx)
-	next := make(chan int)
+	var taken atomic.Int64
 	for _, w := range s.workers {
 		group.Go(func() error {
-			for i := range next {
+			for stopping.Err() == nil && !hasPassed(deadline) {
+				i := int(taken.Add(1)) - 1
+				if i >= n {
+					break
+				}
 				if err := do(w, i); err != nil {
 					return err
 				}
@@ -92,17 +98,7 @@ func (s *Session) each(ctx context.Context, n int, deadline time.Time, do func(w
 			return nil
 		})
 	}
-	for i := 0; i < n && stopping.Err() == nil && !hasPassed(deadline); i++ {
-		select {
-		case next <- i:
-		case <-stopping.Done():
-		}
-	}
-	close(next)
-	if err := group.Wait(); err != nil {
-		return err
-	}
-	return ctx.Err()
+	return cmp.Or(group.Wait(), ctx.Err())
 }
 
 func hasPassed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }

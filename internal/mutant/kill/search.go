@@ -13,6 +13,7 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/schemata"
+	"covpipe/internal/run/chunk"
 	"covpipe/internal/run/measure"
 )
 
@@ -42,12 +43,14 @@ type Outcome struct {
 	KilledBy []int
 }
 
-// A search looks for one mutant's killers. It does not depend on other searches, so jobs and shards do not change it.
-type search struct {
+// A mutantSearch looks for one mutant's killers. It does not depend on other searches, so jobs and shards do not change it.
+type mutantSearch struct {
 	id int
-	// next is a place in the order of the tests. tried counts those that were run, and left those that still may be once it has a killer.
-	next, tried, left int
-	// killers and flaky are the tests that behaved otherwise on the mutant, with reason and without.
+	// next is a place in the order of the tests, and tried counts the tests that were run.
+	next, tried int
+	// left is how many more tests may be tried. It counts only once there is a killer.
+	left int
+	// killers behave otherwise because of the mutant. Flaky tests were seen to do so with no mutant on too.
 	killers, flaky []int
 	over           bool
 }
@@ -58,48 +61,61 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 	if err != nil {
 		return nil, 0, err
 	}
-	searches := lists.Map(q.Mutants, func(id int) *search { return &search{id: id} })
-	results, err := openResults(ctx, q.Results, searches)
+	searches := lists.Map(q.Mutants, func(id int) *mutantSearch { return &mutantSearch{id: id} })
+	store, err := openStore(ctx, q.Results, q.Mutants)
 	if err == nil && !q.Again {
-		reused, err = results.load(searches)
+		reused, err = loadSearches(store, searches)
+	}
+	if err != nil {
+		return nil, 0, err
 	}
 	var deadline time.Time
 	if q.TimeLimit > 0 {
 		deadline = time.Now().Add(q.TimeLimit)
 	}
+	writer := store.NewWriter()
+	// A search starts again if all its killers turn out to be flaky, so there may be several passes.
 	for err == nil {
 		s.dropFlaky(searches, orders)
-		open := slices.DeleteFunc(slices.Clone(searches), func(h *search) bool { return h.over })
-		if len(open) == 0 || hasPassed(deadline) {
+		if len(unfinished(searches)) == 0 || hasPassed(deadline) {
 			break
 		}
-		for _, tries := range []int{firstRound, math.MaxInt} {
-			if err == nil {
-				err = s.round(ctx, open, orders, tries, deadline, results)
-			}
+		err = s.round(ctx, searches, orders, firstRound, deadline, writer)
+		if err == nil {
+			err = s.round(ctx, searches, orders, math.MaxInt, deadline, writer)
 		}
 	}
 	trials := 0
-	for _, h := range searches {
-		outcomes, trials = append(outcomes, s.outcome(h)), trials+h.tried
+	for _, search := range searches {
+		outcomes, trials = append(outcomes, s.outcome(search)), trials+search.tried
 	}
 	zerolog.Ctx(ctx).Debug().Msgf("tried a test on a mutant %d times", trials)
-	return outcomes, reused, errors.Join(err, results.close())
+	return outcomes, reused, errors.Join(err, writer.Flush())
+}
+
+// unfinished lists the indexes of the searches that are not over.
+func unfinished(searches []*mutantSearch) (indexes []int) {
+	for i, search := range searches {
+		if !search.over {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
 }
 
 // dropFlaky takes back the kills of tests that any search has found to be flaky. A search that is left with none starts again.
-func (s *Session) dropFlaky(searches []*search, orders [][]int) {
-	for _, h := range searches {
-		for _, test := range h.flaky {
+func (s *Session) dropFlaky(searches []*mutantSearch, orders [][]int) {
+	for _, search := range searches {
+		for _, test := range search.flaky {
 			s.expected[test].exclusion = varies
 		}
 	}
 	isExcluded := func(test int) bool { return s.expected[test].exclusion != usable }
-	for _, h := range searches {
-		killed := len(h.killers) > 0
-		h.killers = slices.DeleteFunc(h.killers, isExcluded)
-		if killed && len(h.killers) == 0 {
-			*h = search{id: h.id, flaky: h.flaky}
+	for _, search := range searches {
+		killed := len(search.killers) > 0
+		search.killers = slices.DeleteFunc(search.killers, isExcluded)
+		if killed && len(search.killers) == 0 {
+			*search = mutantSearch{id: search.id, flaky: search.flaky}
 		}
 	}
 	for i := range orders {
@@ -107,82 +123,85 @@ func (s *Session) dropFlaky(searches []*search, orders [][]int) {
 	}
 }
 
-// round goes on with each search until it has tried so many tests.
-func (s *Session) round(ctx context.Context, searches []*search, orders [][]int, tries int, deadline time.Time, results *results) error {
-	searches = slices.DeleteFunc(slices.Clone(searches), func(h *search) bool { return h.over })
-	shuffle(searches, 0)
+// round goes on with each search until it has tried so many tests, and stores those that end.
+func (s *Session) round(ctx context.Context, searches []*mutantSearch, orders [][]int, tries int, deadline time.Time,
+	out *chunk.Writer,
+) error {
+	open := unfinished(searches)
+	shuffle(open, 0)
 	if tries > firstRound && deadline.IsZero() {
 		// A long search that began last would leave the other cores idle. Under a time limit, it is better to decide many.
 		work := s.infectingTests()
-		slices.SortStableFunc(searches, func(a, b *search) int { return work[b.id] - work[a.id] })
+		slices.SortStableFunc(open, func(a, b int) int { return work[searches[b].id] - work[searches[a].id] })
 	}
 	var done atomic.Int64
-	return s.each(ctx, len(searches), deadline, func(w *worker, i int) error {
-		h := searches[i]
-		for !h.over && h.tried < tries && !hasPassed(deadline) {
-			if err := w.advance(ctx, h, orders[h.id%len(orders)]); err != nil {
+	return s.each(ctx, len(open), deadline, func(w *worker, i int) error {
+		search := searches[open[i]]
+		for !search.over && search.tried < tries && !hasPassed(deadline) {
+			if err := w.advance(ctx, search, orders[search.id%len(orders)]); err != nil {
 				return err
 			}
 		}
-		s.Progress(int(done.Add(1)), len(searches))
-		if h.over {
-			return results.save(h)
+		s.Progress(int(done.Add(1)), len(open))
+		if search.over {
+			return search.save(out, open[i])
 		}
 		return nil
 	})
 }
 
 // advance tries a mutant on the next few tests that infect it. The batches grow, since a mutant that has lived so far will likely live on.
-func (w *worker) advance(ctx context.Context, h *search, order []int) error {
-	size := min(1+h.tried/4, w.largestBatch())
+func (w *worker) advance(ctx context.Context, search *mutantSearch, order []int) error {
+	size := min(1+search.tried/4, w.largestBatch())
 	var tests []int
 	var tasks []measure.Task
-	for ; h.next < len(order) && len(tests) < size; h.next++ {
-		if test := order[h.next]; w.infects[test].Test(uint(h.id)) {
-			tests, tasks = append(tests, test), append(tasks, w.task(test, schemata.On(h.id), w.expected[test].limits(1)))
+	for ; search.next < len(order) && len(tests) < size; search.next++ {
+		if test := order[search.next]; w.infects[test].Test(uint(search.id)) {
+			tests, tasks = append(tests, test), append(tasks, w.task(test, schemata.On(search.id), w.expected[test].limits(1)))
 		}
 	}
 	if len(tests) == 0 {
-		h.over = true
+		search.over = true
 		return nil
 	}
 	seen, err := w.run(ctx, quick, tasks...)
-	for i := 0; i < len(seen) && err == nil && !h.over; i++ {
-		h.tried++
+	for i := 0; i < len(seen) && err == nil && !search.over; i++ {
+		search.tried++
 		if w.differs(w.expected[tests[i]], seen[i]) {
-			err = w.examine(ctx, h, tests[i], hitLimit(seen[i].Ending))
+			err = w.examine(ctx, search, tests[i], hitLimit(seen[i].Ending))
 		}
-		if len(h.killers) > 0 {
-			h.left--
-			h.over = h.left < 0
+		if len(search.killers) > 0 {
+			search.left--
+			search.over = search.left < 0
 		}
 	}
 	return err
 }
 
-func (w *worker) examine(ctx context.Context, h *search, test int, costly bool) error {
-	found, err := w.confirm(ctx, h.id, test)
+// examine takes a closer look at a test that behaved otherwise on the mutant. costly says that it ran into a limit.
+func (w *worker) examine(ctx context.Context, search *mutantSearch, test int, costly bool) error {
+	found, err := w.confirm(ctx, search.id, test)
 	switch found {
 	case flaky:
-		h.flaky = append(h.flaky, test)
+		search.flaky = append(search.flaky, test)
 	case kills:
-		h.killers = append(h.killers, test)
+		search.killers = append(search.killers, test)
 		// Another killer is worth a few more tries, but not another wait for a limit.
-		h.left = min(h.tried+enoughKillers, firstRound)
-		if costly || len(h.killers) == enoughKillers {
-			h.left = 0
+		search.left = min(search.tried+enoughKillers, firstRound)
+		if costly || len(search.killers) == enoughKillers {
+			search.left = 0
 		}
 	}
 	return err
 }
 
-func (s *Session) outcome(h *search) Outcome {
+func (s *Session) outcome(search *mutantSearch) Outcome {
 	switch {
-	case len(h.killers) > 0:
-		return Outcome{mutant.Killed, slices.Sorted(slices.Values(h.killers))}
-	case !s.reached.Test(uint(h.id)):
+	case len(search.killers) > 0:
+		return Outcome{mutant.Killed, slices.Sorted(slices.Values(search.killers))}
+	case !s.reached.Test(uint(search.id)):
 		return Outcome{Status: mutant.Unreached}
-	case h.over:
+	case search.over:
 		return Outcome{Status: mutant.Survived}
 	}
 	return Outcome{Status: mutant.Undecided}
