@@ -29,41 +29,55 @@ type use struct {
 	written, temporary             bool
 }
 
-// parseLog lists paths and variables in the order of their first use. It leaves out the test's
-// temporary files, and what the test only looked for in a folder that it had made itself.
-func parseLog(log []byte) (uses []*use, variables []string) {
+// accesses is what a log says of one test.
+type accesses struct {
+	// uses and variables are in the order of their first use.
+	uses      []*use
+	variables []string
+	// killed names, without their folders, the programs of the child processes that died of a signal.
+	killed []string
+}
+
+// parseLog leaves out the test's temporary files, and what the test only looked for in a folder that it had made itself.
+func parseLog(log []byte) (a accesses) {
 	byPath := map[string]*use{}
+	// By a process's id, started holds the last program that it started, and parents the program that saw it die.
+	started, parents := map[string]string{}, map[string]string{}
 	for entry := range bytes.SplitSeq(log, []byte{0}) {
 		if len(entry) < 2 {
 			continue
 		}
-		kind, name := entry[0], string(entry[1:])
-		switch kind {
+		switch kind, name := entry[0], string(entry[1:]); kind {
 		case variableEntry:
-			variables = append(variables, name)
-			continue
-		case startedEntry, killedEntry:
-			continue
+			a.variables = append(a.variables, name)
+		case startedEntry:
+			pid, program, _ := strings.Cut(name, " ")
+			started[pid] = program
+		case killedEntry:
+			pid, program, _ := strings.Cut(name, " ")
+			parents[pid] = program
+		default:
+			a.addUse(byPath, kind, pathname.Abs("", name))
 		}
-		path := pathname.Abs("", name)
-		made := madeAbove(byPath, path)
-		u := byPath[path]
-		if u == nil {
-			u = &use{path: path, temporary: kind == temporaryEntry || made != nil && made.temporary}
-			byPath[path] = u
-			if !u.temporary {
-				uses = append(uses, u)
-			}
-		}
-		u.add(kind, made != nil)
 	}
-	return uses, variables
+	for pid, parent := range parents {
+		a.killed = append(a.killed, filepath.Base(cmp.Or(started[pid], parent)))
+	}
+	return a
 }
 
-func (u *use) add(kind byte, inOwnFolder bool) {
+func (a *accesses) addUse(byPath map[string]*use, kind byte, path string) {
+	ownFolder, u := madeAbove(byPath, path), byPath[path]
+	if u == nil {
+		u = &use{path: path, temporary: kind == temporaryEntry || ownFolder != nil && ownFolder.temporary}
+		byPath[path] = u
+		if !u.temporary {
+			a.uses = append(a.uses, u)
+		}
+	}
 	u.written = u.written || kind == writtenEntry
 	u.lookedAt = u.lookedAt || kind != writtenEntry
-	if !u.written && !inOwnFolder {
+	if !u.written && ownFolder == nil {
 		u.read, u.probed, u.missed = u.read || kind == readEntry, u.probed || kind == probedEntry, u.missed || kind == missedEntry
 	}
 }
@@ -78,32 +92,10 @@ func madeAbove(byPath map[string]*use, path string) *use {
 	return nil
 }
 
-// killedPrograms names, without their folders, the programs of the child processes that died of a signal.
-func killedPrograms(log []byte) (names []string) {
-	started, killed := processes(log, startedEntry), processes(log, killedEntry)
-	for pid, parent := range killed {
-		names = append(names, filepath.Base(cmp.Or(started[pid], parent)))
-	}
-	return names
-}
-
-// processes gives the last program that entries of one kind name for each process id.
-func processes(log []byte, kind byte) map[string]string {
-	programs := map[string]string{}
-	for entry := range bytes.SplitSeq(log, []byte{0}) {
-		if len(entry) > 0 && entry[0] == kind {
-			pid, program, _ := strings.Cut(string(entry[1:]), " ")
-			programs[pid] = program
-		}
-	}
-	return programs
-}
-
 // WithoutTemporaries shortens a log by the entries for temporary files and folders, and for what lies in those.
 func WithoutTemporaries(log []byte) (shorter []byte) {
-	uses, _ := parseLog(log)
 	kept := map[string]bool{}
-	for _, u := range uses {
+	for _, u := range parseLog(log).uses {
 		kept[u.path] = true
 	}
 	for entry := range bytes.SplitAfterSeq(log, []byte{0}) {

@@ -24,7 +24,7 @@ func (t *Tracker) scriptVariables(words []string, uses []*use) []string {
 	names := variablesIn(strings.Join(words, " "))
 	for _, u := range uses {
 		if u.read && t.tracks(u.path) {
-			names = append(names, once(&t.scripts, u.path, func(path string) []string { return variablesIn(readScript(path)) })...)
+			names = append(names, t.scripts.get(u.path, func(path string) []string { return variablesIn(readScript(path)) })...)
 		}
 	}
 	return names
@@ -37,7 +37,7 @@ func variablesIn(script string) (names []string) {
 	return names
 }
 
-// readScript is empty for any other file, and for one that is gone.
+// readScript returns the text of a script. It returns nothing for any other file, and for one that is gone.
 func readScript(path string) string {
 	if !pathname.IsFile(path) {
 		return ""

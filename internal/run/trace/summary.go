@@ -29,9 +29,9 @@ type Finding struct {
 // sharing is what the tests did with one file.
 type sharing struct {
 	writers, readers group
-	// dependents found it there without having written it.
+	// dependents are the readers that found the file there without having written it.
 	dependents group
-	// parallel lists the tests among those that ran beside others.
+	// parallel lists the writers and readers that ran beside other tests.
 	parallel []int32
 	isInput  bool
 }
@@ -129,11 +129,7 @@ func (s *Summary) names(keep func(*sharing) bool) []string {
 
 // Inputs lists the files and folders that tests read or looked for.
 func (s *Summary) Inputs() []string {
-	paths := s.names(func(file *sharing) bool { return file.isInput })
-	for i, name := range paths {
-		paths[i] = s.absolute(name)
-	}
-	return paths
+	return lists.Map(s.names(func(file *sharing) bool { return file.isInput }), s.absolute)
 }
 
 // Variables lists the inherited variables that tests asked for.

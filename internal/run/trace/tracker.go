@@ -56,35 +56,27 @@ type Tracker struct {
 	// inCorpus reports whether a path is the file of a test.
 	inCorpus func(path string) bool
 
-	mu     sync.Mutex
-	named  map[string]*Named
-	states map[Input]string // by kind and name
+	// mu guards what the tests are seen to do with the named files.
+	mu    sync.Mutex
+	named map[string]*Named
 
+	states memo[Input, string] // by kind and name
 	// By a file's path, scripts holds the variables that it names, and bypasses whether it is a program without counters.
-	scripts, bypasses sync.Map
+	scripts  memo[string, []string]
+	bypasses memo[string, bool]
 }
 
 // NewTracker takes over the map of named files, whose digests were taken after began.
 func NewTracker(p Project, began time.Time, named map[string]*Named, inCorpus func(path string) bool) *Tracker {
-	return &Tracker{Project: p, began: began, inCorpus: inCorpus, named: named, states: map[Input]string{}}
+	return &Tracker{Project: p, began: began, inCorpus: inCorpus, named: named}
 }
 
-// Settle waits until the clock that dates files, which moves in steps, has passed the tracker's beginning.
+// Settle waits until any file that is written gets a date after the tracker's beginning. The clock that dates files moves in steps.
 func (t *Tracker) Settle() { time.Sleep(time.Until(t.began.Add(10 * time.Millisecond))) }
 
-// state looks at each input once. If it changes after that, its date gives it away.
+// state looks at each input only once. A later change is noticed by the file's date.
 func (t *Tracker) state(kind Kind, name string) string {
-	key := Input{Kind: kind, Name: name}
-	t.mu.Lock()
-	state, known := t.states[key]
-	t.mu.Unlock()
-	if !known {
-		state = t.stateOf(kind, name)
-		t.mu.Lock()
-		t.states[key] = state
-		t.mu.Unlock()
-	}
-	return state
+	return t.states.get(Input{Kind: kind, Name: name}, func(in Input) string { return t.stateOf(in.Kind, in.Name) })
 }
 
 // Holds reports whether a test would find all its inputs as it did.
@@ -100,17 +92,16 @@ func (t *Tracker) touched(path string) bool {
 
 // Trace works out what a test depended on. It fails if the test, or one before it, has spoiled the input of another.
 func (t *Tracker) Trace(test Test) (trace Trace, err error) {
-	uses, variables := parseLog(test.Log)
-	trace.Killed = slices.ContainsFunc(killedPrograms(test.Log), t.builds)
-	variables = append(variables, t.scriptVariables(test.Words, uses)...)
-	test.Log = nil // The test may be remembered.
-	for _, name := range lists.SortedSet(variables) {
+	log := parseLog(test.Log)
+	test.Log = nil // checkUse may keep the test, which then need not hold on to its log.
+	trace.Killed = slices.ContainsFunc(log.killed, t.builds)
+	for _, name := range lists.SortedSet(append(log.variables, t.scriptVariables(test.Words, log.uses)...)) {
 		if t.inherits(name) {
 			trace.Inputs = append(trace.Inputs, Input{Variable, name, t.state(Variable, name)})
 		}
 	}
 	var outputs []string
-	for _, u := range uses {
+	for _, u := range log.uses {
 		if rest, ok := strings.CutPrefix(u.path, test.Copies+"/"); ok && test.Copies != "" {
 			if original := filepath.Join(test.Originals, rest); u.missed && !u.written && pathname.IsFile(original) {
 				trace.Uncopied = t.portable(original)
@@ -147,20 +138,21 @@ func lacksCounters(path string) bool {
 	return err == nil && len(image.Counters) == 0
 }
 
-// once looks at a file only if no other test has led to it yet.
-func once[T any](known *sync.Map, path string, look func(path string) T) T {
-	stored, _ := known.Load(path)
-	found, ok := stored.(T)
+// A memo remembers what a function gave for each key. It is safe for concurrent use.
+type memo[K comparable, V any] struct{ known sync.Map }
+
+func (m *memo[K, V]) get(key K, compute func(K) V) V {
+	value, ok := m.known.Load(key)
 	if !ok {
-		found = look(path)
-		known.Store(path, found)
+		value, _ = m.known.LoadOrStore(key, compute(key))
 	}
-	return found
+	return value.(V)
 }
 
+// addUse enters in a trace what a test did with one path.
 func (t *Tracker) addUse(trace *Trace, test *Test, u *use) {
 	name, isDir := t.portable(u.path), pathname.IsDir(u.path)
-	if u.read && t.builds(filepath.Base(u.path)) && once(&t.bypasses, u.path, lacksCounters) {
+	if u.read && t.builds(filepath.Base(u.path)) && t.bypasses.get(u.path, lacksCounters) {
 		trace.Bypass = name
 	}
 	switch {
