@@ -149,7 +149,7 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 
 	results := filepath.Join(m.dir, digest(fmt.Sprint(search.First)))
 	query := kill.Query{Results: results, First: search.First, Again: search.Again, TimeLimit: search.TimeLimit}
-	for id := max(search.Shard.Index-1, 0); id < len(m.result.Mutants); id += max(search.Shard.Of, 1) {
+	for id := range search.Shard.Members(len(m.result.Mutants)) {
 		if m.result.Mutants[id].Status != mutant.Invalid {
 			query.Mutants = append(query.Mutants, id)
 		}

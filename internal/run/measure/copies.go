@@ -67,9 +67,8 @@ func (f *privateFiles) copyInput(path string) string {
 	return to
 }
 
-// copyNamed returns a copy of the file or folder that an argument names. What is
-// no data of the user's stays where it is: a device, a program of the build, and a
-// folder such as "/" or "..".
+// copyNamed returns a copy of the file or folder that an argument names. It returns the path itself
+// for what is not the user's data: a device, a program of the build, or a folder such as "/" or "..".
 func (f *privateFiles) copyNamed(path string) string {
 	if clean := pathname.Abs("", path); f.pool.isData(clean) {
 		return f.mirror(clean) + path[len(strings.TrimRight(path, "/")):]

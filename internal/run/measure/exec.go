@@ -9,7 +9,6 @@ import (
 // execExecutor starts each test as a fresh process. It runs any program, and the others are checked against it.
 var execExecutor = &executor{
 	mode: Exec, title: "fresh processes", batch: smallBatches,
-	check: func(*Pool, string) error { return nil },
 	start: func(ctx context.Context, w *Worker, _, _ string) (instance, error) { return w.launch(ctx) },
 }
 

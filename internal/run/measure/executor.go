@@ -16,14 +16,14 @@ type executor struct {
 	// title names it in messages.
 	title string
 	batch batchLimits
-	// check says why it cannot run one of the build's binaries, if it cannot.
+	// check says why it cannot run one of the build's binaries, if it cannot. execExecutor needs none.
 	check func(p *Pool, program string) error
 	// start readies it, in one worker, for the tests that run program in dir.
 	start func(ctx context.Context, w *Worker, program, dir string) (instance, error)
 }
 
-// batchLimits bound what a worker takes at once. Quick tests go in batches, which saves waking the
-// server and us for each. Slow ones go singly, so that no worker sits on tests that another could run.
+// batchLimits bound what a worker takes at once. Quick tests go in batches, which saves waking the server
+// and covpipe for each. Slow ones go singly, so that no worker sits on tests that another could run.
 type batchLimits struct {
 	tests, bytes int
 	time         time.Duration

@@ -52,14 +52,14 @@ func (g *gcdaCollector) collect(o *process.Outcome) (profile gcov.Profile, err e
 	if len(o.Files) > 0 {
 		profile, err = g.profile(o.Files)
 	}
-	// A runtime that cannot write its files says nothing that we could rely on.
+	// A runtime does not reliably report that it could not write, so a missing or damaged file is a reason to look at the disk.
 	if (err != nil || len(o.Files) < len(g.pool.notes)) && g.diskWasFull(o.Files) {
 		return nil, fmt.Errorf("the disk of the scratch folder %s is full, so %w", g.pool.memory.Dir, errDiskFull)
 	}
 	return profile, err
 }
 
-// diskWasFull allows for the room that workers have made by removing their files.
+// diskWasFull counts the disk as full if it has no more room than the workers may have freed by removing their files since.
 func (g *gcdaCollector) diskWasFull(files []process.File) bool {
 	size := 64 << 10
 	for _, file := range files {

@@ -63,7 +63,7 @@ func (p *Pool) addHooks(ctx context.Context) (err error) {
 	case p.MeasureAborts:
 		p.env = append(p.env, abortsVariable+"=1")
 	}
-	// The first test will need the launcher, so that is compiled meanwhile. Its error comes again then.
+	// The first test will need the launcher, so that is compiled meanwhile. If that fails, the first test reports the error.
 	var launcher sync.WaitGroup
 	launcher.Go(func() { _, _ = p.tools.Build(ctx, csrc.Launcher) })
 	defer launcher.Wait()

@@ -144,7 +144,7 @@ var loaderFailure = process.Ending{Kind: process.Exited, Code: 127}
 
 var loaderComplaint = regexp.MustCompile("error while loading shared libraries|symbol lookup error")
 
-// checkLoading runs a request once more, to hear whether the loader complains.
+// checkLoading runs a request once more, with its standard error captured, to see whether the loader complains.
 func (s *serverInstance) checkLoading(ctx context.Context, r process.Request) error {
 	if s.loadable == r.Path {
 		return nil

@@ -7,6 +7,7 @@ package measure
 
 import (
 	"errors"
+	"iter"
 	"time"
 
 	"covpipe/internal/cc/build"
@@ -54,7 +55,7 @@ type Settings struct {
 	Mode          Mode
 	// Serial runs one test at a time, because tests share a file.
 	Serial bool
-	// KeepsState rules out Persistent, whose results fresh processes did not bear out.
+	// KeepsState rules out Persistent, because fresh processes gave other results than it did.
 	KeepsState bool
 }
 
@@ -78,3 +79,14 @@ type Shard struct{ Index, Of int }
 
 // holds deals tests out in turn, which spreads a run of slow ones over all shards.
 func (s Shard) holds(test int) bool { return s.Of == 0 || test%s.Of == s.Index-1 }
+
+// Members yields those of the numbers below n that the shard holds.
+func (s Shard) Members(n int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := max(s.Index-1, 0); i < n; i += max(s.Of, 1) {
+			if !yield(i) {
+				return
+			}
+		}
+	}
+}

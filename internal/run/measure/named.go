@@ -147,7 +147,7 @@ func (id *identifier) digest(path string) string {
 	return id.folders[path]
 }
 
-// inputs leaves out the absent files that have come to be, which are the tests' output.
+// inputs lists the files and folders that tests name. It leaves out those that the tests have made, which are their output.
 func (id *identifier) inputs() []string {
 	inputs := slices.AppendSeq(slices.Collect(maps.Keys(id.named)), maps.Keys(id.folders))
 	for path := range id.absent {

@@ -41,7 +41,7 @@ var rejection = process.Ending{Kind: process.Exited, Code: rejectedStatus}
 // longestBatchLog bounds the access log of a batch, all of which is stored with each of its inputs.
 const longestBatchLog = 4 << 10
 
-// errNoFuzzTarget is no news under Auto.
+// errNoFuzzTarget is not logged under Auto, since it holds for most programs.
 var errNoFuzzTarget = errors.New("it takes a fuzz target, which has LLVMFuzzerTestOneInput and no main, and a suite of files or lines")
 
 // fuzzes reports whether each test of the program is one input of a fuzz target.

@@ -14,7 +14,7 @@ type record struct {
 	trace trace.Trace
 }
 
-// tracedMark is no first byte of a Run.
+// tracedMark cannot be the first byte of an encoded Run.
 const tracedMark = 0x80
 
 func (r record) encode() (chunk.Record, error) {
@@ -30,7 +30,7 @@ func decodeRecord(stored chunk.Record) (r record, err error) {
 	value := stored.Value
 	if len(value) > 0 && value[0] == tracedMark {
 		var traced []byte
-		traced, value, _ = cutField(value[1:]) // What is cut short fails as a Run.
+		traced, value, _ = cutField(value[1:]) // If the value is cut short, DecodeRun says so.
 		if r.trace, err = trace.Decode(traced); err != nil {
 			return r, errMalformedRun
 		}

@@ -119,7 +119,7 @@ func (s *serverInstance) run(ctx context.Context, tasks []task, report reporter)
 	})
 }
 
-// takeLog leaves only counter files in an outcome.
+// takeLog moves the access log from an outcome to the observation, which leaves only counter files in the outcome.
 func (s *serverInstance) takeLog(seen *Observation, o *process.Outcome) {
 	seen.accessLog = append(seen.accessLog, s.loadingLog...)
 	if last := len(o.Files) - 1; last >= 0 && o.Files[last].Index == s.logIndex {

@@ -83,18 +83,8 @@ func (s *Session) eachRecord(visit func(test int, r record)) error {
 	})
 }
 
-func (s *Session) testsOf(shard Shard) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for test := max(shard.Index-1, 0); test < len(s.keys); test += max(shard.Of, 1) {
-			if !yield(test) {
-				return
-			}
-		}
-	}
-}
-
 func (s *Session) count(shard Shard) (stored, missing int) {
-	for test := range s.testsOf(shard) {
+	for test := range shard.Members(len(s.keys)) {
 		if s.store.Has(test) {
 			stored++
 		} else {
@@ -162,7 +152,7 @@ func (s *Session) runMissing(ctx context.Context, shard Shard, total, jobs int) 
 	return errors.Join(err, writer.Flush())
 }
 
-// started is before a corpus was digested, or found to be as it was.
+// started is when covpipe started, which is before it digested any corpus or found one unchanged.
 var started = time.Now()
 
 func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
@@ -180,19 +170,25 @@ func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
 		r.trace, err = s.tracker.Trace(test)
 	}
 	r.trace.Outlived = o.outlived
-	if t.File == "" || !o.inputChanged.IsZero() && o.inputChanged.Before(started) {
-		return r, err
-	}
-	// A build may have written the corpus just before it was digested.
-	if path := s.id.corpusFile(*t); watch.FileTouchedSince(path, started) &&
-		(watch.FileTouchedSince(path, s.began) || watch.FileDigest(path) != t.FileDigest) {
-		r.trace.Changed = path
+	if t.File != "" && s.corpusFileChanged(t, o.inputChanged) {
+		r.trace.Changed = s.id.corpusFile(*t)
 	}
 	return r, err
 }
 
-// awaitShutdown keeps a shutdown from passing for a test's own ending. A
-// scheduler signals all of a job's processes, and may reach the test before us.
+// corpusFileChanged reports whether a test may have read other content than its key stands for.
+// lastChange is the file's date, if the executor has looked at that.
+func (s *Session) corpusFileChanged(t *suite.Test, lastChange time.Time) bool {
+	if !lastChange.IsZero() && lastChange.Before(started) {
+		return false
+	}
+	// A file that was written between covpipe's start and the session's may have been digested after that, as a build's output is.
+	path := s.id.corpusFile(*t)
+	return watch.FileTouchedSince(path, started) && (watch.FileTouchedSince(path, s.began) || watch.FileDigest(path) != t.FileDigest)
+}
+
+// awaitShutdown waits briefly after a test has died of a signal that may be meant to end covpipe too, so that this is
+// not stored as the test's result. A scheduler signals all of a job's processes, and may reach the test first.
 func awaitShutdown(ctx context.Context, e process.Ending) error {
 	if !slices.ContainsFunc([]syscall.Signal{syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGKILL}, e.Is) {
 		return nil
@@ -209,7 +205,7 @@ func (s *Session) Refresh() error { return s.store.Refresh() }
 
 // Forget disregards a shard's stored results. New ones will win over them.
 func (s *Session) Forget(shard Shard) {
-	for test := range s.testsOf(shard) {
+	for test := range shard.Members(len(s.keys)) {
 		s.store.Forget(test)
 	}
 }

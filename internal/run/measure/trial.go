@@ -29,15 +29,18 @@ type trial struct {
 	program string
 	// candidates are the executors that could run it faster than fresh processes do.
 	candidates []*executor
-	turns      int // guarded by the pool
+	// enrolled counts the tasks so far. The pool's lock guards it.
+	enrolled int
 	// chosen may be read once decided is closed.
 	chosen  *executor
 	decided chan struct{}
 	once    sync.Once
 
-	mu                sync.Mutex
+	mu sync.Mutex
+	// pending counts the samples that are still to come, and compared those that were quick enough to compare.
 	pending, compared int
-	rejections        map[*executor]error
+	// rejections says why a candidate cannot be used.
+	rejections map[*executor]error
 }
 
 // enrol puts each task in the trial of its program, if that has one.
@@ -63,8 +66,8 @@ func (p *Pool) enrol(ctx context.Context, tasks []task) error {
 		}
 		t.trial = p.trials[program]
 		if t.trial != nil {
-			t.turn = t.trial.turns
-			t.trial.turns++
+			t.ordinal = t.trial.enrolled
+			t.trial.enrolled++
 		}
 	}
 	return nil
@@ -96,7 +99,7 @@ func (p *Pool) newTrial(ctx context.Context, program string) (*trial, error) {
 	case len(tr.candidates) == 0:
 		return nil, nil
 	case p.Mode != Auto:
-		tr.turns = afterSamples
+		tr.enrolled = afterSamples
 		tr.decide(tr.candidates[0])
 	}
 	return tr, nil
@@ -119,13 +122,15 @@ func (p *Pool) logRejection(ctx context.Context, e *executor, program string, re
 }
 
 func (t *task) isSample() bool {
-	return t.trial != nil && t.turn >= firstSample && t.turn < afterSamples
+	return t.trial != nil && t.ordinal >= firstSample && t.ordinal < afterSamples
 }
-func (t *task) awaitsTrial() bool { return t.trial == nil || t.turn >= afterSamples }
+
+// precedesDecision reports whether a task is one of the first of its trial, up to the last sample.
+func (t *task) precedesDecision() bool { return t.trial != nil && t.ordinal < afterSamples }
 
 // executor waits, if the task must, for the decision of its trial.
 func (t *task) executor(ctx context.Context) (*executor, error) {
-	if t.trial == nil || !t.awaitsTrial() {
+	if t.trial == nil || t.precedesDecision() {
 		return execExecutor, nil
 	}
 	select {

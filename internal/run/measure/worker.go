@@ -50,8 +50,8 @@ type task struct {
 	index int
 	// trial decides the executor for the test's program. Without one, the test is a fresh process.
 	trial *trial
-	// turn counts the earlier tasks of that trial.
-	turn int
+	// ordinal counts the earlier tasks of that trial.
+	ordinal int
 }
 
 // reporter takes the observation of the task with this index.
@@ -151,7 +151,7 @@ func (w *Worker) runBatch(ctx context.Context, batch []task, report reporter) er
 }
 
 func (t *task) goesInBatches() bool {
-	return t.awaitsTrial() && t.Test.Program == "" && t.Test.Dir == "" && len(t.Test.Locks) == 0 && !t.Test.Serial
+	return !t.precedesDecision() && t.Test.Program == "" && t.Test.Dir == "" && len(t.Test.Locks) == 0 && !t.Test.Serial
 }
 
 // runWith runs tasks that share a program, a folder and their locks.
@@ -183,8 +183,9 @@ func (w *Worker) instance(ctx context.Context, e *executor, t *task) (instance, 
 	w.stop(e)
 	started, err := e.start(ctx, w, program, dir)
 	if err != nil && e != execExecutor && ctx.Err() == nil {
-		return nil, e.unusable(program, err)
-	} else if err != nil {
+		err = e.unusable(program, err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	w.instances[e] = runningInstance{started, program, dir}
