@@ -12,12 +12,12 @@ import (
 	"sync"
 	"syscall"
 
-	"covpipe/internal/subprocess"
-
 	"github.com/google/renameio/v2"
+
+	"covpipe/internal/subprocess"
 )
 
-// compiled maps a build's key to its bytes, so that one process compiles a target once.
+// compiled maps a build's key to its bytes, so that a process compiles a target once even where it has no cache folder.
 var compiled sync.Map
 
 var sourcesDigest = sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(fmt.Appendf(nil, "%s", files())) })
@@ -54,40 +54,36 @@ func (t *Toolkit) Build(ctx context.Context, target Target) (string, error) {
 	return build.(func() (string, error))()
 }
 
-func (t *Toolkit) key(target Target) string {
-	digest := sha256.Sum256(fmt.Append(nil, t.command(target), t.version, sourcesDigest()))
-	return fmt.Sprintf("%s-%x", target.Name, digest[:8])
-}
-
 // obtain returns a build from the user's cache folder, or else makes it. Compiling takes longer than many a whole run,
 // and gives the same for every project. A cached build begins with its digest, so that a damaged one is never run.
 func (t *Toolkit) obtain(ctx context.Context, target Target) ([]byte, error) {
-	key := t.key(target)
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return t.compileOnce(ctx, target, key)
+	identity := sha256.Sum256(fmt.Append(nil, t.command(target), t.version, sourcesDigest()))
+	key := fmt.Sprintf("%s-%x", target.Name, identity[:8])
+	if binary, ok := compiled.Load(key); ok {
+		return binary.([]byte), nil
 	}
-	cache = filepath.Join(cache, "covpipe")
-	path := filepath.Join(cache, key)
-	if kept, err := os.ReadFile(path); err == nil && len(kept) > sha256.Size {
+	cache, noCache := os.UserCacheDir()
+	path := filepath.Join(cache, "covpipe", key)
+	if kept, _ := os.ReadFile(path); noCache == nil && len(kept) > sha256.Size {
 		if binary := kept[sha256.Size:]; sha256.Sum256(binary) == [sha256.Size]byte(kept) {
 			return binary, nil
 		}
 	}
-	binary, err := t.compileOnce(ctx, target, key)
-	// A cache that cannot be written costs only time.
-	if err == nil && os.MkdirAll(cache, 0o700) == nil {
-		digest := sha256.Sum256(binary)
-		_ = renameio.WriteFile(path, append(digest[:], binary...), 0o600, renameio.WithTempDir(cache))
+	binary, err := t.compile(ctx, target, filepath.Join(t.dir, key))
+	if err != nil {
+		return nil, err
 	}
-	return binary, err
+	compiled.Store(key, binary)
+	if noCache == nil {
+		// A cache that cannot be written costs only time.
+		digest := sha256.Sum256(binary)
+		_ = os.MkdirAll(filepath.Dir(path), 0o700)
+		_ = renameio.WriteFile(path, append(digest[:], binary...), 0o600, renameio.WithTempDir(filepath.Dir(path)))
+	}
+	return binary, nil
 }
 
-func (t *Toolkit) compileOnce(ctx context.Context, target Target, key string) ([]byte, error) {
-	if binary, ok := compiled.Load(key); ok {
-		return binary.([]byte), nil
-	}
-	dir := filepath.Join(t.dir, key)
+func (t *Toolkit) compile(ctx context.Context, target Target, dir string) ([]byte, error) {
 	defer os.RemoveAll(dir)
 	if err := Write(dir); err != nil {
 		return nil, err
@@ -96,11 +92,7 @@ func (t *Toolkit) compileOnce(ctx context.Context, target Target, key string) ([
 	if _, err := compile.CombinedOutput(ctx); err != nil {
 		return nil, fmt.Errorf("cannot build covpipe's %s: %w", target.Name, err)
 	}
-	binary, err := os.ReadFile(filepath.Join(dir, "built"))
-	if err == nil {
-		compiled.Store(key, binary)
-	}
-	return binary, err
+	return os.ReadFile(filepath.Join(dir, "built"))
 }
 
 func (t *Toolkit) command(target Target) []string {

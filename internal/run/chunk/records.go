@@ -89,7 +89,7 @@ func (s *Store) gather(places []place) ([]Record, error) {
 			return nil, fmt.Errorf("%s is damaged: %w", filepath.Join(s.dir, c.name), err)
 		}
 		mostlyWanted := 2*len(tests) >= len(records)
-		// Copies let the rest of the chunk go; tests that shared a value still do.
+		// A few values are copied, so that the rest of the chunk can be freed. Tests that shared a value share its copy.
 		copies := map[*byte][]byte{}
 		for _, i := range tests {
 			r := records[places[i].record]

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"covpipe/internal/subprocess"
-
 	"github.com/rs/zerolog"
+
+	"covpipe/internal/subprocess"
 )
 
 const (
