@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
@@ -65,7 +66,7 @@ var digitsOrOthers = regexp.MustCompile(`\d+|\D+`)
 
 func compareNaturally(a, b string) int {
 	order := slices.CompareFunc(digitsOrOthers.FindAllString(a, -1), digitsOrOthers.FindAllString(b, -1), func(a, b string) int {
-		if isDigit(a[0]) && isDigit(b[0]) {
+		if unicode.IsDigit(rune(a[0])) && unicode.IsDigit(rune(b[0])) {
 			a, b = strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")
 			return cmp.Or(cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
 		}
@@ -73,8 +74,6 @@ func compareNaturally(a, b string) int {
 	})
 	return cmp.Or(order, cmp.Compare(a, b))
 }
-
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 // commonParent is the deepest folder that is above all the absolute paths.
 func commonParent(paths []string) string {

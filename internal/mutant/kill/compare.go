@@ -34,7 +34,7 @@ const (
 	fails
 	// varies is for a test that does not always behave as it first did on the original.
 	varies
-	// statusVaries is for a test of which only the exit status does, until it is known how common that is.
+	// statusVaries is for a test of which only the exit status varies. judgeStatuses later makes it usable or varies.
 	statusVaries
 )
 
@@ -42,7 +42,7 @@ func expect(o measure.Observation) expectation {
 	return expectation{Behaviour: o.Behaviour, wall: o.Time, cpu: o.CPU, memory: o.PeakMemory}
 }
 
-// passes takes any exit as a pass for a mere input, unless verdicts are asked for.
+// passes reports whether a test has passed. One without a verdict passes with any exit status, unless Compare is Verdict.
 func (s *Session) passes(o measure.Observation) bool {
 	if s.Form.HasVerdicts() {
 		return !o.Failed
@@ -71,13 +71,14 @@ func onlyStatusDiffers(want expectation, got measure.Observation) bool {
 	return got.Output == want.Output && got.Ending.Kind == process.Exited && got.Ending.Code != want.Ending.Code
 }
 
-// A mutant takes far longer if it needs slowdown times as long as the original, and a little more. Processor time is
-// what stops most, since it does not depend on how busy the machine is. A kill counts only if it is seen again with patience.
+// A mutant is stopped after slowdown times the original's time, and a little more. The limit on processor time is the
+// tighter one, since that does not depend on how busy the machine is. A kill counts only if it is seen again when both
+// limits are confirmFactor times as high.
 const (
-	slowdown  = 4
-	extraCPU  = 15 * time.Millisecond
-	extraWall = 400 * time.Millisecond
-	patience  = 3
+	slowdown      = 4
+	extraCPU      = 15 * time.Millisecond
+	extraWall     = 400 * time.Millisecond
+	confirmFactor = 3
 
 	extraMemory = 256 << 20
 	largestFile = 256 << 20

@@ -33,7 +33,8 @@ func (s *Session) Recheck(ctx context.Context, claims []Claim) ([]bool, error) {
 	})
 }
 
-// killsAgain has less patience than the search had, so that a mutant that was nearly quick enough cannot come and go.
+// killsAgain uses lower limits than the search confirmed its kills with, so that a mutant that only just exceeded those
+// surely exceeds these. If the test misbehaves with no mutant on, it undoes the changes to the project and tries once more.
 func (w *worker) killsAgain(ctx context.Context, id, test int) (bool, error) {
 	for range 2 {
 		damaged, err := w.behavesOtherwise(ctx, fresh, test, schemata.Off)

@@ -32,13 +32,14 @@ type worker struct {
 	trace   *schemata.Trace
 }
 
+// original says how tests are run on the program without mutants. The other run modes start from it.
 func (s *Session) original() measure.Config {
 	settings := s.Settings
 	settings.Repeat, settings.MeasureAborts = 1, false
 	// A library runs code before a fork could turn a mutant on, and a server for each of many programs gains nothing.
-	if settings.Mode == measure.Exec || len(s.Program.Libraries) > 0 || len(s.Program.Binaries) > 1 {
+	if len(s.Program.Libraries) > 0 || len(s.Program.Binaries) > 1 {
 		settings.Mode = measure.Exec
-	} else {
+	} else if settings.Mode != measure.Exec {
 		settings.Mode = measure.Auto
 	}
 	return measure.Config{Program: s.Program, Settings: settings, Form: s.Form, Cache: s.Cache, Output: s.Compare != Verdict}
@@ -96,10 +97,10 @@ func (w *worker) run(ctx context.Context, mode runMode, tasks ...measure.Task) (
 	return seen, nil
 }
 
-// behavesOtherwise runs one test with patience.
+// behavesOtherwise runs one test with the higher limits, and reports whether it differs from what is expected.
 func (w *worker) behavesOtherwise(ctx context.Context, mode runMode, test int, setting string) (bool, error) {
 	want := w.expected[test]
-	seen, err := w.run(ctx, mode, w.task(test, setting, want.limits(patience)))
+	seen, err := w.run(ctx, mode, w.task(test, setting, want.limits(confirmFactor)))
 	return err == nil && w.differs(want, seen[0]), err
 }
 
@@ -123,7 +124,8 @@ func (w *worker) confirm(ctx context.Context, id, test int) (finding, error) {
 		if err := w.reset(); err != nil {
 			return falseAlarm, err
 		}
-		if still, err := w.behavesOtherwise(ctx, quick, test, schemata.Off); still || err != nil {
+		stillDamaged, err := w.behavesOtherwise(ctx, quick, test, schemata.Off)
+		if stillDamaged || err != nil {
 			return flaky, err
 		}
 	}

@@ -109,9 +109,10 @@ func sample(n, limit int, seed uint64) []int {
 	return chosen
 }
 
+// A cursor keeps count of lines and columns while it moves through a text.
 type cursor mutant.Position
 
-// moveTo only goes forward.
+// moveTo returns the cursor at an offset, which must not lie before it.
 func (c cursor) moveTo(text []byte, offset int) cursor {
 	passed := text[c.Offset:offset]
 	if last := bytes.LastIndexByte(passed, '\n'); last >= 0 {

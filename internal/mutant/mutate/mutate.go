@@ -17,6 +17,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/variant"
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/mutant/operator"
@@ -174,10 +175,7 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 
 func (m *Mutation) warn(ctx context.Context, session *kill.Session, tests []suite.Test, score mutant.Score) {
 	describe := func(indexes []int) string {
-		var names []string
-		for _, i := range indexes {
-			names = append(names, fmt.Sprintf("%.60q", tests[i].Name))
-		}
+		names := lists.Map(indexes, func(i int) string { return fmt.Sprintf("%.60q", tests[i].Name) })
 		return text.Count(len(indexes), "test") + " (" + text.Some(names, 3) + ")"
 	}
 	if failing := session.Failing(); len(failing) > 0 {
@@ -252,7 +250,8 @@ func (m *Mutation) Recheck(ctx context.Context, earlier *mutant.Result, chosen, 
 	session, err := m.open(ctx, tests)
 	if errors.Is(err, kill.ErrNoTests) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	m.Status("testing " + text.Count(len(claims), "mutant") + " again")

@@ -7,8 +7,10 @@ func isCondition(n *node) bool {
 
 // logical swaps && and ||, and removes each of their clauses.
 func logical(f *file, n *node) (edits []Edit) {
-	if isLogical(n) {
-		edits = f.swap(n, map[bool]string{true: "||", false: "&&"}[isAnd(n)])
+	if isAnd(n) {
+		edits = f.swap(n, "||")
+	} else if isLogical(n) {
+		edits = f.swap(n, "&&")
 	}
 	if user := withParentheses(n).Parent; isCondition(n) && isLogical(user) && sign(n) != sign(user) {
 		edits = append(edits, f.force(n, isAnd(user)))

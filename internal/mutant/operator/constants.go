@@ -11,8 +11,8 @@ import (
 // tableSize is the length from which a list of constants counts as data rather than code.
 const tableSize = 8
 
-// constant moves a number up and down: a little, which asks for a test at its very boundary, and a lot,
-// which asks for the nearest test that a suite has if it has none there. A named constant is changed at
+// constant moves a number up and down. Only a test at the very boundary kills a small move. For a suite that has no
+// such test there is also a large move, which keeps the test that comes nearest. A named constant is changed at
 // one use at a time, since its other uses may be ones that must stay constant, such as the size of an array.
 func constant(f *file, n *node) (edits []Edit) {
 	for _, other := range f.neighbours(n) {

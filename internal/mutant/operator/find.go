@@ -51,6 +51,7 @@ func NewProject(sources map[string]Source) *Project {
 		p.types.read(root)
 		p.files[path].readConstants()
 	}
+	// p.getters stays empty meanwhile, so that the result does not depend on the order of the files.
 	getters := map[string]bool{}
 	for _, f := range p.files {
 		f.readGetters(getters)
@@ -168,7 +169,7 @@ func (f *file) isOffLimits(n *node) bool {
 	case n.Is("call_expression"):
 		return specialCall.MatchString(n.Field("function").Text)
 	case n.Is("argument_list") && n.Parent.Is("call_expression"):
-		return !f.takesValues(n.Parent.Field("function").Text)
+		return !f.actsAsFunction(n.Parent.Field("function").Text, (*macro).shieldsArguments)
 	}
 	return false
 }
@@ -179,13 +180,13 @@ func (f *file) followsTestCase(block *node) bool {
 	return before.Is("expression_statement") && before.Broken && testCase.MatchString(f.source(only(before).Field("function")))
 }
 
-// takesValues reports whether the arguments of a call may be put in parentheses. A macro that
-// the project does not define is known only by its capitals.
-func (f *file) takesValues(callee string) bool {
+// actsAsFunction reports whether a callee is a function, or a macro whose definitions all have a property that functions have.
+// A macro that the project does not define is known only by its capitals.
+func (f *file) actsAsFunction(callee string, property func(*macro) bool) bool {
 	if f.macros[callee] == nil {
 		return !capitals.MatchString(callee)
 	}
-	return f.macros.all(callee, (*macro).shieldsArguments)
+	return f.macros.all(callee, property)
 }
 
 // mayBeMisread reports whether the compiler may group the operands in n otherwise than the parser did.

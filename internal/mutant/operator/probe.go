@@ -102,7 +102,7 @@ func (f *file) isPure(expression *node) bool {
 	return true
 }
 
-// looksPure takes the macros in an expression on trust.
+// looksPure is isPure without a look at the bodies of the macros that the expression uses.
 func (f *file) looksPure(expression *node) bool {
 	if expression == nil || !canCopy(expression) {
 		return false

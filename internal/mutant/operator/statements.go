@@ -49,13 +49,8 @@ func endsSwitch(jump *node) bool {
 }
 
 func (f *file) isPlainCall(callee string) bool {
-	if specialCall.MatchString(callee) || release.MatchString(callee) {
-		return false
-	}
-	if f.macros[callee] == nil {
-		return !capitals.MatchString(callee)
-	}
-	return f.macros.all(callee, func(m *macro) bool { return m.isOneStatement() && !specialCall.MatchString(m.body) })
+	return !specialCall.MatchString(callee) && !release.MatchString(callee) &&
+		f.actsAsFunction(callee, func(m *macro) bool { return m.isOneStatement() && !specialCall.MatchString(m.body) })
 }
 
 // assignmentProbe tells whether an assignment changes its target.

@@ -162,7 +162,7 @@ func (f *file) isConstant(n *node) bool {
 	return f.constants[n.Text[strings.LastIndex(n.Text, ":")+1:]]
 }
 
-// hasCharacter tells of a char in C++, where adding to it would give an int, and so another overload.
+// hasCharacter reports whether n ends in a character literal of C++. Adding to that gives an int, which may choose another overload.
 func (f *file) hasCharacter(n *node) bool { return f.cxx && strings.HasSuffix(n.Text, "'") }
 
 // isNumeric reports whether a macro's body is made of numbers and other macros.

@@ -85,12 +85,14 @@ type Runner struct {
 // NewRunner returns a runner, which must be closed.
 func (p *Plan) NewRunner(ctx context.Context, config measure.Config) (r *Runner, err error) {
 	r = &Runner{}
-	if !p.copies {
+	if p.copies {
+		r.copy, err = newProjectCopy(p, &config)
+	} else {
 		config.Protect = p.covered()
-	} else if r.copy, err = newProjectCopy(p, &config); err != nil {
-		return nil, err
 	}
-	r.pool, err = measure.NewPool(ctx, config)
+	if err == nil {
+		r.pool, err = measure.NewPool(ctx, config)
+	}
 	if err == nil {
 		r.worker, err = r.pool.NewWorker()
 	}

@@ -81,7 +81,7 @@ func (s *Schemata) named(locations []location) (id int, verdict state, ok bool) 
 		if at.line < firstDefinition || mutant >= len(s.mutants) || !s.included(mutant) || s.proved[mutant] {
 			continue
 		}
-		if at.line != switchLine(mutant) && s.states[mutant] == whole {
+		if at.line != switchLine(mutant) && s.states[mutant] == withProbe {
 			return mutant, withoutProbe, true
 		}
 		if !ok {

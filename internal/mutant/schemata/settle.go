@@ -9,7 +9,7 @@ import (
 type state = byte
 
 const (
-	whole        state = 'w'
+	withProbe    state = 'w'
 	withoutProbe state = 'p'
 	invalid      state = 'i'
 )
@@ -30,7 +30,7 @@ type Schemata struct {
 func New(mutants []Mutant, texts map[string][]byte) *Schemata {
 	n := len(mutants)
 	return &Schemata{
-		mutants: mutants, texts: texts, states: slices.Repeat([]state{whole}, n),
+		mutants: mutants, texts: texts, states: slices.Repeat([]state{withProbe}, n),
 		places: make([]place, n), proved: make([]bool, n), waiting: make([]bool, n),
 	}
 }
