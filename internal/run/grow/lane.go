@@ -62,7 +62,7 @@ func (s *search) newLane(strategy func(*lane)) *lane {
 	return l
 }
 
-// run returns an empty trace once the search has ended.
+// run proposes an input, and returns once it has been run. After the search has ended, the trial has an empty trace.
 func (l *lane) run(input value, limit uint64) *trial {
 	t := &trial{input: input, limit: limit, Trace: &sancov.Trace{}}
 	l.ended = l.ended || !l.propose(t)

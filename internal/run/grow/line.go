@@ -8,8 +8,8 @@ import (
 	"covpipe/internal/run/sancov"
 )
 
-// A line is a search along one variable for the step at which a comparison's gap meets a goal.
-type line struct {
+// A lineSearch looks along one variable for the step at which a comparison's gap meets a goal.
+type lineSearch struct {
 	*lane
 	from     *trial
 	goal     goal
@@ -25,7 +25,7 @@ type line struct {
 	visited map[float64]bool
 	lost    *trial
 	best    *trial
-	// measuring says that the line goes on although its goal is met.
+	// measuring says that the search goes on although its goal is met.
 	measuring bool
 }
 
@@ -34,106 +34,111 @@ type point struct{ step, miss float64 }
 
 func compareMisses(a, b point) int { return cmp.Compare(math.Abs(a.miss), math.Abs(b.miss)) }
 
-func (l *lane) newLine(from *trial, g goal, variable part, locked []path) *line {
+func (l *lane) newLineSearch(from *trial, g goal, variable part, locked []path) *lineSearch {
 	c := g.in(from)
-	n := &line{
+	ls := &lineSearch{
 		lane: l, from: from, goal: g, variable: variable, locked: append(slices.Clip(locked), variable.path),
 		aim: g.aim(c), visited: map[float64]bool{0: true}, best: from,
 	}
-	n.points = []point{{0, c.Gap - n.aim}}
+	ls.points = []point{{0, c.Gap - ls.aim}}
 	if variable.shape.kind != float {
-		n.stride = 1
+		ls.stride = 1
 	}
-	return n
+	return ls
 }
 
-func (n *line) done() bool { return n.exhausted() || !n.measuring && n.goal.isMet(n.best) }
+func (ls *lineSearch) done() bool { return ls.exhausted() || !ls.measuring && ls.goal.isMet(ls.best) }
 
 // search reports whether the variable moves the gap at all.
-func (n *line) search() bool {
-	if n.variable.shape.kind == choice { // Words have no order.
-		for _, i := range n.Perm(len(n.variable.shape.words))[:min(len(n.variable.shape.words), 8)] {
-			n.visit(float64(i)-n.variable.number(), false)
+func (ls *lineSearch) search() bool {
+	if ls.variable.shape.kind == choice { // Words have no order.
+		for _, i := range ls.Perm(len(ls.variable.shape.words))[:min(len(ls.variable.shape.words), 8)] {
+			ls.visit(float64(i)-ls.variable.number(), false)
 		}
-		return n.moves()
+		return ls.moves()
 	}
-	n.probe()
-	if !n.moves() {
+	ls.probe()
+	if !ls.moves() {
 		return false
 	}
-	mayWrap := n.variable.shape.kind == integer && n.goal.in(n.from).Kind != sancov.Float
-	n.converge(1) // One step is enough for a straight line.
-	if mayWrap && !n.done() {
-		n.solveRemainder()
+	mayWrap := ls.variable.shape.kind == integer && ls.goal.in(ls.from).Kind != sancov.Float
+	ls.converge(1) // One step is enough for a straight line.
+	if mayWrap && !ls.done() {
+		ls.solveRemainder()
 	}
-	n.converge(solveBudget)
-	if mayWrap && n.wraps() {
-		n.combine()
+	ls.converge(solveBudget)
+	if mayWrap && ls.wraps() {
+		ls.combine()
 	}
 	return true
 }
 
-func (n *line) moves() bool {
-	return slices.ContainsFunc(n.points, func(p point) bool { return p.miss != n.points[0].miss })
+func (ls *lineSearch) moves() bool {
+	return slices.ContainsFunc(ls.points, func(p point) bool { return p.miss != ls.points[0].miss })
 }
 
 // visit runs the input after a step, and reports whether that gave a new point.
-func (n *line) visit(step float64, repair bool) bool {
-	if n.stride != 0 {
-		step = math.Round(step/n.stride) * n.stride
+func (ls *lineSearch) visit(step float64, repair bool) bool {
+	if ls.stride != 0 {
+		step = math.Round(step/ls.stride) * ls.stride
 	}
-	moved := n.shift(n.variable.value, step)
-	step = moved.minus(n.variable.value)
-	if n.visited[step] || n.done() {
+	moved := ls.shift(ls.variable.value, step)
+	step = moved.minus(ls.variable.value)
+	if ls.visited[step] || ls.done() {
 		return false
 	}
-	n.visited[step] = true
-	t := n.try(n.from.input.with(n.variable.path, moved), n.from, false)
-	if n.goal.in(t) == nil {
-		n.lost = t
+	ls.visited[step] = true
+	t := ls.try(ls.from.input.with(ls.variable.path, moved), ls.from, false)
+	if ls.goal.in(t) == nil {
+		ls.lost = t
 		if repair {
-			t = n.repair(t, n.from, n.goal, n.locked)
+			t = ls.repair(t, ls.from, ls.goal, ls.locked)
 		}
 	}
-	c := n.goal.in(t)
+	c := ls.goal.in(t)
 	if c == nil {
 		return false
 	}
-	n.best = n.goal.closer(n.best, t)
-	n.points = append(n.points, point{step, c.Gap - n.aim})
-	slices.SortFunc(n.points, func(a, b point) int { return cmp.Compare(a.step, b.step) })
+	ls.best = ls.goal.closer(ls.best, t)
+	ls.points = append(ls.points, point{step, c.Gap - ls.aim})
+	slices.SortFunc(ls.points, func(a, b point) int { return cmp.Compare(a.step, b.step) })
 	return true
 }
 
+// visitEither takes a step, or else the opposite one, and reports whether either gave a new point.
+func (ls *lineSearch) visitEither(step float64) bool {
+	return ls.visit(step, false) || ls.visit(-step, false)
+}
+
 // probe looks for a second point, which gives the slope.
-func (n *line) probe() {
-	_, width := math.Frexp(n.variable.number())
-	unit := n.sign()
-	if s := n.variable.shape; s.kind == float {
+func (ls *lineSearch) probe() {
+	_, width := math.Frexp(ls.variable.number())
+	unit := ls.sign()
+	if s := ls.variable.shape; s.kind == float {
 		_, room := math.Frexp(s.high/2 - s.low/2)
 		unit = math.Ldexp(unit, min(max(width, 0), room)-6)
 	}
 	// If both neighbours leave the path, an equation holds the variable: another variable must move with it,
 	// or it is a remainder, and only some steps keep it.
-	reached := n.visit(unit, false) || n.visit(-unit, false)
-	if !reached && n.lost != nil {
-		n.visited = map[float64]bool{0: true}
-		reached = n.visit(unit, true) || n.variable.shape.kind == integer && n.findStride()
+	reached := ls.visitEither(unit)
+	if !reached && ls.lost != nil {
+		ls.visited = map[float64]bool{0: true}
+		reached = ls.visit(unit, true) || ls.variable.shape.kind == integer && ls.findStride()
 	}
-	if reached && !n.moves() { // The program may divide the variable, or drop some of its bits.
-		far := math.Ldexp(n.sign()*(1+n.Float64()), 2+n.IntN(max(width, 10))) * max(n.stride, 1)
+	if reached && !ls.moves() { // The program may divide the variable, or drop some of its bits.
+		far := math.Ldexp(ls.sign()*(1+ls.Float64()), 2+ls.IntN(max(width, 10))) * max(ls.stride, 1)
 		// A loop over the digits of a number looks at the next one in each round.
-		if digit := math.Pow10(n.goal.hit); n.goal.hit > 0 && digit <= math.Abs(n.variable.number()) && n.stride == 1 && !n.oneIn(3) {
+		if digit := math.Pow10(ls.goal.hit); ls.goal.hit > 0 && digit <= math.Abs(ls.variable.number()) && ls.stride == 1 && !ls.oneIn(3) {
 			far = unit * digit
 		}
-		_ = n.visit(far, false) || n.visit(-far, false)
+		ls.visitEither(far)
 	}
 }
 
 // converge uses the secant method until the aim lies between two points, and then narrows them down.
-func (n *line) converge(rounds int) {
-	for round, idle := 0, 0; round < rounds && idle < 4 && !n.done(); round++ {
-		a, b, between := n.nearestTwo()
+func (ls *lineSearch) converge(rounds int) {
+	for round, idle := 0, 0; round < rounds && idle < 4 && !ls.done(); round++ {
+		a, b, between := ls.nearestTwo()
 		step := a.step - a.miss*(b.step-a.step)/(b.miss-a.miss)
 		if between && round%3 == 2 { // Halving bounds the work where the gap is far from a straight line.
 			step = (a.step + b.step) / 2
@@ -141,11 +146,11 @@ func (n *line) converge(rounds int) {
 		if math.IsNaN(step) {
 			return
 		}
-		before := n.best
+		before := ls.best
 		// A step may round to one that was tried, and a step that leaves the path may be too long.
-		moved := n.visit(step, true) || n.visit(a.step+math.Copysign(n.stride, step-a.step), false) || n.visit((a.step+step)/2, false)
+		moved := ls.visit(step, true) || ls.visit(a.step+math.Copysign(ls.stride, step-a.step), false) || ls.visit((a.step+step)/2, false)
 		idle++
-		if n.best != before && (between || n.goal.distance(n.best) < 0.9*n.goal.distance(before)) {
+		if ls.best != before && (between || ls.goal.distance(ls.best) < 0.9*ls.goal.distance(before)) {
 			idle = 0
 		}
 		if !moved {
@@ -156,16 +161,16 @@ func (n *line) converge(rounds int) {
 
 // nearestTwo returns the point that misses least, and a second one to draw a secant through.
 // That is a neighbour on the other side of the aim if there is one, and else the nearest with another gap.
-func (n *line) nearestTwo() (a, b point, between bool) {
-	a = slices.MinFunc(n.points, compareMisses)
-	i := slices.Index(n.points, a)
-	for _, p := range n.points[max(i-1, 0):min(i+2, len(n.points))] {
+func (ls *lineSearch) nearestTwo() (a, b point, between bool) {
+	a = slices.MinFunc(ls.points, compareMisses)
+	i := slices.Index(ls.points, a)
+	for _, p := range ls.points[max(i-1, 0):min(i+2, len(ls.points))] {
 		if p.miss*a.miss < 0 {
 			return a, p, true
 		}
 	}
 	b.step = math.Inf(1)
-	for _, p := range n.points {
+	for _, p := range ls.points {
 		if p.miss != a.miss && math.Abs(p.step-a.step) < math.Abs(b.step-a.step) {
 			b = p
 		}

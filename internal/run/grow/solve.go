@@ -98,7 +98,7 @@ func (l *lane) solve(t *trial, g goal, locked []path) *trial {
 			break
 		}
 		if current, ok := best.input.at(v.path); ok {
-			line := l.newLine(best, g, part{current, v.path}, locked)
+			line := l.newLineSearch(best, g, part{current, v.path}, locked)
 			l.influence(c, v.path).add(line.search())
 			best = line.best
 		}
