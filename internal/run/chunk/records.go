@@ -2,7 +2,6 @@ package chunk
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -37,28 +36,25 @@ func (s *Store) Each(visit func(test int, r Record) error) error {
 // Records yields the record of every test, in order.
 func (s *Store) Records() iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
-		next, stopped := 0, false
-		err := s.Each(func(test int, r Record) error {
-			if test != next {
-				return errStop
+		for first := 0; first < len(s.keys); {
+			places := s.window(first)
+			records, err := s.gather(places)
+			if missing := slices.Index(places, place{}); missing >= 0 {
+				err = fmt.Errorf("test %d has not been run", first+missing+1)
 			}
-			next++
-			if !yield(r, nil) {
-				stopped = true
-				return errStop
+			if err != nil {
+				yield(Record{}, err)
+				return
 			}
-			return nil
-		})
-		if errors.Is(err, errStop) || err == nil && next < len(s.keys) {
-			err = fmt.Errorf("test %d has not been run", next+1)
-		}
-		if err != nil && !stopped {
-			yield(Record{}, err)
+			for _, r := range records {
+				if !yield(r, nil) {
+					return
+				}
+			}
+			first += len(places)
 		}
 	}
 }
-
-var errStop = errors.New("no more records are wanted")
 
 func (s *Store) window(first int) []place {
 	s.mu.Lock()

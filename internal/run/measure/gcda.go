@@ -11,8 +11,7 @@ import (
 	"covpipe/internal/run/process"
 )
 
-func readNotes(objects []build.Object) ([]*gcov.Notes, error) {
-	var all []*gcov.Notes
+func readNotes(objects []build.Object) (all []*gcov.Notes, err error) {
 	for _, object := range objects {
 		notes, err := gcov.ReadNotesFile(object.Notes)
 		if err != nil {

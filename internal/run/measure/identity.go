@@ -116,7 +116,7 @@ func (id *identifier) addTest(ctx context.Context, t *suite.Test) error {
 		}
 	}
 	for _, step := range t.Steps() {
-		id.addPaths(id.numberBinaries(step.Argv())...)
+		id.addPaths(id.numberBinaries(step)...)
 		id.addPaths(step.Env...)
 		if id.form.HasVerdicts() {
 			id.addPaths(step.Dir, step.Timeout.String(), fmt.Sprint(step.Expect))
@@ -126,8 +126,9 @@ func (id *identifier) addTest(ctx context.Context, t *suite.Test) error {
 	return nil
 }
 
-func (id *identifier) numberBinaries(argv []string) []string {
-	argv = slices.Clone(argv)
+// numberBinaries lists a command's words, with a number in place of each of the build's binaries.
+func (id *identifier) numberBinaries(command suite.Command) []string {
+	argv := command.Argv()
 	for i, word := range argv {
 		if number := slices.Index(id.program.Binaries, word); number >= 0 {
 			argv[i] = "\x00binary " + strconv.Itoa(number)

@@ -24,9 +24,8 @@ const everything = ""
 type locks struct {
 	// dir, if set, holds lock files that extend this to other shards.
 	dir string
-
-	mu    sync.Mutex
-	named map[string]*sync.RWMutex
+	// named maps the name of each lock to a *sync.RWMutex.
+	named sync.Map
 }
 
 // hold waits until the case may run, and returns the function that ends its turn.
@@ -59,19 +58,12 @@ func (l *locks) hold(ctx context.Context, c *suite.Test, serial bool) (release f
 
 // holdHere need not watch for cancellation, which ends every holder's test.
 func (l *locks) holdHere(name string, shared bool) (release func()) {
-	l.mu.Lock()
-	if l.named == nil {
-		l.named = map[string]*sync.RWMutex{}
-	}
-	if l.named[name] == nil {
-		l.named[name] = new(sync.RWMutex)
-	}
-	var lock sync.Locker = l.named[name]
+	stored, _ := l.named.LoadOrStore(name, new(sync.RWMutex))
+	lock := stored.(*sync.RWMutex)
 	if shared {
-		lock = l.named[name].RLocker()
+		lock.RLock()
+		return lock.RUnlock
 	}
-	l.mu.Unlock()
-
 	lock.Lock()
 	return lock.Unlock
 }

@@ -80,6 +80,9 @@ type Shard struct{ Index, Of int }
 // holds deals tests out in turn, which spreads a run of slow ones over all shards.
 func (s Shard) holds(test int) bool { return s.Of == 0 || test%s.Of == s.Index-1 }
 
+// size counts the members of the shard among n.
+func (s Shard) size(n int) int { return (n + s.Of - s.Index) / max(s.Of, 1) }
+
 // Members yields those of the numbers below n that the shard holds.
 func (s Shard) Members(n int) iter.Seq[int] {
 	return func(yield func(int) bool) {

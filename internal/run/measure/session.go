@@ -83,20 +83,13 @@ func (s *Session) eachRecord(visit func(test int, r record)) error {
 	})
 }
 
-func (s *Session) count(shard Shard) (stored, missing int) {
+// Missing counts the tests of a shard that have no result.
+func (s *Session) Missing(shard Shard) (missing int) {
 	for test := range shard.Members(len(s.keys)) {
-		if s.store.Has(test) {
-			stored++
-		} else {
+		if !s.store.Has(test) {
 			missing++
 		}
 	}
-	return stored, missing
-}
-
-// Missing counts the tests of a shard that have no result.
-func (s *Session) Missing(shard Shard) int {
-	_, missing := s.count(shard)
 	return missing
 }
 
@@ -118,7 +111,8 @@ func (s *Session) Unfinished(shards int) ([]int, error) {
 // tests that had finished are stored.
 func (s *Session) Run(ctx context.Context, shard Shard) error {
 	process.Sweep()
-	stored, missing := s.count(shard)
+	missing := s.Missing(shard)
+	stored := shard.size(len(s.keys)) - missing
 	if missing > 0 {
 		if err := s.runMissing(ctx, shard, missing, s.job.Jobs); err != nil {
 			return err
