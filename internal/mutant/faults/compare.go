@@ -36,11 +36,6 @@ func (c *comparison) differs(want, got behaviour) bool {
 	return got.Output != want.Output || !c.OutputOnly && got.Ending != want.Ending
 }
 
-func (c *comparison) learn(ctx context.Context, original *variant.Variant) error {
-	c.expected = make([]behaviour, c.Suite.Len)
-	return c.run(ctx, original, func(test int, b behaviour) { c.expected[test] = b })
-}
-
 // differences returns the tests on which a build behaves otherwise than the
 // original. Each gets the whole timeout, since only that tells slow from hung.
 func (c *comparison) differences(ctx context.Context, built *variant.Variant, name string) (*bitset.BitSet, error) {

@@ -29,8 +29,13 @@ type compiled struct {
 }
 
 func compile(ctx context.Context, job Job, scratch string) (*binaries, error) {
-	replacements, err := allReplacements(job)
-	if err != nil {
+	// Every version's mistake is reported before anything is built.
+	originals := originalsOf(job.Program)
+	replacements, problems := make([]map[string]string, len(job.Versions)), make([]error, len(job.Versions))
+	for i, version := range job.Versions {
+		replacements[i], problems[i] = originals.replacements(version)
+	}
+	if err := errors.Join(problems...); err != nil {
 		return nil, err
 	}
 	originalDir := filepath.Join(scratch, "original")
@@ -78,19 +83,9 @@ func buildVersion(ctx context.Context, p *build.Program, base, dir string, repla
 		if err != nil {
 			return nil, err
 		}
+		spec.Replace[original] = content
 		// A version may bring along a header of its own.
-		spec.Replace[original], spec.RewrittenFlags = content, append(spec.RewrittenFlags, "-idirafter", filepath.Dir(replace[original]))
+		spec.RewrittenFlags = append(spec.RewrittenFlags, "-idirafter", filepath.Dir(replace[original]))
 	}
 	return variant.Build(ctx, p, spec)
-}
-
-// allReplacements reports every version's mistake before anything is built.
-func allReplacements(job Job) ([]map[string]string, error) {
-	originals := originalsOf(job.Program)
-	replacements := make([]map[string]string, len(job.Versions))
-	problems := make([]error, len(job.Versions))
-	for i, version := range job.Versions {
-		replacements[i], problems[i] = originals.replacements(version)
-	}
-	return replacements, errors.Join(problems...)
 }

@@ -85,8 +85,8 @@ func detect(ctx context.Context, job Job) (*Findings, error) {
 	}
 
 	const runsOfOriginal = 2
-	c := &comparison{Job: job, total: (len(built.versions) + runsOfOriginal) * job.Suite.Len}
-	if err := c.learn(ctx, built.original); err != nil {
+	c := &comparison{Job: job, expected: make([]behaviour, job.Suite.Len), total: (len(built.versions) + runsOfOriginal) * job.Suite.Len}
+	if err := c.run(ctx, built.original, func(test int, b behaviour) { c.expected[test] = b }); err != nil {
 		return nil, fmt.Errorf("running the original: %w", err)
 	}
 	for _, limit := range built.original.Warnings {

@@ -26,9 +26,16 @@ type Version struct {
 func FindVersions(root string, patterns []string) ([]Version, error) {
 	var dirs []string
 	for _, pattern := range patterns {
-		matched, err := matchFolders(root, pattern)
-		if err != nil {
+		files, matched, err := glob.Expand(root, pattern)
+		switch {
+		case err != nil:
 			return nil, err
+		case len(files)+len(matched) == 0:
+			return nil, fmt.Errorf("nothing matches %q in %s; give a glob of folders, such as \"versions/*\"", pattern, root)
+		case len(matched) == 0:
+			return nil, fmt.Errorf("%q matches only files, such as %s; "+
+				"put each version in a folder of its own under the source's name (v1/p.c), and match the folders",
+				pattern, pathname.Short(root, files[0]))
 		}
 		dirs = append(dirs, matched...)
 	}
@@ -45,21 +52,6 @@ func FindVersions(root string, patterns []string) ([]Version, error) {
 		versions[i] = Version{Name: pathname.Rel(parent, dir), Dir: dir, Files: files}
 	}
 	return versions, nil
-}
-
-func matchFolders(root, pattern string) ([]string, error) {
-	files, dirs, err := glob.Expand(root, pattern)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(files)+len(dirs) == 0:
-		return nil, fmt.Errorf("nothing matches %q in %s; give a glob of folders, such as \"versions/*\"", pattern, root)
-	case len(dirs) == 0:
-		return nil, fmt.Errorf("%q matches only files, such as %s; "+
-			"put each version in a folder of its own under the source's name (v1/p.c), and match the folders",
-			pattern, pathname.Short(root, files[0]))
-	}
-	return dirs, nil
 }
 
 var digitsOrOthers = regexp.MustCompile(`\d+|\D+`)
