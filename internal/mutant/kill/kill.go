@@ -55,21 +55,17 @@ type Session struct {
 // Open runs the suite with no mutant on. The session must be closed.
 func Open(ctx context.Context, job Job) (*Session, error) {
 	s := &Session{Job: job}
-	if err := s.open(ctx); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
-}
-
-func (s *Session) open(ctx context.Context) error {
 	plan, err := sandbox.NewPlan(ctx, s.original(), s.Tests, s.Store)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for range max(s.Jobs, 1) {
 		s.workers = append(s.workers, &worker{Session: s, plan: plan})
 	}
-	return s.learn(ctx)
+	if err := s.learn(ctx); err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
 }
 
 // Close ends all that the session has started.

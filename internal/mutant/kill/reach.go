@@ -94,7 +94,8 @@ func (r reach) cover(ctx context.Context, tests []int) ([]int, error) {
 	var row []uint32
 	for _, test := range tests {
 		if infected := r.infects[test]; !seen[infected] {
-			seen[infected], distinct, row = true, append(distinct, test), row[:0]
+			seen[infected] = true
+			distinct, row = append(distinct, test), row[:0]
 			for id := range infected.EachSet() {
 				row = append(row, uint32(id))
 			}

@@ -149,11 +149,10 @@ func (w *worker) reset() (err error) {
 }
 
 func (w *worker) close() (err error) {
-	for mode, runner := range w.runners {
+	for _, runner := range w.runners {
 		if runner != nil {
 			err = errors.Join(err, runner.Close())
 		}
-		w.runners[mode] = nil
 	}
 	if w.trace != nil {
 		err = errors.Join(err, w.trace.Close())

@@ -61,7 +61,7 @@ var operators = []operator{
 	{"statement", statement},
 }
 
-// Name is that of an operator.
+// Name is the name of an operator.
 type Name string
 
 // Names lists the operators.

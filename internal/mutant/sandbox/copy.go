@@ -95,15 +95,16 @@ func (c *projectCopy) redirectAll(words []string) []string {
 	})
 }
 
-func (c *projectCopy) relocate(t suite.Test) suite.Test {
+func (c *projectCopy) relocate(task measure.Task) measure.Task {
 	command := func(step suite.Command) suite.Command {
 		step.Program, step.Dir = c.redirect(step.Program), c.redirect(step.Dir)
 		step.Args, step.Env = c.redirectAll(step.Args), c.redirectAll(step.Env)
 		return step
 	}
+	t := &task.Test
 	t.Setup, t.Command, t.Cleanup = lists.Map(t.Setup, command), command(t.Command), lists.Map(t.Cleanup, command)
 	t.File, t.StdinFile = c.redirect(t.File), c.redirect(t.StdinFile)
-	return t
+	return task
 }
 
 func (c *projectCopy) restore() error {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/process"
@@ -105,10 +106,7 @@ func (p *Plan) NewRunner(ctx context.Context, config measure.Config) (r *Runner,
 // Run runs tasks in order. After an error, the runner needs a Reset.
 func (r *Runner) Run(ctx context.Context, tasks ...measure.Task) ([]measure.Observation, error) {
 	if r.copy != nil {
-		tasks = slices.Clone(tasks)
-		for i := range tasks {
-			tasks[i].Test = r.copy.relocate(tasks[i].Test)
-		}
+		tasks = lists.Map(tasks, r.copy.relocate)
 	}
 	seen := make([]measure.Observation, len(tasks))
 	return seen, r.worker.Run(ctx, tasks, func(i int, o measure.Observation) error {
