@@ -80,13 +80,10 @@ func (s *Session) Close() (err error) {
 func (s *Session) each(ctx context.Context, n int, deadline time.Time, do func(w *worker, i int) error) error {
 	group, stopping := errgroup.WithContext(ctx)
 	var taken atomic.Int64
+	next := func() int { return int(taken.Add(1)) - 1 }
 	for _, w := range s.workers {
 		group.Go(func() error {
-			for stopping.Err() == nil && !hasPassed(deadline) {
-				i := int(taken.Add(1)) - 1
-				if i >= n {
-					break
-				}
+			for i := next(); i < n && stopping.Err() == nil && !hasPassed(deadline); i = next() {
 				if err := do(w, i); err != nil {
 					return err
 				}

@@ -44,10 +44,6 @@ type crash struct {
 	block  sancov.Place
 }
 
-func newCorpus() corpus {
-	return corpus{counts: map[edge]uint64{}, taken: map[edge]bool{}, crashes: map[crash]bool{}}
-}
-
 // classOf gives each small count a class of its own, since one more round of a loop is often one more letter that matched.
 func classOf(count uint64) uint64 {
 	if count <= 16 {

@@ -106,7 +106,9 @@ func Search(ctx context.Context, job Job) (_ Result, err error) {
 	s := &search{
 		mutator: mutator{rand.New(rand.NewPCG(job.Seed, 0)), constants.Hints},
 		shape:   tupleOf(job.Fields), program: program, generated: generated,
-		corpus: newCorpus(), targets: newTargets(), tried: map[uint64]bool{},
+		corpus:  corpus{counts: map[edge]uint64{}, taken: map[edge]bool{}, crashes: map[crash]bool{}},
+		targets: targets{sites: map[uint64]*site{}, places: map[placeKey]*place{}},
+		tried:   map[uint64]bool{},
 	}
 	lanes := make([]*lane, len(strategies))
 	for i, strategy := range strategies {

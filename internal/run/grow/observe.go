@@ -71,8 +71,7 @@ func (s *search) siteOf(c *sancov.Comparison) *site {
 		p = &place{library: c.Kind != sancov.Letter && s.program.IsLibrary(c.Place), influence: map[string]*odds{}}
 		s.targets.places[placeKey{c.Place, c.Part}] = p
 	}
-	known = &site{id: c.Site, place: p, helpful: map[turn]*odds{}}
-	known.equality = c.Kind == sancov.Case || c.Kind == sancov.Letter
+	known = &site{id: c.Site, place: p, equality: c.Kind == sancov.Case || c.Kind == sancov.Letter, helpful: map[turn]*odds{}}
 	s.targets.sites[c.Site] = known
 	s.targets.open = append(s.targets.open, known)
 	return known

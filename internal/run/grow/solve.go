@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/run/sancov"
 )
 
@@ -139,11 +140,7 @@ func (l *lane) rankVariables(t *trial, c *sancov.Comparison, locked []path) []pa
 		ranking = append(ranking, ranked{v, score})
 	}
 	slices.SortStableFunc(ranking, func(a, b ranked) int { return cmp.Compare(b.score, a.score) })
-	variables = variables[:0]
-	for _, r := range ranking {
-		variables = append(variables, r.part)
-	}
-	return variables
+	return lists.Map(ranking, func(r ranked) part { return r.part })
 }
 
 // isAtIndex reports whether a variable is the item that a loop over its text or list would be at.

@@ -42,10 +42,6 @@ type targets struct {
 	open []*site
 }
 
-func newTargets() targets {
-	return targets{sites: map[uint64]*site{}, places: map[placeKey]*place{}}
-}
-
 // A variety notices whether a series has more than one value.
 type variety[T comparable] struct {
 	first         T

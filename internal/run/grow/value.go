@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/suite/inputs"
 	"covpipe/internal/suite/inputs/csource"
 )
@@ -40,11 +41,7 @@ type shape struct {
 }
 
 func tupleOf(fields []inputs.Field) *shape {
-	s := &shape{kind: tuple, min: int64(len(fields)), max: int64(len(fields))}
-	for _, f := range fields {
-		s.items = append(s.items, shapeOf(f))
-	}
-	return s
+	return &shape{kind: tuple, min: int64(len(fields)), max: int64(len(fields)), items: lists.Map(fields, shapeOf)}
 }
 
 func shapeOf(f inputs.Field) *shape {

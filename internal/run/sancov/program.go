@@ -135,14 +135,11 @@ func start(ctx context.Context, c Config, traced *variant.Variant, mode measure.
 func (p *Program) Run(ctx context.Context, requests []Request) ([]*Trace, error) {
 	traces := make([]*Trace, len(requests))
 	var taken atomic.Int64
+	next := func() int { return int(taken.Add(1)) - 1 }
 	var group errgroup.Group
 	for _, w := range p.workers {
 		group.Go(func() (err error) {
-			for err == nil {
-				i := int(taken.Add(1)) - 1
-				if i >= len(requests) {
-					break
-				}
+			for i := next(); i < len(requests) && err == nil; i = next() {
 				traces[i], err = p.run(ctx, w, requests[i])
 			}
 			return err
