@@ -46,7 +46,8 @@ static void note_process(enum access kind, pid_t pid, const char *program) {
   note_access(kind, AT_FDCWD, at);
 }
 
-/* WAIT names a killed child after its parent, as it is unless it has started another program. An abort keeps its counters. */
+/* WAIT notes a killed child under its parent's name, which is right unless the log shows that the child started another program.
+ * A child that aborts is not noted, since it keeps its counters. */
 #define WAIT(name, parameters, arguments)                                    \
   HOOK(pid_t, name, parameters) {                                            \
     int own;                                                                 \

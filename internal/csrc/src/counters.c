@@ -98,7 +98,7 @@ static char *put_varint(register char *out, register uint64_t number) {
   return out;
 }
 
-/* The fork server is built without optimisation, for which the variables of this loop are marked. */
+/* The fork server is built without optimisation, so this loop's variables are marked register to keep it quick. */
 char *covpipe_write_profile(const struct counter_map *map, size_t module, char *out) {
   const struct counter_module *m = &map->modules[module];
   const struct counter_span *open = NULL; /* the span that began the record in hand */

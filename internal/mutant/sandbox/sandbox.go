@@ -46,7 +46,7 @@ func NewPlan(ctx context.Context, config measure.Config, tests []suite.Test, sto
 
 func temporary() string { return pathname.Resolved(os.TempDir()) }
 
-// covered makes an exception for the temporary files, since an overlay would not show what covpipe writes there later.
+// covered lists the folders for Config.Protect. The temporary files are an exception, since an overlay would hide later writes there.
 func (p *Plan) covered() []string {
 	if pathname.Within(temporary(), p.folders...) {
 		return append(slices.Clip(p.folders), temporary())

@@ -51,7 +51,7 @@ func (s *Schemata) blameByPlace(refusals []string) bool {
 		}
 	}
 	blamed := len(verdicts) > 0
-	// One error often causes others, so the vaguer tests count only while the sharper ones find nothing.
+	// One error often causes others, so all mutants of a block are suspects only if no error points at a mutant or its line.
 	var groups [][]int
 	for _, tests := range [][]nearness{{s.beginsAt, s.spansLine}, {s.sharesBlock}} {
 		for _, locations := range unnamed {

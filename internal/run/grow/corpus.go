@@ -26,7 +26,7 @@ type corpus struct {
 
 type entry struct {
 	*trial
-	// found has the edges, and flags the outcomes, that no finished run had before. The trial short has them too.
+	// found has the edges, and flags the outcomes, that no finished run had before. short is the shortest trial known to have them.
 	found []edge
 	flags []goal
 	short *trial

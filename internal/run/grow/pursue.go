@@ -116,8 +116,8 @@ func (l *lane) afterNextFinder(input value, s *site) (_ value, changed bool) {
 	return input, changed
 }
 
-// detour is for a goal whose variable cannot change without a missed turn on the way that no repair undoes.
-// It makes the change all the same, and then climbs toward each turn that is missed.
+// detour is for a goal that is no longer reached once its variable changes, and where repair does not help.
+// It makes the change all the same, and then climbs toward each earlier comparison that now goes otherwise.
 func (l *lane) detour(from *trial, g goal) {
 	c := g.in(from)
 	step := g.aim(c) - c.Gap

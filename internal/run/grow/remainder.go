@@ -73,8 +73,8 @@ func gcd(a, b int64) int64 {
 	return max(a, -a)
 }
 
-// combine is for a gap that wraps around without a whole slope, as the upper bits of a hash do. There the way from one
-// point to another changes the gap by about the same amount wherever it starts, so a multiple of it leads on from the best.
+// combine is for a gap that wraps around without a whole slope, as the upper bits of a hash do. There the step between
+// two points changes the gap by about the same amount wherever it starts, so combine adds multiples of such steps to the best points.
 func (ls *lineSearch) combine() {
 	for idle := 0; idle < 6 && !ls.done(); idle++ {
 		// Improving the second and third best points too yields the small differences that the best one needs.

@@ -6,8 +6,8 @@ import (
 	"covpipe/internal/run/sancov"
 )
 
-// repair is for a trial that a change has led away from the goal's comparison, which the trial before it made.
-// It solves for the turn that was missed, with the variables that are not locked, and then for the next.
+// repair leads the trial lost back to the goal's comparison, which the trial before it still reached. It finds a comparison
+// on the way that now goes otherwise, solves that with the variables that are not locked, and goes on to the next.
 func (l *lane) repair(lost, before *trial, g goal, locked []path) *trial {
 	t, first := lost, lost
 	for step := 0; step < 5 && g.in(t) == nil && len(locked) <= maxLocked && !l.exhausted(); step++ {

@@ -14,7 +14,7 @@ import (
 	"covpipe/internal/csrc"
 )
 
-// startTimeout bounds the loading of a program, up to its server's first word.
+// startTimeout bounds the loading of a program, up to its server's first message.
 const startTimeout = 30 * time.Second
 
 // Setup is what all requests to one server share.
@@ -90,7 +90,7 @@ func start(ctx context.Context, cmd *exec.Cmd, setup Setup) (*Server, error) {
 	}
 	s.unwatch = context.AfterFunc(ctx, s.hangUp)
 	if err := s.greet(setup); err != nil {
-		// It may be the program itself by now, which does not mind a closed pipe.
+		// If no server was loaded, the program itself is running, and closing the pipes would not end it.
 		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
 		s.Close()
 		if ctx.Err() != nil {
@@ -117,7 +117,7 @@ func (s *Server) spawn() error {
 	s.requests, s.replies, s.reader = requests, replies, newReplyReader(replies)
 
 	s.cmd.ExtraFiles = []*os.File{theirRequests, theirReplies}
-	// Off the terminal, Ctrl-C cannot reach a test and pass for its outcome.
+	// In a session of its own, a test does not get the terminal's Ctrl-C, which would be taken for its outcome.
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := s.cmd.Start(); err != nil {
 		s.hangUp()
@@ -195,7 +195,7 @@ func (s *Server) sendBatch(requests []Request) (n int, err error) {
 	return n, s.message.send(s.requests)
 }
 
-// needsLoading reports whether only a real exec gives the request its due: the
+// needsLoading reports whether a request would behave otherwise in a fork than after a real exec: the
 // loader reads some variables, and the kernel may refuse very long arguments.
 func needsLoading(r Request) bool {
 	const surelyFits = 100_000

@@ -33,6 +33,7 @@ var (
 	ownVariables = strings.Fields("_ ASAN_OPTIONS COLUMNS LD_PRELOAD LINES OLDPWD PWD SHLVL TERM TMPDIR")
 )
 
+// holds reports whether a path lies in the project or its build tree.
 func (p Project) holds(path string) bool { return pathname.Within(path, p.Root, p.Tree) }
 
 // IsDataFolder reports whether a folder may hold a test's data and nothing else, so that it can be digested or copied whole.
@@ -44,6 +45,7 @@ func (p Project) IsDataFolder(path string) bool {
 	return p.holds(path) || filepath.Dir(path) != "/" && !pathname.Within(path, systemFolders...)
 }
 
+// tracks reports whether a path may be the input or the output of a test.
 func (p Project) tracks(path string) bool {
 	inCache := slices.ContainsFunc(cacheFolders, func(name string) bool { return strings.Contains(p.portable(path)+"/", name) })
 	switch {

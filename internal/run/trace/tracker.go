@@ -112,7 +112,7 @@ func (t *Tracker) Trace(test Test) (trace Trace, err error) {
 			continue
 		}
 		if u.read && u.written && !t.touched(u.path) {
-			u.written = false // It was only opened for writing.
+			u.written = false // The test opened it for writing, but left it as it was.
 		}
 		if u.written && !u.read {
 			outputs = append(outputs, u.path)
@@ -164,13 +164,13 @@ func (t *Tracker) addUse(trace *Trace, test *Test, u *use) {
 			trace.Changed = name
 		}
 	case u.written, !u.read && !u.probed && !u.missed:
-		// It is a folder that the test made, or lies in one.
+		// The test made this folder, or the path lies in a folder that the test made.
 	case isDir && u.read && (t.holds(u.path) || t.IsDataFolder(u.path)):
 		trace.Inputs = append(trace.Inputs, Input{Content, name, t.state(Content, name)})
 	case isDir && (u.read || u.probed):
-		// Programs look at the folders above them, and make their own with mkdir -p. Neither tells them much.
+		// Programs look at the folders above them, and make their own with mkdir -p. As inputs, these would run tests again for nothing.
 	case t.named[u.path] != nil && slices.Contains(test.Named, u.path) && !t.touched(u.path):
-		// It is in the test's key.
+		// The file's digest is in the test's key already.
 	case u.read || u.probed:
 		kind := Presence
 		if u.read {
