@@ -68,13 +68,13 @@ func (q *Query) Affected(ctx context.Context) (*Answer, error) {
 	e, answer := newEffect(q.Baseline, q.Suite.Form), &Answer{}
 	e.causes = slices.Clone(q.Causes)
 	q.unwatchListings()
-	changes := q.changesOnDisk(ctx)
+	changes, complete := q.changesOnDisk(ctx)
 	if q.Patch != nil {
 		if mismatched := q.addPatch(ctx, changes); mismatched != nil {
 			e.concernAll("the stored measurement is not of the change's base (%s differs)", text.Some(mismatched, 3))
 			changes = nil
 		}
-	} else if q.Baseline.Files.Digests == nil {
+	} else if !complete {
 		e.concernAll("the project has too many files to compare them all, so the change must come from git or a diff")
 	}
 	inputs, err := q.sortChanges(changes, e, answer)
@@ -193,7 +193,7 @@ func (q *Query) nameTests(e *effect, changes map[string]change, inputs []string,
 		return err
 	}
 	readers := q.findReaders(changes, inputs, answer)
-	replaced := map[string]bool{}
+	replaced, skipped := map[string]bool{}, map[string]bool{}
 	for _, test := range slices.Concat(e.removed, e.added) {
 		replaced[test.Name] = true
 	}
@@ -203,7 +203,8 @@ func (q *Query) nameTests(e *effect, changes map[string]change, inputs []string,
 			return err
 		}
 		index++
-		if replaced[test.Name] {
+		if replaced[test.Name] && !skipped[test.Name] {
+			skipped[test.Name] = true
 			continue
 		}
 		answer.Total++
@@ -211,7 +212,8 @@ func (q *Query) nameTests(e *effect, changes map[string]change, inputs []string,
 		if measured := measuredAs(index, test); measured >= 0 {
 			reason = cmp.Or(reasons[q.Class[measured]], readers[measured])
 		}
-		if _, edited := changes[q.fileOf(test)]; edited {
+		// Where cases share a name, it is not known which of them was the one that went.
+		if _, edited := changes[q.fileOf(test)]; edited || replaced[test.Name] {
 			reason = isNew
 		}
 		if reason == "" && len(answer.Causes) > 0 {

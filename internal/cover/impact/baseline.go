@@ -165,10 +165,10 @@ func (f sourceFinder) read(o build.Object) (*gcov.Notes, []int, error) {
 // It returns none unless one of them begins in the head, since the body may otherwise not be a function at all.
 func (s *Source) functionsOf(head, body []token) []int {
 	open, end := body[0].line, body[len(body)-1].line
-	// A macro such as TEST_P puts functions of its own on the line of the head.
+	// A macro such as TEST_P puts functions of its own on the line of the head, so that line counts only if the body has code on it.
 	inside := functionsOn(s.Code, open+1, end)
 	starting := functionsOn(s.Starts, head[0].line, open)
-	if open == end {
+	if body[1].line == open {
 		inside = append(functionsOn(s.Code, open, end), starting...)
 	}
 	if !slices.ContainsFunc(starting, func(function int) bool { return slices.Contains(inside, function) }) {

@@ -46,17 +46,24 @@ type change struct {
 	onDisk bool
 }
 
-// changesOnDisk compares the project with the baseline.
-func (q *Query) changesOnDisk(ctx context.Context) map[string]change {
+// changesOnDisk compares the project with the baseline. The list is not complete if the project was or is too large to list.
+func (q *Query) changesOnDisk(ctx context.Context) (changes map[string]change, complete bool) {
+	var now map[string]string
 	before, changes := q.Baseline.Files.Digests, map[string]change{}
 	if before != nil {
-		now := q.Baseline.Files.list(ctx, q.Root, q.Own)
-		for _, path := range slices.Concat(slices.Collect(maps.Keys(before)), slices.Collect(maps.Keys(now))) {
-			// What a stage watches is judged below, by a record that may be newer than the baseline.
-			_, watched := q.Watched[path]
-			if !watched && before[path] != now[path] && before[path] != watch.FileDigest(q.abs(path)) {
-				changes[path] = change{isNew: before[path] == "", onDisk: true}
-			}
+		now = q.Baseline.Files.list(ctx, q.Root, q.Own)
+	}
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(now))
+	if now == nil && q.Patch != nil {
+		skipped := q.Baseline.Files.skipped(q.Root, q.Own)
+		isSkipped := func(path string) bool { return pathname.Within(q.abs(path), skipped...) || products.MatchString(path) }
+		paths = append(paths, slices.DeleteFunc(slices.Clone(q.Patch.untracked), isSkipped)...)
+	}
+	for _, path := range paths {
+		// What a stage watches is judged below, by a record that may be newer than the baseline.
+		_, watched := q.Watched[path]
+		if !watched && (now == nil || before[path] != now[path]) && before[path] != watch.FileDigest(q.abs(path)) {
+			changes[path] = change{isNew: before[path] == "", onDisk: true}
 		}
 	}
 	for path, w := range q.Watched {
@@ -71,7 +78,7 @@ func (q *Query) changesOnDisk(ctx context.Context) map[string]change {
 			changes[s.Path] = change{gone: err != nil, text: now, onDisk: true}
 		}
 	}
-	return changes
+	return changes, now != nil
 }
 
 // isUnbuilt reports whether a file is one that the build makes, and that a fresh checkout thus lacks.
@@ -118,7 +125,7 @@ func (q *Query) addPatch(ctx context.Context, changes map[string]change) (mismat
 func (q *Query) roleOf(path string) Role {
 	var role Role
 	for _, name := range withFolders(path) {
-		// That a test looks at the root says nothing of what else reads the files in it.
+		// A file takes no role from the root: a test may look at that folder, while the build reads the files in it.
 		if name != "." || path == "." {
 			role |= q.Watched[name].Role
 		}
@@ -152,7 +159,7 @@ func (q *Query) cannotMatter(path string, c change) bool {
 	case pathname.Within(q.abs(path), q.Own...), !filepath.IsLocal(path) && !q.Baseline.Files.Wide, prose.MatchString(path):
 		return true
 	case c.isNew && filepath.Dir(path) == ".":
-		// A list of sources takes no file that it is not known to look for.
+		// A build from a list of sources watches every file that it would pick up, so this is not one of them.
 		return q.Program.Recipe != nil || !buildable.MatchString(path)
 	}
 	return false

@@ -17,9 +17,9 @@ import (
 type effect struct {
 	baseline *Baseline
 	runner   *runner.Runner
-	// byLine are the words whose meaning depends on their line, and special those that
-	// let a function act without a call that its counters would show.
-	byLine, special map[string]bool
+	// byLine holds the words whose meaning depends on their line. uncounted holds the
+	// specifiers that let a function run without a call that its counters would show.
+	byLine, uncounted map[string]bool
 
 	// causes are the edits that can concern any test.
 	causes []string
@@ -56,7 +56,7 @@ func (e *effect) addSource(s *Source, text []byte) {
 	if e.byLine == nil {
 		m := findMacros(e.baseline.Sources)
 		e.byLine = m.expandingTo("__LINE__", "__builtin_LINE", "source_location")
-		e.special = m.expandingTo("constexpr", "consteval", "constructor", "destructor")
+		e.uncounted = m.expandingTo("constexpr", "consteval", "constructor", "destructor")
 	}
 	old, now := newOutline(s.Path, s.Text, e.byLine), newOutline(s.Path, text, e.byLine)
 	if firstDifference(old.tokens, now.tokens) == 0 {
@@ -71,7 +71,7 @@ func (e *effect) addSource(s *Source, text []byte) {
 	for i, before := range slices.DeleteFunc(slices.Clone(old.definitions), func(d definition) bool { return removed[d] }) {
 		head, body := old.head(before), old.body(before)
 		if firstDifference(body, now.body(kept[i])) > 0 {
-			e.addBody(s, head, bodyEdit{s.Path, body, now.body(kept[i])})
+			e.addBody(s, head, old.declaration(before), bodyEdit{s.Path, body, now.body(kept[i])})
 		}
 		if nameOf(head) == "main" {
 			for _, function := range s.functionsOf(head, body) {
@@ -97,9 +97,24 @@ func (e *effect) independent(s *Source, o, other *outline, cases *[]suite.Test) 
 		declared, isCase := e.runner.Declared(joinTokens(head))
 		*cases = append(*cases, declared...)
 		isNewHelper := filepath.Ext(s.Path) == ".c" && head[0].text == "static" && !e.baseline.mentions(nameOf(head))
-		found[d] = (isCase || isNewHelper) && !holdsAny(head, e.special) && !reachesOut(o.body(d))
+		found[d] = (isCase || isNewHelper) && !e.runsUncounted(o.declaration(d)) && !reachesOut(o.body(d))
 	}
 	return found
+}
+
+// runsUncounted also goes by the names of macros such as BOOST_CONSTEXPR, since the system's headers are not read.
+func (e *effect) runsUncounted(declaration []token) bool {
+	return slices.ContainsFunc(declaration, func(t token) bool { return e.uncounted[t.text] || strings.Contains(t.text, "CONSTEXPR") })
+}
+
+// deducesType reports whether a function takes its return type from its body. It does unless a type follows the last auto.
+func deducesType(declaration []token) bool {
+	deduces := false
+	for i, t := range declaration {
+		isArrow := t.text == "->" && i > 0 && declaration[i-1].text != "operator"
+		deduces = t.text == "auto" || deduces && !isArrow
+	}
+	return deduces
 }
 
 // reachesOut reports whether a body has a directive that also acts on the code after it.
@@ -112,7 +127,7 @@ func reachesOut(body []token) bool {
 		switch {
 		case strings.HasPrefix(t.text, "if"):
 			conditionals++
-		case t.text == "endif":
+		case t.text == "endif" && conditionals > 0:
 			conditionals--
 		case !strings.HasPrefix(t.text, "el") || conditionals == 0:
 			return true
@@ -123,14 +138,14 @@ func reachesOut(body []token) bool {
 
 var lineDirective = regexp.MustCompile(`(?m)^\s*#\s*(line\b|\d)`)
 
-func (e *effect) addBody(s *Source, head []token, edit bodyEdit) {
+func (e *effect) addBody(s *Source, head, declaration []token, edit bodyEdit) {
 	name, _, _ := strings.Cut(nameOf(head), "@")
 	what := fmt.Sprintf("%s (%s:%d)", name, s.Path, firstDifference(edit.old, edit.now))
 	functions := s.functionsOf(head, edit.old)
 	switch {
 	case e.baseline.Imprecise != "":
 		e.concernAll("%s changed, and %s", what, e.baseline.Imprecise)
-	case holdsAny(head, e.special), holds(head, "auto") && !holds(head, "->"):
+	case e.runsUncounted(declaration), deducesType(declaration):
 		e.concernAll("%s changed, and it can take effect without a call", what)
 	case reachesOut(edit.old) || reachesOut(edit.now) || lineDirective.Match(s.Text):
 		e.concernAll("%s changed, and it has a preprocessor directive that acts beyond it", what)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 )
 
@@ -50,6 +51,14 @@ func TestWhatAnEditConcerns(t *testing.T) {
 		{"a.cpp", "#define FOLD constexpr\nFOLD int f() { return 1; }", "1", "2", all},
 		{"a.cpp", "auto f() { return 1; }", "1", "1.0", all},
 		{"a.cpp", "auto f() -> int { return 1; }", "1", "2", "1"},
+		{"a.cpp", "auto f() -> decltype(auto) { return 1; }", "1", "1.0", all},
+		{"a.cpp", "struct A { auto operator->() { return p; } };", " p;", " q;", all},
+		{"a.cpp", "#if NEW\nconstexpr\n#endif\nint f() { return 1; }", "1", "2", all},
+		{"a.cpp", "constexpr int f(A a = {}) { return 1; }", "1", "2", all},
+		{"a.cpp", "BOOST_CONSTEXPR int f() { return 1; }", "1", "2", all},
+		{"a.cpp", "#define FOLD constexpr\nint f() { return 1; }", "1", "2", "2"},
+		{"a.cpp", "// as in R\"(\nint x = 1;\nauto s = R\"()\";", "1", "2", all},
+		{"a.c", "// old line ends\rint x = 1;\r", "1", "2", all},
 		{"a.cpp", "int x = []() { return 1; }();", "1", "2", all},
 		{"a.h", "class API A {\n int n = 1;\n int f() { return 2; }\n};", "1", "3", all},
 		{"a.h", "class API A {\n int n = 1;\n int f() { return 2; }\n};", "2", "3", "3"},
@@ -66,6 +75,32 @@ func TestWhatAnEditConcerns(t *testing.T) {
 		if got != c.want {
 			t.Errorf("%q with %q for %q concerns %s, want %s %q", c.text, c.to, c.from, got, c.want, e.causes)
 		}
+	}
+}
+
+// Function 1 has all its code on the line of the head, as one instance of a template can.
+func TestAnEditConcernsAnInstanceWithCodeOnlyBesideTheHead(t *testing.T) {
+	const text = "template <bool B> int f() { if constexpr (B) return 1;\n else return 2; }"
+	b := &Baseline{Sources: []Source{{
+		Path: "a.cpp", Text: []byte(text), Starts: []Place{{1, 1}, {1, 2}}, Code: []Place{{1, 1}, {1, 2}, {2, 2}},
+	}}}
+	e := newEffect(b, suite.Lines)
+	e.addSource(&b.Sources[0], []byte(strings.Replace(text, "1", "3", 1)))
+	if e.causes != nil || e.entered[1] == "" {
+		t.Errorf("entered %v, causes %q", e.entered, e.causes)
+	}
+}
+
+func TestARemovedCaseDoesNotHideAnotherOfItsName(t *testing.T) {
+	q := &Query{
+		Baseline: &Baseline{}, Class: []uint32{0, 0, 0},
+		Suite: suite.Of(suite.Doctest, []suite.Test{{Name: "twice"}, {Name: "once"}, {Name: "twice"}}),
+		Runs:  func(yield func(measure.Run, error) bool) { yield(measure.Run{}, nil) },
+	}
+	var answer Answer
+	err := q.nameTests(&effect{removed: []suite.Test{{Name: "twice"}, {Name: "once"}}}, nil, nil, &answer)
+	if err != nil || len(answer.Tests) != 1 || answer.Tests[0].Name != "twice" {
+		t.Errorf("named %v, error %v", answer.Tests, err)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/suite"
@@ -55,14 +56,15 @@ func TakeInventory(ctx context.Context, program *build.Program, tests suite.Suit
 // products matches what compilers and editors leave among the sources.
 var products = regexp.MustCompile(`\.(o|lo|la|a|so|d|gcno|gcda|pyc|swp|orig)$|~$`)
 
+// skipped returns the absolute paths that an inventory leaves out.
+func (in Inventory) skipped(root string, own []string) []string {
+	return append(lists.Map(in.Skipped, func(path string) string { return filepath.Join(root, path) }), own...)
+}
+
 // list digests the files that git does not ignore or, without git, all below the root.
 func (in Inventory) list(ctx context.Context, root string, own []string) map[string]string {
-	skipped := slices.Clone(own)
-	for _, path := range in.Skipped {
-		skipped = append(skipped, filepath.Join(root, path))
-	}
 	var files []string
-	size := int64(0)
+	skipped, size := in.skipped(root, own), int64(0)
 	tooLarge := func() bool { return len(files) > maxListedFiles || size > maxListedBytes }
 	for _, start := range in.gitFiles(ctx, root) {
 		// What cannot be read cannot be read by a build either.
@@ -103,7 +105,12 @@ func (in Inventory) gitFiles(ctx context.Context, root string) []string {
 	if err != nil || listed == "" {
 		return []string{"."}
 	}
-	return strings.Split(strings.TrimSuffix(listed, "\x00"), "\x00")
+	return splitNames(listed)
+}
+
+// splitNames reads the output of git's -z.
+func splitNames(listed string) []string {
+	return strings.FieldsFunc(listed, func(r rune) bool { return r == 0 })
 }
 
 func git(ctx context.Context, dir string, args ...string) (string, error) {

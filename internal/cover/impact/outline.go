@@ -15,10 +15,16 @@ type outline struct {
 }
 
 // definition is a function: its head is tokens[head:body], and its body tokens[body:end].
-type definition struct{ head, body, end int }
+// Its specifiers can start before the head, at tokens[start], since a head stops at any directive or brace.
+type definition struct{ start, head, body, end int }
 
 func (o *outline) head(d definition) []token { return o.tokens[d.head:d.body] }
 func (o *outline) body(d definition) []token { return o.tokens[d.body:d.end] }
+
+// declaration returns the head together with the specifiers before it, from every arm of an #if.
+func (o *outline) declaration(d definition) []token {
+	return slices.DeleteFunc(slices.Clone(o.tokens[d.start:d.body]), func(t token) bool { return t.directive })
+}
 
 // newOutline adds the line's number to each word in byLine, so that moving such a word changes the text.
 func newOutline(path string, source []byte, byLine map[string]bool) *outline {
@@ -28,22 +34,22 @@ func newOutline(path string, source []byte, byLine map[string]bool) *outline {
 			o.tokens[i].text += "@" + strconv.Itoa(t.line)
 		}
 	}
-	return o.find(syntax.Parse(path, source))
+	o.find(syntax.Parse(path, source))
+	return o
 }
 
 // find adds the outermost blocks that are bodies. It does not insist on the node of a function,
 // since the parser does not take a macro such as TEST_CASE("name") for the head of one.
-func (o *outline) find(n *syntax.Node) *outline {
+func (o *outline) find(n *syntax.Node) {
 	if n.Is("compound_statement") && !n.Parent.Is("lambda_expression") {
 		if d, ok := o.define(n); ok {
 			o.definitions = append(o.definitions, d)
-			return o
+			return
 		}
 	}
 	for _, child := range n.Children {
 		o.find(child)
 	}
-	return o
 }
 
 func (o *outline) define(block *syntax.Node) (definition, bool) {
@@ -60,6 +66,13 @@ func (o *outline) define(block *syntax.Node) (definition, bool) {
 	d.head = d.body
 	for d.head > 0 && !o.tokens[d.head-1].directive && !isOneOf(o.tokens[d.head-1], ";", "{", "}") {
 		d.head--
+	}
+	d.start = d.head
+	if block.Parent.Is("function_definition") {
+		d.start = min(d.start, o.at(block.Parent.Start))
+	}
+	for d.start > 0 && (o.tokens[d.start-1].directive || !isOneOf(o.tokens[d.start-1], ";", "{", "}")) {
+		d.start--
 	}
 	return d, isFunctionHead(o.head(d))
 }
@@ -86,7 +99,7 @@ func isBlock(tokens []token) bool {
 	return false
 }
 
-// isFunctionHead refuses what the parser mistakes for one, such as `class EXPORT Name`.
+// isFunctionHead refuses what the parser mistakes for the head of a function, such as `class EXPORT Name`.
 func isFunctionHead(head []token) bool {
 	if holds(head, "class", "struct", "union", "enum", "namespace") {
 		return isOneOf(head[len(head)-1], ")", "const", "noexcept", "override")
@@ -106,10 +119,6 @@ func isOneOf(t token, texts ...string) bool { return slices.Contains(texts, t.te
 
 func holds(tokens []token, texts ...string) bool {
 	return slices.ContainsFunc(tokens, func(t token) bool { return isOneOf(t, texts...) })
-}
-
-func holdsAny(tokens []token, words map[string]bool) bool {
-	return slices.ContainsFunc(tokens, func(t token) bool { return words[t.text] })
 }
 
 // rest returns the tokens outside the bodies. Of a definition that is left out, the head goes too.

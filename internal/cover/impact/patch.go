@@ -20,7 +20,11 @@ import (
 )
 
 // Patch is a change given as a unified diff.
-type Patch struct{ files []*gitdiff.File }
+type Patch struct {
+	files []*gitdiff.File
+	// untracked lists, from the root, the new files that a diff of git's leaves out.
+	untracked []string
+}
 
 // ReadPatch reads the output of `git diff` or `diff -u`. An empty one is no change.
 func ReadPatch(r io.Reader) (*Patch, error) {
@@ -43,7 +47,7 @@ func ReadPatch(r io.Reader) (*Patch, error) {
 			return nil, fmt.Errorf("it leaves out a change (%s); write it with `git diff` or `diff -ruNa`", strings.TrimSpace(line))
 		}
 	}
-	return &Patch{files}, nil
+	return &Patch{files: files}, nil
 }
 
 // GitPatch is the change from a commit to the working tree, whatever the user's settings for diffs are.
@@ -57,7 +61,13 @@ func GitPatch(ctx context.Context, root, ref string) (*Patch, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ReadPatch(strings.NewReader(diff))
+	patch, err := ReadPatch(strings.NewReader(diff))
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := git(ctx, root, "ls-files", "-z", "--others", "--exclude-standard")
+	patch.untracked = splitNames(untracked)
+	return patch, err
 }
 
 // withLF lets a diff fit a text whose line ends git or an editor has converted.

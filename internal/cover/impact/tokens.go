@@ -17,7 +17,7 @@ type token struct {
 
 var (
 	tokenPattern = regexp.MustCompile(`^(?s:` + strings.Join([]string{
-		`[ \t\r\f\v]+`, `\\\r?\n`, `/\*.*?\*/`, `//(?:\\\r?\n|[^\n])*`,
+		`[ \t\r\f\v]+`, `\\\r?\n`, `/\*.*?\*/`, `//(?:\\\r?\n|[^\r\n])*`,
 		`(?:u8|[uUL])?R"[^\s()\\]*\(`,
 		`(?:u8|[uUL])?"(?:\\\r\n|\\.|[^"\\\n])*"`, `(?:u8|[uUL])?'(?:\\.|[^'\\\n])*'`,
 		`\.?\d(?:[eEpP][-+]|'\w|[\w.])*`, `[\w$\x{80}-\x{10FFFF}]+`,
@@ -55,7 +55,7 @@ func tokenize(source []byte) []token {
 // nextToken also finds the end of a raw string, which no regular expression can.
 func nextToken(rest []byte) string {
 	text := string(tokenPattern.Find(rest))
-	if _, delimiter, raw := strings.Cut(text, `R"`); raw && strings.HasSuffix(text, "(") {
+	if _, delimiter, raw := strings.Cut(text, `R"`); raw && strings.HasSuffix(text, "(") && !strings.HasPrefix(text, "//") {
 		closing := ")" + strings.TrimSuffix(delimiter, "(") + `"`
 		if end := bytes.Index(rest[len(text):], []byte(closing)); end >= 0 {
 			return string(rest[:len(text)+end+len(closing)])
