@@ -4,10 +4,12 @@ import (
 	"errors"
 	"fmt"
 
+	"covpipe/internal/cc/record"
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/cover/decode"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/text"
 	"covpipe/internal/warning"
 )
 
@@ -52,6 +54,12 @@ func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		for _, doubt := range decoder.Warnings() {
 			warning.Addf(c, "%v", scopeAdvice.add(doubt))
+		}
+		// The exclusion markers came from the text on disk, so the result must not outlive an edit that is later undone.
+		for _, f := range decoder.Table().Files {
+			if digest := program().Digests[c.Abs(f.Path)]; digest != "" && f.Text != nil && digest != record.DigestBytes(f.Text) {
+				c.Provisional = text.Printable(f.Path) + " was not as it was compiled"
+			}
 		}
 		c.Status("decoding")
 		measured := coverage.Suite{Table: decoder.Table(), Class: runs().Class, Measurements: decode.Runs(c, decoder, runs().Runs, c.Jobs)}

@@ -105,9 +105,3 @@ func checkField(f *inputs.Field, path string, p *problems) {
 	}
 }
 
-func orElse[T int64 | float64](given bool, value, fallback T) T {
-	if given {
-		return value
-	}
-	return fallback
-}

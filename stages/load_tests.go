@@ -76,17 +76,20 @@ func (o *loadOptions) fileSet(env stage.Env, patterns ...string) suite.FileSet {
 
 // loadCorpus has one digest as its facts, since a corpus may hold too many files to watch each.
 func (o *loadOptions) loadCorpus(save func(*stage.Context, suite.Suite) error) stage.Work {
-	// The engine asks for the facts just before the work, which thus need not read the files again.
+	// The engine asks for the facts just before the work, so the work need not read the files again.
 	var last *suite.Corpus
+	var lastErr error
 	facts := func(ctx context.Context, env stage.Env) (map[string]string, error) {
-		corpus, err := o.fileSet(env, o.Files).Read(ctx)
-		if err != nil {
-			return nil, err
+		last, lastErr = o.fileSet(env, o.Files).Read(ctx)
+		if lastErr != nil {
+			return nil, lastErr
 		}
-		last = corpus
-		return map[string]string{"the corpus": corpus.Digest()}, nil
+		return map[string]string{"the corpus": last.Digest()}, nil
 	}
 	return stage.Work{Facts: facts, Run: func(c *stage.Context) error {
+		if lastErr != nil {
+			return lastErr
+		}
 		defer func() { last = nil }()
 		return save(c, suite.Suite{Form: suite.Files, Tests: last.Tests(c)})
 	}}

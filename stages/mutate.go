@@ -99,7 +99,7 @@ func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 		return save(c, made)
 	}
 	runShard := func(c *stage.Context, shard stage.Shard) error { return mutateAdvice.add(runAdvice.add(run(c, shard))) }
-	return stage.Work{RunShard: runShard, Run: func(c *stage.Context) error { return runShard(c, stage.Shard{}) }}
+	return stage.Work{Reads: ifSet(o.First), RunShard: runShard, Run: func(c *stage.Context) error { return runShard(c, stage.Shard{}) }}
 }
 
 // firstTests passes over the names that are gone, since the list only sets an order.

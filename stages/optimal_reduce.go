@@ -47,7 +47,7 @@ func (o *optimalOptions) Check() []stage.Problem {
 func (o *optimalOptions) Bind(p *stage.Ports) stage.Work {
 	m, tests, save := stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Suite), makeSelection(p)
 	costs := o.Cost.bind(p, tests)
-	return stage.Work{Run: func(c *stage.Context) error {
+	return stage.Work{Reads: ifSet(o.Prefer), Run: func(c *stage.Context) error {
 		problem := setcover.Problem{K: orZero(o.K), TimeLimit: time.Duration(o.TimeLimit), Jobs: c.Jobs}
 		var errs [4]error
 		problem.Budget, errs[0] = o.Cost.parseBudget(o.Budget)

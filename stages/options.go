@@ -36,6 +36,16 @@ func (p *problems) exactlyOne(example string, alternatives ...alternative) {
 	}
 }
 
+func orElse[T any](condition bool, value, fallback T) T {
+	if condition {
+		return value
+	}
+	return fallback
+}
+
+// ifSet lists the file that an option names, or nothing if it is left out.
+func ifSet(path string) []string { return orElse(path != "", []string{path}, nil) }
+
 // orZero reads an option that may be left out.
 func orZero[T any](option *T) (value T) {
 	if option != nil {

@@ -28,17 +28,24 @@ func (o *runOptions) tellFindings(c *stage.Context, f *measure.Findings, tests s
 		c.Provisional = text.Count(f.Transient, "test") + " timed out or got killed"
 	}
 
-	const ownFolder = "`run-per-test.isolate: true` gives each test a folder of its own"
+	first, err := tests.Pick([]int{0})
+	if err != nil {
+		return err
+	}
+	// isolateHint is silent where the option would change nothing: it is on already, or the runner gives each test a folder.
+	isolateHint := func(hint string) string { return orElse(!o.Isolate && first[0].Dir == "", hint, "") }
+	ownFolder := isolateHint("`run-per-test.isolate: true` gives each test a folder of its own, and ")
 	log := zerolog.Ctx(c)
 	if f.Repeated > 0 {
-		log.Warn().Msgf("tests share %s, so %s ran again, one at a time; %s, and `-j 1` spares the first try",
+		log.Warn().Msgf("tests share %s, so %s ran again, one at a time; %s`-j 1` spares the first try",
 			somePaths(f.Shared), text.Count(f.Repeated, "test"), ownFolder)
 	} else if written := f.Written(); len(written) > 0 && !o.Isolate {
-		log.Info().Msgf("tests write %s; %s, and `-j 1` runs one at a time", somePaths(written), ownFolder)
+		log.Info().Msgf("tests write %s; %s`-j 1` runs one at a time", somePaths(written), ownFolder)
 	}
 	if f.WithoutHooks != nil {
 		warning.Addf(c, "%v, so a process that ends in _exit or abort loses its coverage, and covpipe cannot see which files tests open; "+
-			"name those that they read in `run-per-test.watch`, and use `isolate` or `-j 1` if they write any", f.WithoutHooks)
+			"name those that they read in `run-per-test.watch`, and use %s`-j 1` if they write any",
+			f.WithoutHooks, isolateHint("`isolate` or "))
 	}
 	for _, pattern := range o.Watch {
 		if files, folders, _ := glob.Expand(c.Root, pattern); len(files)+len(folders) == 0 {
@@ -48,10 +55,10 @@ func (o *runOptions) tellFindings(c *stage.Context, f *measure.Findings, tests s
 	if f.Edited != "" {
 		warning.Addf(c, "%s changed while the tests ran, so their coverage is unsure; run again", text.Printable(c.Rel(f.Edited)))
 	}
-	return errors.Join(warnOfTests(c, f, tests), publishCrashes(c, tests, f.Crashes))
+	return errors.Join(warnOfTests(c, f, tests, isolateHint), publishCrashes(c, tests, f.Crashes))
 }
 
-func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite) (err error) {
+func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite, isolateHint func(string) string) (err error) {
 	// names spells the first few of the tests.
 	names := func(findings ...trace.Finding) string {
 		const most = 5
@@ -72,15 +79,14 @@ func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite) (err 
 
 	changed := f.Changed
 	if reader, writer, ok := f.Dependency(); ok {
-		warning.Addf(c, "the test %s reads %s, which %s writes, so a pick that keeps only one of them may not work; "+
-			"`run-per-test.isolate: true` keeps tests apart",
-			names(reader), text.Printable(reader.Path), names(trace.Finding{Test: writer}))
+		warning.Addf(c, "the test %s reads %s, which %s writes, so a pick that keeps only one of them may not work%s",
+			names(reader), text.Printable(reader.Path), names(trace.Finding{Test: writer}),
+			isolateHint("; `run-per-test.isolate: true` keeps tests apart"))
 		changed = slices.DeleteFunc(slices.Clone(changed), func(c trace.Finding) bool { return slices.Contains(f.Shared, c.Path) })
 	}
 	if len(changed) > 0 {
-		warning.Addf(c, "%s changed while the tests ran, so the next run repeats %s; "+
-			"if a test changed it, `run-per-test.isolate: true` gives each a folder of its own",
-			text.Printable(changed[0].Path), names(changed...))
+		warning.Addf(c, "%s changed while the tests ran, so the next run repeats %s%s", text.Printable(changed[0].Path), names(changed...),
+			isolateHint("; if a test changed it, `run-per-test.isolate: true` gives each a folder of its own"))
 	}
 	if len(f.Outlived) > 0 {
 		warning.Addf(c, "a child process outlived %s and was killed, so its coverage is lost: %s; make the test wait for its children",

@@ -98,7 +98,9 @@ func (f *affectedFlags) patch(ctx context.Context, stdin io.Reader, root string)
 		return impact.GitPatch(ctx, root, f.base)
 	case f.diff == "":
 		return nil, nil
-	case f.diff != "-":
+	case f.diff == "-":
+		stdin = interruptible(ctx, stdin)
+	default:
 		file, err := os.Open(f.diff)
 		if err != nil {
 			return nil, fmt.Errorf("--diff: %w", err)
