@@ -58,7 +58,7 @@ func (d *Decoder) AskGcov(ctx context.Context, prefix string, taken100 bool, pro
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	var inScope []int
 	for i, o := range d.objects {
-		if len(o.objectFunctions) > 0 {
+		if len(o.functions) > 0 {
 			inScope = append(inScope, i)
 		}
 	}

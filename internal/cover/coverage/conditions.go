@@ -16,46 +16,46 @@ type decisionKey struct {
 	ordinal, size int
 }
 
-// listConditions gathers the conditions in scope, each once, and points the objectFunctions at them.
-// The objectFunctions must already cite the table's functions. files gives the table's file for a source.
-func (l *layout) listConditions(objectFunctions []*objectFunction, files []int) []Condition {
+// listConditions gathers the conditions in scope, each once, and points the functions at them.
+// The functions must already cite the table's functions. files gives the table's file for a source.
+func (l *layout) listConditions(functions []*objectFunction, files []int) []Condition {
 	var all []Condition
 	firstOutcome := map[decisionKey]index{}
 	numbers := map[functionLine]int{}
-	for _, r := range objectFunctions {
-		r.conditions = make([]index, 0, len(r.Conditions))
+	for _, fn := range functions {
+		fn.conditions = make([]index, 0, len(fn.Conditions))
 		met := map[gcov.Place]int{}
-		for outcomes := range decisionsOf(r.Conditions) {
+		for outcomes := range decisionsOf(fn.Conditions) {
 			at := outcomes[0].Place
-			if r.function == omitted || l.sources.marked(at)&(wholeLine|allBranches) != 0 {
-				r.conditions = append(r.conditions, slices.Repeat([]index{omitted}, len(outcomes))...)
+			if fn.function == omitted || l.sources.marked(at)&(wholeLine|allBranches) != 0 {
+				fn.conditions = append(fn.conditions, slices.Repeat([]index{omitted}, len(outcomes))...)
 				continue
 			}
-			key := decisionKey{functionLine: functionLine{r.function, at}, ordinal: met[at], size: len(outcomes)}
+			key := decisionKey{functionLine: functionLine{fn.function, at}, ordinal: met[at], size: len(outcomes)}
 			met[at]++
-			if !r.merged {
-				key.shape = r.Shape
+			if !fn.merged {
+				key.shape = fn.Shape
 			}
 			if _, known := firstOutcome[key]; !known {
 				firstOutcome[key] = index(len(all))
 				for _, c := range outcomes {
 					all = append(all, Condition{
-						File: files[c.File], Line: c.Line, Function: int(r.function),
+						File: files[c.File], Line: c.Line, Function: int(fn.function),
 						Decision: numbers[key.functionLine], Number: c.Number, True: c.True,
 					})
 				}
 				numbers[key.functionLine]++
 			}
 			for i := range outcomes {
-				r.conditions = append(r.conditions, firstOutcome[key]+index(i))
+				fn.conditions = append(fn.conditions, firstOutcome[key]+index(i))
 			}
 		}
 	}
 	sorted, moved := sortStably(all, func(a, b *Condition) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function))
 	})
-	for _, r := range objectFunctions {
-		moved.apply(r.conditions)
+	for _, fn := range functions {
+		moved.apply(fn.conditions)
 	}
 	return sorted
 }

@@ -39,10 +39,10 @@ type Decoder struct {
 
 type object struct {
 	// files numbers the sources that the notes name.
-	files           []int
-	objectFunctions []*objectFunction
-	// byFunction is indexed as the notes are, and is nil for a function out of scope.
-	byFunction []*objectFunction
+	files     []int
+	functions []*objectFunction
+	// byNumber is indexed as the notes are, and is nil for a function out of scope.
+	byNumber []*objectFunction
 }
 
 // objectFunction ties one function of one object to the table.
@@ -109,10 +109,10 @@ func newObject(p *build.Program, o build.Object, notes *gcov.Notes, sources *sou
 		made.files = append(made.files, sources.number(dir, name))
 	}
 	for _, listing := range notes.List(p.Compiler.Family, made.files) {
-		r := &objectFunction{Listing: listing}
-		made.objectFunctions = append(made.objectFunctions, r)
-		made.byFunction = slices.Grow(made.byFunction, listing.Function+1-len(made.byFunction))[:listing.Function+1]
-		made.byFunction[listing.Function] = r
+		fn := &objectFunction{Listing: listing}
+		made.functions = append(made.functions, fn)
+		made.byNumber = slices.Grow(made.byNumber, listing.Function+1-len(made.byNumber))[:listing.Function+1]
+		made.byNumber[listing.Function] = fn
 	}
 	return made
 }
@@ -123,16 +123,7 @@ func (d *Decoder) Table() *Table { return d.table }
 // Warnings name what makes the figures less sure.
 func (d *Decoder) Warnings() []error { return d.warnings }
 
-// Decode works out what one run reached. It is safe for concurrent use.
-func (d *Decoder) Decode(p gcov.Profile) (Counts, error) {
-	var counts Counts
-	if err := d.DecodeInto(&counts, p); err != nil {
-		return Counts{}, err
-	}
-	return counts, nil
-}
-
-// DecodeInto is like Decode, but reuses the space of counts.
+// DecodeInto works out what one run reached, and reuses the space of counts for it. It is safe for concurrent use.
 func (d *Decoder) DecodeInto(counts *Counts, p gcov.Profile) error {
 	t := d.tallies.Get().(*tally)
 	defer d.tallies.Put(t)
@@ -153,44 +144,44 @@ func (d *Decoder) addProfile(t *tally, p gcov.Profile) error {
 		if ran := &d.ran[record.Object]; !ran.Load() {
 			ran.Store(true)
 		}
-		objectFunctions := d.objects[record.Object].byFunction
-		if record.Function >= uint64(len(objectFunctions)) || objectFunctions[record.Function] == nil {
+		functions := d.objects[record.Object].byNumber
+		if record.Function >= uint64(len(functions)) || functions[record.Function] == nil {
 			continue
 		}
-		if err := t.addRun(objectFunctions[record.Function], record); err != nil {
+		if err := t.addRun(functions[record.Function], record); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *tally) addRun(r *objectFunction, record gcov.Record) error {
+func (t *tally) addRun(fn *objectFunction, record gcov.Record) error {
 	s := &t.solution
-	if err := s.Solve(&r.Listing, record); err != nil {
+	if err := s.Solve(&fn.Listing, record); err != nil {
 		return err
 	}
-	t.functions.add(r.function, s.Calls())
-	for i, at := range r.branches {
-		branch := &r.Branches[i]
+	t.functions.add(fn.function, s.Calls())
+	for i, at := range fn.branches {
+		branch := &fn.Branches[i]
 		taken := s.Taken(branch)
 		if taken == 0 {
 			continue
 		}
 		if taken < 0 {
-			return fmt.Errorf("%w on line %d, in %s", ErrNegativeCount, branch.Line, readableName(r.Name))
+			return fmt.Errorf("%w on line %d, in %s", ErrNegativeCount, branch.Line, readableName(fn.Name))
 		}
 		t.branches.add(at, taken)
 		if at != omitted && s.Prints100(branch) {
 			t.taken100.Set(uint(at))
 		}
 	}
-	for i, at := range r.conditions {
-		if s.Covers(&r.Conditions[i]) {
+	for i, at := range fn.conditions {
+		if s.Covers(&fn.Conditions[i]) {
 			t.conditions.add(at, 1)
 		}
 	}
-	for i, at := range r.lines {
-		t.lines.add(at, s.Runs(&r.Lines[i]))
+	for i, at := range fn.lines {
+		t.lines.add(at, s.Runs(&fn.Lines[i]))
 	}
 	return nil
 }

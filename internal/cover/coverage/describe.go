@@ -133,7 +133,7 @@ func (all *sources) warnings() []error {
 	return warnings
 }
 
-// caseWarnings speaks up where the cases' own code is in scope and nobody asked for that.
+// caseWarnings warns if the test cases' own code is in scope, although no pattern asked for it.
 func caseWarnings(t *Table, s Scope) []error {
 	if !s.DropFrameworks || len(s.Include) > 0 {
 		return nil

@@ -50,28 +50,28 @@ type armKey struct {
 	ordinal     int
 }
 
-// layOut makes the table, and points every objectFunction into it.
+// layOut makes the table, and points the functions of every object into it.
 func (d *Decoder) layOut(sources *sources, scope Scope) {
 	l := layout{
 		sources: sources, scope: scope,
 		functionIndex: map[functionKey]index{}, copies: map[copyKey][]index{}, arms: map[armKey]index{},
 		numbers: map[functionLine]int{}, lines: map[gcov.Place]index{},
 	}
-	var objectFunctions []*objectFunction
+	var functions []*objectFunction
 	d.lastLines = map[int]int{}
 	for _, o := range d.objects {
-		objectFunctions = append(objectFunctions, o.objectFunctions...)
+		functions = append(functions, o.functions...)
 	}
-	for _, r := range objectFunctions {
-		l.addFunction(r)
-		for _, line := range r.Lines {
+	for _, fn := range functions {
+		l.addFunction(fn)
+		for _, line := range fn.Lines {
 			d.lastLines[line.File] = max(d.lastLines[line.File], line.Line)
 			if l.keepsLine(line.Place) {
 				l.lines[line.Place] = omitted
 			}
 		}
 	}
-	d.table, d.lines = l.finish(objectFunctions), l.lines
+	d.table, d.lines = l.finish(functions), l.lines
 }
 
 // keepsLine refuses line 0, where Clang starts the functions that it makes up.
@@ -84,59 +84,59 @@ func (l *layout) keepsBranch(b gcov.Branch) bool {
 	return marked&(wholeLine|allBranches) == 0 && (!b.Throw || !l.scope.DropThrows && marked&throwBranches == 0)
 }
 
-func (l *layout) addFunction(r *objectFunction) {
-	start := r.Start
+func (l *layout) addFunction(fn *objectFunction) {
+	start := fn.Start
 	if !l.keepsLine(start) {
 		// A branch in scope needs a function, even one that starts out of scope.
-		first := slices.IndexFunc(r.Branches, l.keepsBranch)
+		first := slices.IndexFunc(fn.Branches, l.keepsBranch)
 		if first < 0 {
-			r.function, r.branches = omitted, slices.Repeat([]index{omitted}, len(r.Branches))
+			fn.function, fn.branches = omitted, slices.Repeat([]index{omitted}, len(fn.Branches))
 			return
 		}
-		start = r.Branches[first].Place
+		start = fn.Branches[first].Place
 	}
-	name := r.Name
+	name := fn.Name
 	if l.scope.MergeInstances {
-		if template, found := templateName(r.Name); found {
-			name, r.merged = template, true
+		if template, found := templateName(fn.Name); found {
+			name, fn.merged = template, true
 		}
 	}
 	var known bool
-	r.function, known = l.functionIndex[functionKey{start, name}]
+	fn.function, known = l.functionIndex[functionKey{start, name}]
 	if !known {
-		r.function = index(len(l.functions))
-		l.functionIndex[functionKey{start, name}] = r.function
-		l.functions = append(l.functions, Function{Name: readableName(name), Mangled: r.Name, File: start.File, Line: start.Line})
+		fn.function = index(len(l.functions))
+		l.functionIndex[functionKey{start, name}] = fn.function
+		l.functions = append(l.functions, Function{Name: readableName(name), Mangled: fn.Name, File: start.File, Line: start.Line})
 	}
-	if r.merged {
-		r.branches = l.mergeBranches(r)
+	if fn.merged {
+		fn.branches = l.mergeBranches(fn)
 	} else {
-		r.branches = l.shareBranches(r)
+		fn.branches = l.shareBranches(fn)
 	}
 }
 
-func (l *layout) shareBranches(r *objectFunction) []index {
-	key := copyKey{r.function, r.Shape}
+func (l *layout) shareBranches(fn *objectFunction) []index {
+	key := copyKey{fn.function, fn.Shape}
 	branches, known := l.copies[key]
 	if !known {
-		for _, b := range r.Branches {
-			branches = append(branches, l.addBranch(r.function, b))
+		for _, b := range fn.Branches {
+			branches = append(branches, l.addBranch(fn.function, b))
 		}
 		l.copies[key] = branches
 	}
 	return slices.Clone(branches)
 }
 
-func (l *layout) mergeBranches(r *objectFunction) []index {
+func (l *layout) mergeBranches(fn *objectFunction) []index {
 	var branches []index
 	met := map[armKey]int{}
-	for _, b := range r.Branches {
-		kind := armKey{functionLine: functionLine{r.function, b.Place}, call: b.Call, throw: b.Throw}
+	for _, b := range fn.Branches {
+		kind := armKey{functionLine: functionLine{fn.function, b.Place}, call: b.Call, throw: b.Throw}
 		key := kind
 		key.ordinal = met[kind]
 		met[kind]++
 		if _, known := l.arms[key]; !known {
-			l.arms[key] = l.addBranch(r.function, b)
+			l.arms[key] = l.addBranch(fn.function, b)
 		}
 		branches = append(branches, l.arms[key])
 	}
@@ -154,7 +154,7 @@ func (l *layout) addBranch(function index, b gcov.Branch) index {
 }
 
 // finish puts everything in the order of files and lines.
-func (l *layout) finish(objectFunctions []*objectFunction) *Table {
+func (l *layout) finish(functions []*objectFunction) *Table {
 	t := &Table{}
 	places := slices.SortedFunc(maps.Keys(l.lines), func(a, b gcov.Place) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
@@ -165,8 +165,8 @@ func (l *layout) finish(objectFunctions []*objectFunction) *Table {
 		t.Lines = append(t.Lines, Line{File: files[p.File], Number: p.Line})
 	}
 
-	var functions, branches renumbering
-	t.Functions, functions = sortStably(l.functions, func(a, b *Function) int {
+	var movedFunctions, movedBranches renumbering
+	t.Functions, movedFunctions = sortStably(l.functions, func(a, b *Function) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line))
 	})
 	for i := range t.Functions {
@@ -174,21 +174,21 @@ func (l *layout) finish(objectFunctions []*objectFunction) *Table {
 	}
 	for i := range l.branches {
 		b := &l.branches[i]
-		b.File, b.Function = files[b.File], int(functions.of(index(b.Function)))
+		b.File, b.Function = files[b.File], int(movedFunctions.of(index(b.Function)))
 	}
-	t.Branches, branches = sortStably(l.branches, func(a, b *Branch) int {
+	t.Branches, movedBranches = sortStably(l.branches, func(a, b *Branch) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function))
 	})
 
-	for _, r := range objectFunctions {
-		r.function = functions.of(r.function)
-		branches.apply(r.branches)
-		r.lines = make([]index, len(r.Lines))
-		for i, line := range r.Lines {
-			r.lines[i] = lookUp(l.lines, line.Place)
+	for _, fn := range functions {
+		fn.function = movedFunctions.of(fn.function)
+		movedBranches.apply(fn.branches)
+		fn.lines = make([]index, len(fn.Lines))
+		for i, line := range fn.Lines {
+			fn.lines[i] = lookUp(l.lines, line.Place)
 		}
 	}
-	t.Conditions = l.listConditions(objectFunctions, files)
+	t.Conditions = l.listConditions(functions, files)
 	return t
 }
 

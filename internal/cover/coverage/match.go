@@ -8,12 +8,12 @@ import (
 )
 
 func (q *gcovQuery) addCounts(o *object, report *gcov.Report) error {
-	for _, r := range o.objectFunctions {
-		calls, listed := report.Calls[r.Name]
-		if !listed && r.function != omitted {
-			return fmt.Errorf("it does not list the function %s", readableName(r.Name))
+	for _, fn := range o.functions {
+		calls, listed := report.Calls[fn.Name]
+		if !listed && fn.function != omitted {
+			return fmt.Errorf("it does not list the function %s", readableName(fn.Name))
 		}
-		q.tally.functions.add(r.function, calls)
+		q.tally.functions.add(fn.function, calls)
 	}
 	for _, line := range report.Lines {
 		q.tally.lines.add(lookUp(q.lines, line.Place), line.Count)
@@ -52,26 +52,26 @@ type slots struct {
 
 func (o *object) newSlots() slots {
 	s := slots{map[slot][]index{}, map[string]bool{}}
-	for _, r := range o.objectFunctions {
-		s.instances[r.Name] = s.instances[r.Name] || r.Instance
+	for _, fn := range o.functions {
+		s.instances[fn.Name] = s.instances[fn.Name] || fn.Instance
 	}
 	return s
 }
 
-func (s slots) add(r *objectFunction, place gcov.Place, apart bool, item index) {
+func (s slots) add(fn *objectFunction, place gcov.Place, apart bool, item index) {
 	at := slot{Place: place}
 	if apart {
-		at.instance = r.Name
+		at.instance = fn.Name
 	}
 	s.items[at] = append(s.items[at], item)
 }
 
-// branchSlots is flat for a report that lists no instance apart.
+// branchSlots takes flat for a report that merges the instances of a template into the lines of their file.
 func (o *object) branchSlots(flat bool) slots {
 	s := o.newSlots()
-	for _, r := range o.objectFunctions {
-		for i, b := range r.Branches {
-			s.add(r, b.Place, b.Apart && !flat, r.branches[i])
+	for _, fn := range o.functions {
+		for i, b := range fn.Branches {
+			s.add(fn, b.Place, b.Apart && !flat, fn.branches[i])
 		}
 	}
 	return s
@@ -79,9 +79,9 @@ func (o *object) branchSlots(flat bool) slots {
 
 func (o *object) conditionSlots() slots {
 	s := o.newSlots()
-	for _, r := range o.objectFunctions {
-		for i, c := range r.Conditions {
-			s.add(r, c.Place, c.Apart, r.conditions[i])
+	for _, fn := range o.functions {
+		for i, c := range fn.Conditions {
+			s.add(fn, c.Place, c.Apart, fn.conditions[i])
 		}
 	}
 	return s

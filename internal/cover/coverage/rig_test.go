@@ -241,3 +241,8 @@ func spell(t *Table, c Counts) (facts []string) {
 func fixture(t testing.TB, name string) string {
 	return must(filepath.EvalSymlinks(must(filepath.Abs(filepath.Join("testdata", name)))(t)))(t)
 }
+
+func (d *Decoder) Decode(p gcov.Profile) (counts Counts, err error) {
+	err = d.DecodeInto(&counts, p)
+	return counts, err
+}

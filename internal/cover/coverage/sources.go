@@ -46,7 +46,7 @@ func (all *sources) number(dir, name string) int {
 	}
 	spelled := name
 	if !filepath.IsAbs(name) {
-		// Join would cancel ".." against a link.
+		// filepath.Join would cancel a ".." against the folder before it, which is wrong if that is a link.
 		spelled = dir + "/" + name
 	}
 	if number, known := all.numbers[spelled]; known {

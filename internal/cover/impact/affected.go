@@ -256,9 +256,10 @@ func (q *Query) currentTests() (suite.Suite, func(int, suite.Test) int, error) {
 	}
 	measured, present := strings.NewReplacer(q.Program.Root, ""), strings.NewReplacer(q.Root, "")
 	identify := func(t suite.Test, withoutRoot *strings.Replacer) [sha256.Size]byte {
-		t.Source = "" // a test that only moves stays the same
+		t.Source = "" // A test that only moves to another line stays the same.
 		return sha256.Sum256(fmt.Appendf(nil, "%#v", t.Relocate(withoutRoot)))
 	}
+	// The places count from 1, so that a test that was not measured comes out as -1.
 	places, count := map[[sha256.Size]byte]int{}, 0
 	for test, err := range q.Suite.Tests {
 		if err != nil {

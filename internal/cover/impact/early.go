@@ -20,7 +20,7 @@ var leaving = []string{
 // expectsLeaving matches the macros with which frameworks expect it, such as EXPECT_THROW and ASSERT_EXIT.
 var expectsLeaving = regexp.MustCompile(`_(ANY_)?THROWS?($|_)|_EXIT$|_DEATH`)
 
-// FindEarlyExits fills LeftEarly. GCC needs none of it: it allows for a call that does not return.
+// FindEarlyExits fills LeftEarly. It is only needed for Clang, since the counters of GCC allow for a call that does not return.
 func (b *Baseline) FindEarlyExits(program *build.Program, runs iter.Seq2[measure.Result, error]) error {
 	if program.Compiler.Family != toolchain.Clang {
 		return nil

@@ -67,7 +67,7 @@ func (in Inventory) list(ctx context.Context, root string, own []string) map[str
 	skipped, size := in.skipped(root, own), int64(0)
 	tooLarge := func() bool { return len(files) > maxListedFiles || size > maxListedBytes }
 	for _, start := range in.gitFiles(ctx, root) {
-		// What cannot be read cannot be read by a build either.
+		// Errors are ignored, since a build cannot read such a file either.
 		_ = filepath.WalkDir(filepath.Join(root, start), func(path string, entry fs.DirEntry, _ error) error {
 			switch {
 			case tooLarge():

@@ -14,7 +14,7 @@ var (
 	wordPattern   = regexp.MustCompile(`\w+`)
 )
 
-// findMacros leaves out those of test frameworks, which use line numbers only to word a failure.
+// findMacros leaves out the macros of test frameworks, which use line numbers only to word a failure.
 func findMacros(sources []Source) macros {
 	found := macros{}
 	for _, s := range sources {
