@@ -42,11 +42,7 @@ func (scheme) Choices() []string {
 }
 
 func describeSchemes() string {
-	var list strings.Builder
-	for _, s := range inputs.Schemes() {
-		fmt.Fprintf(&list, "- `%s`: %s.\n", s.Name, s.Summary)
-	}
-	return list.String()
+	return strings.Join(lists.Map(inputs.Schemes(), func(s inputs.Scheme) string { return "- `" + s.Name + "`: " + s.Summary + ".\n" }), "")
 }
 
 func (o *generateOptions) Check() []stage.Problem {
@@ -63,10 +59,7 @@ func (o *generateOptions) Check() []stage.Problem {
 
 func (o *generateOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Suite)
-	facts := func(_ context.Context, env stage.Env) (map[string]string, error) {
-		return globFact("constants files", env, o.Constants)
-	}
-	return stage.Work{Facts: facts, Run: func(c *stage.Context) error {
+	return stage.Work{Facts: o.facts, Run: func(c *stage.Context) error {
 		constants, err := o.readConstants(c)
 		if err != nil {
 			return fmt.Errorf("reading `constants`: %w", err)
@@ -111,11 +104,8 @@ func (o *generateOptions) readConstants(c *stage.Context) (inputs.Constants, err
 	return inputs.ReadConstants(paths)
 }
 
-// globFact makes a step stale when its globs match other files.
-func globFact(name string, env stage.Env, patterns []string) (map[string]string, error) {
-	if len(patterns) == 0 {
-		return nil, nil
-	}
-	paths, err := glob.Files(env.Root, patterns)
-	return map[string]string{name: strings.Join(paths, ", ")}, err
+// facts makes the stage stale when its globs match other files.
+func (o *generateOptions) facts(_ context.Context, env stage.Env) (map[string]string, error) {
+	paths, err := glob.Files(env.Root, o.Constants)
+	return map[string]string{"constants files": strings.Join(paths, ", ")}, err
 }

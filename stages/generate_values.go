@@ -104,4 +104,3 @@ func checkField(f *inputs.Field, path string, p *problems) {
 		p.addIf(strings.ContainsAny(word, "\n\r\x00"), path, "%q holds a line end or NUL, but a test is one line of text; remove it", word)
 	}
 }
-

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/grow"
@@ -80,13 +81,7 @@ func (o *growOptions) Bind(p *stage.Ports) stage.Work {
 		if err := o.reportTrouble(c, result, test); err != nil {
 			return err
 		}
-		return save(c, suite.Suite{Form: form, Tests: func(yield func(suite.Test, error) bool) {
-			for _, input := range result.Inputs {
-				if !yield(test(input.Words), nil) {
-					return
-				}
-			}
-		}})
+		return save(c, suite.Of(form, lists.Map(result.Inputs, func(input grow.Input) suite.Test { return test(input.Words) })))
 	}}
 }
 

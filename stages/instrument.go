@@ -74,7 +74,7 @@ func (o *instrumentOptions) Bind(p *stage.Ports) stage.Work {
 		c.Watch(built.Read...)
 		c.Guard(slices.Concat(program.Binaries, program.Libraries)...)
 		if program.Recipe != nil {
-			if err := publishCopy(c, publishedBinary(program), program.Binaries[0]); err != nil {
+			if err := c.Publish(publishedBinary(program), 0o777, copyFile(program.Binaries[0])); err != nil {
 				return err
 			}
 		}
@@ -145,12 +145,6 @@ func (o *instrumentOptions) checkWords() error {
 		}
 		return nil
 	}
-	err := errors.Join(check("flags", o.Flags, severalFlags), check("link-flags", o.LinkFlags, severalFlags))
-	if o.CMake != nil {
-		err = errors.Join(err, check("cmake.args", o.CMake.Args, severalArgs))
-	}
-	if o.Meson != nil {
-		err = errors.Join(err, check("meson.args", o.Meson.Args, severalArgs))
-	}
-	return err
+	return errors.Join(check("flags", o.Flags, severalFlags), check("link-flags", o.LinkFlags, severalFlags),
+		check("cmake.args", orZero(o.CMake).Args, severalArgs), check("meson.args", orZero(o.Meson).Args, severalArgs))
 }

@@ -71,9 +71,7 @@ func (o *loadSelectionOptions) read(c *stage.Context, tests suite.Suite) ([]int,
 	case err != nil:
 		return nil, fmt.Errorf("load-selection.file: %w", err)
 	case len(unknown) > 0:
-		for i, name := range unknown {
-			unknown[i] = fmt.Sprintf("%.200q", name)
-		}
+		unknown = lists.Map(unknown, func(name string) string { return fmt.Sprintf("%.200q", name) })
 		return nil, fmt.Errorf("%s names %s that the suite does not have: %s; remove or correct them. "+
 			"A line is one test's whole name, as in results.json, and not its number",
 			o.File, text.Count(len(unknown), "test"), text.Some(unknown, mostNamed))

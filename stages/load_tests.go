@@ -96,7 +96,7 @@ func (o *loadOptions) loadCorpus(save func(*stage.Context, suite.Suite) error) s
 }
 
 func (o *loadOptions) scripts(ctx context.Context, env stage.Env) iter.Seq2[suite.Test, error] {
-	interpreter, _ := shell.Fields(o.Interpreter, nil) // Check has seen to the error.
+	interpreter, _ := shell.Fields(o.Interpreter, nil) // Check has already refused an interpreter that does not parse.
 	return suite.ReadScripts(ctx, o.fileSet(env, o.Scripts...), interpreter)
 }
 

@@ -51,7 +51,7 @@ var mutateAdvice = advice{
 const compareDetails = "With `compare: verdict` a passing test must fail, with `all` its standard output or its ending must differ, " +
 	"and with `output` its standard output must. `auto` is `verdict` for frameworks and scripts, and otherwise `all`."
 
-// comparisonFor resolves auto. A line for the shell has a verdict, but is seldom written to fail.
+// comparisonFor resolves auto. A shell line has a verdict, but is seldom written to fail, so its output is compared too.
 func comparisonFor(compare kill.Compare, form suite.Form) kill.Compare {
 	switch {
 	case compare != "auto":
@@ -69,7 +69,7 @@ func (o *mutateOptions) options(form suite.Form) mutate.Options {
 
 func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 	from, measured, save := needOriginal(p), stage.Need(p, artifact.Coverage), stage.Make(p, artifact.Mutants)
-	// run does a shard or, given none, all that the shards have left.
+	// run does one shard. Given none, it does all the work that the shards have left, and stores the result.
 	run := func(c *stage.Context, shard stage.Shard) error {
 		first, err := o.firstTests(c, from.tests())
 		if err != nil {
@@ -131,10 +131,7 @@ func (from original) mutationJob(c *stage.Context, m *artifact.Mutation, table *
 
 // recheckMutants returns those of the mutants that the chosen tests still kill.
 func (from original) recheckMutants(c *stage.Context, sources goalSources, chosen, mutants []int) ([]int, error) {
-	if len(mutants) == 0 {
-		return nil, nil
-	}
-	// The stage mutate has said what there is to say of the sources.
+	// The stage mutate has already logged its notes on the sources.
 	quiet := zerolog.Ctx(c).Level(zerolog.WarnLevel).WithContext(c)
 	m, err := mutate.Prepare(quiet, from.mutationJob(c, sources.mutation(), sources.coverage().Table))
 	if err != nil {

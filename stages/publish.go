@@ -35,13 +35,15 @@ func copyFrom(content io.Reader) func(io.Writer) error {
 	}
 }
 
-func publishCopy(c *stage.Context, name, program string) error {
-	content, err := os.Open(program)
-	if err != nil {
-		return err
+func copyFile(path string) func(io.Writer) error {
+	return func(w io.Writer) error {
+		content, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer content.Close()
+		return copyFrom(content)(w)
 	}
-	defer content.Close()
-	return c.Publish(name, 0o777, copyFrom(content))
 }
 
 // makeSelection declares the output that all reducers share: the selection, and its choice.txt.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/report"
@@ -47,9 +48,7 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 			Suite: tests(), Times: timings(), Coverage: sources.coverage().Suite, Faults: sources.inputs().Faults,
 			Mutants: sources.inputs().Mutants, Matrix: m(), Goals: goals, Selection: selection(), Verification: verification(),
 			Reproduce: reproducer(c, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection(), goals),
-		}
-		for _, setting := range about.Settings {
-			in.Settings = append(in.Settings, report.Setting(setting))
+			Settings: lists.Map(about.Settings, func(s stage.Setting) report.Setting { return report.Setting(s) }),
 		}
 		in.Commands, err = publishReduced(c, program(), runs().Settings, tests(), selection().Tests)
 		if err != nil {

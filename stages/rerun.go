@@ -57,7 +57,7 @@ func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
 	}}
 }
 
-// blameState is for results from persistent mode. Where fresh processes reach other goals, the likely cause is that the target keeps state.
+// blameState judges results from persistent mode. If fresh processes reach other goals, the fuzz target probably keeps state.
 func blameState(c *stage.Context, mode measure.Mode, result *verify.Result, goals goalset.List) {
 	unforeseen := result.Unforeseen()
 	if result.Passed() && len(unforeseen) == 0 {

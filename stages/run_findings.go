@@ -3,6 +3,7 @@ package stages
 import (
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 
@@ -107,6 +108,23 @@ func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite, isola
 			text.Count(len(f.Uncopied), "test"), text.Printable(f.Uncopied[0].Path), names(f.Uncopied...))
 	}
 	return err
+}
+
+// publishCrashes copies the files of a corpus on which the program crashed.
+func publishCrashes(c *stage.Context, tests suite.Suite, crashes []int) error {
+	if tests.Form != suite.Files {
+		return nil
+	}
+	crashed, err := tests.Pick(crashes)
+	if err != nil {
+		return err
+	}
+	for _, test := range crashed {
+		if err := c.Publish(path.Join(suite.CrashesFolder, test.Name), 0o666, copyFile(c.Abs(test.File))); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func somePaths(paths []string) string { return text.Printable(text.Some(paths, 3)) }

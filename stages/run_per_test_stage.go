@@ -161,7 +161,8 @@ func (o *runOptions) open(c *stage.Context, program *build.Program, tests suite.
 	}
 	settings, buildID := o.settings(), c.Inputs[artifact.Build.Name]
 	if settings.MayPersist(program, tests) && o.Mode == measure.Auto {
-		if settings.KeepsState, err = measure.KeepsState(c.Cache, buildID, c.Disputed != ""); err != nil {
+		settings.KeepsState, err = measure.KeepsState(c.Cache, buildID, c.Disputed != "")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -191,10 +192,10 @@ func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shar
 }
 
 func (o *runOptions) runOnSlurm(c *stage.Context, session *measure.Session) error {
-	// Stored results are no progress: they would swell the rate.
+	// Only the missing tests count as progress, since stored results would inflate the rate.
 	total := session.Missing(measure.Shard{})
 	poll := func() {
-		// Unfinished reports the error, if it lasts.
+		// An error is ignored here. If it lasts, Unfinished reports it.
 		if session.Refresh() == nil {
 			c.Progress(total-session.Missing(measure.Shard{}), total)
 		}

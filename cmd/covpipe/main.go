@@ -45,7 +45,7 @@ const heapFloor = 48 << 20
 func execute() int {
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	// Listening for it would undo nohup.
+	// Under nohup, SIGHUP is ignored, and listening for it would undo that.
 	if !signal.Ignored(syscall.SIGHUP) {
 		signals = append(signals, syscall.SIGHUP)
 	}
@@ -59,7 +59,7 @@ func execute() int {
 	if err == nil {
 		return 0
 	}
-	// A wrong call ends before any command has opened it.
+	// A wrong call ends before any command has opened the console.
 	a.openConsole()
 	if ctx.Err() != nil {
 		a.console.Fail(errors.New("interrupted"))

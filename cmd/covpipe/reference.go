@@ -52,7 +52,7 @@ func schemaCommand() *cobra.Command {
 	}
 }
 
-// requireShell keeps cobra's help, with exit 0, out of a file meant for completions.
+// requireShell makes `completion` fail without a shell's name. Cobra would exit 0, with its help in the file meant for completions.
 func requireShell(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	completion, _, err := root.Find([]string{"completion"})
