@@ -108,6 +108,15 @@ func (p *plan) staleness(s *step, now basis) []string {
 	return reasons
 }
 
+// changesSince lists how the present differs from a basis of the step, other than in the input artifacts.
+func (p *plan) changesSince(ctx context.Context, s *step, then basis) []string {
+	now, err := p.declaredBasis(ctx, s)
+	if err != nil {
+		return []string{err.Error()}
+	}
+	return p.outsideChanges(then, now)
+}
+
 // outsideChanges lists what differs, other than the input artifacts.
 func (p *plan) outsideChanges(then, now basis) []string {
 	if then.Version != now.Version {

@@ -41,7 +41,7 @@ func (r *run) execute(ctx context.Context, s *step, b basis) error {
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return err
 	}
-	b.About = nil // until the step asks for it again
+	b.About = nil // The description enters the basis only if the step asks for it again.
 	made, err := (&execution{run: r, step: s, dir: dir, basis: b}).makeResult(ctx)
 	if err != nil {
 		return errors.Join(err, os.RemoveAll(dir))

@@ -31,7 +31,7 @@ func openLedger(ctx context.Context, dir string) *ledger {
 	stored, err := ledgerFormat.Read(l.path())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		zerolog.Ctx(ctx).Warn().Msgf("%v; the files beside it now count as yours", err)
-		_ = os.Remove(l.path()) // so that this is said once
+		_ = os.Remove(l.path()) // Removing the damaged ledger keeps the warning from being repeated.
 	}
 	for name, digests := range stored {
 		if filepath.IsLocal(name) {
@@ -68,23 +68,9 @@ func (l *ledger) remove(name string) error {
 	if err := os.Remove(filepath.Join(l.dir, name)); err != nil {
 		return err
 	}
-	for dir := filepath.Dir(name); dir != "." && isEmptyFolder(filepath.Join(l.dir, dir)); dir = filepath.Dir(dir) {
-		if err := os.Remove(filepath.Join(l.dir, dir)); err != nil {
-			return err
-		}
+	for dir := filepath.Dir(name); dir != "."; dir = filepath.Dir(dir) {
+		// Rmdir refuses a folder that still holds something, and a link to a folder.
+		_ = syscall.Rmdir(filepath.Join(l.dir, dir))
 	}
 	return nil
-}
-
-func isEmptyFolder(path string) bool {
-	if info, err := os.Lstat(path); err != nil || !info.IsDir() {
-		return false
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer dir.Close()
-	_, err = dir.Readdirnames(1)
-	return errors.Is(err, io.EOF)
 }

@@ -10,8 +10,7 @@ import (
 	"github.com/rs/zerolog"
 )
 
-// mismatch names an artifact that the step's result was made from and that has
-// been replaced since, or that it lacks.
+// mismatch names an artifact that the step's result was made from, and that has since been replaced or removed.
 func (p *plan) mismatch(s *step) string {
 	inputs := s.result.Basis.Inputs
 	for _, kind := range slices.Sorted(maps.Keys(inputs)) {
@@ -77,7 +76,7 @@ func (r *run) checkSelection(ctx context.Context) error {
 		if err := r.checkInputs(s, pending); err != nil {
 			return err
 		}
-		// Only a step that others stand on matters here, and facts take time to gather.
+		// Facts take time to gather, so only the steps that others stand on are asked whether they would run.
 		if slices.Contains(r.ancestors(r.chosen...), s) && len(r.whyWouldRun(ctx, s, pending)) > 0 {
 			pending = append(pending, s)
 		}
@@ -88,17 +87,10 @@ func (r *run) checkSelection(ctx context.Context) error {
 
 func (r *run) warnOfStale(ctx context.Context, skipped []*step) {
 	for _, s := range skipped {
-		now, err := r.declaredBasis(ctx, s)
-		if err != nil {
-			r.warn(ctx, s, err.Error())
-		} else if changes := r.outsideChanges(s.result.Basis, now); len(changes) > 0 {
-			r.warn(ctx, s, strings.Join(changes, "; "))
+		if changes := strings.Join(r.changesSince(ctx, s, s.result.Basis), "; "); changes != "" {
+			warning := fmt.Sprintf("`%s` is stale (%s), and its %s is used as it is on disk", s.name(), changes, s.ports.Makes[0])
+			zerolog.Ctx(ctx).Warn().Msg(warning)
+			r.staleInputs = append(r.staleInputs, warning)
 		}
 	}
-}
-
-func (r *run) warn(ctx context.Context, s *step, change string) {
-	warning := fmt.Sprintf("`%s` is stale (%s), and its %s is used as it is on disk", s.name(), change, s.ports.Makes[0])
-	zerolog.Ctx(ctx).Warn().Msg(warning)
-	r.staleInputs = append(r.staleInputs, warning)
 }

@@ -32,7 +32,7 @@ func (s store) hold(shared bool) (*flock.Flock, error) {
 		}
 		return nil, fmt.Errorf("%s holds the workdir %s; wait for it to end, or set another `workdir`", holder, s.path(".."))
 	}
-	// The number only adds to the message above, so a full disk must not stop a run that would free it.
+	// The process number only serves the message above. An error is ignored, so that a full disk does not stop a run that would free it.
 	_ = os.WriteFile(lock.Path(), []byte(strconv.Itoa(os.Getpid())), 0o666)
 	return lock, nil
 }

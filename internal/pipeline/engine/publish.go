@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/rs/zerolog"
 
@@ -33,9 +32,11 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 				return err
 			}
 		}
-		l.digests[file.Name] = slices.DeleteFunc([]string{file.Digest, found}, func(digest string) bool {
-			return digest != file.Digest && !l.owns(file.Name, digest)
-		})
+		ours := []string{file.Digest}
+		if l.owns(file.Name, found) {
+			ours = append(ours, found)
+		}
+		l.digests[file.Name] = ours
 		due = append(due, file)
 	}
 	if due == nil {
@@ -123,7 +124,7 @@ func (p *plan) withdraw(ctx context.Context) error {
 		}
 	}
 	l := openLedger(ctx, p.output)
-	_ = os.RemoveAll(l.tempDir()) // left by a kill, if it is there; publishing names a folder that cannot be used
+	_ = os.RemoveAll(l.tempDir()) // A killed run may have left it. If it cannot be used, publishing says so.
 	before := len(l.digests)
 	for name, digests := range l.digests {
 		if digests[0] == current[name] {

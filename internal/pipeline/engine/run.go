@@ -14,6 +14,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/stage"
 )
 
@@ -76,7 +77,7 @@ func (r *run) start(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if !r.store.exists() {
+	if !pathname.IsDir(r.store.path()) {
 		// A refusal must not leave a new workdir behind.
 		if err := r.checkSelection(ctx); err != nil {
 			return err
@@ -95,7 +96,7 @@ func (r *run) start(ctx context.Context) (err error) {
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
-	// The compiler of a killed run may still be writing there. The next run tries again.
+	// A failure is only a warning, since the compiler of a killed run may still be writing there. The next run tries again.
 	if err := r.store.sweep(); err != nil {
 		zerolog.Ctx(ctx).Warn().Msgf("cannot remove what an earlier run left: %v", err)
 	}

@@ -32,11 +32,6 @@ func (s store) path(parts ...string) string {
 func (s store) manifest(stage string) string { return s.path("results", stage+".result") }
 func (s store) dir(r *result) string         { return s.path("results", r.Dir) }
 
-func (s store) exists() bool {
-	_, err := os.Stat(string(s))
-	return err == nil
-}
-
 func (s store) create() error {
 	for _, dir := range []string{"results", "scratch"} {
 		if err := os.MkdirAll(s.path(dir), 0o777); err != nil {

@@ -54,7 +54,7 @@ func Read[T any](s *Stored, kind artifact.Kind[T]) (value T, err error) {
 type Drift struct {
 	Stage string
 	Makes []string
-	// Measures says that the artifact which was asked about stands on this step. SelfContained says that the step reads none.
+	// Measures says that the artifact which was asked about stands on this step. SelfContained says that the step reads no artifact.
 	Measures, SelfContained bool
 	// Reasons name the options and facts that differ.
 	Reasons []string
@@ -81,22 +81,14 @@ func (s *Stored) Drifts(ctx context.Context, kind string) []Drift {
 			}
 		}
 		if d.Measures {
-			d.Reasons = s.otherChanges(ctx, st)
+			// The files are judged above. A move of the project does not count, since a question does not use the paths in a result.
+			then := st.result.Basis
+			then.Place, then.Files = "", nil
+			d.Reasons = s.changesSince(ctx, st, then)
 		}
 		drifts = append(drifts, d)
 	}
 	return drifts
-}
-
-// otherChanges passes over a move of the project, since a question does not use the paths in a result.
-func (s *Stored) otherChanges(ctx context.Context, st *step) []string {
-	now, err := s.declaredBasis(ctx, st)
-	if err != nil {
-		return []string{err.Error()}
-	}
-	then := st.result.Basis
-	then.Place, then.Files = "", nil
-	return s.outsideChanges(then, now)
 }
 
 // hasChanged allows for a project that has moved away from the system's files, which it names by way of "..".
