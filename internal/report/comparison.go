@@ -71,7 +71,7 @@ func (r *Report) measures() []comparedShare {
 	if s := r.mutants; s != nil {
 		measures = append(measures, comparedShare{"Mutants killed", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
 	}
-	if s := r.score; s != nil {
+	if s := r.faults; s != nil {
 		measures = append(measures, comparedShare{"Faults found", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
 	}
 	return measures

@@ -29,7 +29,7 @@ func (r *Report) faultSections(most int) []doc.Section {
 		mend = ""
 	}
 	return slices.Concat(
-		ifAny(len(r.score.Lost), doc.Section{Title: "Faults lost by the reduction", Note: mend, Table: inJSON(names(r.score.Lost))}),
+		ifAny(len(r.faults.Lost), doc.Section{Title: "Faults lost by the reduction", Note: mend, Table: inJSON(names(r.faults.Lost))}),
 		ifAny(len(unfound), doc.Section{Title: "Faults that no test found", Table: names(unfound)}),
 		ifAny(len(f.Broken), doc.Section{Title: "Versions that did not compile", Table: brokenTable(f.Broken, most)}),
 		ifAny(len(f.Unsteady), doc.Section{

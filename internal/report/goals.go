@@ -69,18 +69,15 @@ func (c *goalStats) countMissingTests(ctx context.Context, m *setcover.Matrix) e
 }
 
 // lost lists the goals of the full suite that the reduced one lacks.
-func (c *goalStats) lost() []uint32 {
-	var goals []uint32
-	for goal, tests := range c.fullTests {
-		if tests > 0 && c.keptTests[goal] == 0 {
-			goals = append(goals, uint32(goal))
-		}
-	}
-	return goals
+func (c *goalStats) lost() []uint32 { return lostPlaces(c.fullTests, c.keptTests) }
+
+// lostPlaces lists the places that have a count in the full suite, and none in the reduced one.
+func lostPlaces[N int | uint64](full, reduced []N) []uint32 {
+	return slices.DeleteFunc(zeros(reduced), func(place uint32) bool { return full[place] == 0 })
 }
 
 // zeros lists the places that have a count of zero.
-func zeros(counts []int) []uint32 {
+func zeros[N int | uint64](counts []N) []uint32 {
 	var places []uint32
 	for i, count := range counts {
 		if count == 0 {

@@ -53,16 +53,10 @@ type loss struct {
 }
 
 func (r *Report) lossOf(name goalset.Name, full, reduced []uint64) loss {
-	l := loss{Set: goalset.New(goalset.Inputs{Table: r.table}, name)[0]}
-	for i := range full {
-		if full[i] > 0 && reduced[i] == 0 {
-			l.goals = append(l.goals, uint32(i))
-		}
-	}
-	return l
+	return loss{goalset.New(goalset.Inputs{Table: r.table}, name)[0], lostPlaces(full, reduced)}
 }
 
-// losses does not depend on the criterion.
+// losses lists the code that the pick loses, whatever the criterion is.
 func (r *Report) losses() (functions, lines, branches loss) {
 	full, reduced := r.code.full, r.code.reduced
 	return r.lossOf(goalset.Function, full.Functions, reduced.Functions),
@@ -70,7 +64,7 @@ func (r *Report) losses() (functions, lines, branches loss) {
 		r.lossOf(goalset.Branch, full.Branches, reduced.Branches)
 }
 
-// sideLosses are those of the kinds that the pick did not aim to keep.
+// sideLosses lists the losses of the kinds that the pick did not aim to keep.
 func (r *Report) sideLosses() []loss {
 	functions, lines, branches := r.losses()
 	return slices.DeleteFunc([]loss{functions, lines, branches}, func(l loss) bool { return len(l.goals) == 0 || r.in.Goals.Has(l.Name) })

@@ -11,7 +11,7 @@ import (
 
 const (
 	heatColumns = 160
-	heatRows    = 40 // to a band
+	heatRows    = 40 // in each band
 	// heatReach keeps the sample to a large suite's start, so that naming its tests is quick.
 	heatReach = 10_000
 )

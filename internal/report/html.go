@@ -55,7 +55,7 @@ func (r *Report) tiles() []page.Tile {
 	if s := r.mutants; s != nil {
 		tiles = append(tiles, page.Tile{Label: "Mutant kills kept", Value: comma(s.Reduced), Note: "of " + comma(s.Full)})
 	}
-	if s := r.score; s != nil {
+	if s := r.faults; s != nil {
 		tiles = append(tiles, page.Tile{Label: "Faults kept", Value: comma(s.Reduced), Note: fmt.Sprintf("of %s found", comma(s.Full))})
 	}
 	return tiles
@@ -79,7 +79,7 @@ func (r *Report) pageTests() []page.Test {
 		test := page.Test{
 			Number: index + 1, Input: doc.Clip(ref.name, inputWidth), Source: doc.Path(ref.source),
 			Gain: s.Gains[rank], Covers: len(row), Traced: rank < len(r.code.traces),
-			Failed: r.code.outcomes[r.in.Coverage.Class[index]].failed,
+			Failed: r.outcomeOf(index).failed,
 		}
 		for _, goal := range row {
 			if r.goals.keptTests[goal] > 1 {

@@ -156,7 +156,7 @@ func (r *Report) JSON(w io.Writer) error {
 		}
 	}
 	out.Mutants = (*mutantResult)(r.mutants)
-	if s := r.score; s != nil {
+	if s := r.faults; s != nil {
 		out.Faults = &faultResult{
 			Total: s.Total, Full: s.Full, Reduced: s.Reduced, Lost: lists.Map(s.Lost, lossless), APFD: s.APFD,
 			Broken:   lists.Map(in.Faults.Broken, func(b faults.Broken) string { return lossless(b.Name) }),

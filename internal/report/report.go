@@ -3,8 +3,10 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"covpipe/internal/cover/coverage"
@@ -81,7 +83,7 @@ type Report struct {
 	// bestBySize holds the best coverage that is known for each number of tests.
 	bestBySize []bestCoverage
 	// These scores are nil without faulty versions, and without mutants.
-	score   *faults.Score
+	faults  *faults.Score
 	mutants *mutant.Score
 	// sources holds the lines of the files that have been quoted.
 	sources map[string][]string
@@ -112,7 +114,7 @@ func New(ctx context.Context, in Input) (*Report, error) {
 		return nil, err
 	}
 	if in.Faults != nil {
-		r.score = new(in.Faults.Score(in.Selection.Tests))
+		r.faults = new(in.Faults.Score(in.Selection.Tests))
 	}
 	if in.Mutants != nil {
 		r.mutants = new(in.Mutants.Score(in.Selection.Tests))
@@ -121,13 +123,10 @@ func New(ctx context.Context, in Input) (*Report, error) {
 }
 
 // testsToName lists the tests that a format may cite, beyond the unmeasured and the failing.
-func (r *Report) testsToName() [][]int {
+func (r *Report) testsToName() []int {
 	sample, _ := r.heatSample()
-	lists := [][]int{r.in.Selection.Tests, r.code.exampleTests(), sample, r.killers(), r.in.Selection.Additions.Tests}
-	if r.in.Faults != nil {
-		lists = append(lists, r.in.Faults.Unsteady)
-	}
-	return lists
+	unsteady := cmp.Or(r.in.Faults, &faults.Findings{}).Unsteady
+	return slices.Concat(r.in.Selection.Tests, r.code.exampleTests(), sample, r.killers(), r.in.Selection.Additions.Tests, unsteady)
 }
 
 // Shortfall says why fail-under is missed, or is empty.

@@ -46,7 +46,8 @@ func (r *Report) gapSections(most int) []doc.Section {
 func (r *Report) chosenSection(most int) []doc.Section {
 	s := r.in.Selection
 	table := withColumn(r.testTable(r.tests.refs(s.Tests), most), "Gain", func(row int) string { return "+" + comma(s.Gains[row]) })
-	return ifAny(len(s.Tests), doc.Section{Title: "Chosen tests", Note: r.gainMeaning(), Table: table})
+	note := "A test's gain is the number of " + r.goalPlural() + " that it adds to the tests above it."
+	return ifAny(len(s.Tests), doc.Section{Title: "Chosen tests", Note: note, Table: table})
 }
 
 // withColumn adds a column of numbers after the first.
@@ -56,10 +57,6 @@ func withColumn(table doc.Table, title string, cell func(row int) string) doc.Ta
 	}
 	table.Columns = slices.Insert(table.Columns, min(1, len(table.Columns)), doc.Column{Title: title, Kind: doc.Number})
 	return table
-}
-
-func (r *Report) gainMeaning() string {
-	return "A test's gain is the number of " + r.goalPlural() + " that it adds to the tests above it."
 }
 
 func (r *Report) commandSection() []doc.Section {

@@ -39,9 +39,9 @@ type reasonGroup struct {
 }
 
 // nameTests reads the suite only as far as the last test that matters.
-func nameTests(ctx context.Context, in Input, outcomes []outcome, toName [][]int) (*namedTests, error) {
+func nameTests(ctx context.Context, in Input, outcomes []outcome, toName []int) (*namedTests, error) {
 	wanted, last := bitset.New(uint(in.Suite.Len)), 0
-	for _, test := range slices.Concat(toName...) {
+	for _, test := range toName {
 		wanted.Set(uint(test))
 		last = max(last, test)
 	}

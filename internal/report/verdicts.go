@@ -42,7 +42,7 @@ func (r *Report) verdicts() []doc.Verdict {
 		verdicts = append(verdicts, bad("Below fail-under", shortfall+"."))
 	}
 	verdicts = slices.Concat(verdicts, []doc.Verdict{r.optimality()}, r.sideLossVerdicts(), r.mutantVerdicts())
-	if r.score != nil {
+	if r.faults != nil {
 		verdicts = append(verdicts, r.faultVerdict())
 	}
 	return append(verdicts, r.cautions()...)
@@ -146,7 +146,7 @@ func (r *Report) bound() string {
 }
 
 func (r *Report) faultVerdict() doc.Verdict {
-	s := r.score
+	s := r.faults
 	apfd := fmt.Sprintf("The chosen order has an APFD of %.4f.", s.APFD)
 	switch {
 	case s.Full == 0:

@@ -41,33 +41,31 @@ func WriteGoals(w io.Writer, goals goalset.List) error {
 
 // WritePercents writes each test's share of lines executed and of branches taken.
 func WritePercents(w io.Writer, cov coverage.Suite) error {
-	type reach struct{ lines, branches int32 }
-	var lineOf []*string // by class; few are distinct
-	formatted := map[reach]*string{}
+	// Many classes reach the same numbers of lines and branches, so each pair is formatted only once.
+	type reach struct{ lines, branches int }
+	formatted := map[reach]string{}
+	var lineOfClass []string
 	for m, err := range cov.Measurements {
 		if err != nil {
 			return err
 		}
-		counts := m.Stable()
-		r := reach{int32(len(counts.Lines)), int32(len(counts.Branches))}
 		if m.Unmeasured != "" {
-			lineOf = append(lineOf, &unmeasuredLine)
+			lineOfClass = append(lineOfClass, "nan nan\n")
 			continue
 		}
-		if formatted[r] == nil {
-			lines, branches := percent(r.lines, len(cov.Table.Lines)), percent(r.branches, len(cov.Table.Branches))
-			formatted[r] = new(fmt.Sprintf("%.2f %.2f\n", lines, branches))
+		counts := m.Stable()
+		r := reach{len(counts.Lines), len(counts.Branches)}
+		if formatted[r] == "" {
+			formatted[r] = fmt.Sprintf("%.2f %.2f\n", percent(r.lines, len(cov.Table.Lines)), percent(r.branches, len(cov.Table.Branches)))
 		}
-		lineOf = append(lineOf, formatted[r])
+		lineOfClass = append(lineOfClass, formatted[r])
 	}
 	for _, class := range cov.Class {
-		if _, err := io.WriteString(w, *lineOf[class]); err != nil {
+		if _, err := io.WriteString(w, lineOfClass[class]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-var unmeasuredLine = "nan nan\n"
-
-func percent(part int32, whole int) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+func percent(part, whole int) float64 { return 100 * float64(part) / float64(max(whole, 1)) }

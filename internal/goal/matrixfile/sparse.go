@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"slices"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
@@ -92,8 +93,7 @@ func (r *sparseRow) parse(record []byte, line int, goals int64) error {
 		return errorAt(line, "%s is not the number of a goal", quote(word))
 	}
 	if !ascending {
-		slices.Sort(r.goals)
-		r.goals = slices.Compact(r.goals)
+		r.goals = lists.SortedSet(r.goals)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
+	"covpipe/internal/lists"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -79,9 +80,10 @@ func FindTest(tests suite.Suite, name string) (int, error) {
 // Explain describes the test with this index.
 func (r Results) Explain(test int) (*Test, error) {
 	row := r.Rows.Row(test, nil)
-	t := &Test{Goals: r.Rows.Goals(), Covers: r.Goals.Spell(row), Alone: r.Goals.Spell(r.alone(test, row))}
-	t.ReplacedBy, t.Lost = []Replacement{}, []string{}
-	t.noun, t.byFile = r.Goals.Noun(), map[string]int{}
+	t := &Test{
+		Goals: r.Rows.Goals(), Covers: r.Goals.Spell(row), Alone: r.Goals.Spell(r.alone(test, row)),
+		ReplacedBy: []Replacement{}, Lost: []string{}, noun: r.Goals.Noun(), byFile: map[string]int{},
+	}
 	for _, goal := range row {
 		if file := r.Goals.Locate(goal).File; file != nil {
 			t.byFile[file.Path]++
@@ -181,15 +183,12 @@ func (t *Test) WriteText(w io.Writer) error {
 		paragraph(t.files(), "It covers %d of %s.", len(t.Covers), text.Count(t.Goals, t.noun))
 		paragraph(t.Alone, "It alone covers %s.", text.Count(len(t.Alone), t.noun))
 	}
-	var others []string
-	for _, other := range t.ReplacedBy {
-		others = append(others, fmt.Sprintf("%s (%s)", other.Name, text.Count(other.Gain, t.noun)))
-	}
+	others := lists.Map(t.ReplacedBy, func(r Replacement) string { return r.Name + " (" + text.Count(r.Gain, t.noun) + ")" })
 	switch {
 	case t.Chosen == nil:
 	case *t.Chosen:
 		paragraph(nil, "It was chosen.")
-	case others == nil:
+	case len(others) == 0:
 		paragraph(nil, "It was dropped.")
 	default:
 		paragraph(others, "It was dropped. These chosen tests take its place:")
@@ -204,8 +203,5 @@ func (t *Test) WriteText(w io.Writer) error {
 // files lists where the test's goals are, with the fullest file first.
 func (t *Test) files() []string {
 	paths := slices.SortedFunc(maps.Keys(t.byFile), func(a, b string) int { return cmp.Or(t.byFile[b]-t.byFile[a], cmp.Compare(a, b)) })
-	for i, path := range paths {
-		paths[i] = fmt.Sprintf("%d in %s", t.byFile[path], path)
-	}
-	return paths
+	return lists.Map(paths, func(path string) string { return fmt.Sprintf("%d in %s", t.byFile[path], path) })
 }

@@ -83,10 +83,7 @@ func Write(w io.Writer, result *mutant.Result, killers []int, name func(test int
 		}
 		e := entry{
 			ID: id(i), Operator: m.Operator, Replacement: m.Replacement, Status: statuses[m.Status],
-			Location: location{positionIn(source, m.Start), positionIn(source, m.End)},
-		}
-		for _, killer := range m.KilledBy {
-			e.KilledBy = append(e.KilledBy, id(killer))
+			Location: location{positionIn(source, m.Start), positionIn(source, m.End)}, KilledBy: lists.Map(m.KilledBy, id),
 		}
 		files[m.Path].Mutants = append(files[m.Path].Mutants, e)
 	}
