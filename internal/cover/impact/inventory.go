@@ -47,7 +47,10 @@ func TakeInventory(ctx context.Context, program *build.Program, tests suite.Suit
 			return inventory, err
 		}
 		corpus := pathname.Abs(program.Root, strings.TrimSuffix(first[0].File, first[0].Name))
-		inventory.Skipped = append(inventory.Skipped, pathname.Rel(program.Root, corpus))
+		// A glob can pick a corpus out of the root or a folder of sources, whose other files the build may read.
+		if !slices.ContainsFunc(append(program.Files(), program.Root), func(path string) bool { return pathname.Within(path, corpus) }) {
+			inventory.Skipped = append(inventory.Skipped, pathname.Rel(program.Root, corpus))
+		}
 	}
 	inventory.Digests = inventory.list(ctx, program.Root, own)
 	return inventory, ctx.Err()
