@@ -30,8 +30,7 @@ func detect(in *lines) (Format, error) {
 		return Sparse, nil
 	case dense, first.width > 1: // no header starts with two values
 		return Dense, nil
-	// Separators tell a spreadsheet from a dense file with a mistake in its first line.
-	case bytes.ContainsAny(slices.Concat(sample...), separators), separatorLine.Match(sample[0]):
+	case looksLikeTable(sample) || separatorLine.Match(sample[0]):
 		return CSV, nil
 	}
 	return Dense, nil
@@ -47,11 +46,16 @@ func denseOrSparse(tests, goals int64, rest [][]byte) (Format, error) {
 		dense  marks
 		sparse sparseRow
 	)
-	switch {
-	case sparse.parse(rest[0], 0, goals) != nil:
+	switch isSparse := sparse.parse(rest[0], 0, goals) == nil; {
+	case !isSparse:
 		return Dense, nil
 	case dense.parse(rest[0], newDialect(' ')) != "" || dense.width != 2:
 		return Sparse, nil
 	}
 	return "", errAmbiguous
+}
+
+// looksLikeTable tells a spreadsheet from a dense file with a mistake in its first line.
+func looksLikeTable(sample [][]byte) bool {
+	return slices.ContainsFunc(sample, func(line []byte) bool { return bytes.ContainsAny(line, separators) })
 }

@@ -36,7 +36,7 @@ func TestEachFieldAloneIsStored(t *testing.T) {
 func logOf(root string, entries ...string) (log []byte) {
 	for _, entry := range entries {
 		kind, name, _ := strings.Cut(entry, " ")
-		if strings.Contains("rpmwt", kind) && !filepath.IsAbs(name) {
+		if strings.ContainsAny(kind, "rpmwt") && !filepath.IsAbs(name) {
 			name = filepath.Join(root, name)
 		}
 		log = append(log, kind+name+"\x00"...)

@@ -117,7 +117,7 @@ func newLog(t *testing.T) {
 // takeLog empties the log, and returns its lines.
 func takeLog(t *testing.T) []string {
 	t.Helper()
-	data, err := take(os.Getenv("LOG"))
+	data, err := readAndRemove(os.Getenv("LOG"))
 	if err != nil && !os.IsNotExist(err) {
 		t.Fatal(err)
 	}
