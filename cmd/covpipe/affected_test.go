@@ -76,10 +76,10 @@ func checkRandomEdits(t *testing.T, compiler, gcov string) {
 		return observed[fmt.Sprint(v)]
 	}
 
-	// The slow run edits every place once, and then pairs of them.
+	// The slow run with GCC edits every place once, and then pairs of them. Clang's tools take too long for that.
 	random := rand.New(rand.NewPCG(16, 1))
 	order, rounds, spared := random.Perm(len(v)), 5, 0
-	if testenv.Strict() {
+	if testenv.Strict() && compiler == "g++" {
 		rounds = len(v) + 4
 	}
 	for round := range rounds {

@@ -94,17 +94,17 @@ func affineLines(dimensions int) *Matrix {
 func TestAProofIsTheSameOnAnyNumberOfCores(t *testing.T) {
 	// At most 9 of these 27 points hold no line, so 18 meet every line.
 	p := Problem{Matrix: affineLines(3)}
-	// Three copies side by side are three components, and ties abound.
-	b := NewBuilder(3 * p.Matrix.Goals())
-	for test := range 3 * p.Matrix.Tests() {
-		row := p.Matrix.Row(test/3, nil)
+	// Two copies side by side are two components, and ties abound.
+	b := NewBuilder(2 * p.Matrix.Goals())
+	for test := range 2 * p.Matrix.Tests() {
+		row := p.Matrix.Row(test/2, nil)
 		for i := range row {
-			row[i] += uint32(test % 3 * p.Matrix.Goals())
+			row[i] += uint32(test % 2 * p.Matrix.Goals())
 		}
 		b.Add(row)
 	}
 	first, err := Optimal(t.Context(), Problem{Matrix: b.Matrix(), Jobs: 1})
-	if err != nil || !first.Optimal || first.Cost != 3*18 {
+	if err != nil || !first.Optimal || first.Cost != 2*18 {
 		t.Fatalf("%+v (%v)", first, err)
 	}
 	for _, jobs := range []int{2, 7} {

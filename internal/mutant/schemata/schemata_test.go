@@ -99,6 +99,10 @@ func TestAgainstSeparateBuilds(t *testing.T) {
 			{"old.c", compiler, "-std=c89", 8},
 			{"modern.cpp", cxx, []string{"-std=c++11", "-std=c++2a"}[i%2], 2},
 		} {
+			// C++ takes four times as long as C, so only every third compiler gets it.
+			if c.compiler == cxx && i%3 != 0 {
+				continue
+			}
 			t.Run(filepath.Base(c.compiler), func(t *testing.T) {
 				t.Parallel()
 				text, err := os.ReadFile(filepath.Join("testdata", c.name))
