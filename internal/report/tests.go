@@ -40,19 +40,21 @@ type reasonGroup struct {
 
 // nameTests reads the suite only as far as the last test that matters.
 func nameTests(ctx context.Context, in Input, outcomes []outcome, toName []int) (*namedTests, error) {
-	wanted, last := bitset.New(uint(in.Suite.Len)), 0
+	wanted := bitset.New(uint(in.Suite.Len))
 	for _, test := range toName {
 		wanted.Set(uint(test))
-		last = max(last, test)
 	}
-	for test, class := range in.Coverage.Class {
-		if outcomes[class] != (outcome{}) || in.Selection.Unit == setcover.UnitBytes {
-			last = max(last, test)
-		}
+	skip := func(test int) bool {
+		return test >= len(in.Coverage.Class) ||
+			!wanted.Test(uint(test)) && outcomes[in.Coverage.Class[test]] == (outcome{}) && in.Selection.Unit != setcover.UnitBytes
+	}
+	last := len(in.Coverage.Class) - 1
+	for last > 0 && skip(last) {
+		last--
 	}
 	r := &namedTests{named: map[int]testRef{}}
 	index := 0
-	for test, err := range in.Suite.Tests {
+	for test, err := range in.Suite.Skipping(skip) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}

@@ -46,6 +46,16 @@ type Suite struct {
 	Len  int
 	// Tests yields the tests in order, and may be ranged over many times.
 	Tests iter.Seq2[Test, error]
+	// Skim, if set, is a quicker Tests that may leave those empty that skip names.
+	Skim func(skip func(index int) bool) iter.Seq2[Test, error]
+}
+
+// Skipping yields as many tests as Tests does, but those that skip names may be empty.
+func (s Suite) Skipping(skip func(index int) bool) iter.Seq2[Test, error] {
+	if s.Skim == nil {
+		return s.Tests
+	}
+	return s.Skim(skip)
 }
 
 // Of makes a suite of tests that are in memory.
@@ -85,7 +95,7 @@ func (s Suite) Pick(indexes []int) ([]Test, error) {
 		return picked, nil
 	}
 	index := 0
-	for test, err := range s.Tests {
+	for test, err := range s.Skipping(func(index int) bool { return places[index] == nil }) {
 		if err != nil {
 			return nil, err
 		}

@@ -128,7 +128,7 @@ func (f Format[T]) writeAll(path string, values iter.Seq2[T, error], size *int) 
 func (f Format[T]) Read(path string) (T, error) {
 	var last T
 	count := 0
-	for value, err := range f.readAll(path) {
+	for value, err := range f.readAll(path, nil) {
 		if err != nil {
 			return value, err
 		}
@@ -140,16 +140,17 @@ func (f Format[T]) Read(path string) (T, error) {
 	return last, nil
 }
 
-func (f Format[T]) readAll(path string) iter.Seq2[T, error] {
+// readAll yields zero for each value that skip, if set, names. That takes a fraction of the time of decoding it.
+func (f Format[T]) readAll(path string, skip func(index int) bool) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
-		if err := f.decodeAll(path, func(value T) bool { return yield(value, nil) }); err != nil {
+		if err := f.decodeAll(path, skip, func(value T) bool { return yield(value, nil) }); err != nil {
 			var zero T
 			yield(zero, err)
 		}
 	}
 }
 
-func (f Format[T]) decodeAll(path string, visit func(T) bool) error {
+func (f Format[T]) decodeAll(path string, skip func(index int) bool, visit func(T) bool) error {
 	mode, err := decoding()
 	if err != nil {
 		return err
@@ -169,8 +170,15 @@ func (f Format[T]) decodeAll(path string, visit func(T) bool) error {
 		return err
 	}
 	defer z.Close()
-	for decoder := mode.NewDecoder(z); ; {
-		switch value, err := decode(decoder); {
+	decoder := mode.NewDecoder(z)
+	for index := 0; ; index++ {
+		var value T
+		if skip != nil && skip(index) {
+			err = decoder.Skip()
+		} else {
+			value, err = decode(decoder)
+		}
+		switch {
 		case errors.Is(err, io.EOF):
 			return nil
 		case err != nil:

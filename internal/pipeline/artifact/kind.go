@@ -75,10 +75,10 @@ func (s series[T, S]) write(dir string, items iter.Seq2[T, error]) (count int, e
 	return count, err
 }
 
-func (s series[T, S]) stored(dir string) iter.Seq2[S, error] {
+func (s series[T, S]) stored(dir string, skip func(index int) bool) iter.Seq2[S, error] {
 	items := s.recall(dir)
 	if items == nil {
-		return s.format.readAll(s.path(dir))
+		return s.format.readAll(s.path(dir), skip)
 	}
 	return func(yield func(S, error) bool) {
 		for _, item := range items {
@@ -91,10 +91,15 @@ func (s series[T, S]) stored(dir string) iter.Seq2[S, error] {
 
 // read yields exactly count items, or else an error.
 func (s series[T, S]) read(dir string, count int, unpack func(S) (T, error)) iter.Seq2[T, error] {
+	return s.skim(dir, count, unpack, nil)
+}
+
+// skim is like read, but the items that skip names may be empty.
+func (s series[T, S]) skim(dir string, count int, unpack func(S) (T, error), skip func(index int) bool) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var item T
 		seen := 0
-		for stored, err := range s.stored(dir) {
+		for stored, err := range s.stored(dir, skip) {
 			if err != nil {
 				yield(item, err)
 				return

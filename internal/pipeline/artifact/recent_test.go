@@ -47,3 +47,25 @@ func TestASeriesInMemoryIsWhatItsFileHolds(t *testing.T) {
 		t.Error("memory hides that the file is damaged")
 	}
 }
+
+func TestSkippingTestsLeavesTheOthersInTheirPlaces(t *testing.T) {
+	dir := t.TempDir()
+	tests := []suite.Test{{Name: "a"}, {Name: "b", Command: suite.Command{Program: "p", Args: []string{"x"}}}, {Name: "c"}}
+	if err := Suite.Write(dir, suite.Of(suite.Commands, tests)); err != nil {
+		t.Fatal(err)
+	}
+	stored, err := Suite.Read(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	for test, err := range stored.Skipping(func(index int) bool { return index == 1 }) {
+		if err != nil {
+			t.Fatal(err)
+		}
+		names = append(names, test.Name)
+	}
+	if !slices.Equal(names, []string{"a", "", "c"}) {
+		t.Errorf("got %q", names)
+	}
+}

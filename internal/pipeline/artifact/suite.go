@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"time"
@@ -85,8 +86,10 @@ func writeSuite(dir string, s suite.Suite) error {
 
 func readSuite(dir string) (suite.Suite, error) {
 	head, err := suiteHeads.readHead(dir)
-	tests := suiteTests.read(dir, head.Len, unpackTest)
-	return suite.Suite{Form: head.Form, Len: head.Len, Tests: tests}, err
+	skim := func(skip func(int) bool) iter.Seq2[suite.Test, error] {
+		return suiteTests.skim(dir, head.Len, unpackTest, skip)
+	}
+	return suite.Suite{Form: head.Form, Len: head.Len, Tests: skim(nil), Skim: skim}, err
 }
 
 func packTest(t suite.Test) storedTest {
