@@ -123,6 +123,15 @@ func (p project) reduce(args ...string) (usage, pick, error) {
 	return used, pick{len(results.Selected), results.Reduced.Covered}, err
 }
 
+// reduceFromDisk first drops the corpus from the system's cache, which may hold all of a small one and little of a large one.
+func (p project) reduceFromDisk() (usage, error) {
+	if _, err := p.shell("vmtouch -qe corpus"); err != nil {
+		return usage{}, err
+	}
+	used, _, err := p.reduce()
+	return used, err
+}
+
 // merge runs libFuzzer into an empty folder.
 func (p project) merge(flags string) (usage, error) {
 	if _, err := p.shell("rm -rf merged; mkdir merged"); err != nil {
@@ -197,14 +206,14 @@ func runCorpus(ctx context.Context, b bench, out *score.Table) error {
 	if err != nil {
 		return err
 	}
-	first, _, err := p.reduce()
+	first, err := p.reduceFromDisk()
 	if err != nil {
 		return err
 	}
 	if err := p.writeCorpus(few, many); err != nil {
 		return err
 	}
-	million, _, err := p.reduce()
+	million, err := p.reduceFromDisk()
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@
 //	go run ./bench/speed [-groups merge,corpus,afl,small,peers,fork,large,scale] [-cjson FOLDER]
 //
 // The merge group needs clang-19 with libFuzzer, afl needs afl++, and peers needs gcovr.
-// The corpus group writes a million files to TMPDIR.
+// The corpus group needs vmtouch, and writes a million files to TMPDIR.
 package main
 
 import (
