@@ -30,6 +30,9 @@ type bench struct {
 	covpipe, project string
 }
 
+// affected needs this flag too, or it would name every test because an option differs from the measurement's.
+const incremental = "--set=run-per-test.incremental=true"
+
 func main() {
 	project := flag.String("project", "", "the folder of the pipeline")
 	line := flag.String("line", "", "a statement of a leaf function, as FILE:LINE")
@@ -68,7 +71,7 @@ func (b bench) run(out *score.Table, line string) (err error) {
 	if err := os.WriteFile(path, bytes.Join(edited, nil), 0o666); err != nil {
 		return err
 	}
-	if _, err := b.question(out, "`affected`", "affected"); err != nil {
+	if _, err := b.question(out, "`affected`", "affected", incremental); err != nil {
 		return err
 	}
 	return b.compareWithForce(out)
@@ -108,7 +111,7 @@ func (b bench) compareWithForce(out *score.Table) error {
 
 // measure runs the pipeline up to the matrix, and returns the time that run-per-test took.
 func (b bench) measure(flags ...string) (time.Duration, error) {
-	run := []string{"run", "--until", "matrix", "--set", "run-per-test.incremental=true", "--log-format", "json"}
+	run := []string{"run", "--until", "matrix", incremental, "--log-format", "json"}
 	_, log, err := b.call(append(run, flags...)...)
 	for line := range strings.Lines(log) {
 		var event struct {
