@@ -7,11 +7,15 @@ import (
 	"fmt"
 	"iter"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
@@ -232,21 +236,27 @@ func (q *Query) nameTests(e *effect, changes map[string]change, inputs []string,
 
 // classReasons gives the reason, if any, for each class of tests with equal runs.
 func (q *Query) classReasons(e *effect) ([]string, error) {
-	var reasons []string
+	// A large suite has millions of records, so they are searched on all cores.
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var reasons []*string
 	for run, err := range q.Runs {
 		if err != nil {
-			return nil, err
+			return nil, cmp.Or(group.Wait(), err)
 		}
-		reason, err := e.reason(run.Profiles)
-		if err != nil {
-			return nil, err
-		}
-		if run.Unmeasured != "" {
-			reason = "it is unmeasured (" + run.Unmeasured + ")"
-		}
+		reason := new(string)
 		reasons = append(reasons, reason)
+		if run.Unmeasured != "" {
+			*reason = "it is unmeasured (" + run.Unmeasured + ")"
+			continue
+		}
+		group.Go(func() (err error) {
+			*reason, err = e.reason(run.Profiles)
+			return err
+		})
 	}
-	return reasons, nil
+	err := group.Wait()
+	return lists.Map(reasons, func(reason *string) string { return *reason }), err
 }
 
 // currentTests returns today's suite, and a way to find each of its tests in the measured one (-1 if it is not there).
