@@ -78,11 +78,13 @@ func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 		made := &artifact.Mutation{
 			Options: o.options(from.tests().Form), First: first, ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache),
 		}
-		m, err := mutate.Prepare(c, from.mutationJob(c, made, measured().Table))
+		job := from.mutationJob(c, made, measured().Table)
+		job.Shard = measure.Shard(shard)
+		m, err := mutate.Prepare(c, job)
 		if err != nil {
 			return err
 		}
-		search := mutate.Search{Shard: measure.Shard(shard), Again: c.Force, First: first, TimeLimit: time.Duration(o.TimeLimit)}
+		search := mutate.Search{Again: c.Force, First: first, TimeLimit: time.Duration(o.TimeLimit)}
 		if o.Executor == "slurm" && shard == (stage.Shard{}) {
 			if err := o.runOnSlurm(c, m); err != nil {
 				return err

@@ -33,6 +33,8 @@ import (
 type Spec struct {
 	// Dir is the variant's own folder. A later build there compiles only what has changed, and replaces the programs.
 	Dir string
+	// Programs, if set, is a folder that gets the programs in place of Dir. Builds that differ in it leave each other's programs alone.
+	Programs string
 	// Base, if set, is the Dir of an earlier build, whose objects serve where they can. It is only read.
 	Base string
 	// Replace holds new contents by absolute path, for sources, headers, and files that do not exist.
@@ -98,7 +100,8 @@ type builder struct {
 
 // Build makes a variant of a program. If the compiler or the linker refuses, the error is an *Error.
 func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
-	if err := os.MkdirAll(filepath.Join(s.Dir, "obj"), 0o777); err != nil {
+	programs := cmp.Or(s.Programs, s.Dir)
+	if err := errors.Join(os.MkdirAll(filepath.Join(s.Dir, "obj"), 0o777), os.MkdirAll(programs, 0o777)); err != nil {
 		return nil, err
 	}
 	s.Dir = pathname.Resolved(s.Dir)
@@ -110,7 +113,7 @@ func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
 			return nil, b.unseen("linked", path)
 		}
 	}
-	b.overlay = newOverlay(filepath.Join(s.Dir, "root"), p, s.Replace)
+	b.overlay = newOverlay(filepath.Join(pathname.Resolved(programs), "root"), p, s.Replace)
 	if err := b.overlay.create(); err != nil {
 		return nil, err
 	}

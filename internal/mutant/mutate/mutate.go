@@ -56,6 +56,9 @@ type Job struct {
 	// ID identifies the build, the suite and its coverage.
 	ID string
 
+	// Shard, unless it is zero, takes every nth mutant. The others get no status.
+	Shard measure.Shard
+
 	// Store is covpipe's own folder. Cache, within it, belongs to this package and lasts between runs.
 	Store, Cache string
 	Jobs         int
@@ -73,6 +76,9 @@ type Mutation struct {
 	dir string
 }
 
+// shardsFolder, in the cache, holds the programs of each shard.
+const shardsFolder = "shards"
+
 // Prepare finds the mutants, and builds them unless an earlier run has.
 func Prepare(ctx context.Context, job Job) (*Mutation, error) {
 	job.Status("reading the sources")
@@ -86,7 +92,12 @@ func Prepare(ctx context.Context, job Job) (*Mutation, error) {
 		return nil, err
 	}
 
-	// Shards share the build: the first makes it, and the others find it done.
+	// Shards share the objects: the first compiles them, and the others find that done.
+	// Each links its own programs, since a link would take them away from a shard that is running them.
+	var programs string
+	if job.Shard.Of > 0 {
+		programs = filepath.Join(job.Cache, shardsFolder, fmt.Sprintf("%d-of-%d", job.Shard.Index, job.Shard.Of))
+	}
 	job.Status("building " + text.Count(len(found.edits), "mutant"))
 	lock := flock.New(filepath.Join(job.Cache, "build.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
@@ -95,7 +106,8 @@ func Prepare(ctx context.Context, job Job) (*Mutation, error) {
 	defer lock.Close()
 	all := schemata.New(found.edits, found.texts)
 	m.built, err = all.Build(ctx, schemata.Job{
-		Program: job.Program, Dir: filepath.Join(job.Cache, "build"), Memo: m.dir, Jobs: job.Jobs, Progress: job.Progress,
+		Program: job.Program, Dir: filepath.Join(job.Cache, "build"), Programs: programs,
+		Memo: m.dir, Jobs: job.Jobs, Progress: job.Progress,
 	})
 	if err != nil {
 		return nil, err
@@ -124,8 +136,6 @@ func (m *Mutation) open(ctx context.Context, tests []suite.Test) (*kill.Session,
 
 // Search says which mutants are tested, and for how long.
 type Search struct {
-	// Shard, unless it is zero, takes every nth mutant. The others get no status.
-	Shard measure.Shard
 	// Again disregards what earlier runs have stored.
 	Again bool
 	// First lists the tests to try before all others.
@@ -150,7 +160,7 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 
 	results := filepath.Join(m.dir, digest(fmt.Sprint(search.First)))
 	query := kill.Query{Results: results, First: search.First, Again: search.Again, TimeLimit: search.TimeLimit}
-	for id := range search.Shard.Members(len(m.result.Mutants)) {
+	for id := range m.Shard.Members(len(m.result.Mutants)) {
 		if m.result.Mutants[id].Status != mutant.Invalid {
 			query.Mutants = append(query.Mutants, id)
 		}
@@ -166,8 +176,8 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 	score := m.result.Score(nil)
 	zerolog.Ctx(ctx).Info().Msgf("tested %s, reused %d: %d killed, %d unreached, %d invalid",
 		text.Count(len(outcomes)-reused-score.Undecided, "mutant"), reused, score.Full, score.Unreached, score.Invalid)
-	if search.Shard.Of > 0 {
-		return m.result, os.WriteFile(m.doneFile(search.Shard), nil, 0o666)
+	if m.Shard.Of > 0 {
+		return m.result, os.WriteFile(m.doneFile(m.Shard), nil, 0o666)
 	}
 	m.warn(ctx, session, tests, score)
 	return m.result, nil
@@ -217,8 +227,11 @@ func (m *Mutation) Unfinished(shards int) (unfinished []int) {
 // Forget drops the kills that are stored, and the notes of which shards have run.
 func (m *Mutation) Forget() error { return errors.Join(os.RemoveAll(m.dir), os.Mkdir(m.dir, 0o777)) }
 
-// Prune drops what is stored for other builds, suites and mutants.
+// Prune drops the shards' programs, and what is stored for other builds, suites and mutants.
 func (m *Mutation) Prune() error {
+	if err := os.RemoveAll(filepath.Join(m.Cache, shardsFolder)); err != nil {
+		return err
+	}
 	return pathname.RemoveEntries(filepath.Dir(m.dir), func(name string) bool { return name != filepath.Base(m.dir) })
 }
 

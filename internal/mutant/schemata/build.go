@@ -19,8 +19,8 @@ import (
 // Job says where a program is built with its mutants.
 type Job struct {
 	Program *build.Program
-	// Dir keeps the objects from build to build.
-	Dir string
+	// Dir keeps the objects from build to build. It also gets the programs, unless Programs names another folder.
+	Dir, Programs string
 	// Memo is a folder that belongs to this program and these mutants. It remembers which do not compile.
 	Memo     string
 	Jobs     int
@@ -40,7 +40,7 @@ func (s *Schemata) Build(ctx context.Context, job Job) (built *variant.Variant, 
 	err = s.settle(func(replace map[string][]byte) (refusals []string, err error) {
 		rounds++
 		built, err = variant.Build(ctx, job.Program, variant.Spec{
-			Dir: job.Dir, Replace: replace, RewrittenFlags: flags, Jobs: job.Jobs, Progress: job.Progress,
+			Dir: job.Dir, Programs: job.Programs, Replace: replace, RewrittenFlags: flags, Jobs: job.Jobs, Progress: job.Progress,
 		})
 		refused, ok := errors.AsType[*variant.Error](err)
 		if !ok {
