@@ -102,12 +102,14 @@ var (
 	cxxDriver   = regexp.MustCompile(`\+\+[^/]*$`)
 	probeSource = regexp.MustCompile(`^(-|/dev/null)$|(^|/)conftest\.|Compiler(Id|ABI)\.c`)
 	probeOutput = regexp.MustCompile(`/CMakeFiles/(CMakeTmp|CMakeScratch)/|/meson-private/|^/dev/null$`)
+	// probeFolder matches where build systems make the small projects with which they test a compiler.
+	probeFolder = regexp.MustCompile(`/(CMakeFiles|meson-private)/`)
 )
 
 // isProbe reports whether the call only tests the compiler or the source, as configure's calls do.
 func (c *call) isProbe() bool {
 	return c.Options.Has("-E", "-M", "-MM", "-fsyntax-only", "-###") ||
-		probeOutput.MatchString(pathname.Abs(c.dir, filepath.Join(c.Output, "."))) || probeOutput.MatchString(c.dir+"/") ||
+		probeOutput.MatchString(pathname.Abs(c.dir, filepath.Join(c.Output, "."))) || probeFolder.MatchString(c.dir+"/") ||
 		slices.ContainsFunc(c.Options, func(o flags.Option) bool { return (o[0] == "-" || !o.Is("-")) && probeSource.MatchString(o[0]) })
 }
 

@@ -72,15 +72,22 @@ func (p *Pool) addHooks(ctx context.Context) (err error) {
 	}
 	p.env = process.Preload(p.env, p.hooks)
 	if p.sanitized {
-		// The hooks ask for this themselves, but a program's own default options would win.
-		p.env = process.MergeEnv(p.env, "ASAN_OPTIONS=verify_asan_link_order=0:"+process.Getenv(p.env, "ASAN_OPTIONS"))
+		p.env = allowPreload(p.env)
 	}
 	return nil
+}
+
+// allowPreload lets the hooks load before AddressSanitizer. They ask for this themselves, but a program's own default options would win.
+func allowPreload(env []string) []string {
+	return process.MergeEnv(env, "ASAN_OPTIONS=verify_asan_link_order=0:"+process.Getenv(env, "ASAN_OPTIONS"))
 }
 
 // ownEnvironment returns the variables that a command sets, such that they do not send its counters astray.
 func (p *Pool) ownEnvironment(env []string) []string {
 	env = withoutGcov(env)
+	if p.hooks != "" && p.sanitized && slices.ContainsFunc(env, func(pair string) bool { return strings.HasPrefix(pair, "ASAN_OPTIONS=") }) {
+		env = allowPreload(env)
+	}
 	if p.hooks != "" && slices.ContainsFunc(env, func(pair string) bool { return strings.HasPrefix(pair, "LD_PRELOAD=") }) {
 		return process.Preload(env, p.hooks)
 	}

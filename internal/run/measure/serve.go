@@ -162,6 +162,9 @@ func (s *serverInstance) request(t *task, command suite.Command) process.Request
 	switch p.runner.Reads(command) {
 	case runner.OutputStart:
 		r.Capture, r.Keep = process.Stdout, outputStart
+	case runner.StandardOutput:
+		r.Capture, r.Keep = process.Stdout, wholeOutput
+		return r // A sanitizer's report would be mixed into the results.
 	case runner.WholeOutput:
 		r.Capture, r.Keep = process.Stdout|process.Stderr, wholeOutput
 	}

@@ -13,9 +13,10 @@ type Output int
 
 // The parts of a command's output.
 const (
-	NoOutput    Output = iota
-	OutputStart        // the first kilobyte of standard output
-	WholeOutput        // standard output and standard error, as one stream
+	NoOutput       Output = iota
+	OutputStart           // the first kilobyte of standard output
+	StandardOutput        // all of standard output
+	WholeOutput           // standard output and standard error, as one stream
 )
 
 // Verdict is what a runner makes of a command that has exited.
@@ -31,7 +32,10 @@ const (
 
 // Reads says which output Judge needs.
 func (r *Runner) Reads(c suite.Command) Output {
-	if e := c.Expect; e.TAP || len(e.Pass)+len(e.Fail)+len(e.Skip) > 0 {
+	switch e := c.Expect; {
+	case e.TAP:
+		return StandardOutput
+	case len(e.Pass)+len(e.Fail)+len(e.Skip) > 0:
 		return WholeOutput
 	}
 	return r.reads
