@@ -10,7 +10,7 @@ import (
 )
 
 var discoverTestsStage = &stage.Stage{
-	Name: "discover-tests", Version: 2,
+	Name: "discover-tests", Version: 3,
 	Summary: "List the cases that the project's test runner knows.",
 	Details: "It asks the build on every run, so it comes after `instrument`. Disabled and hidden cases are left out. " +
 		"`filter` is a `--gtest_filter`, a Catch2 test spec, a doctest `--test-case`, a `ctest -R` expression or arguments of " +
@@ -20,6 +20,8 @@ var discoverTestsStage = &stage.Stage{
 
 type discoverOptions struct {
 	Framework framework `json:"framework" validate:"required" doc:"What runs the cases."`
+	Split     bool      `json:"split" doc:"Keep every test that the project declares, and divide those that have cases, named TEST::CASE."`
+	Functions []string  `json:"functions" doc:"Globs for the functions of the test code that are cases, where split does not find them by itself."`
 	Filter    string    `json:"filter" doc:"Only these cases, in the framework's own syntax."`
 	List      string    `json:"list" doc:"For custom, a shell command that prints one test's name a line."`
 	Run       string    `json:"run" doc:"For custom, a shell command that runs the test whose name is {}."`
@@ -34,6 +36,7 @@ func (framework) Choices() []string { return runner.Frameworks() }
 
 func (o *discoverOptions) Check() []stage.Problem {
 	var p problems
+	p.addIf(len(o.Functions) > 0 && !o.Split, "functions", "it needs `split: true`")
 	if suite.Form(o.Framework) != suite.Custom {
 		p.addIf(o.List != "", "list", "it applies only to `framework: custom`")
 		p.addIf(o.Run != "", "run", "it applies only to `framework: custom`")
@@ -52,6 +55,7 @@ func (o *discoverOptions) Bind(p *stage.Ports) stage.Work {
 	return stage.Work{Always: true, Pinned: r.HasPaths, Run: func(c *stage.Context) error {
 		tests, err := r.List(c, runner.Query{
 			Program: program(), Filter: o.Filter, Dir: o.Dir, List: o.List, Run: o.Run, TimeoutMultiplier: o.TimeoutMultiplier,
+			Split: o.Split, Functions: o.Functions,
 		})
 		if err != nil {
 			return discoverAdvice.add(err)

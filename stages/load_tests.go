@@ -1,11 +1,13 @@
 package stages
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
 	"io"
 	"iter"
+	"regexp"
 
 	"github.com/rs/zerolog"
 	"mvdan.cc/sh/v3/shell"
@@ -19,16 +21,18 @@ import (
 var loadTestsStage = &stage.Stage{
 	Name: "load-tests", Version: 1,
 	Summary: "Load a suite that you already have.",
-	Details: "Give exactly one of `lines`, `files`, `commands`, `shell` and `scripts`. Empty lines are skipped, and reports lead " +
+	Details: "Give exactly one of `lines`, `records`, `files`, `commands`, `shell` and `scripts`. Empty lines are skipped, and reports lead " +
 		"from each test to its line. For `shell` and `scripts`, the instrumented programs come first on `PATH`, and exit status 0 is a pass.",
 	Defaults: func() stage.Options { return &loadOptions{} },
 }
 
 type loadOptions struct {
-	Lines    string `json:"lines" doc:"A file with one line of standard input a test. Only a byte-order mark and line ends are stripped."`
-	Files    string `json:"files" doc:"A folder or glob with one file a test, given on standard input or as \"@@\" in run-per-test.args."`
-	Commands string `json:"commands" doc:"A file with one test a line: the words after the program's name, with POSIX quoting and < file."`
-	Shell    string `json:"shell" doc:"A file with one test a line, which sh runs in run-per-test.dir. Pipes and redirections work."`
+	Lines     string `json:"lines" doc:"A file with one line of standard input a test. Only a byte-order mark and line ends are stripped."`
+	Records   string `json:"records" doc:"A data file with one record a test. The program gets it as a file of its own, as for files."`
+	Separator string `json:"separator" doc:"A regular expression for the lines between records; empty lines by default."`
+	Files     string `json:"files" doc:"A folder or glob with one file a test, given on standard input or as \"@@\" in run-per-test.args."`
+	Commands  string `json:"commands" doc:"A file with one test a line: the words after the program's name, with POSIX quoting and < file."`
+	Shell     string `json:"shell" doc:"A file with one test a line, which sh runs in run-per-test.dir. Pipes and redirections work."`
 
 	Scripts     []string `json:"scripts" doc:"Folders or globs with one file a test, run by its #! line, or else by sh."`
 	Interpreter string   `json:"interpreter" doc:"The command that runs each of the scripts instead, such as lua -W."`
@@ -39,10 +43,13 @@ func (o *loadOptions) Check() []stage.Problem {
 	var p problems
 	p.exactlyOne("lines: tests.txt",
 		alternative{"lines", o.Lines != ""}, alternative{"files", o.Files != ""}, alternative{"commands", o.Commands != ""},
-		alternative{"shell", o.Shell != ""}, alternative{"scripts", len(o.Scripts) > 0})
+		alternative{"shell", o.Shell != ""}, alternative{"scripts", len(o.Scripts) > 0}, alternative{"records", o.Records != ""})
+	p.addIf(o.Separator != "" && o.Records == "", "separator", "it applies only to `records`; remove it")
+	_, err := regexp.Compile(o.Separator)
+	p.addIf(err != nil, "separator", "it must be a regular expression: %v", err)
 	p.addIf(len(o.Exclude) > 0 && o.Files == "" && len(o.Scripts) == 0, "exclude", "it applies only to `files` and `scripts`; remove it")
 	p.addIf(o.Interpreter != "" && len(o.Scripts) == 0, "interpreter", "it applies only to `scripts`; remove it")
-	_, err := shell.Fields(o.Interpreter, nil)
+	_, err = shell.Fields(o.Interpreter, nil)
 	p.addIf(err != nil, "interpreter", "it must be the words of one command: %v", err)
 	return p
 }
@@ -58,10 +65,16 @@ func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 		}}
 	}
 	form, path, read := suite.Lines, o.Lines, suite.ReadLines
-	if o.Commands != "" {
+	switch {
+	case o.Commands != "":
 		form, path, read = suite.Commands, o.Commands, suite.ReadCommands
-	} else if o.Shell != "" {
+	case o.Shell != "":
 		form, path, read = suite.Shell, o.Shell, suite.ReadShell
+	case o.Records != "":
+		form, path = suite.Records, o.Records
+		read = func(ctx context.Context, root, path string) iter.Seq2[suite.Test, error] {
+			return suite.ReadRecords(ctx, root, path, regexp.MustCompile(cmp.Or(o.Separator, suite.EmptyLine)))
+		}
 	}
 	return stage.Work{Reads: []string{path}, Run: func(c *stage.Context) error {
 		c.Watch(c.Abs(path))

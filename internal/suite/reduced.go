@@ -23,8 +23,15 @@ const (
 type Sink func(name string, content io.Reader) error
 
 // WriteReduced publishes the chosen tests in the form that they came in: their
-// lines, or a corpus's files together with a list of their names.
+// lines or records, or a corpus's files together with a list of their names.
 func WriteReduced(root string, form Form, chosen []Test, publish Sink) error {
+	if form == Records {
+		file := JoinRecords(chosen)
+		if len(chosen) > 0 && chosen[0].Case.Record.Marked {
+			file = byteOrderMark + file
+		}
+		return publish(ReducedList, strings.NewReader(file))
+	}
 	if form == Files {
 		if err := writeCorpus(root, chosen, publish); err != nil {
 			return err

@@ -26,6 +26,7 @@ const (
 	Lines      Form = "lines"    // a line of standard input a test, loaded or generated
 	Commands   Form = "commands" // a command line a test, loaded or generated
 	Files      Form = "files"
+	Records    Form = "records" // a part of a data file a test
 	Shell      Form = "shell"
 	Scripts    Form = "scripts"
 	GoogleTest Form = "gtest"
@@ -38,7 +39,10 @@ const (
 )
 
 // HasVerdicts reports whether tests of this form pass or fail by themselves. The others are only inputs to a program.
-func (f Form) HasVerdicts() bool { return f != Lines && f != Commands && f != Files }
+func (f Form) HasVerdicts() bool { return f != Commands && !f.IsFile() }
+
+// IsFile reports whether a test of this form is an input that the program can get as a file.
+func (f Form) IsFile() bool { return f == Lines || f == Files || f == Records }
 
 // Suite is a list of tests that need not fit in memory.
 type Suite struct {
@@ -122,6 +126,9 @@ type Test struct {
 	Size int64
 	// Selector is what the test's runner knows it by, where that is not its name.
 	Selector string
+	// Case is set for a part of a larger test. Unsplit says why a test has no parts, if splitting it was tried.
+	Case    *Case
+	Unsplit string
 
 	Command
 	// Binary indexes the build's binaries. That one is run if the command names no program.

@@ -70,7 +70,8 @@ func (c *call) coverageFlags() []string {
 	if !c.compilesCode() {
 		return words
 	}
-	words = append(words, "-fprofile-update=atomic")
+	// The debugging information tells which functions of a test program can be its cases.
+	words = append(words, "-fprofile-update=atomic", "-g")
 	if c.Conditions {
 		words = append(words, flags.Conditions)
 	}

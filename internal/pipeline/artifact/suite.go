@@ -30,6 +30,8 @@ type storedTest struct {
 	Binary     int         `cbor:"9,keyasint,omitempty"`
 	Case       *storedCase `cbor:"10,keyasint,omitempty"`
 	Content    string      `cbor:"11,keyasint,omitempty"`
+	Part       *storedPart `cbor:"12,keyasint,omitempty"`
+	Unsplit    string      `cbor:"13,keyasint,omitempty"`
 }
 
 // storedCase holds what only a runner's tests have.
@@ -95,7 +97,7 @@ func readSuite(dir string) (suite.Suite, error) {
 func packTest(t suite.Test) storedTest {
 	stored := storedTest{
 		Name: t.Name, Source: t.Source, Size: t.Size, Args: slices.Clone(t.Args), Stdin: t.Stdin, StdinFile: t.StdinFile,
-		File: t.File, FileDigest: t.FileDigest, Content: t.Content, Binary: t.Binary,
+		File: t.File, FileDigest: t.FileDigest, Content: t.Content, Binary: t.Binary, Part: packPart(t.Case), Unsplit: t.Unsplit,
 	}
 	if t.Program != "" || t.Selector != "" {
 		stored.Args = nil
@@ -119,7 +121,7 @@ func packCommand(c suite.Command) storedCommand {
 func unpackTest(t storedTest) (suite.Test, error) {
 	test := suite.Test{
 		Name: t.Name, Source: t.Source, Size: t.Size, Command: suite.Command{Args: t.Args}, Stdin: t.Stdin, StdinFile: t.StdinFile,
-		File: t.File, FileDigest: t.FileDigest, Content: t.Content, Binary: t.Binary,
+		File: t.File, FileDigest: t.FileDigest, Content: t.Content, Binary: t.Binary, Case: unpackPart(t.Part), Unsplit: t.Unsplit,
 	}
 	if t.Case != nil {
 		c := *t.Case

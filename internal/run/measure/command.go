@@ -40,8 +40,8 @@ func (c commands) check(form suite.Form) error {
 	if !pathname.IsDir(c.dir) {
 		return cause.Errorf(ErrNoDir, "there is no folder %s", c.dir)
 	}
-	if c.hasMark && form != suite.Lines && form != suite.Files {
-		return cause.Errorf(ErrArgs, "%q stands for the test's file, but only lines and files have one, not %s", fileMark, form)
+	if c.hasMark && !form.IsFile() {
+		return cause.Errorf(ErrArgs, "%q stands for the test's file, but only lines, records and files have one, not %s", fileMark, form)
 	}
 	if hasNUL(c.Args) {
 		return cause.Errorf(ErrArgs, "an argument cannot hold a NUL byte")

@@ -238,13 +238,13 @@ func automakeVerdict(_ suite.Expect, status int, output []byte) Verdict {
 func automakePick(p Pick) ([]string, error) {
 	byFolder := map[string][]string{}
 	for _, test := range p.Tests {
-		dir := pathname.Short(p.Program.Root, test.Dir)
+		dir := p.folder(test.Dir)
 		byFolder[dir] = append(byFolder[dir], test.Selector)
 	}
 	var commands []string
 	for _, dir := range slices.Sorted(maps.Keys(byFolder)) {
 		tests := text.ShellWords(strings.Join(byFolder[dir], " "))
-		commands = append(commands, text.ShellWords("make", "-C", dir, "check-TESTS")+" TESTS="+tests)
+		commands = append(commands, "make -C "+dir+" check-TESTS TESTS="+tests)
 	}
 	return commands, p.write(suite.ReducedList, nameLines(p.Tests))
 }

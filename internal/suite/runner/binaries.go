@@ -24,6 +24,8 @@ type library struct {
 	cases func(l *lister, ctx context.Context, binary string) ([]suite.Test, error)
 	// selects asks a binary for the names of the cases that a test's arguments select.
 	selects func(l *lister, ctx context.Context, binary string, test suite.Test) ([]string, error)
+	// selectAll gives the arguments that select all these cases.
+	selectAll func([]suite.Test) []string
 	// format spells a pick as a file, and args gives the shell words that make a binary run that file's cases.
 	format func([]suite.Test) string
 	args   func(file string, chosen []suite.Test) string
@@ -51,6 +53,7 @@ func (f library) list(ctx context.Context, l *lister) ([]suite.Test, error) {
 	}
 	labels := binaryLabels(p.Binaries)
 	for i, test := range all {
+		all[i].Case = &suite.Case{Of: labels[test.Binary], Filter: &suite.Filter{Framework: l.runner.Form, Args: test.Args}}
 		if uses[test.Name] > 1 {
 			all[i].Name = labels[test.Binary] + ": " + test.Name
 		}

@@ -15,7 +15,7 @@ import (
 )
 
 var catch2 = &Runner{
-	Form: suite.Catch2, list: catchLibrary.list, writePick: catchLibrary.writePick,
+	Form: suite.Catch2, library: &catchLibrary, list: catchLibrary.list, writePick: catchLibrary.writePick,
 	declared: declaredByName(func(name string) string { return newCatchPattern(name).String() }), everyCase: "~[.]",
 	filterSyntax: "a Catch2 test spec, such as [parser]~[slow]",
 	ranNothing:   regexp.MustCompile(`(?m)^No test cases matched`),
@@ -37,8 +37,13 @@ var catchLibrary = library{
 		}
 		return b.names(ctx, test.Args[0])
 	},
+	selectAll: func(chosen []suite.Test) []string {
+		return append([]string{joined(chosen, ",", func(t suite.Test) string { return t.Args[0] })}, chosen[0].Args[1:]...)
+	},
 	format: catchInputFile,
-	args:   func(file string, _ []suite.Test) string { return text.ShellWords("--input-file", file) },
+	args: func(file string, chosen []suite.Test) string {
+		return text.ShellWords(append([]string{"--input-file", file}, chosen[0].Args[1:]...)...)
+	},
 }
 
 var catchVersion = regexp.MustCompile(`framework: +Catch.*\nversion: +(\d+)\.`)
@@ -101,8 +106,8 @@ func (b catchBinary) tests(ctx context.Context, wanted []string, all catchNames)
 		}
 		test := suite.Test{Name: name, Command: suite.Command{Args: []string{all.spec(name)}}}
 		if !b.isV2 {
-			// Without this, a case that skips itself ends like a failure.
-			test.Args = append(test.Args, "--allow-running-no-tests")
+			// By default a case that skips itself ends like a failure, and each run has another seed.
+			test.Args = append(test.Args, "--allow-running-no-tests", "--rng-seed", "1")
 		}
 		tests = append(tests, test)
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 var doctest = &Runner{
-	Form: suite.Doctest, list: doctestLibrary.list, writePick: doctestLibrary.writePick,
+	Form: suite.Doctest, library: &doctestLibrary, list: doctestLibrary.list, writePick: doctestLibrary.writePick,
 	declared: declaredByName(func(name string) string { return doctestInclude + doctestSyntax.Replace(name) }), everyCase: "*",
 	filterSyntax: "as for --test-case, such as parse*,print*, or else one option, such as --test-suite-exclude=slow",
 	reads:        OutputStart,
@@ -35,6 +35,9 @@ var doctestLibrary = library{
 	selects: func(l *lister, ctx context.Context, binary string, test suite.Test) ([]string, error) {
 		tests, err := l.listDoctests(ctx, binary, test.Args...)
 		return namesOf(tests), err
+	},
+	selectAll: func(chosen []suite.Test) []string {
+		return append([]string{doctestInclude + joined(chosen, ",", doctestPattern)}, doctestNarrowing(chosen, nil)...)
 	},
 	format: func(chosen []suite.Test) string { return joined(chosen, ",", doctestPattern) + "\n" },
 	args: func(file string, chosen []suite.Test) string {

@@ -16,7 +16,7 @@ import (
 )
 
 var googleTest = &Runner{
-	Form: suite.GoogleTest, list: gtestLibrary.list, writePick: gtestLibrary.writePick,
+	Form: suite.GoogleTest, library: &gtestLibrary, list: gtestLibrary.list, writePick: gtestLibrary.writePick,
 	declared: declaredGoogleTest, everyCase: gtestFilter + "*",
 	filterSyntax: "as for --gtest_filter, such as Parser.*:-*.Slow",
 	ranNothing:   regexp.MustCompile(`(?m)^\[=+\] Running 0 tests`),
@@ -35,13 +35,16 @@ var gtestLibrary = library{
 		tests, err := l.listGoogleTests(ctx, binary, strings.TrimPrefix(test.Args[0], gtestFilter))
 		return namesOf(tests), err
 	},
-	format: func(chosen []suite.Test) string {
-		return gtestFilter + joined(chosen, ":", func(t suite.Test) string { return strings.TrimPrefix(t.Args[0], gtestFilter) }) + "\n"
-	},
-	args: func(file string, _ []suite.Test) string { return text.ShellWords("--gtest_flagfile=" + file) },
+	selectAll: func(chosen []suite.Test) []string { return []string{gtestFilterOf(chosen)} },
+	format:    func(chosen []suite.Test) string { return gtestFilterOf(chosen) + "\n" },
+	args:      func(file string, _ []suite.Test) string { return text.ShellWords("--gtest_flagfile=" + file) },
 }
 
 const gtestFilter = "--gtest_filter="
+
+func gtestFilterOf(chosen []suite.Test) string {
+	return gtestFilter + joined(chosen, ":", func(t suite.Test) string { return strings.TrimPrefix(t.Args[0], gtestFilter) })
+}
 
 // gtestSyntax puts a wildcard in place of the characters that a filter cannot escape. Only custom
 // name generators and RegisterTest put them in names.

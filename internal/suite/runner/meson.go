@@ -237,7 +237,7 @@ func mesonPick(p Pick) ([]string, error) {
 	if dir == "" {
 		return nil, ErrNeedsMeson
 	}
-	command := text.ShellWords("meson", "test", "--no-rebuild", "-C", pathname.Short(p.Program.Root, dir))
+	command := "meson test --no-rebuild -C " + p.folder(dir)
 	var list strings.Builder
 	var commands []string
 	for _, test := range p.Tests {

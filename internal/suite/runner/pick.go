@@ -7,6 +7,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/lists"
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
@@ -25,6 +26,9 @@ type Pick struct {
 	// Output is the output folder, as seen from the project's root.
 	Output  string
 	Publish suite.Sink
+
+	// inScript says that the commands are for reduced.sh, which is told where the build is.
+	inScript bool
 }
 
 // WritePick publishes the chosen tests as files that the runner takes. It returns the shell commands, to be typed in
@@ -42,6 +46,25 @@ func (p Pick) write(name, content string) error { return p.Publish(name, strings
 
 // path is where a published file lies, as seen from the project's root.
 func (p Pick) path(name string) string { return filepath.Join(p.Output, name) }
+
+// folder is the shell word for a folder of the build, in a command that is typed in the project's root.
+func (p Pick) folder(dir string) string {
+	if p.inScript {
+		return p.spell(dir)
+	}
+	return text.ShellWords(pathname.Short(p.Program.Root, dir))
+}
+
+// spell is the shell word of reduced.sh for a word that may hold the paths of the project and of the build.
+func (p Pick) spell(word string) string {
+	for _, top := range [][2]string{{p.Program.Tree, `"$build"`}, {p.Program.Root, `"$root"`}} {
+		before, after, found := strings.Cut(word, top[0])
+		if found && top[0] != "" && (after == "" || strings.ContainsAny(after[:1], "/:; '\"")) {
+			return strings.TrimSuffix(strings.TrimPrefix(p.spell(before)+top[1]+p.spell(after), "''"), "''")
+		}
+	}
+	return text.ShellWords(word)
+}
 
 // withNeeds puts before each test those that it needs, and lists every test once.
 func withNeeds(tests []suite.Test) []suite.Test {

@@ -48,6 +48,8 @@ type Runner struct {
 
 	// list returns the enabled cases, each with the command that runs it. Suites that are loaded have none.
 	list func(context.Context, *lister) ([]suite.Test, error)
+	// library is set for a framework that is linked into the test programs.
+	library *library
 	// filterSyntax explains a Query's filter to a user whose filter selects nothing.
 	filterSyntax string
 	// programsOnPath puts the folders of the instrumented programs first on PATH.
@@ -136,6 +138,9 @@ type Query struct {
 	Dir string
 	// List and Run are the shell commands of the custom runner.
 	List, Run string
+	// Split divides tests into their cases. Functions, unless empty, holds globs for the functions that are cases.
+	Split     bool
+	Functions []string
 	// TimeoutMultiplier scales the time limits that the runner sets.
 	TimeoutMultiplier float64
 }
