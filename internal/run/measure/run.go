@@ -16,6 +16,8 @@ type Run struct {
 	Unmeasured string
 	// Failed says that a test with a verdict did not pass.
 	Failed bool
+	// Partial says that one of the test's processes lost its counters, so that the test may cover more than its profiles show.
+	Partial bool
 	// Status is the exit status of the test's own command, or the first that was not zero among its repeats.
 	Status uint8
 	// Profiles are the distinct ones among the test's repeats, sorted.
@@ -38,7 +40,7 @@ func compareProfiles(a, b gcov.Profile) int { return bytes.Compare(a, b) }
 
 // agrees leaves out the exit status, which is chance where main returns no value.
 func (r Run) agrees(other Run) bool {
-	return r.Unmeasured == other.Unmeasured && r.Failed == other.Failed &&
+	return r.Unmeasured == other.Unmeasured && r.Failed == other.Failed && r.Partial == other.Partial &&
 		slices.CompareFunc(r.Profiles, other.Profiles, compareProfiles) == 0
 }
 
@@ -47,6 +49,7 @@ func (r Run) agrees(other Run) bool {
 const (
 	failedFlag = 1 << iota
 	statusFlag
+	partialFlag
 	knownFlags = 1<<iota - 1
 )
 
@@ -59,6 +62,9 @@ func (r Run) Encode() []byte {
 	data := make([]byte, 1, size)
 	if r.Failed {
 		data[0] |= failedFlag
+	}
+	if r.Partial {
+		data[0] |= partialFlag
 	}
 	if r.Status != 0 {
 		data[0] |= statusFlag
@@ -78,7 +84,7 @@ func DecodeRun(data []byte) (Run, error) {
 	if len(data) < 2 || data[0]&^knownFlags != 0 {
 		return Run{}, errMalformedRun
 	}
-	r, rest := Run{Failed: data[0]&failedFlag != 0}, data[1:]
+	r, rest := Run{Failed: data[0]&failedFlag != 0, Partial: data[0]&partialFlag != 0}, data[1:]
 	if data[0]&statusFlag != 0 {
 		r.Status, rest = rest[0], rest[1:]
 	}

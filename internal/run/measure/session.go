@@ -164,6 +164,7 @@ func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
 		r.trace, err = s.tracker.Trace(test)
 	}
 	r.trace.Outlived = o.outlived
+	r.Partial = r.Unmeasured == "" && (r.trace.Outlived || r.trace.Killed)
 	if t.File != "" && s.corpusFileChanged(t, o.inputChanged) {
 		r.trace.Changed = s.id.corpusFile(*t)
 	}
