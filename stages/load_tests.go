@@ -27,12 +27,12 @@ var loadTestsStage = &stage.Stage{
 }
 
 type loadOptions struct {
-	Lines     string `json:"lines" doc:"A file with one line of standard input a test. Only a byte-order mark and line ends are stripped."`
-	Records   string `json:"records" doc:"A data file with one record a test. The program gets it as a file of its own, as for files."`
-	Separator string `json:"separator" doc:"A regular expression for the lines between records; empty lines by default."`
-	Files     string `json:"files" doc:"A folder or glob with one file a test, given on standard input or as \"@@\" in run-per-test.args."`
-	Commands  string `json:"commands" doc:"A file with one test a line: the words after the program's name, with POSIX quoting and < file."`
-	Shell     string `json:"shell" doc:"A file with one test a line, which sh runs in run-per-test.dir. Pipes and redirections work."`
+	Lines     string   `json:"lines" doc:"A file with one line of standard input a test. Only a byte-order mark and line ends are stripped."`
+	Records   string   `json:"records" doc:"A data file with one record a test. The program gets it as a file of its own, as for files."`
+	Separator string   `json:"separator" doc:"A regular expression for the lines between records; empty lines by default."`
+	Files     []string `json:"files" doc:"Folders or globs with one file a test, on standard input or as \"@@\" in run-per-test.args."`
+	Commands  string   `json:"commands" doc:"A file with one test a line: the words after the program's name, with POSIX quoting and < file."`
+	Shell     string   `json:"shell" doc:"A file with one test a line, which sh runs in run-per-test.dir. Pipes and redirections work."`
 
 	Scripts     []string `json:"scripts" doc:"Folders or globs with one file a test, run by its #! line, or else by sh."`
 	Interpreter string   `json:"interpreter" doc:"The command that runs each of the scripts instead, such as lua -W."`
@@ -42,12 +42,12 @@ type loadOptions struct {
 func (o *loadOptions) Check() []stage.Problem {
 	var p problems
 	p.exactlyOne("lines: tests.txt",
-		alternative{"lines", o.Lines != ""}, alternative{"files", o.Files != ""}, alternative{"commands", o.Commands != ""},
+		alternative{"lines", o.Lines != ""}, alternative{"files", len(o.Files) > 0}, alternative{"commands", o.Commands != ""},
 		alternative{"shell", o.Shell != ""}, alternative{"scripts", len(o.Scripts) > 0}, alternative{"records", o.Records != ""})
 	p.addIf(o.Separator != "" && o.Records == "", "separator", "it applies only to `records`; remove it")
 	_, err := regexp.Compile(o.Separator)
 	p.addIf(err != nil, "separator", "it must be a regular expression: %v", err)
-	p.addIf(len(o.Exclude) > 0 && o.Files == "" && len(o.Scripts) == 0, "exclude", "it applies only to `files` and `scripts`; remove it")
+	p.addIf(len(o.Exclude) > 0 && len(o.Files)+len(o.Scripts) == 0, "exclude", "it applies only to `files` and `scripts`; remove it")
 	p.addIf(o.Interpreter != "" && len(o.Scripts) == 0, "interpreter", "it applies only to `scripts`; remove it")
 	_, err = shell.Fields(o.Interpreter, nil)
 	p.addIf(err != nil, "interpreter", "it must be the words of one command: %v", err)
@@ -56,7 +56,7 @@ func (o *loadOptions) Check() []stage.Problem {
 
 func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Suite)
-	if o.Files != "" {
+	if len(o.Files) > 0 {
 		return o.loadCorpus(save)
 	}
 	if len(o.Scripts) > 0 {
@@ -93,7 +93,7 @@ func (o *loadOptions) loadCorpus(save func(*stage.Context, suite.Suite) error) s
 	var last *suite.Corpus
 	var lastErr error
 	facts := func(ctx context.Context, env stage.Env) (map[string]string, error) {
-		last, lastErr = o.fileSet(env, o.Files).Read(ctx)
+		last, lastErr = o.fileSet(env, o.Files...).Read(ctx)
 		if lastErr != nil {
 			return nil, lastErr
 		}

@@ -12,12 +12,14 @@ import (
 	"path"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
 	"covpipe/internal/glob"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -41,7 +43,7 @@ type Corpus struct {
 
 type corpusFile struct {
 	path string
-	// name is the path below the folder, or below the glob's fixed beginning.
+	// name is the path below the folder, or the glob's fixed beginning. With several, it is below the folder that holds them all.
 	name    string
 	sum     [sha256.Size]byte
 	size    int64
@@ -113,22 +115,34 @@ func (c *Corpus) Tests(ctx context.Context) iter.Seq2[Test, error] {
 	}
 }
 
-// each visits every file once, with its path as its pattern spells it, and its name below that pattern's beginning.
+// each visits every file once, with its path as its pattern spells it, and its name below the folder that holds all the patterns.
 func (s FileSet) each(ctx context.Context, visit func(path, name string) error) error {
-	seen, usedExcludes := map[string]bool{}, map[string]bool{}
-	visited := false
-	for _, pattern := range s.Patterns {
-		base, names, err := findCorpus(ctx, s.Root, pattern, s.Ignore)
-		if err != nil {
+	found, top := make([]glob.Matches, len(s.Patterns)), ""
+	for i, pattern := range s.Patterns {
+		var err error
+		if found[i], err = findCorpus(ctx, s.Root, pattern, s.Ignore); err != nil {
 			return err
 		}
-		for _, name := range names {
-			path := filepath.Join(base, name)
-			if seen[path] || s.excludes(path, usedExcludes) {
-				continue
+		base := pathname.Abs(s.Root, found[i].Base)
+		for top = cmp.Or(top, base); !pathname.Within(base, top); {
+			top = filepath.Dir(top)
+		}
+	}
+	seen, usedExcludes := map[string]bool{}, map[string]bool{}
+	visited := false
+	for _, matches := range found {
+		folder := pathname.Rel(top, pathname.Abs(s.Root, matches.Base))
+		for _, name := range matches.Files {
+			path := filepath.Join(matches.Base, name)
+			if len(found) > 1 {
+				name = filepath.Join(folder, name)
+				if seen[name] {
+					continue
+				}
+				seen[name] = true
 			}
-			if len(s.Patterns) > 1 {
-				seen[path] = true
+			if s.excludes(path, usedExcludes) {
+				continue
 			}
 			visited = true
 			if err := cmp.Or(ctx.Err(), visit(path, name)); err != nil {
@@ -159,28 +173,57 @@ func (s FileSet) excludes(path string, used map[string]bool) (excluded bool) {
 }
 
 // findCorpus returns the folder that a corpus starts in, and its files' names there.
-func findCorpus(ctx context.Context, root, pattern string, ignore []string) (base string, names []string, err error) {
+func findCorpus(ctx context.Context, root, pattern string, ignore []string) (glob.Matches, error) {
 	found, err := glob.Search{Root: root, Pattern: pattern, Tree: true, HiddenFiles: true, Ignore: ignore, Limit: MaxTests}.Find(ctx)
 	switch {
 	case errors.Is(err, glob.ErrIgnored):
-		return "", nil, fmt.Errorf("%s lies in the workdir or the output folder, whose files covpipe replaces; "+
+		return found, fmt.Errorf("%s lies in the workdir or the output folder, whose files covpipe replaces; "+
 			"copy the tests elsewhere, or publish to another folder", pattern)
 	case errors.Is(err, glob.ErrTooMany):
-		return "", nil, errTooMany
+		return found, errTooMany
 	case err != nil:
-		return "", nil, err
+		return found, err
+	case len(found.Files) == 0 && len(found.Folders) > 0 && found.Base != pattern && !strings.HasSuffix(pattern, "**"):
+		return findCorpus(ctx, root, path.Join(pattern, "**"), ignore)
 	case len(found.Files) == 0:
-		return "", nil, whyNoFiles(root, pattern, found)
+		return found, whyNoFiles(root, pattern, found)
 	case len(found.Skipped) > 0:
 		warning.Addf(ctx, "%s: left out %s", pattern, text.Some(found.Skipped, 5))
 	}
-	return found.Base, found.Files, nil
+	found.Files = onlyQueues(found.Files)
+	return found, nil
+}
+
+// aflRecords are the files that AFL writes beside its queue.
+var aflRecords = []string{"fuzzer_stats", "fuzzer_setup", "fuzz_bitmap", "plot_data", "cmdline", ".cur_input"}
+
+// AFLInstances finds, among sorted paths, the folders in which an instance of AFL has worked.
+func AFLInstances(files []string) (folders []string) {
+	for _, file := range files {
+		if !slices.Contains(aflRecords, path.Base(file)) {
+			continue
+		}
+		entry := path.Join(path.Dir(file), "queue", "id")
+		if at, _ := slices.BinarySearch(files, entry); at < len(files) && strings.HasPrefix(files[at], entry) {
+			folders = append(folders, path.Dir(file))
+		}
+	}
+	return lists.Distinct(folders)
+}
+
+// onlyQueues leaves out all that AFL keeps beside its queues.
+func onlyQueues(files []string) []string {
+	for _, folder := range AFLInstances(files) {
+		own := strings.TrimPrefix(folder+"/", "./")
+		files = slices.DeleteFunc(files, func(file string) bool {
+			return strings.HasPrefix(file, own) && path.Base(path.Dir(file)) != "queue"
+		})
+	}
+	return files
 }
 
 func whyNoFiles(root, pattern string, found glob.Matches) error {
 	switch {
-	case len(found.Folders) > 0 && found.Base != pattern && !strings.Contains(pattern, "**"):
-		return fmt.Errorf("%s matches only folders; write %s for the files in them", pattern, path.Join(pattern, "**"))
 	case len(found.Skipped) > 0:
 		return fmt.Errorf("%s holds no tests; left out: %s", pattern, text.Some(found.Skipped, 5))
 	case found.Base == pattern:

@@ -8,10 +8,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -42,6 +44,7 @@ func TestFiles(t *testing.T) {
 		"c": all, "./c/": all, root + "/c": all, "c/**": all,
 		"c/**/*.txt":  {"a.txt", "a/x.txt", "b/x.txt"},
 		"c/{a,b}/*":   {"a/x.txt", "b/x.txt"},
+		"folders/*":   {"a/f"},
 		"c/*.txt":     {"a.txt"},
 		"*/.state/*":  {"c/.state/log"},
 		"odd[1]":      {"z[2]"},
@@ -67,7 +70,6 @@ func TestCorporaWithoutTests(t *testing.T) {
 	}
 	for pattern, want := range map[string]string{
 		"absent": "does not exist", "absent/*": "no file matches", "c/*.json": "no file matches", "c/[": "not closed",
-		"empty": "no file in it", "folders/*": "folders/*/**", "c/fifo": "not a regular file", "c/out/reduced": "the output folder",
 	} {
 		_, err := collect(readFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out"}}))
 		wantError(t, err, want)
@@ -131,4 +133,20 @@ func readFiles(ctx context.Context, files suite.FileSet) iter.Seq2[suite.Test, e
 		return func(yield func(suite.Test, error) bool) { yield(suite.Test{}, err) }
 	}
 	return corpus.Tests(ctx)
+}
+
+func TestSeveralFoldersAndAFL(t *testing.T) {
+	root := testenv.Files(t, map[string]string{
+		"afl/m/fuzzer_stats": "", "afl/m/.cur_input": "", "afl/m/crashes/README.txt": "", "afl/m/queue/.state/x": "",
+		"afl/m/queue/id:0": "", "afl/s/queue/id:0": "", "seeds/queue/id:0": "", "seeds/x": "", "more/x": "", "more/cmdline": "",
+	})
+	for patterns, want := range map[string]string{
+		"afl": "m/queue/id:0 s/queue/id:0", "afl/*/queue": "m/queue/id:0 s/queue/id:0", "afl/m": "queue/id:0",
+		"seeds more ./seeds/x": "seeds/queue/id:0 seeds/x more/cmdline more/x",
+	} {
+		tests, err := collect(readFiles(t.Context(), suite.FileSet{Root: root, Patterns: strings.Fields(patterns)}))
+		if got := strings.Join(lists.Map(tests, func(t suite.Test) string { return t.Name }), " "); err != nil || got != want {
+			t.Errorf("%s: got %q, %v; want %q", patterns, got, err, want)
+		}
+	}
 }

@@ -234,4 +234,6 @@ type Expect struct {
 	Pass, Fail, Skip []string
 	// TAP says that the command prints its results in the Test Anything Protocol.
 	TAP bool
+	// Meson is the version whose rules judge those results, as 107 for 1.7.
+	Meson int
 }

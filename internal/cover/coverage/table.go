@@ -81,6 +81,8 @@ type Measurement struct {
 	Unmeasured string
 	// Failed marks a test with a verdict that did not pass.
 	Failed bool
+	// Partial marks a test that lost the counters of one of its processes.
+	Partial bool
 	// Status is the test's exit status.
 	Status uint8
 	// Runs holds the distinct counts of the test's repeats; none if unmeasured.

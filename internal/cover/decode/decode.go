@@ -97,7 +97,7 @@ func startDecoding(d *coverage.Decoder, measurements []coverage.Measurement, run
 
 func decodeOne(d *coverage.Decoder, m *coverage.Measurement, run measure.Run) error {
 	counts := slices.Grow(m.Runs[:0], len(run.Profiles))[:len(run.Profiles)]
-	*m = coverage.Measurement{Unmeasured: run.Unmeasured, Failed: run.Failed, Status: run.Status, Runs: counts}
+	*m = coverage.Measurement{Unmeasured: run.Unmeasured, Failed: run.Failed, Partial: run.Partial, Status: run.Status, Runs: counts}
 	for i, profile := range run.Profiles {
 		err := d.DecodeInto(&counts[i], profile)
 		if errors.Is(err, coverage.ErrNegativeCount) {

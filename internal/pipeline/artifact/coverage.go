@@ -82,6 +82,7 @@ type storedMeasurement struct {
 	Status     uint8          `cbor:"4,keyasint,omitempty"`
 	// Conditions goes by the place in Runs, and lacks the runs that cover none.
 	Conditions map[int][]byte `cbor:"5,keyasint,omitempty"`
+	Partial    bool           `cbor:"6,keyasint,omitempty"`
 }
 
 type storedCounts struct {
@@ -140,7 +141,7 @@ func unpackTable(t storedTable) *coverage.Table {
 }
 
 func packMeasurement(m coverage.Measurement) storedMeasurement {
-	stored := storedMeasurement{Unmeasured: m.Unmeasured, Failed: m.Failed, Status: m.Status}
+	stored := storedMeasurement{Unmeasured: m.Unmeasured, Failed: m.Failed, Partial: m.Partial, Status: m.Status}
 	for i, c := range m.Runs {
 		if len(c.Conditions) > 0 {
 			if stored.Conditions == nil {
@@ -173,6 +174,8 @@ func measurementUnpacker(t *coverage.Table) func(storedMeasurement) (coverage.Me
 				return coverage.Measurement{}, err
 			}
 		}
-		return coverage.Measurement{Unmeasured: stored.Unmeasured, Failed: stored.Failed, Status: stored.Status, Runs: runs}, nil
+		return coverage.Measurement{
+			Unmeasured: stored.Unmeasured, Failed: stored.Failed, Partial: stored.Partial, Status: stored.Status, Runs: runs,
+		}, nil
 	}
 }

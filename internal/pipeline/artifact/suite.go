@@ -66,6 +66,7 @@ type storedCommand struct {
 	Fail       []string      `cbor:"Fail,omitempty"`
 	Skip       []string      `cbor:"Skip,omitempty"`
 	TAP        bool          `cbor:"TAP,omitempty"`
+	Meson      int           `cbor:"Meson,omitempty"`
 	AnyStatus  bool          `cbor:"AnyStatus"`
 }
 
@@ -114,7 +115,7 @@ func packCommand(c suite.Command) storedCommand {
 	return storedCommand{
 		Argv: c.Argv(), Dir: c.Dir, Env: c.Env, Timeout: c.Timeout,
 		WillFail: c.Expect.WillFail, SkipStatus: c.Expect.SkipStatus, AnyStatus: c.Expect.AnyStatus,
-		Pass: c.Expect.Pass, Fail: c.Expect.Fail, Skip: c.Expect.Skip, TAP: c.Expect.TAP,
+		Pass: c.Expect.Pass, Fail: c.Expect.Fail, Skip: c.Expect.Skip, TAP: c.Expect.TAP, Meson: c.Expect.Meson,
 	}
 }
 
@@ -144,6 +145,7 @@ func unpackCommand(c storedCommand) suite.Command {
 		Dir: c.Dir, Env: c.Env, Timeout: c.Timeout,
 		Expect: suite.Expect{
 			WillFail: c.WillFail, SkipStatus: c.SkipStatus, AnyStatus: c.AnyStatus, Pass: c.Pass, Fail: c.Fail, Skip: c.Skip, TAP: c.TAP,
+			Meson: c.Meson,
 		},
 	}
 	if len(c.Argv) > 0 {

@@ -42,8 +42,8 @@ type step struct {
 	verified bool
 	// renewed says that this run made the result.
 	renewed bool
-	// disputed says why a later step of this run found the result wrong.
-	disputed string
+	// disputed says why a later step of this run found the result wrong, and disputedIn is the folder of that step's result.
+	disputed, disputedIn string
 }
 
 func (s *step) cleans() bool { return s.work.Removes != stage.Nothing }

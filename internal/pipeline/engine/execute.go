@@ -79,7 +79,7 @@ func (e *execution) work(ctx context.Context, do func(*stage.Context) error) err
 	err = do(&stage.Context{
 		Context: ctx, Env: r.env, Engine: e, Outcome: &e.outcome,
 		Dir: e.dir, Previous: previous, Cache: r.store.path("cache", s.name()), Scratch: scratch,
-		Inputs: r.inputs(s), Disputed: s.disputed,
+		Inputs: r.inputs(s), Disputed: s.disputed, DisputedIn: s.disputedIn,
 		Jobs: r.Jobs, Force: r.Force, ShardCommand: r.ShardCommand(s.name()),
 	})
 	e.warnings = warnings.All()

@@ -183,7 +183,7 @@ func (r *run) takeDispute(s *step, steps []*step) int {
 	}
 	for _, kind := range slices.Sorted(maps.Keys(s.result.Disputes)) {
 		if i := slices.Index(steps, r.maker[kind]); i >= 0 && steps[i].disputed == "" {
-			steps[i].disputed = s.result.Disputes[kind]
+			steps[i].disputed, steps[i].disputedIn = s.result.Disputes[kind], r.store.dir(s.result)
 			return i
 		}
 	}

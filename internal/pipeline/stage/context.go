@@ -27,8 +27,8 @@ type Context struct {
 	// Inputs identifies each of the step's input artifacts, by kind.
 	Inputs map[string]string
 	// Disputed says why a later step found the step's last result wrong, if one did.
-	// The step should then work in its most careful way.
-	Disputed string
+	// The step should then work in its most careful way. DisputedIn is the folder of the later step's artifacts.
+	Disputed, DisputedIn string
 
 	Jobs  int
 	Force bool
@@ -74,7 +74,7 @@ type Outcome struct {
 	Rejection string
 	// Disputes says, by kind of input artifact, why the step found it wrong. The engine
 	// has the artifact made again, once in a run, and goes on from there. It cannot
-	// do so if the maker was not chosen, so a dispute goes with a Rejection.
+	// do so if the maker was not chosen, so the step's result must hold without that.
 	Disputes map[string]string
 }
 

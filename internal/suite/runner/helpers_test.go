@@ -91,7 +91,11 @@ func execute(t *testing.T, p *build.Program, form suite.Form, test suite.Test) V
 		cmd := exec.CommandContext(t.Context(), c.Program, c.Args...)
 		cmd.Dir = c.Dir
 		cmd.Env = append(r.Environ(cmd.Environ(), p.Binaries), c.Env...)
-		output, err := cmd.CombinedOutput()
+		capture := cmd.CombinedOutput
+		if r.Reads(c) == StandardOutput {
+			capture = cmd.Output
+		}
+		output, err := capture()
 		if cmd.ProcessState == nil {
 			t.Fatal(err)
 		}

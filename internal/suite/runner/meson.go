@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -65,7 +66,8 @@ func mesonTests(ctx context.Context, l *lister) ([]suite.Test, error) {
 	if err != nil {
 		return nil, err
 	}
-	references := mesonReferences(declared, mesonTakesGlobs(dir))
+	version := mesonVersion(dir)
+	references := mesonReferences(declared, version >= mesonTakesGlobs)
 	var tests []suite.Test
 	for i, d := range declared {
 		at := slices.IndexFunc(runs, d.is)
@@ -75,6 +77,9 @@ func mesonTests(ctx context.Context, l *lister) ([]suite.Test, error) {
 		test := suite.Test{Name: references[i].Name, Selector: references[i].Selector, Serial: !d.Parallel}
 		if test.Command, err = l.mesonCommand(ctx, d, runs[at], dir); err != nil {
 			return nil, cause.Errorf(ErrBadCase, "the test %q: %w; build it", test.Name, err)
+		}
+		if test.Expect.TAP {
+			test.Expect.Meson = version
 		}
 		tests, runs = append(tests, test), slices.Delete(runs, at, at+1)
 	}
@@ -102,7 +107,9 @@ func (l *lister) mesonDryRun(ctx context.Context, dir string) ([]mesonRun, error
 	if err != nil {
 		return nil, cause.Errorf(ErrFilter, "%q: %w", l.Filter, err)
 	}
-	words := []string{"meson", "test", "--no-rebuild", "--logbase", filepath.Join(l.scratch, "log"), "--wrapper", "sh -c 'echo 1..1; echo ok'"}
+	// A test may have a PATH of its own, on which there is no shell.
+	const wrapper = "/bin/sh -c 'echo 1..1; echo ok'"
+	words := []string{"meson", "test", "--no-rebuild", "--logbase", filepath.Join(l.scratch, "log"), "--wrapper", wrapper}
 	// Meson picks this at random unless it is set, and a test must be the same each time that it is listed.
 	perturb := "MALLOC_PERTURB_=" + cmp.Or(os.Getenv("MALLOC_PERTURB_"), "165")
 	out, err := l.run(ctx, dir, slices.Concat([]string{"env", perturb}, words, []string{"--num-processes", "1"}, filter)...)
@@ -124,11 +131,17 @@ func (l *lister) mesonDryRun(ctx context.Context, dir string) ([]mesonRun, error
 		}
 		runs = append(runs, run)
 	}
-	if len(runs) == 0 && out.status != 0 {
+	// A test that should fail is reason enough for a status, but not for a log that ends early.
+	total := mesonProgress.FindStringSubmatch(out.stdout.String())
+	explained := slices.ContainsFunc(runs, func(run mesonRun) bool { return run.Result != "OK" })
+	if out.status != 0 && !explained || total != nil && total[1] != strconv.Itoa(len(runs)) {
 		return nil, out.failure("`meson test` failed in %s (exit status %d)", dir, out.status)
 	}
 	return runs, nil
 }
+
+// mesonProgress matches the start of a test's line, such as " 3/20 ".
+var mesonProgress = regexp.MustCompile(`(?m)^ *\d+/(\d+) `)
 
 func (l *lister) mesonCommand(ctx context.Context, d mesonDeclaration, run mesonRun, tree string) (c suite.Command, err error) {
 	c = suite.Command{
@@ -187,13 +200,18 @@ func mesonReferences(declared []mesonDeclaration, takesGlobs bool) []suite.Refer
 
 var mesonGlobEscapes = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 
-// mesonTakesGlobs reports whether `meson test` reads names as globs, which it does from version 1.2 on.
-func mesonTakesGlobs(dir string) bool {
+// mesonTakesGlobs is the version from which `meson test` reads names as globs.
+const mesonTakesGlobs = 102
+
+// mesonVersion gives 102 for a build that Meson 1.2 made, and 0 if the build does not say.
+func mesonVersion(dir string) int {
 	var info struct {
 		Version struct{ Major, Minor int } `json:"meson_version"`
 	}
-	err := readJSON(filepath.Join(dir, "meson-info", "meson-info.json"), &info)
-	return err == nil && slices.Compare([]int{info.Version.Major, info.Version.Minor}, []int{1, 2}) >= 0
+	if readJSON(filepath.Join(dir, "meson-info", "meson-info.json"), &info) != nil {
+		return 0
+	}
+	return 100*info.Version.Major + info.Version.Minor
 }
 
 func readJSON(path string, into any) error {
@@ -217,8 +235,7 @@ func mesonVerdict(e suite.Expect, status int, output []byte) Verdict {
 	verdict, isError := passedIf(status == 0), status == hardErrorStatus
 	switch {
 	case e.TAP:
-		verdict, isError = tapVerdict(output)
-		isError = isError || status != 0
+		verdict, isError = tapVerdict(e.Meson, status, output)
 	case status == skipStatus:
 		verdict = Skipped
 	}

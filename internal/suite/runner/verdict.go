@@ -1,12 +1,6 @@
 package runner
 
-import (
-	"regexp"
-	"strconv"
-	"strings"
-
-	"covpipe/internal/suite"
-)
+import "covpipe/internal/suite"
 
 // Output is the part of what a command prints that its verdict depends on.
 type Output int
@@ -52,31 +46,6 @@ func (r *Runner) Judge(c suite.Command, status int, output []byte) Verdict {
 		return r.judge(c.Expect, status, output)
 	}
 	return passedIf(status == 0)
-}
-
-// tapLine matches a result with its directive, a plan, or the end of a run.
-var tapLine = regexp.MustCompile(`(?m)^(?:(ok|not ok)\b[^#\n]*(?:#[ \t]*((?i)skip|todo\b))?|1\.\.(\d+)|(Bail out!))`)
-
-// tapVerdict reads the Test Anything Protocol. An error is a failure that not even should_fail excuses.
-func tapVerdict(output []byte) (verdict Verdict, isError bool) {
-	verdict = Skipped
-	results, planned := 0, -1
-	for _, line := range tapLine.FindAllStringSubmatch(string(output), -1) {
-		isOK, directive := line[1] == "ok", strings.ToLower(line[2])
-		switch {
-		case line[4] != "":
-			return Failed, true
-		case line[3] != "":
-			planned, _ = strconv.Atoi(line[3])
-			continue
-		case isOK == (directive == "todo"):
-			verdict = Failed
-		case directive != "skip" && verdict == Skipped:
-			verdict = Passed
-		}
-		results++
-	}
-	return verdict, results > 0 && planned >= 0 && planned != results
 }
 
 func passedIf(passed bool) Verdict {
