@@ -20,7 +20,7 @@ linters:
     - unparam
     - usetesting
   settings:
-    # Data goes through cc, suite, run, cover, mutant, goal and report, and each of these groups
+    # Data goes through cc, suite, run, cover, mutant, inputs, goal and report, and each of these groups
     # imports only those before it. Above them stand pipeline, stages, schema and cmd, in that order.
     depguard:
       rules:
@@ -43,13 +43,14 @@ linters:
           deny:
             - pkg: covpipe/internal/pipeline
         helpers:
-          files: ["**/internal/**", "!**/internal/cc/**", "!**/internal/suite/**", "!**/internal/run/**", "!**/internal/cover/**", "!**/internal/mutant/**", "!**/internal/goal/**", "!**/internal/report/**", "!**/internal/pipeline/**"]
+          files: ["**/internal/**", "!**/internal/cc/**", "!**/internal/suite/**", "!**/internal/run/**", "!**/internal/cover/**", "!**/internal/mutant/**", "!**/internal/inputs/**", "!**/internal/goal/**", "!**/internal/report/**", "!**/internal/pipeline/**"]
           deny:
             - pkg: covpipe/internal/cc
             - pkg: covpipe/internal/suite
             - pkg: covpipe/internal/run
             - pkg: covpipe/internal/cover
             - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/inputs
             - pkg: covpipe/internal/goal
             - pkg: covpipe/internal/report
         cc:
@@ -59,6 +60,7 @@ linters:
             - pkg: covpipe/internal/run
             - pkg: covpipe/internal/cover
             - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/inputs
             - pkg: covpipe/internal/goal
             - pkg: covpipe/internal/report
         suite:
@@ -67,6 +69,7 @@ linters:
             - pkg: covpipe/internal/run
             - pkg: covpipe/internal/cover
             - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/inputs
             - pkg: covpipe/internal/goal
             - pkg: covpipe/internal/report
         run:
@@ -74,16 +77,24 @@ linters:
           deny:
             - pkg: covpipe/internal/cover
             - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/inputs
             - pkg: covpipe/internal/goal
             - pkg: covpipe/internal/report
         cover:
           files: ["**/internal/cover/**"]
           deny:
             - pkg: covpipe/internal/mutant
+            - pkg: covpipe/internal/inputs
             - pkg: covpipe/internal/goal
             - pkg: covpipe/internal/report
         mutant:
           files: ["**/internal/mutant/**"]
+          deny:
+            - pkg: covpipe/internal/inputs
+            - pkg: covpipe/internal/goal
+            - pkg: covpipe/internal/report
+        inputs:
+          files: ["**/internal/inputs/**"]
           deny:
             - pkg: covpipe/internal/goal
             - pkg: covpipe/internal/report

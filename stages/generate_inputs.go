@@ -8,15 +8,16 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/glob"
+	"covpipe/internal/inputs/generate"
+	"covpipe/internal/inputs/literal"
 	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
-	"covpipe/internal/suite/inputs"
 )
 
 var generateInputsStage = &stage.Stage{
-	Name: "generate-inputs", Version: 2,
+	Name: "generate-inputs", Version: 3,
 	Summary: "Generate n seeded, random tests.",
 	Details: "The same seed gives the same tests on every machine, and a larger `n` extends a smaller one.\n\n" + valuesDetails +
 		"\n\nThe schemes of `rng` are:\n\n" + describeSchemes(),
@@ -34,24 +35,24 @@ type generateOptions struct {
 	Constants []string `json:"constants" doc:"Sources (globs) whose literals the mixed scheme tries."`
 }
 
-// scheme names one of inputs.Schemes.
+// scheme names one of generate.Schemes.
 type scheme string
 
 func (scheme) Choices() []string {
-	return lists.Map(inputs.Schemes(), func(s inputs.Scheme) string { return s.Name })
+	return lists.Map(generate.Schemes(), func(s generate.Scheme) string { return s.Name })
 }
 
 func describeSchemes() string {
-	return strings.Join(lists.Map(inputs.Schemes(), func(s inputs.Scheme) string { return "- `" + s.Name + "`: " + s.Summary + ".\n" }), "")
+	return strings.Join(lists.Map(generate.Schemes(), func(s generate.Scheme) string { return "- `" + s.Name + "`: " + s.Summary + ".\n" }), "")
 }
 
 func (o *generateOptions) Check() []stage.Problem {
-	fields, p := convertFields(o.Values, suite.MaxLineBytes)
+	input, p := convertFields(o.Values, suite.MaxLineBytes)
 	if p != nil {
 		return p
 	}
-	for i := range fields {
-		err := inputs.SchemeNamed(string(o.RNG)).Check(&fields[i])
+	for i := range o.Values {
+		err := generate.SchemeNamed(string(o.RNG)).Check(input.Item(i))
 		p.addIf(err != nil, fmt.Sprintf("values[%d]", i), "%v; use rng uniform or mixed", err)
 	}
 	return p
@@ -64,16 +65,12 @@ func (o *generateOptions) Bind(p *stage.Ports) stage.Work {
 		if err != nil {
 			return fmt.Errorf("reading `constants`: %w", err)
 		}
-		fields, _ := convertFields(o.Values, suite.MaxLineBytes)
-		spec := inputs.Spec{Scheme: string(o.RNG), Seed: o.Seed, Fields: fields, Constants: constants}
+		input, _ := convertFields(o.Values, suite.MaxLineBytes)
+		spec := generate.Spec{Seed: o.Seed, Input: input, Literals: constants}
 		form, test := inputForm(o.As)
 		return save(c, suite.Suite{Form: form, Tests: func(yield func(suite.Test, error) bool) {
-			done := 0
-			for words := range inputs.Generate(spec, o.N) {
-				if !yield(test(words), c.Err()) {
-					return
-				}
-				done++
+			next := generate.SchemeNamed(string(o.RNG)).Start(spec)
+			for done := 1; done <= o.N && yield(test(next().Written()), c.Err()); done++ {
 				c.Progress(done, o.N)
 			}
 		}})
@@ -88,20 +85,20 @@ func inputForm(as string) (suite.Form, func(words []string) suite.Test) {
 	return suite.Lines, func(words []string) suite.Test { return suite.LineTest(strings.Join(words, " ")) }
 }
 
-func (o *generateOptions) readConstants(c *stage.Context) (inputs.Constants, error) {
+func (o *generateOptions) readConstants(c *stage.Context) (literal.Set, error) {
 	if len(o.Constants) == 0 {
 		if o.RNG == "mixed" {
 			zerolog.Ctx(c).Info().Msg("name the program's sources in `constants`, and `mixed` tries their literals too")
 		}
-		return inputs.Constants{}, nil
+		return literal.Set{}, nil
 	}
 	paths, err := glob.Files(c.Root, o.Constants)
 	if err != nil {
-		return inputs.Constants{}, err
+		return literal.Set{}, err
 	}
 	paths = lists.Map(paths, c.Abs)
 	c.Watch(paths...)
-	return inputs.ReadConstants(paths)
+	return literal.Read(paths)
 }
 
 // facts makes the stage stale when its globs match other files.

@@ -10,12 +10,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"covpipe/internal/suite/inputs"
+	"covpipe/internal/inputs/value"
 )
 
 // field is one entry of the option `values`.
 type field struct {
-	Type inputs.Type `json:"type,omitempty" shorthand:"true" validate:"omitempty,oneof=int float choice string list" doc:"The kind."`
+	Type value.Type `json:"type,omitempty" shorthand:"true" validate:"omitempty,oneof=int float choice string list" doc:"The kind."`
 
 	Min      json.Number `json:"min,omitempty" doc:"The least value, or the least length of a string or list."`
 	Max      json.Number `json:"max,omitempty" doc:"The greatest value or length."`
@@ -31,74 +31,78 @@ const valuesDetails = "A field of `values` without a `type` is an int. Without `
 const (
 	floatRange = 1e6
 	longest    = 10
+	aToZ       = "abcdefghijklmnopqrstuvwxyz"
 )
 
-func defaultValues() []field { return []field{{Type: inputs.Int, Repeat: new(2)}} }
+func defaultValues() []field { return []field{{Type: value.Int, Repeat: new(2)}} }
 
 // convertFields refuses values of which one test could be longer than limit bytes.
-func convertFields(values []field, limit uint64) (fields []inputs.Field, p problems) {
+func convertFields(values []field, limit uint64) (input *value.Field, p problems) {
+	fields := make([]*value.Field, len(values))
 	for i, f := range values {
-		fields = append(fields, f.convert(fmt.Sprintf("values[%d]", i), &p))
+		fields[i] = f.convert(fmt.Sprintf("values[%d]", i), &p)
 	}
 	if p != nil {
 		return nil, p
 	}
-	width := 0.0
-	for _, f := range fields {
-		width += f.Widest()
-	}
-	p.addIf(width > float64(limit), "values",
+	input = value.Input(fields...)
+	p.addIf(input.Widest() > float64(limit), "values",
 		"a test of these `values` could pass the limit of %s; lower a `repeat`, or the `max` of a string or list",
 		humanize.IBytes(limit))
-	return fields, p
+	return input, p
 }
 
-func (f *field) convert(path string, p *problems) inputs.Field {
-	before := len(*p)
-	out := inputs.Field{Type: cmp.Or(f.Type, inputs.Int), Of: f.Of, Alphabet: f.Alphabet, Repeat: orZero(f.Repeat)}
+func (f *field) convert(path string, p *problems) *value.Field {
+	before, kind := len(*p), cmp.Or(f.Type, value.Int)
 	whole := func(name string, n json.Number, fallback int64) int64 {
-		value, err := n.Int64()
+		parsed, err := n.Int64()
 		p.addIf(n != "" && err != nil, path+"."+name,
 			"`%s` must be a whole number that fits in 64 bits; for fractions use `type: float`", name)
-		return orElse(n != "", value, fallback)
+		return orElse(n != "", parsed, fallback)
 	}
 	fraction := func(n json.Number, fallback float64) float64 {
-		value, err := n.Float64()
-		return orElse(err == nil, value, fallback)
+		parsed, err := n.Float64()
+		return orElse(err == nil, parsed, fallback)
 	}
-	switch out.Type {
-	case inputs.Int:
-		out.Min, out.Max = whole("min", f.Min, math.MinInt32), whole("max", f.Max, math.MaxInt32)
-	case inputs.Float:
-		out.Low, out.High = fraction(f.Min, -floatRange), fraction(f.Max, floatRange)
-	case inputs.String, inputs.List:
-		out.Min = whole("min", f.Min, 0)
-		out.Max = whole("max", f.Max, max(out.Min, longest))
-	}
+	var out, item *value.Field
 	if f.Item != nil {
-		out.Item = new(f.Item.convert(path+".item", p))
+		item = f.Item.convert(path+".item", p)
+	}
+	switch kind {
+	case value.Int:
+		out = value.IntField(whole("min", f.Min, math.MinInt32), whole("max", f.Max, math.MaxInt32))
+	case value.Float:
+		out = value.FloatField(fraction(f.Min, -floatRange), fraction(f.Max, floatRange))
+	case value.Choice:
+		out = value.ChoiceField(f.Of...)
+	default:
+		shortest := whole("min", f.Min, 0)
+		out = value.ListField(shortest, whole("max", f.Max, max(shortest, longest)), item)
+		if kind == value.String {
+			out = value.StringField(shortest, out.Max, cmp.Or(f.Alphabet, aToZ))
+		}
 	}
 
 	const stray = "`%s` means nothing for `type: %s`; remove it, or use `type: %s`"
-	p.addIf(f.Of != nil && out.Type != inputs.Choice, path+".of", stray, "of", out.Type, inputs.Choice)
-	p.addIf(f.Alphabet != "" && out.Type != inputs.String, path+".alphabet", stray, "alphabet", out.Type, inputs.String)
-	p.addIf(f.Item != nil && out.Type != inputs.List, path+".item", stray, "item", out.Type, inputs.List)
-	p.addIf(f.Min != "" && out.Type == inputs.Choice, path+".min", stray, "min", out.Type, inputs.Int)
-	p.addIf(f.Max != "" && out.Type == inputs.Choice, path+".max", stray, "max", out.Type, inputs.Int)
+	p.addIf(f.Of != nil && kind != value.Choice, path+".of", stray, "of", kind, value.Choice)
+	p.addIf(f.Alphabet != "" && kind != value.String, path+".alphabet", stray, "alphabet", kind, value.String)
+	p.addIf(f.Item != nil && kind != value.List, path+".item", stray, "item", kind, value.List)
+	p.addIf(f.Min != "" && kind == value.Choice, path+".min", stray, "min", kind, value.Int)
+	p.addIf(f.Max != "" && kind == value.Choice, path+".max", stray, "max", kind, value.Int)
 	if len(*p) == before {
-		checkField(&out, path, p)
+		f.check(out, path, p)
 	}
-	return out
+	return value.Repeat(orZero(f.Repeat), out)
 }
 
-// checkField refuses a field that no value fits, or that cannot be written on one line.
-func checkField(f *inputs.Field, path string, p *problems) {
+// check refuses a field that no value fits, or that cannot be written on one line.
+func (f *field) check(out *value.Field, path string, p *problems) {
 	const reversed = "min (%v) is above max (%v); lower min or raise max"
-	p.addIf(f.Min > f.Max, path, reversed, f.Min, f.Max)
-	p.addIf(f.Low > f.High, path, reversed, f.Low, f.High)
-	p.addIf(f.Type != inputs.Int && f.Min < 0, path, "min is %d, but it is the %s's length; make it 0 or more", f.Min, f.Type)
-	p.addIf(f.Type == inputs.Choice && len(f.Of) == 0, path, "a choice needs at least one word in `of`")
-	p.addIf(f.Type == inputs.List && f.Item == nil, path, "a list needs an `item`, such as {type: int}")
+	p.addIf(out.Type != value.Choice && out.Min > out.Max, path, reversed, out.Min, out.Max)
+	p.addIf(out.Low > out.High, path, reversed, out.Low, out.High)
+	p.addIf(out.Type != value.Int && out.Min < 0, path, "min is %d, but it is the %s's length; make it 0 or more", out.Min, out.Type)
+	p.addIf(out.Type == value.Choice && len(f.Of) == 0, path, "a choice needs at least one word in `of`")
+	p.addIf(out.Type == value.List && f.Item == nil, path, "a list needs an `item`, such as {type: int}")
 	p.addIf(!utf8.ValidString(f.Alphabet), path, "`alphabet` is not UTF-8 text")
 	for _, word := range append([]string{f.Alphabet}, f.Of...) {
 		p.addIf(strings.ContainsAny(word, "\n\r\x00"), path, "%q holds a line end or NUL, but a test is one line of text; remove it", word)

@@ -7,10 +7,10 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/inputs/grow"
 	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
-	"covpipe/internal/run/grow"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/sancov"
 	"covpipe/internal/suite"
@@ -19,7 +19,7 @@ import (
 )
 
 var growInputsStage = &stage.Stage{
-	Name: "grow-inputs", Version: 1,
+	Name: "grow-inputs", Version: 2,
 	Summary: "Search for tests that take every branch, by running the program.",
 	Details: "It takes the place of `generate-inputs`, after `instrument`. It keeps the inputs that reach something new, and steers " +
 		"by the operands of the comparisons that they meet. The same seed and build give the same tests, with any number of jobs. " +
@@ -67,12 +67,12 @@ func (o *growOptions) Bind(p *stage.Ports) stage.Work {
 	program, save := stage.Need(p, artifact.Build), stage.Make(p, artifact.Suite)
 	return stage.Work{Run: func(c *stage.Context) error {
 		form, test := inputForm(o.As)
-		fields, _ := convertFields(o.Values, grow.MaxInputBytes)
+		input, _ := convertFields(o.Values, grow.MaxInputBytes)
 		result, err := grow.Search(c, grow.Job{
 			Config: sancov.Config{
 				Program: program(), Settings: o.runOptions().settings(), Form: form, Test: test, Cache: c.Cache, Jobs: c.Jobs,
 			},
-			Fields: fields, Seed: o.Seed, Runs: o.N, Progress: c.Progress,
+			Input: input, Seed: o.Seed, Runs: o.N, Progress: c.Progress,
 		})
 		if err != nil {
 			return growAdvice.add(err)

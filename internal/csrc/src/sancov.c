@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 #define HOOK __attribute__((visibility("hidden")))
-#define CALLER place_of(__builtin_return_address(0))
+#define CALLER pc_of(__builtin_return_address(0))
 
 enum { MAX_EDGES = 1 << 14, MAX_COMPARISONS = 1 << 13, MAX_SITES = 1 << 13, MAX_FRAMES = 128 };
 /* Past these counts, a site's hits, a switch's cases and a string's letters are not all recorded. */
@@ -27,7 +27,7 @@ struct edge {
 };
 
 struct comparison {
-  uint64_t site, place;
+  uint64_t site, pc;
   double left, gap;
   uint32_t next;
   uint8_t hit, kind;
@@ -67,8 +67,8 @@ static __thread struct comparison *undecided;
 
 HOOK void __sanitizer_cov_trace_pc(void);
 
-/* The upper half of a place tells the copies of this file apart. */
-static uint64_t place_of(void *code) {
+/* The upper half of a PC tells the copies of this file apart. */
+static uint64_t pc_of(void *code) {
   uint64_t anchor = (uintptr_t)__sanitizer_cov_trace_pc;
   return (uintptr_t)code - anchor + (((uintptr_t)&covpipe_record - anchor) << 32);
 }
@@ -138,11 +138,11 @@ static struct site *find_site(uint64_t id) {
 
 /* compare records a site's first hits, and of the later ones only the closest.
  * The part is the number of a case or of a letter, each of which is a site. */
-static void compare(enum kind kind, uint64_t place, uint64_t part, double left, double gap) {
+static void compare(enum kind kind, uint64_t pc, uint64_t part, double left, double gap) {
   struct record *r = covpipe_record;
   undecided = NULL;
   if (!r || __builtin_isnan(gap)) return;
-  uint64_t id = mix(place, part);
+  uint64_t id = mix(pc, part);
   for (int up = 1; up <= 2 && up < depth; up++) id = mix(id, frames[depth - up].block);
   struct site *site = find_site(id);
   if (!site) return;
@@ -160,13 +160,13 @@ static void compare(enum kind kind, uint64_t place, uint64_t part, double left, 
     if (late) *closest = index + 1;
   }
   int is_equality = kind == CASE || kind == LETTER;
-  r->comparisons[index] = (struct comparison){id, place, left, gap, is_equality && gap == 0, late ? MAX_HITS : hit, kind, part};
+  r->comparisons[index] = (struct comparison){id, pc, left, gap, is_equality && gap == 0, late ? MAX_HITS : hit, kind, part};
   if (!is_equality) undecided = &r->comparisons[index];
 }
 
 /* The gap is worked out before it is rounded, since a double cannot tell large neighbours apart. */
-static void compare_integers(enum kind kind, uint64_t place, uint64_t part, int64_t a, int64_t b) {
-  compare(kind, place, part, a, a < b ? -(double)((uint64_t)b - a) : (double)((uint64_t)a - b));
+static void compare_integers(enum kind kind, uint64_t pc, uint64_t part, int64_t a, int64_t b) {
+  compare(kind, pc, part, a, a < b ? -(double)((uint64_t)b - a) : (double)((uint64_t)a - b));
 }
 
 /* The compiler does not say whether the operands have a sign. Most do. */

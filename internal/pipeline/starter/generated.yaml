@@ -1,20 +1,18 @@
 {{template "head"}}
   - clean
 
-  # The full suite. If you have one, use `- load-tests: {lines: tests.txt}` instead.
-  # To search for inputs by running the program, see `covpipe stages grow-inputs`.
-  - generate-inputs:
-      n: 2000
+  {{template "stage" .Build}}
+
+  # The full suite: inputs that are found by running the program n times.
+  # If you have one, use `- load-tests: {lines: tests.txt}` instead.
+  - grow-inputs:
+      n: 5000
       seed: 1
-      # mixed blends random values, boundaries and the literals found in `constants`.
-      rng: mixed
-      constants: {{list .Sources}}
+      timeout: 1s
       # What the program reads from standard input: here, two 32-bit ints.
       # Add `min` and `max` to narrow them. Other types: float, choice, string, list.
       values:
         - {type: int, repeat: 2}
-
-  {{template "stage" .Build}}
 
   # A test that crashes or takes longer is listed as unmeasured.
   - run-per-test: {timeout: 1s}

@@ -113,7 +113,7 @@ func TestChoices(t *testing.T) {
 				"include/lib.h": "", "src/main.c": program, "Makefile": "",
 			},
 			want: []string{"files: fuzz/corpus/parse\n", "sources: [fuzz/parse.c, src/lib.c]", "flags: [-Iinclude]", "link-flags: [-lm]"},
-			not:  []string{"generate-inputs", "cost: time"},
+			not:  []string{"grow-inputs", "cost: time"},
 		},
 		"loose sources with GoogleTest": {
 			files: files{"lib.cc": "", "main.cc": program, "cases.cc": gtestUse},
@@ -125,7 +125,7 @@ func TestChoices(t *testing.T) {
 		},
 		"a program without tests": {
 			files: files{"p.c": program, "null.c": "", "a #1.c": ""},
-			want:  []string{"generate-inputs", `sources: [p.c, "a #1.c", null.c]`},
+			want:  []string{"grow-inputs", `sources: [p.c, "a #1.c", null.c]`},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -143,6 +143,6 @@ func (p *project) largestTestSet(wanted func(file string) bool) (largest testSet
 
 func (d *draft) generateInputs() {
 	d.template, d.Exclude = "generated.yaml", nil
-	d.chose("Tests: 2,000 generated inputs.")
+	d.chose("Tests: inputs that a search of 5,000 runs finds.")
 	d.edit("Check that `values` is what the program reads.")
 }

@@ -10,7 +10,7 @@ import (
 // libraryCode lists, in order, the functions of the C++ library that were compiled into a program.
 type libraryCode []span
 
-type span struct{ start, end Place }
+type span struct{ start, end PC }
 
 // libraryName matches the mangled names in the namespaces std and __gnu_cxx, and the function that sets up a file's globals.
 var libraryName = regexp.MustCompile(`^_Z+N?[KRO]*(S[tabsiod]|9__gnu_cxx)|^_Z\d+__static_initialization`)
@@ -37,15 +37,15 @@ func findLibraryCode(binary string) (code libraryCode) {
 	}
 	for _, symbol := range symbols {
 		if elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && libraryName.MatchString(symbol.Name) && !stringEquality.MatchString(symbol.Name) {
-			start := Place(symbol.Value - anchor + (data-anchor)<<32) // as place_of in sancov.c
-			code = append(code, span{start, start + Place(symbol.Size)})
+			start := PC(symbol.Value - anchor + (data-anchor)<<32) // as pc_of in sancov.c
+			code = append(code, span{start, start + PC(symbol.Size)})
 		}
 	}
 	slices.SortFunc(code, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return code
 }
 
-func (code libraryCode) holds(p Place) bool {
-	after, _ := slices.BinarySearchFunc(code, p, func(s span, p Place) int { return cmp.Compare(s.start, p) })
+func (code libraryCode) holds(p PC) bool {
+	after, _ := slices.BinarySearchFunc(code, p, func(s span, p PC) int { return cmp.Compare(s.start, p) })
 	return after > 0 && p <= code[after-1].end
 }

@@ -166,8 +166,8 @@ func (p *Program) run(ctx context.Context, w *worker, r Request) (*Trace, error)
 	return t, nil
 }
 
-// IsLibrary reports whether a place is in a template or an inline function of the C++ library.
-func (p *Program) IsLibrary(place Place) bool { return p.library.holds(place) }
+// IsLibrary reports whether a PC is in a template or an inline function of the C++ library.
+func (p *Program) IsLibrary(pc PC) bool { return p.library.holds(pc) }
 
 // Close ends the workers and removes their files.
 func (p *Program) Close() (err error) {

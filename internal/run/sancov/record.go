@@ -20,7 +20,7 @@ type Trace struct {
 	Comparisons []Comparison
 	// Steps counts the basic blocks that ran, and LastBlock is the last of them.
 	Steps     uint64
-	LastBlock Place
+	LastBlock PC
 	// Stopped says that the run was ended at its limit of steps, time or memory.
 	Stopped, TimedOut bool
 	// Crash names the signal that the run died of, if any.
@@ -30,21 +30,21 @@ type Trace struct {
 // Finished reports whether the program ended by itself, as it must to write its coverage counters.
 func (t *Trace) Finished() bool { return !t.Stopped && t.Crash == "" }
 
-// Place is a position in the machine code. It is the same in every run of one build.
-type Place uint64
+// PC is a position in the machine code, a program counter. It is the same in every run of one build.
+type PC uint64
 
 // Edge is a step from one basic block to another in the same function. From is zero at the function's entry.
 type Edge struct {
-	From, To Place
+	From, To PC
 	Count    uint64
 }
 
 // Comparison is one execution of a comparison. The compiler does not tell its operator.
 type Comparison struct {
-	// Site identifies the Place together with the two calls that led to it.
+	// Site identifies the PC together with the two calls that led to it.
 	// Each case of a switch, and each position in two strings, is a site of its own.
-	Site  uint64
-	Place Place
+	Site uint64
+	PC   PC
 	// Left is the first operand, or the one that is no constant. Gap is Left minus the other.
 	Left, Gap float64
 	// Next tells the outcomes apart: it differs between two executions that went on in different ways.
@@ -73,7 +73,7 @@ const (
 // A record is the memory that covpipe shares with a running program. Its layout is that of sancov.c.
 type record struct {
 	limit, steps               uint64
-	lastBlock                  Place
+	lastBlock                  PC
 	edgeCount, comparisonCount uint32
 	edges                      [1 << 14]Edge
 	comparisons                [1 << 13]Comparison
