@@ -47,7 +47,12 @@ func inheritResults(c *stage.Context, session *measure.Session, shard measure.Sh
 		log.Info().Msg("every test runs again: " + strings.Join(causes, "; "))
 		return nil
 	}
-	return session.Inherit(c, old.Scope, shard, carrier.Carry)
+	return session.Inherit(c, old.Scope, shard, func(_ int, old measure.Stored) (measure.Run, bool) {
+		if old.Stale != "" {
+			return old.Run, false
+		}
+		return carrier.Carry(old.Run)
+	})
 }
 
 // completeBaseline adds what is known once the tests have run.

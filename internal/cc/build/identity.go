@@ -19,7 +19,7 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 	digest := func(lists ...[]string) string {
 		return record.Digest(portable.Replace(strings.Join(slices.Concat(lists...), "\x00")))
 	}
-	setup := append([]string{digest([]string{p.Compiler.Identity(), p.Gcov.Version}, p.Binaries, p.Unlinked)}, in.prebuilt...)
+	setup := []string{digest([]string{p.Compiler.Identity(), p.Gcov.Version}, p.Binaries, p.Unlinked)}
 	var contents []string
 	p.Digests = map[string]string{}
 	for _, c := range units {
@@ -36,8 +36,12 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 		setup = append(setup, digest(c.Flags, c.Coverage, c.Env, []string{c.Source, c.Dir}))
 		contents = append(contents, digest(unit.Files, c.Contents))
 	}
-	for _, link := range p.Links {
-		setup = append(setup, digest(link.Flags, link.Env, []string{link.Output}))
+	for i, link := range p.Links {
+		prebuilt := slices.Concat(lists.Map(link.Inputs(), func(path string) []string { return in.prebuilt[pathname.Resolved(path)] })...)
+		if len(prebuilt) > 0 {
+			p.Links[i].Prebuilt = digest(prebuilt)
+		}
+		setup = append(setup, digest(link.Flags, link.Env, []string{link.Output, p.Links[i].Prebuilt}))
 		if slices.ContainsFunc(link.Flags, wrapper.IsFuzzDriver) {
 			p.FuzzTargets = append(p.FuzzTargets, link.Output)
 		}

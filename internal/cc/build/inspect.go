@@ -78,7 +78,7 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 		}
 	}
 	for _, o := range in.sortedObjects() {
-		object := Object{Counters: filepath.Clean(o.counters), Dir: o.unit.Dir, Holder: o.holder}
+		object := Object{Counters: filepath.Clean(o.counters), Dir: o.unit.Dir, Holder: o.holder, Code: o.unit.Code}
 		if err := b.addObject(p, o.counters, o.data, object); err != nil {
 			return nil, err
 		}

@@ -16,12 +16,13 @@ import (
 type linkInputs struct {
 	// units are the recorded compilations whose objects a link names, or one of its static libraries holds.
 	units []*record.Compiled
-	// prebuilt holds the digests of the other inputs, and files the paths that they came from.
-	prebuilt, files []string
+	// prebuilt holds the digests of the other inputs, by their resolved paths, and files those paths as the links spell them.
+	prebuilt map[string][]string
+	files    []string
 }
 
 func readLinkInputs(links []record.Link, units []*record.Compiled) (linkInputs, error) {
-	var in linkInputs
+	in := linkInputs{prebuilt: map[string][]string{}}
 	matcher := record.NewMatcher(lists.Map(units, func(u *record.Compiled) record.Unit { return u.Unit }))
 	seen := map[string]bool{}
 	var paths []string
@@ -48,7 +49,8 @@ func readLinkInputs(links []record.Link, units []*record.Compiled) (linkInputs, 
 			if i, ok := matcher.ByContent(member); ok {
 				in.units = append(in.units, units[i])
 			} else {
-				in.prebuilt, in.files = append(in.prebuilt, record.DigestBytes(member)), append(in.files, path)
+				in.prebuilt[pathname.Resolved(path)] = append(in.prebuilt[pathname.Resolved(path)], record.DigestBytes(member))
+				in.files = append(in.files, path)
 			}
 		}
 	}

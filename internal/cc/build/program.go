@@ -72,6 +72,8 @@ type Object struct {
 	Dir string
 	// Holder is the program or library that holds the unit. It is empty if several do, or for a list of sources.
 	Holder string
+	// Code is that of the one among Units that it was compiled as. It is empty if that is not known.
+	Code string
 }
 
 // Files lists the program's sources and headers, each once and sorted. The system's headers are left out.

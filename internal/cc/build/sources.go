@@ -162,7 +162,7 @@ func (p *Program) plan(folder string, env []string) ([]record.Unit, record.Link)
 
 // compileAndLink keeps the objects with atomic counters in another folder than those with plain ones, since a build may need both.
 func (b *sourceBuild) compileAndLink(ctx context.Context, atomic bool) error {
-	folder, coverage := filepath.Join(b.Cache, "objects"), []string{"--coverage"}
+	folder, coverage := filepath.Join(b.Cache, "objects"), append([]string{"--coverage"}, flags.Sections...)
 	if atomic {
 		folder, coverage = folder+"-atomic", append(coverage, "-fprofile-update=atomic")
 	}
@@ -174,6 +174,7 @@ func (b *sourceBuild) compileAndLink(ctx context.Context, atomic bool) error {
 	}
 	units, link := b.program.plan(folder, record.Env())
 	for i, u := range units {
+		units[i].Code = u.Object
 		// The seed gives copies of the project equal stamps.
 		units[i].Coverage = append(slices.Clone(coverage), "-frandom-seed="+stem(u.Object))
 		units[i].Flags = slices.Concat(u.Flags, b.support.HeaderFlags(flags.LanguageOf(u.Source)).Words())
@@ -220,7 +221,7 @@ func (b *sourceBuild) result(responseFiles []string) (*Result, error) {
 	p := b.program
 	for _, u := range b.units {
 		if notes, err := os.ReadFile(u.Notes); err == nil && flags.LanguageOf(u.Source).Measured() {
-			if err := b.addObject(p, u.Source, notes, Object{Counters: objfile.CountersOf(u.Notes), Dir: b.Root}); err != nil {
+			if err := b.addObject(p, u.Source, notes, Object{Counters: objfile.CountersOf(u.Notes), Dir: b.Root, Code: u.Code}); err != nil {
 				return nil, err
 			}
 		}

@@ -54,6 +54,9 @@ var (
 	Target = strings.Fields(`-m -target --target -arch --sysroot -isysroot -B`)
 )
 
+// Sections give each function and variable a section of its own, so that two builds can be compared piece by piece.
+var Sections = []string{"-ffunction-sections", "-fdata-sections"}
+
 // Conditions makes GCC 14 and later count the outcomes of each condition.
 const Conditions = "-fcondition-coverage"
 

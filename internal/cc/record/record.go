@@ -32,6 +32,8 @@ type Unit struct {
 	// Object is where the result went, and Digest identifies its bytes. A source
 	// that was linked in the same step has an Object that never existed, and no Digest.
 	Object, Digest string
+	// Code is where the object can be read after the build, unless the build has removed it.
+	Code string
 	// Files are the source and then its headers. In a build.Program the system's headers are left out.
 	Files []string
 }
@@ -41,6 +43,8 @@ type Link struct {
 	Dir, Output string
 	// Flags hold the inputs too, and no -o.
 	Compiler, Flags, Env []string
+	// Prebuilt, in a build.Program, identifies the inputs that come from no recorded compilation, if there are any.
+	Prebuilt string
 }
 
 // Inputs lists the files that the link may read. Not all of them need exist.
@@ -104,6 +108,9 @@ func (s Store) KeepGenerated(c Compiled) error {
 
 // CopyOf gives the path of KeepGenerated's copy of a file.
 func (s Store) CopyOf(file string) string { return s.path(file, ".copy") }
+
+// CodeOf gives a place for an object that the compiler does not keep.
+func (s Store) CodeOf(object string) string { return s.path(object, ".o") }
 
 // SaveLinked replaces the record of a program or a library.
 func (s Store) SaveLinked(l Linked) error { return Save(s.path(l.Output, ".link"), l) }

@@ -3,6 +3,7 @@ package wrapper
 import (
 	"cmp"
 	"errors"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -71,7 +72,7 @@ func (c *call) coverageFlags() []string {
 		return words
 	}
 	// The debugging information tells which functions of a test program can be its cases.
-	words = append(words, "-fprofile-update=atomic", "-g")
+	words = append(append(words, "-fprofile-update=atomic", "-g"), flags.Sections...)
 	if c.Conditions {
 		words = append(words, flags.Conditions)
 	}
@@ -125,10 +126,14 @@ func (c *call) describe(source flags.Source, added []string, began time.Time) re
 	stem := pathname.WithExt(filepath.Base(source.Path), "")
 	if c.Links() {
 		unit.Object = c.linkOutput() + "-" + record.Digest(source.Path) + ".o"
-		unit.Notes = c.findNotes(stem + ".gcno")
+		unit.Notes, unit.Code = c.findNotes(stem+".gcno"), c.Records.CodeOf(unit.Object)
+		// The compiler has thrown its object away. If it makes none now, builds are compared by their sources.
+		_ = errors.Join(os.RemoveAll(unit.Code), os.MkdirAll(filepath.Dir(unit.Code), 0o777),
+			c.command(slices.Concat(unit.Coverage, unit.Flags, []string{"-w", "-c", source.Path, "-o", unit.Code})).Run())
 	} else {
 		unit.Object = pathname.Abs(c.dir, cmp.Or(c.Output, stem+".o"))
 		unit.Digest, unit.Notes = record.DigestFile(unit.Object), pathname.WithExt(unit.Object, ".gcno")
+		unit.Code = unit.Object
 	}
 	unit.NotesDigest = record.DigestFile(unit.Notes)
 	// A separate run of the preprocessor lists the headers, so that the build's own dependency files stay as it wants them.

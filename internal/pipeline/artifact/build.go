@@ -42,6 +42,7 @@ type storedUnit struct {
 	Env      []string `cbor:"Env"`
 	Object   string   `cbor:"Object"`
 	Digest   string   `cbor:"Digest"`
+	Code     string   `cbor:"Code,omitempty"`
 	Files    []string `cbor:"Files"`
 }
 
@@ -51,6 +52,7 @@ type storedLink struct {
 	Compiler []string `cbor:"Compiler"`
 	Flags    []string `cbor:"Flags"`
 	Env      []string `cbor:"Env"`
+	Prebuilt string   `cbor:"Prebuilt,omitempty"`
 }
 
 type storedObject struct {
@@ -58,6 +60,7 @@ type storedObject struct {
 	Counters string `cbor:"Counters"`
 	Dir      string `cbor:"Dir"`
 	Holder   string `cbor:"Holder"`
+	Code     string `cbor:"Code,omitempty"`
 }
 
 type storedCompiler struct {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/lists"
 	"covpipe/internal/run/chunk"
 	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
@@ -106,8 +107,7 @@ func (id *identifier) addTest(ctx context.Context, t *suite.Test) error {
 	if _, err := id.binary(*t); err != nil {
 		return err
 	}
-	// A binary goes by its number: each build of one fingerprint has another folder.
-	id.addPaths(strconv.Itoa(t.Binary), t.StdinFile, strconv.Itoa(len(t.Setup)))
+	id.addPaths(id.binaryName(t), t.StdinFile, strconv.Itoa(len(t.Setup)))
 	id.add(t.Stdin, t.FileDigest)
 	if t.File != "" {
 		id.corpusFolders[filepath.Dir(t.File)] = true
@@ -116,7 +116,7 @@ func (id *identifier) addTest(ctx context.Context, t *suite.Test) error {
 		}
 	}
 	for _, step := range t.Steps() {
-		id.addPaths(id.numberBinaries(step)...)
+		id.addPaths(id.nameBinaries(step)...)
 		id.addPaths(step.Env...)
 		if id.form.HasVerdicts() {
 			id.addPaths(step.Dir, step.Timeout.String(), fmt.Sprint(step.Expect))
@@ -126,15 +126,24 @@ func (id *identifier) addTest(ctx context.Context, t *suite.Test) error {
 	return nil
 }
 
-// numberBinaries lists a command's words, with a number in place of each of the build's binaries.
-func (id *identifier) numberBinaries(command suite.Command) []string {
-	argv := command.Argv()
-	for i, word := range argv {
-		if number := slices.Index(id.program.Binaries, word); number >= 0 {
-			argv[i] = "\x00binary " + strconv.Itoa(number)
-		}
+// binaryName is empty for a test that names its program itself.
+func (id *identifier) binaryName(t *suite.Test) string {
+	if t.Program != "" {
+		return ""
 	}
-	return argv
+	return id.lasting(id.program.Binaries[t.Binary])
+}
+
+func (id *identifier) nameBinaries(command suite.Command) []string {
+	return lists.Map(command.Argv(), id.lasting)
+}
+
+// lasting leaves out the folder of a program that was built from a list of sources, which is another in each build.
+func (id *identifier) lasting(word string) string {
+	if id.program.Tree == "" && slices.Index(id.program.Binaries, word) == 0 {
+		return "\x00binary"
+	}
+	return word
 }
 
 func (id *identifier) add(words ...string) {

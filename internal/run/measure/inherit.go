@@ -22,9 +22,23 @@ func (s *Session) Scope() string { return s.scope }
 // SettingsID is equal for sessions that differ only in their builds and their tests.
 func (s *Session) SettingsID() string { return s.id.scope("", nil) }
 
-// Inherit stores results for a shard's tests that have none, made from those of an
-// earlier scope. carry turns a run of that build into one of this build, if it can.
-func (s *Session) Inherit(ctx context.Context, scope string, shard Shard, carry func(Run) (Run, bool)) error {
+// Stored is a result in the cache, with what its trace says of it.
+type Stored struct {
+	Result
+	// Stale names an input that is no longer as the test found it, if there is one.
+	Stale string
+	// Partial says that a process of the test was killed, so that what it ran is not counted.
+	Partial bool
+	// Transient says that it may well end otherwise on a less busy machine.
+	Transient bool
+}
+
+// Has reports whether a test has a result that holds.
+func (s *Session) Has(test int) bool { return s.store.Has(test) }
+
+// Inherit visits the results that a scope, this or an earlier one, holds for today's tests. Where carry
+// returns a run for a test of the shard that has no result, that is stored as the test's run on this build.
+func (s *Session) Inherit(ctx context.Context, scope string, shard Shard, carry func(test int, old Stored) (Run, bool)) error {
 	quiet, _ := warning.Collect(zerolog.Nop().WithContext(ctx)) // Open has given the same warnings.
 	keys, err := newIdentifier(s.id.commands, s.job).keys(quiet, scope, s.job.Suite)
 	if err != nil {
@@ -37,18 +51,33 @@ func (s *Session) Inherit(ctx context.Context, scope string, shard Shard, carry 
 	writer := s.store.NewWriter()
 	err = earlier.Each(func(test int, stored chunk.Record) error {
 		r, err := decodeRecord(stored)
-		if err != nil || !shard.holds(test) || s.store.Has(test) || !s.tracker.Holds(r.trace) {
+		if err != nil || !shard.holds(test) {
 			return err
 		}
 		var carried bool
-		r.Run, carried = carry(r.Run)
-		if !carried {
+		r.Run, carried = carry(test, Stored{r.Result, s.staleInput(r.trace), r.trace.Killed || r.trace.Outlived, r.isTransient()})
+		if !carried || s.store.Has(test) {
 			return ctx.Err()
 		}
 		stored, err = r.encode()
 		return errors.Join(err, writer.Add(test, stored))
 	})
 	return errors.Join(err, writer.Flush())
+}
+
+func (s *Session) staleInput(t trace.Trace) string {
+	if s.tracker.Holds(t) {
+		return ""
+	}
+	for _, in := range t.Inputs {
+		if !s.tracker.Holds(trace.Trace{Inputs: []trace.Input{in}}) {
+			if in.Kind == trace.Variable {
+				return "$" + in.Name
+			}
+			return s.tracker.Show(in.Name)
+		}
+	}
+	return "a file"
 }
 
 // Readers lists the tests that name or read each file or folder, by its path from

@@ -33,12 +33,18 @@ func (s *serverInstance) judge(ctx context.Context, seen *Observation, st step, 
 	if err != nil {
 		return err
 	}
-	verdict := runner.Failed
+	verdict, output := runner.Failed, o.Output
+	if s.pool.config.Transcript {
+		seen.Transcript = append(seen.Transcript, output...)
+	}
+	if s.pool.runner.Reads(st.command) == runner.OutputStart {
+		output = output[:min(len(output), outputStart)]
+	}
 	switch o.Ending.Kind {
 	case process.Exited:
-		verdict = s.pool.runner.Judge(st.command, o.Ending.Code, o.Output)
+		verdict = s.pool.runner.Judge(st.command, o.Ending.Code, output)
 	case process.Signalled:
-		verdict = s.pool.runner.Judge(st.command, -o.Ending.Code, o.Output)
+		verdict = s.pool.runner.Judge(st.command, -o.Ending.Code, output)
 	}
 	// A changed build, whose behaviour is being observed, may well lose a case.
 	if verdict == runner.NothingSelected && s.pool.wantsCounters() {
@@ -60,6 +66,7 @@ func (s *serverInstance) judge(ctx context.Context, seen *Observation, st step, 
 	}
 	if st.main {
 		seen.addMain(o)
+		seen.Skipped = verdict == runner.Skipped
 	}
 	if r.Linger {
 		return nil

@@ -72,6 +72,8 @@ type Job struct {
 	Cache    string
 	Jobs     int
 	Progress func(done, total int)
+	// Ran, if set, is told of each test that has run, with its transcript. All workers call it at once.
+	Ran func(index int, t suite.Test, o Observation)
 }
 
 // Shard is slice Index, from 1, out of Of. The zero value is the whole suite.

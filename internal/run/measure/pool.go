@@ -28,6 +28,8 @@ type Config struct {
 	Cache string
 	// Counters asks for each test's own counters, and Output for a digest of what it prints.
 	Counters, Output bool
+	// Transcript asks for what each test prints.
+	Transcript bool
 	// Protect lists folders in which no test can make a change that outlasts Worker.Close, or that another worker sees.
 	// Where the system does not allow that, tests fail with process.ErrUnprotected.
 	Protect []string

@@ -168,6 +168,9 @@ func (s *serverInstance) request(t *task, command suite.Command) process.Request
 	case runner.WholeOutput:
 		r.Capture, r.Keep = process.Stdout|process.Stderr, wholeOutput
 	}
+	if p.config.Transcript && p.runner.Reads(command) != runner.StandardOutput {
+		r.Capture, r.Keep = process.Stdout|process.Stderr, wholeOutput
+	}
 	if p.sanitized && p.config.Counters {
 		r.Capture, r.Keep = r.Capture|process.Stderr, wholeOutput
 	}

@@ -40,6 +40,8 @@ type Session struct {
 	store   *chunk.Store
 	// discard says that the stored results serve this session only.
 	discard bool
+	// first lists the tests that run before the others.
+	first []int
 }
 
 // Open finds out which tests of a job have a result in its cache that still holds.
@@ -127,8 +129,9 @@ func (s *Session) runMissing(ctx context.Context, shard Shard, total, jobs int) 
 	writer := s.store.NewWriter()
 	var done atomic.Int64
 	config := Config{Program: s.job.Program, Settings: s.job.Settings, Form: s.job.Suite.Form, Cache: s.job.Cache, Counters: true}
-	skip := func(test int) bool { return !shard.holds(test) || s.store.Has(test) }
-	err := runSuite(ctx, config, s.job.Suite.Tests, min(jobs, total), skip, func(t *task, o Observation) error {
+	config.Transcript = s.job.Ran != nil
+	tests, indexAt, skip := s.ordered(func(test int) bool { return !shard.holds(test) || s.store.Has(test) })
+	err := runSuite(ctx, config, tests, min(jobs, total), skip, func(t *task, o Observation) error {
 		if err := awaitShutdown(ctx, o.Ending); err != nil {
 			return err
 		}
@@ -141,7 +144,10 @@ func (s *Session) runMissing(ctx context.Context, shard Shard, total, jobs int) 
 		if s.job.Progress != nil {
 			s.job.Progress(int(done.Add(1)), total)
 		}
-		return errors.Join(err, writer.Add(t.index, stored))
+		if s.job.Ran != nil {
+			s.job.Ran(indexAt(t.index), t.Test, o)
+		}
+		return errors.Join(err, writer.Add(indexAt(t.index), stored))
 	})
 	return errors.Join(err, writer.Flush())
 }

@@ -27,6 +27,9 @@ type Observation struct {
 	// CPU is the processor time of the test's own command, and PeakMemory the resident bytes of its largest process.
 	CPU        time.Duration
 	PeakMemory int64
+	// Transcript is what its commands printed, if the pool asks for that. Skipped says that it skipped itself.
+	Transcript []byte
+	Skipped    bool
 	// inputChanged is when the test's corpus file had last been changed, if the executor has looked.
 	inputChanged time.Time
 
