@@ -1,10 +1,11 @@
-// Command mutants holds mutate against its targets on the Siemens programs, and prints
+// Command mutants holds mutate against its targets on real faults, and prints
 // a Markdown table. Run it from the top of the repository, on an idle machine:
 //
-//	go run ./bench/mutants [-groups faults,speed] FOLDER
+//	go run ./bench/mutants [-groups siemens,students,speed] -siemens FOLDER -students FOLDER
 //
-// FOLDER is benchmarks/ of github.com/surajthalari/CS206. It has a folder for each program, with
+// The first folder is benchmarks/ of github.com/surajthalari/CS206. It has a folder for each program, with
 // its source, its tests in universe.txt, and its faulty versions in v1, v2 and so on.
+// The second is a clone of github.com/pmorvalho/C-Pack-IPAs.
 package main
 
 import (
@@ -21,28 +22,36 @@ import (
 
 // bench is what every group works with.
 type bench struct {
-	from, dir, covpipe string
-	names              []string
-	// projects holds the programs whose mutants have been tested, since both groups need that.
+	siemens, students, dir, covpipe string
+	names, parts                    []string
+	// projects holds the Siemens programs whose mutants have been tested, since two groups need that.
 	projects map[string]*project
 }
 
 func main() {
-	runGroups := score.Choose([]score.Group[*bench]{{Name: "faults", Run: runFaults}, {Name: "speed", Run: runSpeed}})
-	names := flag.String("programs", "tcas,totinfo,schedule,schedule2,printtokens,printtokens2,replace", "the programs to use")
-	score.Main(func(ctx context.Context, out *score.Table) error {
-		if flag.NArg() != 1 {
-			return errors.New("name the folder that holds the Siemens programs")
-		}
-		dir, err := os.MkdirTemp("", "mutants-")
-		if err != nil {
+	b := &bench{projects: map[string]*project{}}
+	runGroups := score.Choose([]score.Group[*bench]{
+		{Name: "siemens", Run: runSiemens}, {Name: "students", Run: runStudents}, {Name: "speed", Run: runSpeed},
+	})
+	for name, folder := range map[string]*string{"siemens": &b.siemens, "students": &b.students, "work": &b.dir} {
+		flag.Func(name, "the `FOLDER` of the "+name, func(path string) (err error) {
+			*folder, err = filepath.Abs(path)
 			return err
+		})
+	}
+	names := flag.String("programs", "tcas,totinfo,schedule,schedule2,printtokens,printtokens2,replace", "the Siemens programs to use")
+	parts := flag.String("parts", "own,borrowed", "whether the correct submission is the student's own, or another's")
+	score.Main(func(ctx context.Context, out *score.Table) (err error) {
+		if b.siemens == "" && b.students == "" {
+			return errors.New("name the folders of the programs with -siemens and -students")
 		}
-		defer os.RemoveAll(dir)
-		b := &bench{
-			from: flag.Arg(0), dir: dir, covpipe: filepath.Join(dir, "covpipe"),
-			names: strings.Split(*names, ","), projects: map[string]*project{},
+		if b.dir == "" {
+			if b.dir, err = os.MkdirTemp("", "mutants-"); err != nil {
+				return err
+			}
+			defer os.RemoveAll(b.dir)
 		}
+		b.covpipe, b.names, b.parts = filepath.Join(b.dir, "covpipe"), strings.Split(*names, ","), strings.Split(*parts, ",")
 		build := subprocess.Command{Words: []string{"go", "build", "-o", b.covpipe, "./cmd/covpipe"}}
 		if _, err := build.CombinedOutput(ctx); err != nil {
 			return err
