@@ -2,7 +2,9 @@ package stages
 
 import (
 	"fmt"
+	"path"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -19,11 +21,11 @@ import (
 )
 
 var mutateStage = &stage.Stage{
-	Name: "mutate", Version: 1,
+	Name: "mutate", Version: 2,
 	Summary: "Make small edits to the code, and find the tests that catch each.",
 	Details: "The mutants that a test kills become goals of the matrix, so the pick kills them too. " +
 		"One build holds them all, and the project's own files are not changed. Mutated code runs with your rights. " +
-		"Test code is never mutated. An interrupted run resumes. " + compareDetails,
+		"Test code is mutated only if `include` names it. An interrupted run resumes. " + compareDetails,
 	Defaults: func() stage.Options {
 		return &mutateOptions{Operators: operator.Names(), Seed: 1, Compare: "auto", slurmOptions: slurmDefaults}
 	},
@@ -33,12 +35,23 @@ type mutateOptions struct {
 	Operators []operator.Name `json:"operators" validate:"min=1" doc:"The kinds of edit."`
 	Include   []string        `json:"include" doc:"Of the files in scope, only these (globs or folders)."`
 	Exclude   []string        `json:"exclude" doc:"Not these files (globs or folders)."`
+	SkipCalls []string        `json:"skip-calls" doc:"Leave calls of these functions alone, with their arguments (globs, such as log_*)."`
 	Limit     int             `json:"limit" validate:"min=0" doc:"Test a sample of at most this many mutants."`
 	Seed      uint64          `json:"seed" doc:"Chooses the sample."`
 	First     string          `json:"first" doc:"A file of test names, such as an earlier pick, to try before all others."`
-	TimeLimit stage.Duration  `json:"time-limit" doc:"Stop looking for kills after this long."`
+	TimeLimit stage.Duration  `json:"time-limit" doc:"The most time for this stage and for rerun's check of the kills, together."`
 	Compare   kill.Compare    `json:"compare" validate:"oneof=auto verdict all output" doc:"What kills a mutant."`
 	slurmOptions
+}
+
+func (o *mutateOptions) Check() []stage.Problem {
+	var p problems
+	for _, pattern := range o.SkipCalls {
+		_, err := path.Match(pattern, "")
+		p.addIf(err != nil || strings.Contains(pattern, "("), "skip-calls",
+			"%q is no glob for a function's name; write it like log_*", pattern)
+	}
+	return p
 }
 
 var mutateAdvice = advice{
@@ -63,8 +76,18 @@ func comparisonFor(compare kill.Compare, form suite.Form) kill.Compare {
 }
 
 func (o *mutateOptions) options(form suite.Form) mutate.Options {
-	compare := comparisonFor(o.Compare, form)
-	return mutate.Options{Operators: o.Operators, Include: o.Include, Exclude: o.Exclude, Limit: o.Limit, Seed: o.Seed, Compare: compare}
+	return mutate.Options{
+		Operators: o.Operators, Include: o.Include, Exclude: o.Exclude, SkipCalls: o.SkipCalls,
+		Limit: o.Limit, Seed: o.Seed, Compare: comparisonFor(o.Compare, form),
+	}
+}
+
+// deadline leaves a twentieth of the time for the second run to read the sources and link the program again.
+func (o *mutateOptions) deadline() time.Time {
+	if o.TimeLimit == 0 {
+		return time.Time{}
+	}
+	return time.Now().Add(time.Duration(o.TimeLimit) / 20 * 19)
 }
 
 func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
@@ -79,17 +102,17 @@ func (o *mutateOptions) Bind(p *stage.Ports) stage.Work {
 			Options: o.options(from.tests().Form), First: first, ID: fmt.Sprint(c.Inputs), Cache: pathname.Rel(c.Store, c.Cache),
 		}
 		job := from.mutationJob(c, made, measured().Table)
-		job.Shard = measure.Shard(shard)
+		job.Shard, job.Deadline = measure.Shard(shard), o.deadline()
 		m, err := mutate.Prepare(c, job)
 		if err != nil {
 			return err
 		}
-		search := mutate.Search{Again: c.Force, First: first, TimeLimit: time.Duration(o.TimeLimit)}
+		search := mutate.Search{Again: c.Force, First: first}
 		if o.Executor == "slurm" && shard == (stage.Shard{}) {
 			if err := o.runOnSlurm(c, m); err != nil {
 				return err
 			}
-			search.Again = false
+			search.Again, m.Deadline = false, o.deadline()
 		}
 		made.Result, err = m.Run(c, search)
 		if err != nil || shard != (stage.Shard{}) {

@@ -21,25 +21,31 @@ import (
 
 type explainFlags struct {
 	questionFlags
-	test string
+	test   string
+	mutant int
 }
 
 func explainCommand() *cobra.Command {
 	var f explainFlags
 	cmd := &cobra.Command{
-		Use:   "explain {FILE:LINE | --test NAME}",
-		Short: "Say which tests run a line, or what a test is good for",
+		Use:   "explain {FILE:LINE | --test NAME | --mutant N}",
+		Short: "Say which tests run a line, what a test is good for, or what a mutant changes",
 		Long: "Print the tests that run a line, one name a line. With --test, say what a test\n" +
-			"covers, what it alone covers, and which chosen tests take its place.\n\nThe answer comes from the last run.",
-		Example: "  covpipe explain src/parse.c:120\n  covpipe explain --test Parser.EmptyInput",
+			"covers, what it alone covers, and which chosen tests take its place.\n" +
+			"With --mutant, print a mutant as a patch for `git apply`.\n\nThe answer comes from the last run.",
+		Example: "  covpipe explain src/parse.c:120\n  covpipe explain --test Parser.EmptyInput\n  covpipe explain --mutant 12 | git apply",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if (f.test == "") == (len(args) == 0) {
-				return errors.New("give either FILE:LINE or --test NAME")
+			ofMutant := cmd.Flags().Changed("mutant")
+			if (f.test != "" || ofMutant) == (len(args) > 0) || f.test != "" && ofMutant {
+				return errors.New("give either FILE:LINE or --test NAME or --mutant N")
 			}
 			stored, err := f.open()
 			if err != nil {
 				return err
+			}
+			if ofMutant {
+				return f.explainMutant(cmd, stored)
 			}
 			if f.test != "" {
 				return f.explainTest(cmd, stored)
@@ -49,6 +55,7 @@ func explainCommand() *cobra.Command {
 	}
 	f.register(cmd)
 	cmd.Flags().StringVar(&f.test, "test", "", "explain the test with this `NAME`")
+	cmd.Flags().IntVar(&f.mutant, "mutant", 0, "print mutant number `N` as a patch")
 	return cmd
 }
 
@@ -116,6 +123,28 @@ func (f *explainFlags) explainTest(cmd *cobra.Command, stored *results) error {
 		from.Selection = &selection
 	}
 	explained, err := from.Explain(test)
+	if err != nil {
+		return failed(err)
+	}
+	if f.json {
+		return writeJSON(cmd.OutOrStdout(), explained)
+	}
+	return failed(explained.WriteText(cmd.OutOrStdout()))
+}
+
+func (f *explainFlags) explainMutant(cmd *cobra.Command, stored *results) error {
+	tests, mutation := needed(stored, artifact.Suite), needed(stored, artifact.Mutants)
+	if stored.err != nil {
+		return failed(stored.err)
+	}
+	if f.mutant < 1 || f.mutant > len(mutation.Mutants) {
+		return fmt.Errorf("there is no mutant %d; they are numbered from 1 to %d", f.mutant, len(mutation.Mutants))
+	}
+	path := mutation.Mutants[f.mutant-1].Path
+	if now, err := os.ReadFile(stored.Env.Abs(path)); err != nil || !bytes.Equal(now, mutation.Sources[path]) {
+		zerolog.Ctx(cmd.Context()).Warn().Msgf("%s has changed since it was mutated, and the patch is for its text as it was", path)
+	}
+	explained, err := explain.NewMutant(mutation.Result, f.mutant-1, tests, stored.Env.Root)
 	if err != nil {
 		return failed(err)
 	}

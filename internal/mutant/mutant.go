@@ -15,10 +15,15 @@ type Mutant struct {
 	// Operator is the kind of edit, such as "relational".
 	Operator              string
 	Original, Replacement string
+	// Guarded, unless it is empty, is the replacement together with a test that keeps the original for the compiler's own
+	// calls of a constexpr function. That is what ran.
+	Guarded string
 
 	Status Status
 	// KilledBy lists, in ascending order, the tests that were seen to kill the mutant. Others may kill it too.
 	KilledBy []int
+	// TimedOut says that those tests were stopped, and showed no other difference.
+	TimedOut bool
 }
 
 // Position is a place in a file. Line and Column count from 1, Offset from 0. Columns count bytes.
@@ -47,6 +52,9 @@ type Result struct {
 // Score counts mutants. Total leaves out the invalid ones. Full counts those that the whole
 // suite kills, and Reduced those that a pick is known to kill.
 type Score struct{ Total, Invalid, Unreached, Undecided, Full, Reduced int }
+
+// Decided counts the mutants of which it is known whether the suite kills them. The mutation score is Full out of these.
+func (s Score) Decided() int { return s.Total - s.Undecided }
 
 // Score rates a pick of tests.
 func (r *Result) Score(pick []int) Score {

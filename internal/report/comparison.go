@@ -69,7 +69,7 @@ func (r *Report) measures() []comparedShare {
 		measures = append(measures, comparedShare{"Condition outcomes (MC/DC)", full.conditions, reduced.conditions})
 	}
 	if s := r.mutants; s != nil {
-		measures = append(measures, comparedShare{"Mutants killed", share{s.Full, s.Total}, share{s.Reduced, s.Total}})
+		measures = append(measures, comparedShare{"Mutants killed", share{s.Full, s.Decided()}, share{s.Reduced, s.Decided()}})
 	}
 	if s := r.faults; s != nil {
 		measures = append(measures, comparedShare{"Faults found", share{s.Full, s.Total}, share{s.Reduced, s.Total}})

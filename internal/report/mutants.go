@@ -20,11 +20,13 @@ func (r *Report) mutantVerdicts() []doc.Verdict {
 	if s == nil {
 		return nil
 	}
-	survived := s.Total - s.Full - s.Unreached - s.Undecided
+	survived := s.Decided() - s.Full - s.Unreached
 	rest := fmt.Sprintf("Of %s, the full suite kills %s, lets %s survive and does not reach %s.",
-		text.Count(s.Total, "mutant"), comma(s.Full), comma(survived), comma(s.Unreached))
+		text.Count(s.Decided(), "mutant"), comma(s.Full), comma(survived), comma(s.Unreached))
 	verdict := good("No mutant lost", "the reduced suite kills every mutant that the full suite was seen to kill. "+rest)
 	switch lost := s.Full - s.Reduced; {
+	case s.Decided() == 0:
+		verdict = neutral("No mutation score", "no mutant was decided.")
 	case s.Full == 0:
 		verdict = caution("No mutant killed", "the tests do not notice changes to the code. "+rest)
 	case lost == 0 && r.refuted():
@@ -36,7 +38,7 @@ func (r *Report) mutantVerdicts() []doc.Verdict {
 	if s.Undecided == 0 {
 		return []doc.Verdict{verdict}
 	}
-	detail := "time ran out, and the pick may not kill these. " + r.in.Advice.Undecided
+	detail := "time ran out, so these are in no score, and the pick may not kill them. " + r.in.Advice.Undecided
 	return []doc.Verdict{verdict, caution(text.Count(s.Undecided, "undecided mutant"), detail)}
 }
 

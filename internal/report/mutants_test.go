@@ -39,7 +39,7 @@ func TestMutantsAreScoredInEveryFormat(t *testing.T) {
 	in := mutated(t, setcover.Pick{Tests: []int{3, 1}, Gains: []int{4, 2}, Objective: setcover.MinCost, Cost: 2, Bound: 2, Optimal: true})
 	r := build(t, in)
 	wantPhrases(t, written(t, r.Text), "keep all branches and mutant kills that the full suite reaches (6).",
-		"Mutants killed 2/5 40.00% 2/5 40.00%", "Proven optimal for the kills that were seen:", "No mutant lost", "1 undecided mutant",
+		"Mutants killed 2/4 50.00% 2/4 50.00%", "Proven optimal for the kills that were seen:", "No mutant lost", "1 undecided mutant",
 		"Mutants that survive the full suite (1)", "p.cpp:2 mutant 3: x < 0 → x <= 0 template", "Mutants that no test reaches (1)")
 	wantPhrases(t, written(t, r.Markdown), "Mutants killed", "for the kills that were seen")
 	wantPhrases(t, written(t, r.HTML), "Mutants killed", "for the kills that were seen", "Mutants that survive the full suite")
@@ -56,6 +56,6 @@ func TestMutantsAreScoredInEveryFormat(t *testing.T) {
 
 func TestALostMutantIsNamed(t *testing.T) {
 	r := build(t, mutated(t, setcover.Pick{Tests: []int{0, 1}, Gains: []int{4, 1}, Objective: setcover.MaxCoverage}))
-	wantPhrases(t, written(t, r.Text), "Mutants killed 2/5 40.00% 1/5 20.00%", "Up to 1 mutant lost")
+	wantPhrases(t, written(t, r.Text), "Mutants killed 2/4 50.00% 1/4 25.00%", "Up to 1 mutant lost")
 	wantJSON(t, written(t, r.JSON), `{"lost": ["p.cpp:2 mutant 4: x < 0 → x == 0"]}`)
 }

@@ -75,24 +75,28 @@ covpipe_function int covpipe_infect(int mutant) {
 
 #define covpipe_busy(mutant) !__atomic_load_n(&covpipe_idle[mutant], __ATOMIC_RELAXED)
 
-/* covpipe_on tells whether a mutant is on. It evaluates infects only while it probes. */
-#define covpipe_on(mutant, infects) \
-  (covpipe_running && covpipe_busy(mutant) && \
+/* covpipe_on tells whether a mutant is on. It evaluates infects only while it probes.
+ * running is covpipe_running in a constexpr function, and 1 elsewhere. */
+#define covpipe_on(running, mutant, infects) \
+  (running && covpipe_busy(mutant) && \
    (covpipe_reach(mutant) || (covpipe_busy(mutant) && (infects) && covpipe_infect(mutant))))
 
 /* These follow a condition in parentheses, and overrule it. */
-#define covpipe_always_true(mutant, infects) ? covpipe_on(mutant, 0) || 1 : covpipe_on(mutant, infects)
-#define covpipe_always_false(mutant, infects) ? !covpipe_on(mutant, infects) : covpipe_on(mutant, 0) && 0
-#define covpipe_negated(mutant, infects) ? !covpipe_on(mutant, infects) : covpipe_on(mutant, infects)
+#define covpipe_always_true(running, mutant, infects) \
+  ? covpipe_on(running, mutant, 0) || 1 : covpipe_on(running, mutant, infects)
+#define covpipe_always_false(running, mutant, infects) \
+  ? !covpipe_on(running, mutant, infects) : covpipe_on(running, mutant, 0) && 0
+#define covpipe_negated(running, mutant, infects) \
+  ? !covpipe_on(running, mutant, infects) : covpipe_on(running, mutant, infects)
 
-/* covpipe_differ compares numbers and pointers. It takes any other values as different.
+/* covpipe_differ compares numbers and pointers, and tells 0 from -0. It takes any other values as different.
  * covpipe_changes is for the sides of an assignment, which in C may be structures too. */
 #ifndef __cplusplus
 #define covpipe_running 1
-#define covpipe_is_scalar(value) (__builtin_classify_type(value) < 10)
-#define covpipe_scalar(value, otherwise) __builtin_choose_expr(covpipe_is_scalar(value), value, otherwise)
-#define covpipe_differ(a, b) (a != b)
-#define covpipe_changes(a, b) (covpipe_scalar(a, 0) != covpipe_scalar(b, 1))
+#define covpipe_scalar(value, otherwise) __builtin_choose_expr(__builtin_classify_type(value) < 10, value, otherwise)
+#define covpipe_sign(value) !__builtin_signbit(__builtin_choose_expr(__builtin_classify_type(value) == 8, value, 0.0))
+#define covpipe_differ(a, b) (a != b || covpipe_sign(a) != covpipe_sign(b))
+#define covpipe_changes(a, b) (covpipe_scalar(a, 0) != covpipe_scalar(b, 1) || covpipe_sign(a) != covpipe_sign(b))
 #else
 
 /* A constexpr function stays one, and the compiler evaluates it as the original. */
@@ -106,6 +110,10 @@ covpipe_function int covpipe_infect(int mutant) {
 /* A constant with a switch is none, and so may seem too wide for a list in braces. */
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
 #endif
+
+/* This has a size only for two types that are the same. */
+template <class, class> struct covpipe_same;
+template <class T> struct covpipe_same<T, T> {};
 
 struct covpipe_value {
   bool known;
@@ -123,7 +131,8 @@ struct covpipe_value {
 
 #define covpipe_changes covpipe_differ
 inline bool covpipe_differ(covpipe_value a, covpipe_value b) {
-  return !a.known || !b.known || a.integer != b.integer || a.real != b.real;
+  return !a.known || !b.known || a.integer != b.integer || a.real != b.real ||
+         !__builtin_signbit(a.real) != !__builtin_signbit(b.real);
 }
 #endif
 

@@ -22,28 +22,67 @@ const tracingSlowdown = 10
 func (s *Session) learn(ctx context.Context) error {
 	s.expected, s.reach = make([]expectation, len(s.Tests)), newReach(len(s.Tests), s.Mutants)
 	size := s.largestBatch()
+	// Half of the time is kept for the search, which goes on without the tests that were not tried by then.
+	half := &budget{deadline: s.Deadline}
+	half.reserve(time.Until(s.Deadline) / 2)
 	var done atomic.Int64
-	err := s.each(ctx, (len(s.Tests)+size-1)/size, time.Time{}, func(w *worker, batch int) error {
-		first := batch * size
-		var tasks []measure.Task
-		for test := first; test < min(first+size, len(s.Tests)); test++ {
-			tasks = append(tasks, w.task(test, schemata.Off, process.Limits{}))
-		}
-		originals, err := w.run(ctx, onOriginal, tasks...)
-		for i := 0; i < len(originals) && err == nil; i++ {
-			err = w.learnTest(ctx, first+i, originals[i])
-			s.Progress(int(done.Add(1)), len(s.Tests))
-		}
-		return err
+	err := s.within(ctx, half, func(ctx context.Context) error {
+		return s.each(ctx, (len(s.Tests)+size-1)/size, func(w *worker, batch int) error {
+			first := batch * size
+			var tasks []measure.Task
+			for test := first; test < min(first+size, len(s.Tests)); test++ {
+				tasks = append(tasks, w.task(test, schemata.Off, process.Limits{}))
+			}
+			originals, err := w.run(ctx, onOriginal, tasks...)
+			for i := 0; i < len(originals) && err == nil; i++ {
+				err = w.learnTest(ctx, first+i, originals[i])
+				s.Progress(int(done.Add(1)), len(s.Tests))
+			}
+			return err
+		})
 	})
+	s.differing = slices.Concat(s.excluded(varies), s.excluded(statusVaries))
+	s.partial = s.Untried() != nil
 	s.judgeStatuses()
-	if err != nil || slices.ContainsFunc(s.expected, func(e expectation) bool { return e.exclusion == usable }) {
-		return err
-	}
-	if slices.ContainsFunc(s.expected, func(e expectation) bool { return e.exclusion == varies }) {
+	return err
+}
+
+// Check returns ErrNoTests if the tests have all been tried, and none is of use.
+func (s *Session) Check() error {
+	switch {
+	case s.excluded(usable) != nil || s.partial:
+		return nil
+	case s.Varying() != nil:
 		return cause.Errorf(ErrNoTests, "every test that passes behaves differently on a second run, with no mutant on")
 	}
 	return cause.Errorf(ErrNoTests, "every test fails on the original")
+}
+
+// Agrees reports whether every test behaved in the build with the mutants as it did on the original.
+func (s *Session) Agrees() bool { return len(s.differing) == 0 }
+
+// Disturbed returns a few tests that behave otherwise in the build with the mutants, and always alike on the original.
+// Not these tests are to blame then, but that build.
+func (s *Session) Disturbed(ctx context.Context) (tests []int, err error) {
+	const most, runs = 4, 6
+	sample := slices.Clone(s.differing)
+	shuffle(sample, 0)
+	err = s.within(ctx, &budget{deadline: s.Deadline}, func(ctx context.Context) error {
+		w := s.workers[0]
+		for _, test := range sample[:min(len(sample), most)] {
+			seen, err := w.run(ctx, onOriginal, slices.Repeat([]measure.Task{w.task(test, schemata.Off, process.Limits{})}, runs)...)
+			if err != nil {
+				return err
+			}
+			if !slices.ContainsFunc(seen, func(o measure.Observation) bool {
+				return !s.passes(o) || s.Compare != Verdict && o.Behaviour != seen[0].Behaviour
+			}) {
+				tests = append(tests, test)
+			}
+		}
+		return nil
+	})
+	return tests, err
 }
 
 // judgeStatuses blames the program if many tests end with another status in another build, and otherwise blames those tests.
@@ -75,7 +114,11 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 		return nil
 	}
 	// A probe may have side effects that could not be seen in the source. Without probes, every mutant that is reached counts as infected.
-	for _, setting := range []string{schemata.Probing, schemata.Reaching} {
+	settings := []string{schemata.Probing, schemata.Reaching}
+	if w.SkipProbes {
+		settings = settings[1:]
+	}
+	for _, setting := range settings {
 		traced, reached, infected, err := w.runTraced(ctx, test, setting)
 		if err != nil {
 			return fmt.Errorf("running the program that holds the mutants: %w", err)
@@ -127,6 +170,9 @@ func (s *Session) Failing() []int { return s.excluded(fails) }
 
 // Varying lists the tests that kill nothing because they do not always behave alike with no mutant on.
 func (s *Session) Varying() []int { return s.excluded(varies) }
+
+// Untried lists the tests that kill nothing because the time limit came first.
+func (s *Session) Untried() []int { return s.excluded(untried) }
 
 func (s *Session) excluded(f exclusion) (tests []int) {
 	for test, e := range s.expected {

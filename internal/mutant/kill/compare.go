@@ -29,7 +29,9 @@ type expectation struct {
 type exclusion int
 
 const (
-	usable exclusion = iota
+	// untried is for a test that the time limit has not left time for.
+	untried exclusion = iota
+	usable
 	// fails is for a test that fails, crashes or hangs on the original.
 	fails
 	// varies is for a test that does not always behave as it first did on the original.
@@ -39,7 +41,7 @@ const (
 )
 
 func expect(o measure.Observation) expectation {
-	return expectation{Behaviour: o.Behaviour, wall: o.Time, cpu: o.CPU, memory: o.PeakMemory}
+	return expectation{Behaviour: o.Behaviour, exclusion: usable, wall: o.Time, cpu: o.CPU, memory: o.PeakMemory}
 }
 
 // passes reports whether a test has passed. One without a verdict passes with any exit status, unless Compare is Verdict.

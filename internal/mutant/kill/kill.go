@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,6 +35,10 @@ type Job struct {
 	Tests    []suite.Test
 	Settings measure.Settings
 	Compare  Compare
+	// SkipProbes saves time where it does not matter which tests infect a mutant.
+	SkipProbes bool
+	// Deadline, unless it is zero, is when the session and a later Recheck of its kills must both be over.
+	Deadline time.Time
 
 	// Store is covpipe's own folder, and Cache the part of it that is for this package.
 	Store, Cache string
@@ -49,6 +54,12 @@ type Session struct {
 	expected []expectation
 	// ignoresStatus is set if the program's exit status is chance, as when its main returns no value.
 	ignoresStatus bool
+	// partial says that the time limit left some tests untried.
+	partial bool
+	// differing lists the tests that behaved otherwise in the build with the mutants, though none was on.
+	differing []int
+	// killers holds the tests whose second run has been allowed for.
+	killers sync.Map
 	reach
 }
 
@@ -68,7 +79,7 @@ func Open(ctx context.Context, job Job) (*Session, error) {
 	return s, nil
 }
 
-// Close ends all that the session has started.
+// Close ends all that the session has started. Further work starts it again.
 func (s *Session) Close() (err error) {
 	for _, w := range s.workers {
 		err = errors.Join(err, w.close())
@@ -76,14 +87,14 @@ func (s *Session) Close() (err error) {
 	return err
 }
 
-// each deals the numbers below n out to the workers, until all are done or the deadline, if any, has passed.
-func (s *Session) each(ctx context.Context, n int, deadline time.Time, do func(w *worker, i int) error) error {
+// each deals the numbers below n out to the workers.
+func (s *Session) each(ctx context.Context, n int, do func(w *worker, i int) error) error {
 	group, stopping := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	next := func() int { return int(taken.Add(1)) - 1 }
 	for _, w := range s.workers {
 		group.Go(func() error {
-			for i := next(); i < n && stopping.Err() == nil && !hasPassed(deadline); i = next() {
+			for i := next(); i < n && stopping.Err() == nil; i = next() {
 				if err := do(w, i); err != nil {
 					return err
 				}
@@ -93,5 +104,3 @@ func (s *Session) each(ctx context.Context, n int, deadline time.Time, do func(w
 	}
 	return cmp.Or(group.Wait(), ctx.Err())
 }
-
-func hasPassed(deadline time.Time) bool { return !deadline.IsZero() && time.Now().After(deadline) }

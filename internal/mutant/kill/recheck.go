@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"sync/atomic"
-	"time"
 
 	"covpipe/internal/mutant/schemata"
 )
@@ -22,7 +21,7 @@ type Claim struct {
 func (s *Session) Recheck(ctx context.Context, claims []Claim) ([]bool, error) {
 	holds := make([]bool, len(claims))
 	var done atomic.Int64
-	return holds, s.each(ctx, len(claims), time.Time{}, func(w *worker, i int) (err error) {
+	return holds, s.each(ctx, len(claims), func(w *worker, i int) (err error) {
 		for _, test := range slices.Repeat(claims[i].Tests, attempts) {
 			if !holds[i] && err == nil && s.expected[test].exclusion == usable {
 				holds[i], err = w.killsAgain(ctx, claims[i].Mutant, test)
@@ -33,21 +32,9 @@ func (s *Session) Recheck(ctx context.Context, claims []Claim) ([]bool, error) {
 	})
 }
 
-// killsAgain uses lower limits than the search confirmed its kills with, so that a mutant that only just exceeded those
-// surely exceeds these. If the test misbehaves with no mutant on, it undoes the changes to the project and tries once more.
+// killsAgain uses lower limits than the search confirmed its kills with, so that
+// a mutant that only just exceeded those surely exceeds these.
 func (w *worker) killsAgain(ctx context.Context, id, test int) (bool, error) {
-	for range 2 {
-		damaged, err := w.behavesOtherwise(ctx, fresh, test, schemata.Off)
-		if err != nil {
-			return false, err
-		}
-		if !damaged {
-			seen, err := w.run(ctx, fresh, w.task(test, schemata.On(id), w.expected[test].limits(1)))
-			return err == nil && w.differs(w.expected[test], seen[0]), err
-		}
-		if err := w.reset(); err != nil {
-			return false, err
-		}
-	}
-	return false, nil
+	seen, err := w.run(ctx, fresh, w.task(test, schemata.On(id), w.expected[test].limits(1)))
+	return err == nil && w.differs(w.expected[test], seen[0]), err
 }

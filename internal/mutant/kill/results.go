@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/fxamacker/cbor/v2"
 	"github.com/rs/zerolog"
@@ -13,12 +14,15 @@ import (
 )
 
 // resultsFolder names the version of storedSearch.
-const resultsFolder = "searches-v1"
+const resultsFolder = "searches-v2"
 
 // A storedSearch is kept for each search that is over, so that another run or a merge of shards need not repeat it.
 type storedSearch struct {
-	Killers []int `cbor:"1,keyasint,omitempty"`
-	Flaky   []int `cbor:"2,keyasint,omitempty"`
+	Killers []int         `cbor:"1,keyasint,omitempty"`
+	Flaky   []int         `cbor:"2,keyasint,omitempty"`
+	Reached bool          `cbor:"3,keyasint,omitempty"`
+	Hangs   []int         `cbor:"4,keyasint,omitempty"`
+	Slowest time.Duration `cbor:"5,keyasint,omitempty"`
 }
 
 // openStore returns a store that has one place for each of the mutants, in their order.
@@ -35,7 +39,10 @@ func loadSearches(store *chunk.Store, searches []*mutantSearch) (count int, err 
 	err = store.Each(func(i int, record chunk.Record) error {
 		var stored storedSearch
 		err := cbor.Unmarshal(record.Value, &stored)
-		searches[i].killers, searches[i].flaky, searches[i].over = stored.Killers, stored.Flaky, true
+		*searches[i] = mutantSearch{
+			id: searches[i].id, over: true,
+			killers: stored.Killers, flaky: stored.Flaky, reached: stored.Reached, hangs: stored.Hangs, slowest: stored.Slowest,
+		}
 		count++
 		return err
 	})
@@ -46,7 +53,7 @@ func loadSearches(store *chunk.Store, searches []*mutantSearch) (count int, err 
 }
 
 func (search *mutantSearch) save(out *chunk.Writer, place int) error {
-	value, err := cbor.Marshal(storedSearch{search.killers, search.flaky})
+	value, err := cbor.Marshal(storedSearch{search.killers, search.flaky, search.reached, search.hangs, search.slowest})
 	if err != nil {
 		return err
 	}

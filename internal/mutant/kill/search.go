@@ -15,6 +15,7 @@ import (
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/run/chunk"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/process"
 )
 
 const (
@@ -33,14 +34,14 @@ type Query struct {
 	// Outcomes that are found there are used, unless Again is set.
 	Results string
 	Again   bool
-	// TimeLimit, unless it is zero, ends the search.
-	TimeLimit time.Duration
 }
 
 // Outcome is what came of one mutant.
 type Outcome struct {
 	Status   mutant.Status
 	KilledBy []int
+	// TimedOut says that every killer ran into the limit on time.
+	TimedOut bool
 }
 
 // A mutantSearch looks for one mutant's killers. It does not depend on other searches, so jobs and shards do not change it.
@@ -52,7 +53,20 @@ type mutantSearch struct {
 	left int
 	// killers behave otherwise because of the mutant. Flaky tests were seen to do so with no mutant on too.
 	killers, flaky []int
-	over           bool
+	// hangs lists the killers that ran out of time, and slowest is how long any killer needs to show its kill.
+	hangs   []int
+	slowest time.Duration
+	// undecided marks a search that ran out of tests, while some were not available to it.
+	reached, over, undecided bool
+}
+
+func (search *mutantSearch) noteKill(test int, o measure.Observation) {
+	search.killers = append(search.killers, test)
+	if o.Ending.Kind == process.TimedOut {
+		search.hangs = append(search.hangs, test)
+		o.Time /= confirmFactor
+	}
+	search.slowest = max(search.slowest, o.Time)
 }
 
 // Search returns an outcome for each mutant of the query, and how many of them it had stored.
@@ -61,7 +75,7 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 	if err != nil {
 		return nil, 0, err
 	}
-	searches := lists.Map(q.Mutants, func(id int) *mutantSearch { return &mutantSearch{id: id} })
+	searches := lists.Map(q.Mutants, func(id int) *mutantSearch { return &mutantSearch{id: id, reached: s.reached.Test(uint(id))} })
 	store, err := openStore(ctx, q.Results, q.Mutants)
 	if err == nil && !q.Again {
 		reused, err = loadSearches(store, searches)
@@ -69,22 +83,21 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 	if err != nil {
 		return nil, 0, err
 	}
-	var deadline time.Time
-	if q.TimeLimit > 0 {
-		deadline = time.Now().Add(q.TimeLimit)
+	left := &budget{deadline: s.Deadline}
+	for _, search := range searches {
+		left.reserve(s.recheckTime(search))
 	}
 	writer := store.NewWriter()
-	// A search starts again if all its killers turn out to be flaky, so there may be several passes.
-	for err == nil {
-		s.dropFlaky(searches, orders)
-		if len(unfinished(searches)) == 0 || hasPassed(deadline) {
-			break
+	err = s.within(ctx, left, func(ctx context.Context) (err error) {
+		// A search starts again if all its killers turn out to be flaky, so there may be several passes.
+		for s.dropFlaky(searches, orders); err == nil && unfinished(searches) != nil; s.dropFlaky(searches, orders) {
+			if err = s.round(ctx, searches, orders, firstRound, left, writer); err == nil {
+				err = s.round(ctx, searches, orders, math.MaxInt, left, writer)
+			}
 		}
-		err = s.round(ctx, searches, orders, firstRound, deadline, writer)
-		if err == nil {
-			err = s.round(ctx, searches, orders, math.MaxInt, deadline, writer)
-		}
-	}
+		return err
+	})
+	s.dropFlaky(searches, orders)
 	trials := 0
 	for _, search := range searches {
 		outcomes, trials = append(outcomes, s.outcome(search)), trials+search.tried
@@ -110,12 +123,12 @@ func (s *Session) dropFlaky(searches []*mutantSearch, orders [][]int) {
 			s.expected[test].exclusion = varies
 		}
 	}
-	isExcluded := func(test int) bool { return s.expected[test].exclusion != usable }
+	isExcluded := func(test int) bool { return s.expected[test].exclusion > usable }
 	for _, search := range searches {
 		killed := len(search.killers) > 0
 		search.killers = slices.DeleteFunc(search.killers, isExcluded)
 		if killed && len(search.killers) == 0 {
-			*search = mutantSearch{id: search.id, flaky: search.flaky}
+			*search = mutantSearch{id: search.id, reached: true, flaky: search.flaky}
 		}
 	}
 	for i := range orders {
@@ -124,26 +137,29 @@ func (s *Session) dropFlaky(searches []*mutantSearch, orders [][]int) {
 }
 
 // round goes on with each search until it has tried so many tests, and stores those that end.
-func (s *Session) round(ctx context.Context, searches []*mutantSearch, orders [][]int, tries int, deadline time.Time,
-	out *chunk.Writer,
-) error {
+func (s *Session) round(ctx context.Context, searches []*mutantSearch, orders [][]int, tries int, left *budget, out *chunk.Writer) error {
 	open := unfinished(searches)
 	shuffle(open, 0)
-	if tries > firstRound && deadline.IsZero() {
+	if tries > firstRound && s.Deadline.IsZero() {
 		// A long search that began last would leave the other cores idle. Under a time limit, it is better to decide many.
 		work := s.infectingTests()
 		slices.SortStableFunc(open, func(a, b int) int { return work[searches[b].id] - work[searches[a].id] })
 	}
 	var done atomic.Int64
-	return s.each(ctx, len(open), deadline, func(w *worker, i int) error {
+	return s.each(ctx, len(open), func(w *worker, i int) error {
 		search := searches[open[i]]
-		for !search.over && search.tried < tries && !hasPassed(deadline) {
+		for !search.over && search.tried < tries {
+			killers := len(search.killers)
 			if err := w.advance(ctx, search, orders[search.id%len(orders)]); err != nil {
 				return err
 			}
+			if killers == 0 {
+				left.reserve(s.recheckTime(search))
+			}
 		}
 		s.Progress(int(done.Add(1)), len(open))
-		if search.over {
+		// A test that was not tried may yet kill the mutant.
+		if search.undecided = s.partial && len(search.killers) == 0; search.over && !search.undecided {
 			return search.save(out, open[i])
 		}
 		return nil
@@ -180,12 +196,11 @@ func (w *worker) advance(ctx context.Context, search *mutantSearch, order []int)
 
 // examine takes a closer look at a test that behaved otherwise on the mutant. costly says that it ran into a limit.
 func (w *worker) examine(ctx context.Context, search *mutantSearch, test int, costly bool) error {
-	found, err := w.confirm(ctx, search.id, test)
+	found, err := w.confirm(ctx, search, test)
 	switch found {
 	case flaky:
 		search.flaky = append(search.flaky, test)
 	case kills:
-		search.killers = append(search.killers, test)
 		// Another killer is worth a few more tries, but not another wait for a limit.
 		search.left = min(search.tried+enoughKillers, firstRound)
 		if costly || len(search.killers) == enoughKillers {
@@ -196,13 +211,14 @@ func (w *worker) examine(ctx context.Context, search *mutantSearch, test int, co
 }
 
 func (s *Session) outcome(search *mutantSearch) Outcome {
+	ends := func(test int) bool { return !slices.Contains(search.hangs, test) }
 	switch {
 	case len(search.killers) > 0:
-		return Outcome{mutant.Killed, slices.Sorted(slices.Values(search.killers))}
-	case !s.reached.Test(uint(search.id)):
+		return Outcome{mutant.Killed, slices.Sorted(slices.Values(search.killers)), !slices.ContainsFunc(search.killers, ends)}
+	case search.undecided || !search.over && (search.reached || s.partial):
+		return Outcome{Status: mutant.Undecided}
+	case !search.reached:
 		return Outcome{Status: mutant.Unreached}
-	case search.over:
-		return Outcome{Status: mutant.Survived}
 	}
-	return Outcome{Status: mutant.Undecided}
+	return Outcome{Status: mutant.Survived}
 }

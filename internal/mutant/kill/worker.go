@@ -114,7 +114,7 @@ const (
 )
 
 // confirm checks that the test still behaves as it should with no mutant on, and that a fresh process shows the difference too.
-func (w *worker) confirm(ctx context.Context, id, test int) (finding, error) {
+func (w *worker) confirm(ctx context.Context, search *mutantSearch, test int) (finding, error) {
 	damaged, err := w.behavesOtherwise(ctx, quick, test, schemata.Off)
 	if err != nil {
 		return falseAlarm, err
@@ -129,14 +129,15 @@ func (w *worker) confirm(ctx context.Context, id, test int) (finding, error) {
 			return flaky, err
 		}
 	}
-	again, err := w.behavesOtherwise(ctx, fresh, test, schemata.On(id))
+	seen, err := w.run(ctx, fresh, w.task(test, schemata.On(search.id), w.expected[test].limits(confirmFactor)))
 	if damaged && err == nil {
 		err = w.reset()
 	}
-	if again {
-		return kills, err
+	if err != nil || !w.differs(w.expected[test], seen[0]) {
+		return falseAlarm, err
 	}
-	return falseAlarm, err
+	search.noteKill(test, seen[0])
+	return kills, nil
 }
 
 func (w *worker) reset() (err error) {
@@ -160,5 +161,6 @@ func (w *worker) close() (err error) {
 	if w.scratch != nil {
 		err = errors.Join(err, w.scratch.Close())
 	}
+	*w = worker{Session: w.Session, plan: w.plan}
 	return err
 }

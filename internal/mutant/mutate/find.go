@@ -18,6 +18,8 @@ import (
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite/runner"
+	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 // found holds the same mutants twice: as people see them, and as they are built.
@@ -33,7 +35,8 @@ type target struct {
 	coverage.File
 	absolute string
 	// code holds the lines that the compiler made code for, and that no marker excludes.
-	code map[int]bool
+	code     map[int]bool
+	hasCases bool
 }
 
 func findMutants(ctx context.Context, job Job) (*found, error) {
@@ -51,7 +54,11 @@ func findMutants(ctx context.Context, job Job) (*found, error) {
 	}
 	var candidates []candidate
 	project := operator.NewProject(sources)
+	project.SkipCalls = job.SkipCalls
 	for _, t := range targets {
+		for _, mistake := range project.Mistakes(t.absolute) {
+			warning.Addf(ctx, "%s:%s", text.Printable(t.Path), mistake)
+		}
 		for _, edit := range project.Edits(t.absolute, func(line int) bool { return t.code[line] }) {
 			if slices.Contains(job.Operators, edit.Operator) {
 				candidates = append(candidates, candidate{t, edit})
@@ -74,7 +81,7 @@ func findMutants(ctx context.Context, job Job) (*found, error) {
 		f.edits = append(f.edits, schemata.Mutant{Path: c.absolute, Edit: c.Edit})
 		f.result.Mutants = append(f.result.Mutants, mutant.Mutant{
 			Path: c.Path, Start: mutant.Position(at), End: mutant.Position(at.moveTo(c.Text, c.End)),
-			Operator: string(c.Operator), Original: string(c.Text[c.Start:c.End]), Replacement: c.Replacement,
+			Operator: string(c.Operator), Original: string(c.Text[c.Start:c.End]), Replacement: c.Replacement, Guarded: c.Guarded,
 		})
 	}
 	return f, nil

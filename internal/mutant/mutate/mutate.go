@@ -11,7 +11,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/cc/build"
@@ -40,6 +39,8 @@ type Options struct {
 	Operators []operator.Name
 	// Include and Exclude are globs that narrow the files of the coverage table.
 	Include, Exclude []string
+	// SkipCalls are globs for the functions whose calls are left alone.
+	SkipCalls []string
 	// Limit, unless it is zero, is the size of a sample, which Seed chooses.
 	Limit   int
 	Seed    uint64
@@ -58,6 +59,8 @@ type Job struct {
 
 	// Shard, unless it is zero, takes every nth mutant. The others get no status.
 	Shard measure.Shard
+	// Deadline, unless it is zero, is when Prepare, Run and a later Recheck should all be over.
+	Deadline time.Time
 
 	// Store is covpipe's own folder. Cache, within it, belongs to this package and lasts between runs.
 	Store, Cache string
@@ -69,15 +72,14 @@ type Job struct {
 // Mutation is a program that has been built with its mutants.
 type Mutation struct {
 	Job
-	// result lists the mutants, of which only the invalid ones have a status yet.
+	// result lists the mutants, which are invalid or undecided until Run.
 	result *mutant.Result
-	built  *variant.Variant
+	all    *schemata.Schemata
+	// built is nil if the deadline came before the build's end.
+	built *variant.Variant
 	// dir holds what is known of these mutants on this suite.
 	dir string
 }
-
-// shardsFolder, in the cache, holds the programs of each shard.
-const shardsFolder = "shards"
 
 // Prepare finds the mutants, and builds them unless an earlier run has.
 func Prepare(ctx context.Context, job Job) (*Mutation, error) {
@@ -91,31 +93,10 @@ func Prepare(ctx context.Context, job Job) (*Mutation, error) {
 	if err := os.MkdirAll(m.dir, 0o777); err != nil {
 		return nil, err
 	}
-
-	// Shards share the objects: the first compiles them, and the others find that done.
-	// Each links its own programs, since a link would take them away from a shard that is running them.
-	var programs string
-	if job.Shard.Of > 0 {
-		programs = filepath.Join(job.Cache, shardsFolder, fmt.Sprintf("%d-of-%d", job.Shard.Index, job.Shard.Of))
-	}
+	m.all = schemata.New(found.edits, found.texts)
 	job.Status("building " + text.Count(len(found.edits), "mutant"))
-	lock := flock.New(filepath.Join(job.Cache, "build.lock"), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+	if err := m.build(ctx, m.all.Build); err != nil && !errors.Is(err, errTimeUp) {
 		return nil, err
-	}
-	defer lock.Close()
-	all := schemata.New(found.edits, found.texts)
-	m.built, err = all.Build(ctx, schemata.Job{
-		Program: job.Program, Dir: filepath.Join(job.Cache, "build"), Programs: programs,
-		Memo: m.dir, Jobs: job.Jobs, Progress: job.Progress,
-	})
-	if err != nil {
-		return nil, err
-	}
-	for id := range m.result.Mutants {
-		if !all.Valid(id) {
-			m.result.Mutants[id].Status = mutant.Invalid
-		}
 	}
 	return m, nil
 }
@@ -125,22 +106,12 @@ func digest(content string) string {
 	return fmt.Sprintf("%x", sum[:12])
 }
 
-func (m *Mutation) open(ctx context.Context, tests []suite.Test) (*kill.Session, error) {
-	m.Status("running the tests with no mutant on")
-	return kill.Open(ctx, kill.Job{
-		Program: m.Program, Mutated: m.built, Mutants: len(m.result.Mutants),
-		Form: m.Suite.Form, Tests: tests, Settings: m.Settings, Compare: m.Compare,
-		Store: m.Store, Cache: m.Cache, Jobs: m.Jobs, Progress: m.Progress,
-	})
-}
-
-// Search says which mutants are tested, and for how long.
+// Search says how the mutants are tested.
 type Search struct {
 	// Again disregards what earlier runs have stored.
 	Again bool
 	// First lists the tests to try before all others.
-	First     []int
-	TimeLimit time.Duration
+	First []int
 }
 
 // Run looks for the tests that kill each mutant. Whatever ends it, the mutants that were decided are stored.
@@ -152,14 +123,18 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 		}
 		tests = append(tests, test)
 	}
-	session, err := m.open(ctx, tests)
-	if err != nil {
+	session, err := m.Open(ctx, tests)
+	if errors.Is(err, errTimeUp) {
+		warning.Addf(ctx, "the time limit left %s undecided, as it passed before they were built",
+			text.Count(m.result.Score(nil).Undecided, "mutant"))
+		return m.result, m.noteShard()
+	} else if err != nil {
 		return nil, err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 
 	results := filepath.Join(m.dir, digest(fmt.Sprint(search.First)))
-	query := kill.Query{Results: results, First: search.First, Again: search.Again, TimeLimit: search.TimeLimit}
+	query := kill.Query{Results: results, First: search.First, Again: search.Again}
 	for id := range m.Shard.Members(len(m.result.Mutants)) {
 		if m.result.Mutants[id].Status != mutant.Invalid {
 			query.Mutants = append(query.Mutants, id)
@@ -171,13 +146,14 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 		return nil, err
 	}
 	for i, id := range query.Mutants {
-		m.result.Mutants[id].Status, m.result.Mutants[id].KilledBy = outcomes[i].Status, outcomes[i].KilledBy
+		decided := &m.result.Mutants[id]
+		decided.Status, decided.KilledBy, decided.TimedOut = outcomes[i].Status, outcomes[i].KilledBy, outcomes[i].TimedOut
 	}
 	score := m.result.Score(nil)
 	zerolog.Ctx(ctx).Info().Msgf("tested %s, reused %d: %d killed, %d unreached, %d invalid",
 		text.Count(len(outcomes)-reused-score.Undecided, "mutant"), reused, score.Full, score.Unreached, score.Invalid)
 	if m.Shard.Of > 0 {
-		return m.result, os.WriteFile(m.doneFile(m.Shard), nil, 0o666)
+		return m.result, m.noteShard()
 	}
 	m.warn(ctx, session, tests, score)
 	return m.result, nil
@@ -191,11 +167,17 @@ func (m *Mutation) warn(ctx context.Context, session *kill.Session, tests []suit
 	if failing := session.Failing(); len(failing) > 0 {
 		warning.Addf(ctx, "no mutant counts as killed by what fails on the original: %s", describe(failing))
 	}
-	if varying := session.Varying(); len(varying) > 0 {
+	if varying := session.Varying(); len(varying) > 0 && m.all.Disturbs() {
+		warning.Addf(ctx, "no mutant counts as killed by what varies while no mutant is on: %s; "+
+			"the program behaves otherwise when it is built again, as one may that reads unset memory", describe(varying))
+	} else if len(varying) > 0 {
 		warning.Addf(ctx, "no mutant counts as killed by what varies while no mutant is on: %s", describe(varying))
 	}
 	if session.IgnoresStatus() {
 		warning.Addf(ctx, "no mutant counts as killed by an exit status, which varies while no mutant is on; does main return a value?")
+	}
+	if untried := session.Untried(); len(untried) > 0 {
+		warning.Addf(ctx, "the time limit left no time for %s", describe(untried))
 	}
 	if score.Undecided > 0 {
 		warning.Addf(ctx, "the time limit left %s undecided", text.Count(score.Undecided, "mutant"))
@@ -208,6 +190,14 @@ func (m *Mutation) warn(ctx context.Context, session *kill.Session, tests []suit
 			warning.Addf(ctx, "%s", limit)
 		}
 	}
+}
+
+// noteShard notes that a shard has run to its end.
+func (m *Mutation) noteShard() error {
+	if m.Shard.Of == 0 {
+		return nil
+	}
+	return os.WriteFile(m.doneFile(m.Shard), nil, 0o666)
 }
 
 func (m *Mutation) doneFile(shard measure.Shard) string {
@@ -241,8 +231,16 @@ func (m *Mutation) Recheck(ctx context.Context, earlier *mutant.Result, chosen, 
 		return a.Path == b.Path && a.Start == b.Start && a.Replacement == b.Replacement
 	}
 	if !slices.EqualFunc(earlier.Mutants, m.result.Mutants, sameEdit) {
-		return nil, errors.New("the sources have changed since the mutants were tested; run the whole pipeline again")
+		return nil, errors.New("the mutants are no longer those that were tested; run the whole pipeline again")
 	}
+	// Only the tests that are to kill something need to run.
+	cited := map[int]bool{}
+	for _, id := range mutants {
+		for _, test := range earlier.Mutants[id].KilledBy {
+			cited[test] = true
+		}
+	}
+	chosen = slices.DeleteFunc(slices.Clone(chosen), func(test int) bool { return !cited[test] })
 	tests, err := m.Suite.Pick(chosen)
 	if err != nil {
 		return nil, err
@@ -260,10 +258,9 @@ func (m *Mutation) Recheck(ctx context.Context, earlier *mutant.Result, chosen, 
 			}
 		}
 	}
-	session, err := m.open(ctx, tests)
-	if errors.Is(err, kill.ErrNoTests) {
-		return nil, nil
-	}
+	job := m.killJob(m.built, tests)
+	job.SkipProbes = true
+	session, err := kill.Open(ctx, job)
 	if err != nil {
 		return nil, err
 	}

@@ -21,6 +21,7 @@ func chooseTargets(ctx context.Context, job Job, sources map[string]operator.Sou
 	targets := make([]*target, len(job.Table.Files))
 	for i, file := range job.Table.Files {
 		targets[i] = &target{File: file, absolute: pathname.Resolved(pathname.Abs(job.Program.Root, file.Path)), code: map[int]bool{}}
+		targets[i].hasCases = definesCases.Match(file.Text)
 	}
 	for _, line := range job.Table.Lines {
 		targets[line.File].code[line.Number] = true
@@ -43,7 +44,7 @@ func chooseTargets(ctx context.Context, job Job, sources map[string]operator.Sou
 
 	var code, tests []*target
 	for _, t := range targets {
-		if testPath.MatchString(t.Path) || definesCases.Match(t.Text) {
+		if t.isTest(job.Include, targets) {
 			tests = append(tests, t)
 		} else {
 			code = append(code, t)
@@ -52,17 +53,28 @@ func chooseTargets(ctx context.Context, job Job, sources map[string]operator.Sou
 	// A small program may keep its cases beside its code. The operators pass over the cases themselves.
 	if len(code) == 0 {
 		code = slices.DeleteFunc(slices.Clone(tests), func(t *target) bool {
-			return !definesCases.Match(t.Text) || len(tests) > 1 && testPath.MatchString(t.Path)
+			return !t.hasCases || len(tests) > 1 && testPath.MatchString(t.Path)
 		})
 		tests = slices.DeleteFunc(tests, func(t *target) bool { return slices.Contains(code, t) })
 	}
 	if len(code) == 0 && len(tests) > 0 {
-		return nil, cause.Errorf(ErrNoMutants, "all the code in scope is test code (%s), which is never mutated", list(tests))
+		return nil, cause.Errorf(ErrNoMutants, "all the code in scope is test code (%s)", list(tests))
 	}
 	if len(tests) > 0 {
 		zerolog.Ctx(ctx).Info().Msgf("not mutating the tests in %s", list(tests))
 	}
 	return code, nil
+}
+
+// isTest guesses by the name only where no include says otherwise. A file with cases is left out of
+// a folder that is included, but not of a pattern that matches only such files.
+func (t *target) isTest(include []string, all []*target) bool {
+	if !t.hasCases {
+		return len(include) == 0 && testPath.MatchString(t.Path)
+	}
+	return !slices.ContainsFunc(include, func(pattern string) bool {
+		return t.matches(pattern) && !slices.ContainsFunc(all, func(other *target) bool { return !other.hasCases && other.matches(pattern) })
+	})
 }
 
 func (t *target) matches(pattern string) bool {
@@ -73,9 +85,9 @@ func (t *target) matches(pattern string) bool {
 }
 
 var (
-	// testPath goes by the usual names: tests/x.c, test_x.c, x_test.cc, x-tests.c, check_x.c, XTest.cpp.
+	// testPath goes by the usual names: tests/x.c, test_x.c, x_test.cc, x-tests.c, XTest.cpp.
 	testPath = regexp.MustCompile(`(?i:(^|[/_.-])(unit_?)?(tests?|testing|testsuite)\d*([/_.-]))|` +
-		`(^|/)(t/|specs?/|check[_-]|tst[_-]|[Tt]est[A-Z])|[a-z0-9]Tests?\.\w+$`)
+		`(^|/)(t/|specs?/|tst[_-]|[Tt]est[A-Z])|[a-z0-9]Tests?\.\w+$`)
 	definesCases = regexp.MustCompile(`(?m)^\s*(TEST(_[FP])?|TYPED_TEST|\w*TEST_CASE\w*|SCENARIO|START_TEST|RUN_TEST|Test)\s*\(`)
 )
 

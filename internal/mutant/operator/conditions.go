@@ -37,9 +37,11 @@ func (f *file) force(n *node, value bool) Edit {
 	if value {
 		e, literal, joint = Edit{Form: AlwaysTrue}, "1", " || "
 	}
-	e.Replacement, e.Probe = literal, f.probe(n, literal)
-	if !f.isPure(n) {
-		e.Replacement = "((" + f.source(n) + ")" + joint + literal + ")"
+	e.Probe, e.Replacement = f.probe(n, literal), "(("+f.source(n)+")"+joint+literal+")"
+	if f.hasNoEffect(n) {
+		e.Form, e.Code, e.Replacement = Truth, literal, literal
+	} else if f.cxx {
+		e.Probe = Probe{} // Evaluating it again could change something.
 	}
 	return e
 }

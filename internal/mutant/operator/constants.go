@@ -16,15 +16,15 @@ const tableSize = 8
 // one use at a time, since its other uses may be ones that must stay constant, such as the size of an array.
 func constant(f *file, n *node) (edits []Edit) {
 	for _, other := range f.neighbours(n) {
-		if f.isValue(n) {
-			edits = append(edits, Edit{Replacement: other, Code: other, Like: n.Text, Probe: f.probe(n, other)})
+		if f.isValue(n) && !f.mayNarrow(n, other) {
+			edits = append(edits, f.replace(n, other))
 		}
 	}
 	return edits
 }
 
 // offset moves a variable up and down by one, where it is compared or computed with and no constant beside it does the same.
-func offset(f *file, n *node) (edits []Edit) {
+func offset(f *file, n *node) []Edit {
 	user := n.Parent
 	if !n.Is("identifier", "field_expression") || f.isConstant(n) || f.classOf(n) != number || !user.Is("binary_expression") {
 		return nil
@@ -37,11 +37,7 @@ func offset(f *file, n *node) (edits []Edit) {
 	if !isScaled && (!isComparison(user) || n.Role != "right" || f.neighbours(other) != nil) || !f.isPure(n) {
 		return nil
 	}
-	for _, step := range []string{" + 1)", " - 1)"} {
-		code := "(" + f.oneLine(n, nil, "") + step
-		edits = append(edits, Edit{Replacement: "(" + f.source(n) + step, Code: code, Probe: f.probe(n, code)})
-	}
-	return edits
+	return []Edit{f.replace(n, "(%s + 1)"), f.replace(n, "(%s - 1)")}
 }
 
 func (f *file) neighbours(n *node) []string {
@@ -49,7 +45,11 @@ func (f *file) neighbours(n *node) []string {
 	case n.Is("number_literal"):
 		return nearNumbers(n.Text)
 	case n.Is("char_literal") && len(n.Text) == len("'a'"):
-		return []string{fmt.Sprintf("%+q", rune(min(n.Text[1], '|')+1))}
+		next := rune(n.Text[1]) + 1
+		if next > '~' {
+			next = '}'
+		}
+		return []string{fmt.Sprintf("%+q", next)}
 	case n.Is("true", "false"):
 		return []string{map[string]string{"true": "false", "false": "true", "TRUE": "0", "FALSE": "1"}[n.Text]}
 	case f.isConstant(n) && withParentheses(n).Parent.Is("binary_expression"):
@@ -70,7 +70,7 @@ var (
 func nearNumbers(literal string) (near []string) {
 	literal = strings.ReplaceAll(literal, "'", "")
 	if parts := integer.FindStringSubmatch(literal); parts != nil {
-		if value, err := strconv.ParseInt(parts[1], 0, 32); err == nil && value < math.MaxInt32 {
+		if value, err := strconv.ParseInt(parts[1], 0, 32); err == nil && max(value, -value) < math.MaxInt32 {
 			near = []string{fmt.Sprint(value+1) + parts[2], fmt.Sprint(value-1) + parts[2]}
 			if value > 4 && value < math.MaxInt32/2 {
 				near = append(near, fmt.Sprint(value*2)+parts[2], fmt.Sprint(value/2)+parts[2])
@@ -98,6 +98,21 @@ func nearNumbers(literal string) (near []string) {
 	return near
 }
 
+// mayNarrow reports whether another number may not fit where a constant stands in braces. C++ refuses that of constants alone.
+func (f *file) mayNarrow(n *node, other string) bool {
+	if !f.cxx || !withParentheses(n).Parent.Is("initializer_list", "initializer_pair") || !integer.MatchString(n.Text) && !f.isConstant(n) {
+		return false
+	}
+	value := func(literal string) int64 {
+		number, err := strconv.ParseInt(strings.Trim(literal, "()uUlL"), 0, 64)
+		if err != nil {
+			return math.MinInt64
+		}
+		return number
+	}
+	return f.isConstant(n) || value(other) < min(value(n.Text), 0) || value(other) > max(value(n.Text), math.MaxInt8)
+}
+
 // isValue reports whether another number could stand where the constant n does.
 func (f *file) isValue(n *node) bool {
 	outer := withParentheses(n)
@@ -108,6 +123,8 @@ func (f *file) isValue(n *node) bool {
 	case user.Is("pointer_expression", "field_expression", "qualified_identifier", "lambda_capture_specifier"):
 		return false
 	case user.Is("initializer_list") && len(user.Operands()) >= tableSize:
+		return false
+	case user.Is("return_statement") && user.Inside("function_definition").Field("declarator").Is("reference_declarator"):
 		return false
 	}
 	return n.Text != "0" || !f.isNullPointer(outer)

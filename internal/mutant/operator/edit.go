@@ -7,17 +7,27 @@ package operator
 
 import "covpipe/internal/lists"
 
-// Edit replaces the bytes of a file from Start up to End.
+// Span is the bytes of a file from Start up to End.
+type Span struct{ Start, End int }
+
+func spanOf(n *node) Span { return Span{n.Start, n.End} }
+
+// Edit replaces a span of a file.
 type Edit struct {
-	Start, End  int
+	Span
 	Operator    Name
 	Replacement string
+	// Guarded is set in a constexpr function, which the compiler goes on evaluating as the original.
+	// It is a replacement that does just that.
+	Guarded string
 
-	// Form says how a switch can choose between the original and the edit while the program runs.
+	// Host is what the switch stands around: the span, or an expression that holds it.
+	Host Span
+	// Form says how the switch chooses between the original and the edit while the program runs.
 	Form Form
-	// Code is the replacement on one line, without comments.
+	// Code is the edited host on one line, without comments.
 	Code string
-	// Like, unless it is empty, is an expression to whose type Code must be cast, so that the switch keeps the original's type.
+	// Like, unless it is empty, is the original host. Code must have its type, or the switch would convert the one to the other.
 	Like string
 	// Probe, unless it is empty, tells whether the edit would make a difference at this moment.
 	Probe Probe
@@ -32,16 +42,23 @@ type Form int
 const (
 	// Value evaluates Code in place of the original expression.
 	Value Form = iota
+	// Truth is Value for a condition, of which only the truth is kept.
+	Truth
 	// AlwaysTrue, AlwaysFalse and Negated evaluate the original condition, and then overrule it.
 	AlwaysTrue
 	AlwaysFalse
 	Negated
-	// Deleted skips a statement.
+	// Deleted skips a statement. Skipped skips its expression, which opens no block.
 	Deleted
+	Skipped
 )
 
 // Probe is two expressions without side effects. While their values are equal, the edit has no effect.
-type Probe struct{ Original, Mutated string }
+type Probe struct {
+	Original, Mutated string
+	// Tested says that only their truth matters.
+	Tested bool
+}
 
 // An operator offers the edits of one kind that suit a node.
 type operator struct {

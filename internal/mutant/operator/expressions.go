@@ -17,16 +17,32 @@ func (f *file) swap(n *node, others ...string) (edits []Edit) {
 		if n.Parent.Is("binary_expression") && (isLogical(n) || !isLogical(n.Parent)) {
 			e.Replacement = "(" + e.Replacement + ")"
 		}
-		// An object that lacks the new operator may turn into a number to get one.
-		if f.cxx && n.Is("binary_expression") && !isLogical(n) && !isComparison(n) {
-			e.Like = f.oneLine(n, nil, "")
-		}
-		if !isLogical(n) || needsNoGuard(n) {
+		e.Like = f.like(n)
+		if !isLogical(n) || f.needsNoGuard(n) {
 			e.Probe = f.probe(n, e.Code)
 		}
 		edits = append(edits, e)
 	}
 	return edits
+}
+
+// like is for an edit that may change the type of n. In C++ that can choose another overload. In C, the edits only promote it.
+func (f *file) like(n *node) string {
+	if !f.cxx || n.Is("number_literal", "char_literal", "true", "false") {
+		return ""
+	}
+	return f.oneLine(n, nil, "")
+}
+
+// replace makes the edit that puts a text in place of an operand, which it writes as %s.
+func (f *file) replace(n *node, text string) Edit {
+	code := strings.ReplaceAll(text, "%s", f.oneLine(n, nil, ""))
+	e := Edit{Replacement: strings.ReplaceAll(text, "%s", f.source(n)), Code: code, Like: f.like(n), Probe: f.probe(n, code)}
+	// A char plus one is an int, but the operation that uses it mostly keeps its type. A stream may come from a macro that is no operand.
+	if user := withParentheses(n).Parent; e.Like != "" && user.Is("binary_expression") && !isBinary(user, "<<", ">>") && canCopy(user) {
+		e.Host, e.Code, e.Like = spanOf(user), f.oneLine(user, n, code), f.like(user)
+	}
+	return e
 }
 
 // nearestComparisons gives, for each comparison, those that differ from it in only one of the cases less, equal and greater.
@@ -105,7 +121,7 @@ func negation(f *file, n *node) []Edit {
 		return []Edit{{Form: Negated, Replacement: "!(" + f.source(n) + ")"}}
 	case n.Is("unary_expression") && (sign(n) == "-" || sign(n) == "~") && canCopy(n):
 		code := f.oneLine(operand, nil, "")
-		return []Edit{{Replacement: f.source(operand), Code: code, Probe: f.probe(n, code)}}
+		return []Edit{{Replacement: f.source(operand), Code: code, Like: f.like(n), Probe: f.probe(n, code)}}
 	}
 	return nil
 }

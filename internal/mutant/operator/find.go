@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -13,10 +14,15 @@ type node = syntax.Node
 
 // Project is what the files of a program say of its names.
 type Project struct {
+	// SkipCalls are globs for the functions whose calls get no edits.
+	SkipCalls []string
+
 	macros macros
 	// types holds the names that are declared anywhere, and constants those that stand for a number.
 	types     types
 	constants map[string]bool
+	// constexpr holds the functions that the compiler may call itself.
+	constexpr map[string]bool
 	// getters holds the functions that only return the value of an expression without side effects.
 	getters map[string]bool
 	files   map[string]*file
@@ -36,20 +42,27 @@ type file struct {
 	root *node
 	// locals caches the names that each function declares.
 	locals map[*node]types
+	// marked holds the lines that a marker excludes.
+	marked   map[int]bool
+	mistakes []string
 }
 
 // NewProject reads all sources and headers of a program, by path.
 func NewProject(sources map[string]Source) *Project {
-	p := &Project{macros: macros{}, types: types{}, constants: map[string]bool{}, files: map[string]*file{}}
+	p := &Project{macros: macros{}, types: types{}, constants: map[string]bool{}, constexpr: map[string]bool{}, files: map[string]*file{}}
 	// A macro's first definition decides whether it counts as one with arguments, so the order must be the same in every run.
-	for _, path := range slices.Sorted(maps.Keys(sources)) {
+	paths := slices.Sorted(maps.Keys(sources))
+	for _, path := range paths {
 		p.macros.read(string(sources[path].Text))
 	}
-	for path, source := range sources {
+	for _, path := range paths {
+		source := sources[path]
 		root := parse(p.macros.hideAttributes(string(source.Text)), source.CXX)
-		p.files[path] = &file{Project: p, text: string(source.Text), cxx: source.CXX, root: root, locals: map[*node]types{}}
+		f := &file{Project: p, text: string(source.Text), cxx: source.CXX, root: root, locals: map[*node]types{}, marked: map[int]bool{}}
+		p.files[path] = f
 		p.types.read(root)
-		p.files[path].readConstants()
+		f.readConstants()
+		f.readMarkers()
 	}
 	// p.getters stays empty meanwhile, so that the result does not depend on the order of the files.
 	getters := map[string]bool{}
@@ -84,7 +97,7 @@ func (p *Project) Edits(path string, hasCode func(line int) bool) (edits []Edit)
 		} else if n.Is("compound_statement", syntax.Error) {
 			live = false
 		}
-		if live {
+		if live && !f.isMarked(n) {
 			edits = append(edits, f.editsOf(n, body)...)
 		}
 		for _, child := range n.Operands() {
@@ -98,7 +111,11 @@ func (p *Project) Edits(path string, hasCode func(line int) bool) (edits []Edit)
 func (f *file) editsOf(n, body *node) (edits []Edit) {
 	for _, o := range operators {
 		for _, e := range o.edits(f, n) {
-			e.Start, e.End, e.Operator = n.Start, n.End, o.name
+			e.Span, e.Host, e.Operator = spanOf(n), cmp.Or(e.Host, spanOf(n)), o.name
+			if function := n.Inside("function_definition"); function != nil && isConstexpr(function) {
+				e.Guarded = f.setApart(n, f.guard(n, e))
+			}
+			e.Replacement = f.setApart(n, e.Replacement)
 			// The lines that follow keep their numbers, which a program may print.
 			e.Replacement += strings.Repeat("\n", max(strings.Count(n.Text, "\n")-strings.Count(e.Replacement, "\n"), 0))
 			e.FirstLine, e.LastLine = body.Line, body.EndLine()
@@ -106,6 +123,35 @@ func (f *file) editsOf(n, body *node) (edits []Edit) {
 		}
 	}
 	return edits
+}
+
+// guard writes an edit so that it holds only while the program runs.
+func (f *file) guard(n *node, e Edit) string {
+	const compiling = "__builtin_is_constant_evaluated()"
+	edited := strings.TrimSpace(lineEnds.Replace(comment.ReplaceAllString(e.Replacement, " ")))
+	switch e.Form {
+	case Value:
+		if e.Host == e.Span {
+			edited = e.Code
+		}
+		return "(" + compiling + " ? (" + f.source(n) + ") : (" + edited + "))"
+	case Deleted, Skipped:
+		return "{ if (" + compiling + ") " + f.source(n) + " }"
+	}
+	return "(" + compiling + " ? bool(" + f.source(n) + ") : bool(" + edited + "))"
+}
+
+var wordOrSigns = regexp.MustCompile(`^(\w\w|[-+*/&|<>=!]{2})$`)
+
+// setApart keeps a replacement for n from merging with the text beside it, as it would if return-x became returnx.
+func (f *file) setApart(n *node, other string) string {
+	if n.Start > 0 && other[0] != n.Text[0] && wordOrSigns.MatchString(f.text[n.Start-1:n.Start]+other[:1]) && f.text[n.Start-1] != '=' {
+		other = " " + other
+	}
+	if last := other[len(other)-1:]; n.End < len(f.text) && word.MatchString(f.text[n.End:n.End+1]) && wordOrSigns.MatchString(last+"a") {
+		other += " "
+	}
+	return other
 }
 
 // isStep reports whether n is a simple statement, or a part of the head of a loop or a decision.
@@ -153,7 +199,7 @@ var (
 // isOffLimits reports whether nothing in n may be mutated.
 func (f *file) isOffLimits(n *node) bool {
 	switch {
-	case n.Is(compileTime...), n.Role == "value" && n.Parent.Is("case_statement"):
+	case n.Is(compileTime...), f.isSkippedCall(n), n.Role == "value" && n.Parent.Is("case_statement"):
 		return true
 	case n.Role == "condition":
 		return n.Parent.Is("preproc_if", "preproc_elif") || hasWord(n.Parent, "constexpr")

@@ -59,7 +59,7 @@ func TestOperators(t *testing.T) {
 		text := inFunction(c.code)
 		var got []string
 		for _, e := range editsIn(text, c.language == "c++") {
-			if e.Operator == c.operator && e.Form == Deleted {
+			if e.Operator == c.operator && e.Form >= Deleted {
 				got = append(got, text[e.Start:e.End])
 			} else if e.Operator == c.operator {
 				got = append(got, e.Replacement)
@@ -73,12 +73,12 @@ func TestOperators(t *testing.T) {
 
 func TestProbes(t *testing.T) {
 	for _, c := range []struct{ code, replacement, want string }{
-		{"if (a + 7 < b) g();", "8", "!(a+(8)<b)"},
+		{"if (a + 7 < b) g();", "8", "a+(8)<b"},
 		{"return a < b && b;", "a <= b", "(a<=b)&&b"},
 		{"return p[a] > b && p[a];", "p[a] >= b", "(p[a]>=b)&&p[a]"},
 		{"int get(void) { return table[0]; }||| return get() < b;", "get() <= b", "(get()<=b)"},
 		// These stop short of what the mutated value could make trap.
-		{"return a < b && p[a];", "a <= b", "!((a<=b))"},
+		{"return a < b && p[a];", "a <= b", "(a<=b)"},
 		{"return a / 1;", "0", "(0)"},
 		{"return p[7];", "8", "(8)"},
 		{"return p && *p;", "p || *p", ""},

@@ -12,11 +12,7 @@ func (f *file) probe(n *node, replacement string) Probe {
 	for f.passesOn(top) {
 		top = top.Parent
 	}
-	p := Probe{Original: f.oneLine(top, nil, ""), Mutated: f.oneLine(top, n, "("+replacement+")")}
-	if isTested(top) {
-		return Probe{Original: "!(" + p.Original + ")", Mutated: "!(" + p.Mutated + ")"}
-	}
-	return p
+	return Probe{Original: f.oneLine(top, nil, ""), Mutated: f.oneLine(top, n, "("+replacement+")"), Tested: isTested(top)}
 }
 
 // passesOn reports whether n's parent can be evaluated with any value in place of n, and without side effects.
@@ -27,7 +23,7 @@ func (f *file) passesOn(n *node) bool {
 		return false
 	case isLogical(parent) && n.Role == "left":
 		// The left side may be what keeps the right one from following a null pointer.
-		return f.isPure(parent) && needsNoGuard(parent)
+		return f.needsNoGuard(parent)
 	case isBinary(parent, "/", "%") && n.Role == "right":
 		return false
 	}
@@ -36,7 +32,10 @@ func (f *file) passesOn(n *node) bool {
 
 // needsNoGuard reports whether the right side of an && or || may be evaluated whatever the left side gives.
 // That is so if all that could trap in it is something that the left side always does too.
-func needsNoGuard(logical *node) bool {
+func (f *file) needsNoGuard(logical *node) bool {
+	if !f.hasNoEffect(logical) {
+		return false
+	}
 	done := map[string]bool{"": true}
 	first := logical.Field("left")
 	for n := range first.All() {
@@ -83,13 +82,30 @@ func (f *file) readGetters(getters map[string]bool) {
 	for n := range f.root.All() {
 		if n.Is("function_definition") {
 			body := only(n.Field("body"))
-			earlier, seen := getters[nameOf(n)]
-			getters[nameOf(n)] = (earlier || !seen) && body.Is("return_statement") && f.isPure(only(body))
+			name := shortName(nameOf(n))
+			earlier, seen := getters[name]
+			getters[name] = (earlier || !seen) && body.Is("return_statement") && f.isPure(only(body))
 		}
 	}
 }
 
-// isPure reports whether an expression can be evaluated again without changing anything.
+// hasNoEffect reports whether an expression can be left out without changing anything. In C++, any operator of
+// an object may have an effect: a map's [] creates the item. So only numbers and pointers qualify.
+func (f *file) hasNoEffect(expression *node) bool {
+	if !f.isPure(expression) {
+		return false
+	}
+	for n := range expression.All() {
+		isOperand := n.Is("identifier", "field_expression", "call_expression", "subscript_expression", "pointer_expression")
+		isOwner := n.Parent.Is("field_expression") && sign(n.Parent) == "."
+		if f.cxx && isOperand && !isOwner && n.Role != "function" && f.classOf(n) != number && f.classOf(n) != pointer {
+			return false
+		}
+	}
+	return true
+}
+
+// isPure reports whether an expression can be evaluated again without changing anything more.
 func (f *file) isPure(expression *node) bool {
 	if !f.looksPure(expression) {
 		return false
@@ -116,7 +132,8 @@ func (f *file) looksPure(expression *node) bool {
 		case n.Is("call_expression"):
 			callee := n.Field("function").Text
 			isMacro := f.macros[callee] != nil && f.macros[callee][0].parameters != nil
-			if !isMacro && !f.getters[callee] && !pureCall.MatchString(callee) {
+			isGetter, isOwn := f.getters[shortName(callee)]
+			if !isMacro && (isOwn && !isGetter || !f.getters[callee] && !pureCall.MatchString(callee)) {
 				return false
 			}
 		}

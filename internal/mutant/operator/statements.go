@@ -13,7 +13,7 @@ func statement(f *file, n *node) []Edit {
 	deletion := Edit{Form: Deleted, Replacement: ";"}
 	effect := only(n)
 	switch {
-	case n.Is("break_statement") && endsSwitch(n):
+	case n.Is("break_statement") && endsSwitch(n), f.isSkippedCall(effect):
 		return nil
 	case n.Is("break_statement", "continue_statement", "goto_statement", "throw_statement"):
 	case !n.Is("expression_statement") || n.Parent.Is("init_statement") || n.Parent.Parent.Is("parenthesized_expression"):
@@ -30,7 +30,23 @@ func statement(f *file, n *node) []Edit {
 	case !effect.Is("assignment_expression", "update_expression") && !isBinary(effect, "<<", ">>"):
 		return nil
 	}
+	if !f.cxx && n.Is("expression_statement") && f.hasCompoundLiteral(n) {
+		deletion.Form, deletion.Host = Skipped, spanOf(effect)
+	}
 	return []Edit{deletion}
+}
+
+var compoundLiteral = regexp.MustCompile(`\)\s*\{`)
+
+// hasCompoundLiteral matters since such an object lives as long as its block, and the arm of an if is one.
+func (f *file) hasCompoundLiteral(statement *node) bool {
+	for n := range statement.All() {
+		if n.Is("compound_literal_expression") ||
+			n.Is("identifier") && !f.macros.all(n.Text, func(m *macro) bool { return m.expression() == nil || !compoundLiteral.MatchString(m.body) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func isLast(n *node) bool { return slices.Index(n.Parent.Operands(), n) == len(n.Parent.Operands())-1 }
@@ -55,13 +71,7 @@ func (f *file) isPlainCall(callee string) bool {
 
 // assignmentProbe tells whether an assignment changes its target.
 func (f *file) assignmentProbe(target, value *node) Probe {
-	for n := range target.All() {
-		// Reading an item of a map would create it.
-		if f.cxx && n.Is("subscript_expression") && f.classOf(n.Field("argument")) != pointer {
-			return Probe{}
-		}
-	}
-	if !f.isPure(target) || !f.isPure(value) || value.Is("initializer_list") {
+	if !f.hasNoEffect(target) || !f.hasNoEffect(value) || value.Is("initializer_list") {
 		return Probe{}
 	}
 	return Probe{Original: f.oneLine(value, nil, ""), Mutated: f.oneLine(target, nil, "")}

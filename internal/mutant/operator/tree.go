@@ -39,7 +39,8 @@ func (f *file) oneLine(outer, inner *node, other string) string {
 // canCopy reports whether an expression means the same when it is written a second time, on one line.
 func canCopy(expression *node) bool {
 	for n := range expression.All() {
-		if n.Is("compound_statement", "raw_string_literal", "co_await_expression") || strings.HasPrefix(n.Kind, "preproc") {
+		if n.Is("compound_statement", "raw_string_literal", "co_await_expression") || strings.HasPrefix(n.Kind, "preproc") ||
+			n.Text == "__COUNTER__" || n.Text == "__LINE__" && n.Line != expression.Line {
 			return false
 		}
 	}

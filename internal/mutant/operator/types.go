@@ -15,7 +15,7 @@ const (
 	text
 )
 
-// types gives the class of variables and fields by name, and that of a function's result by its name and "()".
+// types gives the class of variables and fields by name. With "()" behind a name it is that of the result, with "[]" that of an item.
 // A name that is declared with several classes is unknown.
 type types map[string]class
 
@@ -27,11 +27,29 @@ func (t types) read(root *node) {
 			continue
 		}
 		name, c := declared(n)
-		if earlier, ok := t[name]; ok && earlier != c {
-			c = unknown
+		t.note(name, c)
+		if c == pointer && indirections(n) == 1 && numberType.MatchString(n.Parent.Field("type").Text) {
+			t.note(name+"[]", number)
+		} else {
+			t.note(name+"[]", unknown)
 		}
-		t[name] = c
 	}
+}
+
+func (t types) note(name string, c class) {
+	if earlier, ok := t[name]; ok && earlier != c {
+		c = unknown
+	}
+	t[name] = c
+}
+
+func indirections(declarator *node) (count int) {
+	for n := declarator; n != nil; n = n.Field("declarator") {
+		if n.Is("pointer_declarator", "array_declarator", "parenthesized_declarator") {
+			count++
+		}
+	}
+	return count
 }
 
 // isDeclarator reports whether n is all that a declaration says of one variable or function.
@@ -91,6 +109,8 @@ func (f *file) classOf(n *node) class {
 		return f.classOf(only(n))
 	case isBinary(n, "+"):
 		return max(f.classOf(n.Field("left")), f.classOf(n.Field("right")))
+	case n.Is("subscript_expression"), n.Is("pointer_expression"):
+		return f.lookUp(n.Field("argument"), "[]")
 	case n.Is("call_expression"):
 		return f.lookUp(n.Field("function"), "()")
 	}
@@ -130,6 +150,8 @@ func (f *file) readConstants() {
 		} else if isDeclarator(n) {
 			name, c := declared(n)
 			note(name, c == number && f.declaresConstant(n) && !f.hasCharacter(n))
+		} else if n.Is("function_definition") && isConstexpr(n) {
+			f.constexpr[shortName(nameOf(n))] = true
 		}
 	}
 }
@@ -144,11 +166,20 @@ func (f *file) declaresConstant(declarator *node) bool {
 		return false
 	}
 	for n := range value.All() {
-		if n.Is("identifier", "this") && !n.Parent.Is("sizeof_expression") && f.macros[n.Text] == nil {
+		isFolded := f.macros[n.Text] != nil || f.cxx && (f.constants[n.Text] || f.constexpr[n.Text])
+		if n.Is("identifier", "this") && n.Inside("sizeof_expression") == nil && !isFolded {
 			return hasWord(declarator.Parent, "constexpr", "static") || declarator.Inside("compound_statement") == nil
 		}
 	}
 	return true
+}
+
+var constexprWord = regexp.MustCompile(`(?i)constexpr`)
+
+// isConstexpr also knows a function that a macro such as MY_CONSTEXPR makes constexpr.
+func isConstexpr(function *node) bool {
+	head := function.Field("declarator")
+	return head != nil && constexprWord.MatchString(function.Text[:head.Start-function.Start])
 }
 
 // isConstant reports whether n is the name of a number.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/renameio/v2"
 	"github.com/rs/zerolog"
@@ -14,6 +15,7 @@ import (
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/cc/variant"
 	"covpipe/internal/csrc"
+	"covpipe/internal/lists"
 )
 
 // Job says where a program is built with its mutants.
@@ -28,34 +30,74 @@ type Job struct {
 }
 
 // Build makes a program that holds every mutant that compiles.
-func (s *Schemata) Build(ctx context.Context, job Job) (built *variant.Variant, err error) {
-	include, memo := filepath.Join(job.Dir, "include"), filepath.Join(job.Memo, "states-v1")
-	if err := csrc.Write(include); err != nil {
-		return nil, err
-	}
-	if known, err := os.ReadFile(memo); err == nil && len(known) == len(s.states) {
-		s.states = known
-	}
-	flags, rounds := s.flags(include, job.Program.Compiler.Family), 0
-	err = s.settle(func(replace map[string][]byte) (refusals []string, err error) {
-		rounds++
-		built, err = variant.Build(ctx, job.Program, variant.Spec{
-			Dir: job.Dir, Programs: job.Programs, Replace: replace, RewrittenFlags: flags, Jobs: job.Jobs, Progress: job.Progress,
-		})
-		refused, ok := errors.AsType[*variant.Error](err)
-		if !ok {
-			return nil, err
-		}
-		zerolog.Ctx(ctx).Debug().Msgf("build %d of the mutants: %v", rounds, refused)
-		for _, failure := range refused.Failures {
-			refusals = append(refusals, failure.Output)
-		}
-		return refusals, nil
-	})
+func (s *Schemata) Build(ctx context.Context, job Job) (*variant.Variant, error) {
+	b, err := s.newBuilder(job)
 	if err != nil {
 		return nil, err
 	}
-	return built, renameio.WriteFile(memo, s.states, 0o666, renameio.WithTempDir(job.Memo))
+	return b.finish(ctx)
+}
+
+// Vet is for a program that behaves otherwise than the original while no mutant is on. It drops the mutants whose
+// switches are at fault, and builds it again. If it does not find them, Disturbs is true from then on.
+func (s *Schemata) Vet(ctx context.Context, job Job, behaves func(*variant.Variant) (bool, error)) (*variant.Variant, error) {
+	b, err := s.newBuilder(job)
+	if err == nil && !s.disturbs {
+		err = s.vet(func(replace map[string][]byte) (bool, error) {
+			if refusals, err := b.compile(ctx, replace); refusals != nil || err != nil {
+				return false, err
+			}
+			return behaves(b.built)
+		})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.finish(ctx)
+}
+
+// A builder compiles the program as often as it takes.
+type builder struct {
+	*Schemata
+	Job
+	built *variant.Variant
+}
+
+func (b *builder) include() string { return filepath.Join(b.Dir, "include") }
+
+// memo holds a letter for each mutant, and one more if the program is disturbed.
+func (b *builder) memo() string { return filepath.Join(b.Memo, "states-v1") }
+
+func (s *Schemata) newBuilder(job Job) (*builder, error) {
+	b := &builder{Schemata: s, Job: job}
+	if known, err := os.ReadFile(b.memo()); err == nil && len(known) >= len(s.states) {
+		s.states, s.disturbs = known[:len(s.states)], len(known) > len(s.states)
+	}
+	return b, csrc.Write(b.include())
+}
+
+func (b *builder) compile(ctx context.Context, replace map[string][]byte) (refusals []string, err error) {
+	b.built, err = variant.Build(ctx, b.Program, variant.Spec{
+		Dir: b.Dir, Programs: b.Programs, Replace: replace, Jobs: b.Jobs, Progress: b.Progress,
+		RewrittenFlags: b.flags(b.include(), b.Program.Compiler.Family),
+	})
+	refused, ok := errors.AsType[*variant.Error](err)
+	if !ok {
+		return nil, err
+	}
+	zerolog.Ctx(ctx).Debug().Msgf("building the mutants: %v", refused)
+	return lists.Map(refused.Failures, func(f variant.Failure) string { return f.Output }), nil
+}
+
+func (b *builder) finish(ctx context.Context) (*variant.Variant, error) {
+	if err := b.settle(func(replace map[string][]byte) ([]string, error) { return b.compile(ctx, replace) }); err != nil {
+		return nil, err
+	}
+	known := slices.Clone(b.states)
+	if b.disturbs {
+		known = append(known, 'd')
+	}
+	return b.built, renameio.WriteFile(b.memo(), known, 0o666, renameio.WithTempDir(b.Memo))
 }
 
 // flags are for each unit that has a switch. covpipe's headers are in the folder include.

@@ -2,7 +2,7 @@
 //
 // A switch is a macro that is defined at the top of its file, and used where the edit is:
 //
-//	#define covpipe_7 covpipe_on(7, ...) ? (a <= b) :
+//	#define covpipe_7 covpipe_on(1, 7, ...) ? (a <= b) :
 //	if ((covpipe_7 (a < b))) ...
 //
 // So every line keeps its number, and a compiler's error names the line of the definition, which tells the mutant.
@@ -70,21 +70,29 @@ func (s *Schemata) render(text []byte, chosen []int) []byte {
 
 func (s *Schemata) definition(id int) string {
 	m := s.mutants[id]
-	arguments := fmt.Sprintf("(%d, covpipe_probe_%[1]d)", id)
+	arguments := fmt.Sprintf("(1, %d, covpipe_probe_%[1]d)", id)
+	if m.Guarded != "" {
+		arguments = fmt.Sprintf("(covpipe_running, %d, covpipe_probe_%[1]d)", id)
+	}
+	on := "covpipe_on" + arguments
 	switch m.Form {
 	case operator.Value:
 		if m.Like != "" {
-			return fmt.Sprintf("covpipe_on%s ? (__typeof__(%s))(%s) :", arguments, m.Like, m.Code)
+			on = fmt.Sprintf("sizeof(covpipe_same<const __typeof__((%s)), const __typeof__((%s))>) && %s", m.Like, m.Code, on)
 		}
-		return fmt.Sprintf("covpipe_on%s ? (%s) :", arguments, m.Code)
+		return fmt.Sprintf("%s ? (%s) :", on, m.Code)
+	case operator.Truth:
+		return fmt.Sprintf("%s ? %s : !!", on, m.Code)
 	case operator.AlwaysTrue:
 		return "covpipe_always_true" + arguments
 	case operator.AlwaysFalse:
 		return "covpipe_always_false" + arguments
 	case operator.Negated:
 		return "covpipe_negated" + arguments
+	case operator.Skipped:
+		return on + " ? (void)0 : (void)"
 	default:
-		return "if (covpipe_on" + arguments + ") {} else"
+		return "if (" + on + ") {} else"
 	}
 }
 
@@ -95,8 +103,10 @@ func (s *Schemata) probe(id int) string {
 		return "1"
 	}
 	test := "covpipe_differ"
-	if s.mutants[id].Form == operator.Deleted {
+	if form := s.mutants[id].Form; form == operator.Deleted || form == operator.Skipped {
 		test = "covpipe_changes"
+	} else if probe.Tested {
+		return fmt.Sprintf("!(%s) != !(%s)", probe.Original, probe.Mutated)
 	}
 	return fmt.Sprintf("%s((%s), (%s))", test, probe.Original, probe.Mutated)
 }
@@ -105,18 +115,18 @@ func overrules(form operator.Form) bool {
 	return form == operator.AlwaysTrue || form == operator.AlwaysFalse || form == operator.Negated
 }
 
-// insertions nests the switches as their edits are nested. On one expression, those that
-// overrule it go outside, since they turn its value into true or false.
+// insertions nests the switches as their edits are nested. On one expression, those go
+// outside that do not keep its value.
 func (s *Schemata) insertions(chosen []int) (list []insertion) {
 	depth := func(m Mutant) int {
-		if overrules(m.Form) {
+		if m.Form != operator.Value {
 			return 0
 		}
 		return 1
 	}
 	outerFirst := slices.SortedStableFunc(slices.Values(chosen), func(i, j int) int {
 		a, b := s.mutants[i], s.mutants[j]
-		return cmp.Or(a.Start-b.Start, b.End-a.End, depth(a)-depth(b))
+		return cmp.Or(a.Host.Start-b.Host.Start, b.Host.End-a.Host.End, depth(a)-depth(b))
 	})
 	var closings []insertion
 	for _, id := range outerFirst {
@@ -127,8 +137,8 @@ func (s *Schemata) insertions(chosen []int) (list []insertion) {
 		} else if m.Form == operator.Deleted {
 			opening, closing = " "+name+" ", ""
 		}
-		list = append(list, insertion{m.Start, opening, id, true})
-		closings = append(closings, insertion{m.End, closing, id, false})
+		list = append(list, insertion{m.Host.Start, opening, id, true})
+		closings = append(closings, insertion{m.Host.End, closing, id, false})
 	}
 	slices.Reverse(closings)
 	return slices.SortedStableFunc(slices.Values(append(closings, list...)), func(a, b insertion) int { return a.at - b.at })

@@ -24,6 +24,7 @@ type Schemata struct {
 	// proved marks the mutants that have been in a build that succeeded.
 	// waiting marks those that are left out for now, to tell which of several suspects is to blame.
 	proved, waiting []bool
+	disturbs        bool
 }
 
 // New takes mutants together with the texts of their files.

@@ -33,6 +33,7 @@ type storedMutationOptions struct {
 	Operators []operator.Name `cbor:"Operators"`
 	Include   []string        `cbor:"Include"`
 	Exclude   []string        `cbor:"Exclude"`
+	SkipCalls []string        `cbor:"SkipCalls,omitempty"`
 	Limit     int             `cbor:"Limit"`
 	Seed      uint64          `cbor:"Seed"`
 	Compare   kill.Compare    `cbor:"Compare"`
@@ -47,6 +48,8 @@ type storedMutant struct {
 	Replacement string         `cbor:"6,keyasint"`
 	Status      string         `cbor:"7,keyasint"`
 	KilledBy    []int          `cbor:"8,keyasint,omitempty"`
+	TimedOut    bool           `cbor:"9,keyasint,omitempty"`
+	Guarded     string         `cbor:"10,keyasint,omitempty"`
 }
 
 type storedPosition struct {
@@ -60,6 +63,7 @@ func packMutation(m *Mutation) storedMutation {
 		return storedMutant{
 			Path: m.Path, Start: storedPosition(m.Start), End: storedPosition(m.End), Operator: m.Operator,
 			Original: m.Original, Replacement: m.Replacement, Status: string(m.Status), KilledBy: m.KilledBy,
+			TimedOut: m.TimedOut, Guarded: m.Guarded,
 		}
 	})
 	return storedMutation{
@@ -72,6 +76,7 @@ func unpackMutation(s storedMutation) *Mutation {
 		return mutant.Mutant{
 			Path: m.Path, Start: mutant.Position(m.Start), End: mutant.Position(m.End), Operator: m.Operator,
 			Original: m.Original, Replacement: m.Replacement, Status: mutant.Status(m.Status), KilledBy: m.KilledBy,
+			TimedOut: m.TimedOut, Guarded: m.Guarded,
 		}
 	})
 	result := &mutant.Result{Mutants: mutants, Sources: s.Sources}

@@ -85,6 +85,9 @@ func Write(w io.Writer, result *mutant.Result, killers []int, name func(test int
 			ID: id(i), Operator: m.Operator, Replacement: m.Replacement, Status: statuses[m.Status],
 			Location: location{positionIn(source, m.Start), positionIn(source, m.End)}, KilledBy: lists.Map(m.KilledBy, id),
 		}
+		if m.TimedOut {
+			e.Status = "Timeout"
+		}
 		files[m.Path].Mutants = append(files[m.Path].Mutants, e)
 	}
 	encoder := json.NewEncoder(w)
