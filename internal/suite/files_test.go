@@ -70,6 +70,7 @@ func TestCorporaWithoutTests(t *testing.T) {
 	}
 	for pattern, want := range map[string]string{
 		"absent": "does not exist", "absent/*": "no file matches", "c/*.json": "no file matches", "c/[": "not closed",
+		"empty": "no file in it", "c/fifo": "not a regular file", "c/out/reduced": "the output folder",
 	} {
 		_, err := collect(readFiles(t.Context(), suite.FileSet{Root: root, Patterns: []string{pattern}, Ignore: []string{root + "/c/out"}}))
 		wantError(t, err, want)

@@ -2,10 +2,13 @@ package starter
 
 import (
 	"context"
+	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
 )
@@ -21,17 +24,51 @@ type buildSystem struct {
 	configure func(context.Context, *draft) []string
 }
 
-// buildSystems are in order of preference. A Makefile comes last, since the others make one.
+// buildSystems are in order of preference. A Makefile comes late, since the others make one.
 var buildSystems = []*buildSystem{
 	{[]string{"CMakeLists.txt"}, cmakeFile, suite.CTest, configureCMake},
 	{[]string{"meson.build"}, regexp.MustCompile(`^meson\.build$`), suite.Meson, configureMeson},
 	{[]string{"configure.ac", "configure.in"}, regexp.MustCompile(`\.am$`), suite.Automake, configureAutotools},
 	makeSystem,
+	{[]string{"configure"}, regexp.MustCompile(`\.am$`), suite.Automake, configureAutotools},
 }
 
 var makeSystem = &buildSystem{
 	[]string{"GNUmakefile", "makefile", "Makefile"}, regexp.MustCompile(`^(GNUm|M|m)akefile$|\.mk$`), "", configureMake,
 }
+
+// buildFolder finds the folder with the build file: the top, or else the best of those nearest to it.
+// It returns the other folders too.
+func (p *project) buildFolder() (best string, others []string) {
+	ranks := map[string][]int{}
+	for _, file := range p.files {
+		dir := path.Dir(file)
+		if !slices.ContainsFunc(buildSystems, func(b *buildSystem) bool { return slices.Contains(b.marks, path.Base(file)) }) {
+			continue
+		}
+		if dir == "." {
+			return dir, nil
+		}
+		// A Makefile may be for the manual.
+		if r, _ := roleOf(file); r <= test && (!makeSystem.files.MatchString(path.Base(file)) || compilesCode.MatchString(p.read(file))) {
+			ranks[dir] = []int{int(r), strings.Count(dir, "/")}
+		}
+	}
+	var folders []string
+	for _, dir := range slices.Sorted(maps.Keys(ranks)) {
+		if !pathname.Within(dir, folders...) {
+			folders = append(folders, dir)
+			ranks[dir] = append(ranks[dir], -len(p.below(dir).sources))
+		}
+	}
+	if folders == nil {
+		return ".", nil
+	}
+	slices.SortStableFunc(folders, func(a, b string) int { return slices.Compare(ranks[a], ranks[b]) })
+	return folders[0], folders[1:]
+}
+
+var compilesCode = regexp.MustCompile(`(?m)\b(CC|CXX|CFLAGS|CXXFLAGS|g?cc|clang)\b|[cg]\+\+|\.(o|c|cpp)\b|^(check|tests?)\s*:`)
 
 // buildSystem prefers one that declares tests, since a project may keep a second only to install itself.
 // It is nil for loose sources.
@@ -70,9 +107,13 @@ var (
 	otherSwitch = regexp.MustCompile(`(?i)(^|[-_])(no|without|omit|exclude|skip|disable|system|install|` +
 		`fuzz\w*|bench\w*|perf\w*|cuda|valgrind|run)([-_]|$)`)
 
+	// runsInBuild matches the options that make the build itself run tests, by their name and their help.
+	runsInBuild = regexp.MustCompile(`(?i)(\b|_)(post|after|on|during)[-_ ]?(the |each |every )?build|auto[-_]?run`)
+	benchSwitch = regexp.MustCompile(`(?i)(build|with|enable)_bench(mark)?s?$`)
+
 	cmakeFile   = regexp.MustCompile(`^CMakeLists\.txt$|\.cmake$`)
 	cmakeFetch  = regexp.MustCompile(`(?i)FetchContent_Declare\s*\(\s*([\w-]+)`)
-	cmakeOption = regexp.MustCompile(`(?i)option\s*\(\s*(\w+)`)
+	cmakeOption = regexp.MustCompile(`(?i)option\s*\(\s*(\w+)(?:\s+"([^"]*))?`)
 	mesonOption = regexp.MustCompile(`option\s*\(\s*'([\w-]+)'\s*,[^)]*?type\s*:\s*'(boolean|feature)'`)
 )
 
@@ -80,18 +121,19 @@ func turnsTestsOn(option string) bool {
 	return testSwitch.MatchString(option) && !otherSwitch.MatchString(option)
 }
 
-func configureCMake(_ context.Context, d *draft) []string {
-	var args []string
+func configureCMake(ctx context.Context, d *draft) []string {
+	var args, off []string
 	for _, option := range cmakeOption.FindAllStringSubmatch(d.read("CMakeLists.txt"), -1) {
 		switch name := option[1]; {
-		case turnsTestsOn(name):
-			args = addNew(args, "-D"+name+"=ON")
-		case strings.HasPrefix(name, "RENAME_"):
-			// Such an option moves one of the user's files aside, as zlib does with zconf.h.
+		// An option that starts with RENAME_ moves one of the user's files aside, as zlib does with zconf.h.
+		case mentionsTests(name) && runsInBuild.MatchString(name+" "+option[2]), benchSwitch.MatchString(name), strings.HasPrefix(name, "RENAME_"):
 			args = addNew(args, "-D"+name+"=OFF")
+		case turnsTestsOn(name):
+			args, off = addNew(args, "-D"+name+"=ON"), append(off, "-D"+name+"=OFF")
 		}
 	}
 	d.buildWith("cmake", "CMake", args)
+	d.targets = d.askTargets(ctx, askCMake, cmakeTargets, args, append(off, "-DBUILD_TESTING=OFF"))
 	if d.anyFile(cmakeFile, fetchesLibrary) {
 		d.Exclude = append(d.Exclude, "**/_deps/**")
 	}
@@ -105,31 +147,38 @@ func fetchesLibrary(_, text string) bool {
 	})
 }
 
-func configureMeson(_ context.Context, d *draft) []string {
-	on := map[string]string{"boolean": "true", "feature": "enabled"}
-	var args []string
+func configureMeson(ctx context.Context, d *draft) []string {
+	values := map[string][2]string{"boolean": {"true", "false"}, "feature": {"enabled", "disabled"}}
+	var args, off []string
 	for _, option := range mesonOption.FindAllStringSubmatch(d.read("meson.options")+d.read("meson_options.txt"), -1) {
-		if turnsTestsOn(option[1]) {
-			args = append(args, "-D"+option[1]+"="+on[option[2]])
+		if set := "-D" + option[1] + "="; turnsTestsOn(option[1]) {
+			args, off = append(args, set+values[option[2]][0]), append(off, set+values[option[2]][1])
 		}
 	}
 	d.buildWith("meson", "Meson", args)
+	d.targets = d.askTargets(ctx, askMeson, mesonTargets, args, off)
 	return nil
 }
 
 func (d *draft) buildWith(option, name string, args []string) {
+	if d.folder != "." {
+		name += " on " + d.folder
+	}
 	if args == nil {
-		d.Build.set(option, ".")
-		d.chose("Build: %s, in covpipe's own folder.", name)
+		d.Build.set(option, scalar(d.folder))
+		d.chose("Build: %s.", name)
 		return
 	}
-	d.Build.set(option, "{source: ., args: "+list(args)+"}")
-	d.chose("Build: %s with %s, in covpipe's own folder.", name, strings.Join(args, " "))
+	d.Build.set(option, "{source: "+scalar(d.folder)+", args: "+list(args)+"}")
+	d.chose("Build: %s with %s.", name, strings.Join(args, " "))
 }
 
 func configureAutotools(_ context.Context, d *draft) []string {
 	// With no tests to run, `make check` only builds the test programs.
 	steps := []string{"{ test -f Makefile || ./configure; }", "make check TESTS="}
+	if !d.has("Makefile.am") {
+		steps[1] = "make"
+	}
 	if d.hasObjects() {
 		steps = slices.Insert(steps, 1, "make clean")
 		d.buildsAnew("`make clean &&`")
@@ -137,14 +186,21 @@ func configureAutotools(_ context.Context, d *draft) []string {
 	if !d.has("configure") {
 		steps = slices.Insert(steps, 0, "{ test -f configure || autoreconf -i; }")
 	}
+	for _, file := range d.files {
+		if path.Base(file) == "Makefile.am" {
+			d.targets = append(d.targets, automakeTargets(file, d.read(file))...)
+		}
+	}
 	d.buildByCommand("autotools", strings.Join(steps, " && "))
 	return nil
 }
 
-// buildByCommand builds in the user's tree.
 func (d *draft) buildByCommand(name, command string) {
-	d.Build.set("build", scalar(command))
-	d.chose("Build: %s, in this folder.", name)
+	if d.folder != "." {
+		name += " in " + d.folder
+	}
+	d.Build.set("build", scalar(inFolder(d.folder, command)))
+	d.chose("Build: %s.", name)
 }
 
 // buildsAnew explains the part of the build's command that replaces old objects.

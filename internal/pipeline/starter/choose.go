@@ -10,32 +10,31 @@ import (
 
 // choose settles the build and the suite. Tests that people wrote come before a corpus, and generated inputs come last.
 func (d *draft) choose(ctx context.Context) error {
-	system := d.buildSystem()
-	d.Exclude = d.outOfScope()
-	defer func() {
-		if len(d.Exclude) > 0 {
-			d.chose("Out of scope: %s.", some(d.Exclude))
-		}
-	}()
+	folder, others := d.buildFolder()
+	built := d.below(folder)
+	system := built.buildSystem()
 	if system == nil {
 		return d.chooseForLooseSources()
 	}
-	driven := system.declaresTests(d.project) && !system.onlyDrivesScripts(d.project)
+	driven := system.declaresTests(built) && !system.onlyDrivesScripts(built)
 	target, corpus := d.fuzzTarget()
-	fuzzed := corpus != "" && !driven && d.framework() == nil
-	if fuzzed && !system.builds(d.project, target) {
+	fuzzed := corpus != nil && !driven && d.framework() == nil
+	if fuzzed && !system.builds(built, target) {
 		return d.chooseForLooseSources()
 	}
-	commands := system.configure(ctx, d)
+	commands := d.configure(ctx, system, folder, built)
+	if len(others) > 0 {
+		d.edit("There are other build files, in %s. Run init in the folder of one to use that.", some(others))
+	}
 	scripts, inputs := d.testScripts(), d.inputFiles()
 	onlyLoops := len(commands) == 1 && strings.HasPrefix(commands[0], "for ")
 	switch {
 	case fuzzed:
 		d.reduceCorpus(target, corpus)
-	case d.framework() != nil:
-		d.useFramework()
 	case driven:
 		d.discover(system.driver, "the build declares")
+	case d.framework() != nil:
+		d.useFramework()
 	case scripts.isSuite():
 		d.useScripts(scripts)
 	case inputs.isSuite() && (onlyLoops || len(commands) == 0 && d.mains != nil):
@@ -48,6 +47,19 @@ func (d *draft) choose(ctx context.Context) error {
 		d.edit("No tests were found. Write tests.txt with one shell command a test, or see `covpipe stages load-tests`.")
 	}
 	return nil
+}
+
+// configure sets up the build, which sees only the project in its own folder.
+func (d *draft) configure(ctx context.Context, system *buildSystem, folder string, built *project) (commands []string) {
+	whole := d.project
+	d.project, d.folder = built, folder
+	commands = system.configure(ctx, d)
+	d.project = whole
+	d.markTestCode(d.rebase(folder, d.targets))
+	if missing := d.missingSubmodules(); missing != nil {
+		d.edit("The build may need `git submodule update --init`, for %s.", some(missing))
+	}
+	return commands
 }
 
 func (d *draft) chooseForLooseSources() error {
@@ -66,7 +78,7 @@ func (d *draft) chooseForLooseSources() error {
 	case d.framework() != nil:
 		compile(d.paths(func(s source) bool { return s.role == test && !s.isHeader })...)
 		d.useFramework()
-	case corpus != "" || target != "" && len(programs)+len(tests) == 0:
+	case corpus != nil || target != "" && len(programs)+len(tests) == 0:
 		compile(target)
 		d.reduceCorpus(target, corpus)
 	case len(tests) > 1 || len(tests) == 1 && len(programs) == 0:

@@ -4,26 +4,53 @@ import (
 	"cmp"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"covpipe/internal/pathname"
+	"covpipe/internal/suite"
 )
 
 var corpusName = regexp.MustCompile(`(?i)corp(us|ora)|^(seeds?|inputs?|in|testcases|queue)$`)
 
-// fuzzTarget finds a fuzz target, and prefers one with a corpus. Either may be empty.
-func (p *project) fuzzTarget() (target, corpus string) {
+// fuzzTarget finds a fuzz target, and prefers one with a corpus. Either may be empty. AFL takes any program as its target.
+func (p *project) fuzzTarget() (target string, corpus []string) {
 	for _, file := range p.paths(func(s source) bool { return s.isFuzzTarget && !s.isHeader && s.role != vendored }) {
-		if corpus := p.corpusOf(file); corpus != "" {
+		if corpus := p.corpusOf(file); corpus != nil {
 			return file, corpus
 		}
 		target = cmp.Or(target, file)
 	}
-	return target, ""
+	if afl := p.aflOutput(); afl != nil && len(p.mains) == 1 {
+		return p.mains[0], afl
+	}
+	return target, nil
 }
 
-// corpusOf finds the folder that most likely holds a target's inputs: one that is named after it, or else one beside it.
-func (p *project) corpusOf(target string) (best string) {
+// aflOutput lists AFL's output folders. Each holds a folder for each instance, unless the project's top is that folder.
+func (p *project) aflOutput() (folders []string) {
+	for _, instance := range suite.AFLInstances(p.files) {
+		switch above := path.Dir(instance); {
+		case instance == ".":
+			folders = addNew(folders, "queue")
+		case above == "." || slices.ContainsFunc(p.files, func(file string) bool { return path.Dir(file) == above }):
+			folders = addNew(folders, instance)
+		default:
+			folders = addNew(folders, above)
+		}
+	}
+	return folders
+}
+
+// corpusOf finds the folders that most likely hold a target's inputs: AFL's, one that is named after it, or else one beside it.
+func (p *project) corpusOf(target string) []string {
+	afl := p.aflOutput()
+	if own := slices.DeleteFunc(slices.Clone(afl), func(dir string) bool { return !strings.Contains(dir, stem(target)) }); len(own) > 0 {
+		return own
+	} else if afl != nil {
+		return afl
+	}
+	best := ""
 	bestScore := 0
 	seen := map[string]bool{".": true}
 	for _, file := range p.files {
@@ -35,7 +62,10 @@ func (p *project) corpusOf(target string) (best string) {
 			}
 		}
 	}
-	return best
+	if best == "" {
+		return nil
+	}
+	return []string{best}
 }
 
 func corpusScore(dir, target string) int {
@@ -57,12 +87,24 @@ func corpusScore(dir, target string) int {
 	return score
 }
 
-func (d *draft) reduceCorpus(target, corpus string) {
-	d.template, d.Suite = "corpus.yaml", stage{Name: "load-tests"}
-	d.Suite.set("files", scalar(cmp.Or(corpus, "corpus")))
-	if corpus == "" {
+func (d *draft) reduceCorpus(target string, corpus []string) {
+	d.template, d.Suite, d.Run = "corpus.yaml", stage{Name: "load-tests"}, stage{Name: "run-per-test"}
+	switch len(corpus) {
+	case 0:
+		d.Suite.set("files", "corpus")
 		d.edit("%s is a fuzz target, but no corpus was found. Put its inputs in corpus/, or name their folder in `files`.", target)
 		return
+	case 1:
+		d.Suite.set("files", scalar(corpus[0]))
+	default:
+		d.Suite.set("files", list(corpus))
 	}
-	d.chose("Tests: the files in %s, as inputs of the fuzz target %s.", corpus, target)
+	d.chose("Tests: the files in %s, as inputs of the fuzz target %s.", some(corpus), target)
+	// AFL notes the program and its arguments, one a line.
+	for _, instance := range suite.AFLInstances(d.files) {
+		if words := strings.Split(strings.TrimSpace(d.read(path.Join(instance, "cmdline"))), "\n"); len(words) > 1 && slices.Contains(d.mains, target) {
+			d.Run.set("args", list(words[1:]))
+			return
+		}
+	}
 }

@@ -3,7 +3,7 @@
   {{template "stage" .Build}}
 
   # Inputs that crash or hang are copied to out/crashes/.
-  - run-per-test
+  {{template "stage" .Run}}
   {{template "scope" .}}
 
   # Use branch-count to tell hit counts apart too, as fuzzers do.

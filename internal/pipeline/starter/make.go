@@ -55,7 +55,7 @@ func configureMake(ctx context.Context, d *draft) (tests []string) {
 	}
 	commands := lists.Map(steps, func(args []string) string { return text.ShellWords(slices.Concat(program, args)...) })
 	d.buildByCommand("make", strings.Join(commands, " && "))
-	return run.tests()
+	return lists.Map(run.tests(), func(line string) string { return inFolder(d.folder, line) })
 }
 
 // buildSteps gives the arguments for each call of make: first in the top folder, and then in each that links a program.
@@ -98,10 +98,14 @@ func (r *dryRun) onlyBuiltBy(ctx context.Context, steps [][]string) bool {
 const keepMakefiles = `.SHELLFLAGS=$(if $(findstring n,$(firstword -$(MAKEFLAGS))),-c,$(if $(wildcard $@),-nc,-c))`
 
 func (p *project) askMake(ctx context.Context, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	return p.ask(ctx, append([]string{"make", keepMakefiles}, args...)...)
+}
+
+// ask is the one way in which init starts a build tool.
+func (p *project) ask(ctx context.Context, words ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	ask := subprocess.Command{Words: append([]string{"make", keepMakefiles}, args...), Dir: p.root, Env: toolchain.Environment()}
-	printed, err := ask.Output(ctx)
+	printed, err := subprocess.Command{Words: words, Dir: p.root, Env: toolchain.Environment()}.Output(ctx)
 	return string(printed), err
 }
 

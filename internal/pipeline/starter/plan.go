@@ -30,9 +30,12 @@ type draft struct {
 	Plan
 	*project
 	template string
+	// folder holds the build file, and targets are what the build makes, as far as that is known.
+	folder  string
+	targets []target
 
 	Build, Suite, Run stage
-	Sources, Exclude  []string
+	Exclude           []string
 }
 
 // stage is one step of the pipeline. Its options are lines of YAML.
@@ -54,7 +57,7 @@ func (d *draft) edit(format string, args ...any) {
 func newDraft(p *project) *draft {
 	// Instrumented code is slow, and a test that people wrote may try to use up all memory.
 	run := stage{Name: "run-per-test", Options: []string{"timeout: 5m", "memory: 4GB"}}
-	return &draft{project: p, template: "suite.yaml", Build: stage{Name: "instrument"}, Run: run}
+	return &draft{project: p, template: "suite.yaml", folder: ".", Build: stage{Name: "instrument"}, Run: run}
 }
 
 // ForProject plans for whatever is in a folder.
@@ -70,6 +73,12 @@ func ForProject(ctx context.Context, root string) (Plan, error) {
 	if err := d.choose(ctx); err != nil {
 		return Plan{}, err
 	}
+	if d.template != generatedTemplate {
+		d.Exclude = append(d.outOfScope(), d.Exclude...)
+	}
+	if len(d.Exclude) > 0 {
+		d.chose("Out of scope: %s.", some(d.Exclude))
+	}
 	return d.finish()
 }
 
@@ -79,15 +88,19 @@ func ForSources(ctx context.Context, root string, patterns, files []string) (Pla
 	d.addSources(files)
 	targets := d.paths(func(s source) bool { return s.isFuzzTarget })
 	d.compile(patterns, files)
-	if len(targets) == 0 {
-		d.generateInputs()
-		return d.finish()
-	}
 	around, err := openProject(ctx, root)
 	if err != nil {
 		return Plan{}, err
 	}
-	d.reduceCorpus(targets[0], around.corpusOf(targets[0]))
+	d.project = around
+	switch afl := d.aflOutput(); {
+	case len(targets) > 0:
+		d.reduceCorpus(targets[0], d.corpusOf(targets[0]))
+	case afl != nil:
+		d.reduceCorpus(files[0], afl)
+	default:
+		d.generateInputs()
+	}
 	return d.finish()
 }
 

@@ -1,6 +1,7 @@
 package starter
 
 import (
+	"maps"
 	"os"
 	"strings"
 	"testing"
@@ -28,8 +29,8 @@ func TestChoices(t *testing.T) {
 				"test/g/include/gtest/gtest.h": "", "build/CMakeCache.txt": "", "build/test/made.c": "",
 			},
 			want: []string{
-				"cmake: {source: ., args: [-DX_BUILD_TESTS=ON]}", "framework: gtest", "exclude: [src/a_test.cc, test, third_party]",
-				"criterion: [branch, line, function]", "cost: time", "unmeasured: keep", "# - mutate",
+				"cmake: {source: ., args: [-DX_BUILD_TESTS=ON]}", "framework: gtest", "split: true", "exclude: [src/a_test.cc, test, third_party]",
+				"criterion: [branch, line, function]", "cost: time", "# - mutate",
 			},
 		},
 		"a library that CMake fetches": {
@@ -123,9 +124,31 @@ func TestChoices(t *testing.T) {
 			files: files{"p.c": program, "lib.c": "", "tests/1.sh": "./p 1", "tests/2.sh": ""},
 			want:  []string{`build: "$CC -o p p.c lib.c"`, `scripts: "tests/*.sh"`},
 		},
+		"AFL's output, beside its seeds": {
+			files: files{
+				"p.c": program, "in/a": "", "found/m/cmdline": "./p\n-x\n@@\n", "found/m/queue/id:0": "", "found/s/queue/id:0": "",
+			},
+			want: []string{"files: found\n", `args: [-x, "@@"]`, "sources: [p.c]"},
+		},
+		"a build file in a subfolder, beside those of a manual and an example": {
+			files: files{"lib/CMakeLists.txt": "add_test(a a)", "lib/a.c": "", "man/Makefile": "all:", "examples/meson.build": ""},
+			want:  []string{"cmake: lib\n", "framework: ctest"},
+		},
+		"a Makefile in a subfolder": {
+			files: files{"src/Makefile": "test: p\n\t./p 1\np: p.c\n\tcc -o p p.c\n", "src/p.c": program},
+			want:  []string{`build: "cd src && make p"`, "cd src && ./p 1\n"},
+		},
+		"what only the programs of automake's tests hold": {
+			files: files{
+				"configure.ac": "", "Makefile.am": "lib_LIBRARIES = l.a\nl_a_SOURCES = l.c \\\n self_test.c\n" +
+					"check_PROGRAMS = a b\nb_SOURCES = b.c aid.c l.c\nTESTS = a b\n",
+				"l.c": "", "self_test.c": "", "a.c": program, "b.c": program, "aid.c": "",
+			},
+			want: []string{"exclude: [a.c, aid.c, b.c]"},
+		},
 		"a program without tests": {
 			files: files{"p.c": program, "null.c": "", "a #1.c": ""},
-			want:  []string{"grow-inputs", `sources: [p.c, "a #1.c", null.c]`},
+			want:  []string{"- grow-inputs", `sources: [p.c, "a #1.c", null.c]`},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -142,6 +165,41 @@ func TestChoices(t *testing.T) {
 				if strings.Contains(plan.File, text) {
 					t.Errorf("%q is in\n%s", text, plan.File)
 				}
+			}
+		})
+	}
+}
+
+func TestTestCodeIsWhatOnlyTestProgramsHold(t *testing.T) {
+	for tool, build := range map[string]files{
+		"cmake": {"sub/CMakeLists.txt": `cmake_minimum_required(VERSION 3.15)
+			project(p C)
+			option(P_TESTS "Build them" OFF)
+			option(P_POST_BUILD_UNITTEST "Run them" ON)
+			add_library(l l.c)
+			add_executable(tool tool.c)
+			add_executable(smoke probe.c l.c)
+			enable_testing()
+			add_test(NAME tool COMMAND tool 1)
+			add_test(NAME smoke COMMAND smoke)
+			if(P_TESTS)
+				add_executable(driver driver/main.c driver/aid.c)
+			endif()`},
+		"meson": {"sub/meson_options.txt": "option('tests', type: 'boolean', value: false)", "sub/meson.build": `project('p', 'c')
+			library('l', 'l.c')
+			test('tool', executable('tool', 'tool.c'), args: '1')
+			test('probe', executable('probe', 'probe.c', 'l.c'))
+			if get_option('tests')
+				executable('driver', 'driver/main.c', 'driver/aid.c')
+			endif`},
+	} {
+		t.Run(tool, func(t *testing.T) {
+			t.Parallel()
+			testenv.Tool(t, tool)
+			maps.Copy(build, files{"sub/l.c": "", "sub/tool.c": program, "sub/probe.c": program, "sub/driver/main.c": program, "sub/driver/aid.c": ""})
+			plan, err := ForProject(t.Context(), testenv.Files(t, build))
+			if err != nil || !strings.Contains(plan.File, "exclude: [sub/driver, sub/probe.c]") || strings.Contains(plan.File, "UNITTEST=ON") {
+				t.Errorf("got %v and\n%s", err, plan.File)
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"covpipe/internal/glob"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
@@ -77,6 +78,21 @@ func openProject(ctx context.Context, root string) (*project, error) {
 	p := &project{root: root, files: slices.DeleteFunc(found.Files, func(file string) bool { return pathname.Within(file, trees...) })}
 	p.addSources(p.files)
 	return p, nil
+}
+
+// below is the project as seen from one of its folders.
+func (p *project) below(folder string) *project {
+	if folder == "." {
+		return p
+	}
+	part := &project{root: path.Join(p.root, folder)}
+	for _, file := range p.files {
+		if name, ok := strings.CutPrefix(file, folder+"/"); ok {
+			part.files = append(part.files, name)
+		}
+	}
+	part.addSources(part.files)
+	return part
 }
 
 func (p *project) addSources(files []string) {
@@ -176,5 +192,36 @@ func (p *project) outOfScope() (groups []string) {
 			groups = append(groups, s.group)
 		}
 	}
-	return slices.Compact(groups)
+	return p.shorten(lists.Distinct(groups))
+}
+
+// shorten writes one glob for the many files that end alike, as in _test.cc, unless it would match one of the product's.
+func (p *project) shorten(groups []string) []string {
+	const many = 4
+	endingOf := func(file string) string { return testEnding.FindString(file) }
+	uses := map[string]int{}
+	for _, group := range groups {
+		uses[endingOf(group)]++
+	}
+	for _, file := range p.paths(func(s source) bool { return s.role == product }) {
+		delete(uses, endingOf(file))
+	}
+	return lists.Distinct(lists.Map(groups, func(group string) string {
+		if ending := endingOf(group); ending != "" && uses[ending] >= many {
+			return "**/*" + ending
+		}
+		return group
+	}))
+}
+
+var testEnding = regexp.MustCompile(`[-_](unit)?tests?\.\w+$`)
+
+// missingSubmodules lists the folders that git has been told of, and that hold nothing.
+func (p *project) missingSubmodules() (folders []string) {
+	for _, entry := range regexp.MustCompile(`(?m)^\s*path\s*=\s*(.*\S)`).FindAllStringSubmatch(p.read(".gitmodules"), -1) {
+		if content, _ := os.ReadDir(pathname.Abs(p.root, entry[1])); len(content) == 0 {
+			folders = append(folders, entry[1])
+		}
+	}
+	return folders
 }

@@ -24,7 +24,6 @@ var libraries = []struct{ header, flags string }{
 
 // compile builds a list of sources, which the pipeline file names by the patterns.
 func (d *draft) compile(patterns, files []string) {
-	d.Sources = patterns
 	d.Build.set("sources", list(patterns))
 	flags, linkFlags := d.flagsFor(files)
 	if flags != nil {

@@ -14,9 +14,8 @@
   - matrix:
       criterion: [branch, line, function]
 
-  # Keep all the coverage in the least run time, and keep the tests that could not be measured.
+  # Keep all the coverage in the least run time. Tests that fail, crash or vary stay too.
   - optimal-reduce:
       cost: time
-      unmeasured: keep
 
   {{template "tail"}}

@@ -31,12 +31,14 @@ func (d *draft) useFramework() { d.discover(d.framework().Form, "the test progra
 func (d *draft) discover(form suite.Form, origin string) {
 	d.Suite = stage{Name: "discover-tests"}
 	d.Suite.set("framework", string(form))
-	d.chose("Tests: the %s cases that %s.", form, origin)
+	d.Suite.set("split", "true")
+	d.chose("Tests: the %s tests that %s, split into their cases.", form, origin)
 }
 
 func (d *draft) useCommands(commands []string) {
 	d.Suite = stage{Name: "discover-tests"}
 	d.Suite.set("framework", "custom")
+	d.Suite.set("split", "true")
 	d.Suite.set("list", "|")
 	for _, line := range slices.Concat([]string{"cat <<'END'"}, commands, []string{"END"}) {
 		d.Suite.Options = append(d.Suite.Options, "  "+line)
@@ -141,8 +143,10 @@ func (p *project) largestTestSet(wanted func(file string) bool) (largest testSet
 	return largest
 }
 
+const generatedTemplate = "generated.yaml"
+
 func (d *draft) generateInputs() {
-	d.template, d.Exclude = "generated.yaml", nil
+	d.template = generatedTemplate
 	d.chose("Tests: inputs that a search of 5,000 runs finds.")
 	d.edit("Check that `values` is what the program reads.")
 }
