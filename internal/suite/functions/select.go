@@ -3,22 +3,51 @@
 package functions
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"covpipe/internal/csrc"
 	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 )
 
-// A case's command ends in three variables: LD_PRELOAD with the library that cases.c makes, and then these two.
+// library is preloaded into the tests. Its source describes these variables, and the lists.
+var library = csrc.Target{Name: "covpipe-cases.so", Files: []string{"cases.c"}, Library: true}
+
 const (
-	listVariable = "COVPIPE_CASES=" // the file that lists all cases of the suite
-	keepVariable = "COVPIPE_KEEP="  // the IDs of those that are to run
-	ownVariables = 3
+	listsVariable = "COVPIPE_CASES="
+	keepVariable  = "COVPIPE_KEEP="
+	traceVariable = "COVPIPE_TRACE="
 )
 
+// keeping adds to a command's variables those that make all listed functions but the kept ones return at once.
+func keeping(env []string, libraryPath, listsDir string, kept []string) []string {
+	prepend := func(name, item string) string {
+		rest := os.Getenv(name)
+		for _, entry := range env {
+			if value, ok := strings.CutPrefix(entry, name+"="); ok {
+				rest = value
+			}
+		}
+		return strings.TrimSuffix(name+"="+item+":"+rest, ":")
+	}
+	own := []string{listsVariable + listsDir, keepVariable + strings.Join(kept, ",")}
+	// The loader splits LD_PRELOAD at spaces too.
+	if strings.Contains(libraryPath, " ") {
+		own, libraryPath = append(own, prepend("LD_LIBRARY_PATH", filepath.Dir(libraryPath))), library.Name
+	}
+	return slices.Concat(env, own, []string{prepend("LD_PRELOAD", libraryPath)})
+}
+
+// ownVariables gives the place from which a case's variables are those that keeping added.
+func ownVariables(env []string) int {
+	return slices.IndexFunc(env, func(entry string) bool { return strings.HasPrefix(entry, listsVariable) })
+}
+
 // Without returns the variables that the whole test of a case has.
-func Without(env []string) []string { return slices.Clip(env[:len(env)-ownVariables]) }
+func Without(env []string) []string { return slices.Clip(env[:ownVariables(env)]) }
 
 // Patched makes runs behave as they will after the patch for the chosen tests, which concerns whole tests too.
 func Patched(runs, chosen []suite.Test) []suite.Test {
@@ -26,10 +55,10 @@ func Patched(runs, chosen []suite.Test) []suite.Test {
 	if first < 0 {
 		return runs
 	}
-	own := slices.Clone(chosen[first].Env[len(chosen[first].Env)-ownVariables:])
-	own[ownVariables-1] = keepVariable + strings.Join(kept(chosen), " ")
+	env := chosen[first].Env
+	dir, ids := strings.TrimPrefix(env[ownVariables(env)], listsVariable), kept(chosen)
 	for i := range runs {
-		runs[i].Env = slices.Concat(runs[i].Env, own)
+		runs[i].Env = keeping(runs[i].Env, filepath.Join(filepath.Dir(dir), library.Name), dir, ids)
 	}
 	return runs
 }
@@ -47,4 +76,28 @@ func kept(chosen []suite.Test) (ids []string) {
 		}
 	}
 	return lists.SortedSet(ids)
+}
+
+// listed is a line of a list.
+type listed struct {
+	symbol
+	id, action string
+}
+
+// writeLists makes a folder anew, with the lines for each program or library.
+func writeLists(dir string, lines []listed) error {
+	if err := os.RemoveAll(dir); err != nil {
+		return err
+	}
+	byImage := map[string][]string{}
+	for _, l := range lines {
+		byImage[l.Image] = append(byImage[l.Image], strings.Join([]string{l.Name, l.Source, l.id, l.action}, "\t")+"\n")
+	}
+	err := os.MkdirAll(dir, 0o777)
+	for image, list := range byImage {
+		if err == nil {
+			err = os.WriteFile(filepath.Join(dir, image), []byte(strings.Join(lists.SortedSet(list), "")), 0o666)
+		}
+	}
+	return err
 }

@@ -1,0 +1,224 @@
+package functions
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/record"
+	"covpipe/internal/pathname"
+	"covpipe/internal/suite"
+)
+
+// search finds the cases of one test.
+type search struct {
+	*Splitter
+	Candidate
+	// scratch is a folder of its own.
+	scratch string
+	nodes   []*node
+}
+
+// found is the outcome of a search. It is cached.
+type found struct {
+	Cases []foundCase
+	// Others holds the IDs of the functions that the test needs though they are not its cases.
+	Others []string
+	// Unsplit says why there are no cases.
+	Unsplit string
+	// Matched says that a function matched the user's globs.
+	Matched bool
+}
+
+type foundCase struct {
+	Symbol symbol
+	Label  string
+	Line   int
+	// Value is what the function returns in place of running, and Needs holds the indexes of earlier cases.
+	Value    int
+	Needs    []int
+	Function suite.Function
+}
+
+// unsplit is the error that says why a test stays whole.
+type unsplit string
+
+func (u unsplit) Error() string { return string(u) }
+
+// find returns what an earlier run found if the test code is the same, so that an edit of the product costs no search.
+func (s *search) find(ctx context.Context) (found, error) {
+	var result found
+	key, err := s.readPrograms()
+	cached := filepath.Join(s.Cache, "found", record.Digest(s.Test.Name))
+	type entry struct {
+		Key   string
+		Found found
+	}
+	if old := record.Load[entry](cached); err == nil && old != nil && old.Key == key && !s.Force {
+		return old.Found, nil
+	}
+	passed := false
+	if err == nil {
+		passed, err = s.watch(ctx, &result)
+	}
+	if reason, ok := errors.AsType[unsplit](err); ok {
+		result.Unsplit, err = string(reason), nil
+	}
+	if err != nil || !passed {
+		return result, err
+	}
+	return result, record.Save(cached, entry{key, result})
+}
+
+var testPath = regexp.MustCompile(`(?i)test|(^|/)(checks?|specs?|unit|t)/`)
+
+// readPrograms makes the nodes, and returns a digest of what decides the cases.
+func (s *search) readPrograms() (key string, err error) {
+	const version = "1"
+	parts := slices.Concat([]string{version, fmt.Sprint(s.Test.Steps())}, s.Globs)
+	for _, program := range s.Programs {
+		functions, err := s.image(program)
+		if err != nil {
+			return "", unsplit("its program has no symbols or debugging information that covpipe can read")
+		}
+		mainFile := ""
+		if i := slices.IndexFunc(functions, func(f *function) bool { return f.Name == "main" }); i >= 0 {
+			if s.IsBare || testPath.MatchString(filepath.Base(program)) {
+				mainFile = functions[i].file
+			}
+		}
+		for _, f := range functions {
+			n := &node{function: f, isTestCode: f.file == mainFile || testPath.MatchString(s.shortPath(f.file))}
+			if s.nodes = append(s.nodes, n); n.isTestCode || s.isListed(n) {
+				parts = append(parts, s.digests.Of(f.file)+f.Name)
+			}
+		}
+	}
+	return record.Digest(parts...), nil
+}
+
+// shortPath keeps the names of the folders around the project from counting.
+func (s *search) shortPath(file string) string {
+	if tree := pathname.Resolved(s.Program.Tree); s.isGenerated(file) {
+		return pathname.Rel(tree, file)
+	}
+	return pathname.Rel(pathname.Resolved(s.Program.Root), file)
+}
+
+func (s *search) isGenerated(file string) bool {
+	p := s.Program
+	return (p.System == build.FromCMake || p.System == build.FromMeson) && pathname.Within(file, pathname.Resolved(p.Tree))
+}
+
+func (s *search) isListed(n *node) bool {
+	return slices.ContainsFunc(s.Globs, func(glob string) bool {
+		return doublestar.MatchUnvalidated(glob, n.name) || doublestar.MatchUnvalidated(glob, qualifiedName(n.Name)) ||
+			n.label != "" && doublestar.MatchUnvalidated(glob, n.label)
+	})
+}
+
+// findBodies returns how many functions a patch could make return at once.
+func (s *search) findBodies() (count int) {
+	sources, owners := map[string]*source{}, map[string][]*node{}
+	for _, n := range s.nodes {
+		if !n.isTestCode && !s.isListed(n) || n.special || n.result == otherResult {
+			continue
+		}
+		if sources[n.file] == nil {
+			var content []byte
+			if filepath.IsLocal(s.shortPath(n.file)) && !s.isGenerated(n.file) {
+				content, _ = os.ReadFile(n.file) // The build may have removed it.
+			}
+			sources[n.file] = newSource(string(content))
+		}
+		if b, ok := sources[n.file].bodyOf(n.function); ok {
+			n.body, n.label = &b, sources[n.file].label(n.function, b)
+			place := fmt.Sprint(n.Image, n.file, b)
+			owners[place] = append(owners[place], n)
+		}
+	}
+	for _, nodes := range owners {
+		if len(nodes) == 1 {
+			count++
+			continue
+		}
+		for _, instance := range nodes {
+			instance.body = nil // The instances of a template cannot be dropped one by one.
+		}
+	}
+	return count
+}
+
+const noCases = "its program calls no two test functions that could be dropped by themselves"
+
+// watch runs the whole test once with a trace, and then tries the cases that this shows. It reports whether the whole passed.
+func (s *search) watch(ctx context.Context, result *found) (passed bool, err error) {
+	if s.findBodies() < 2 {
+		return true, unsplit(noCases)
+	}
+	calls, whole, err := s.trace(ctx)
+	if err != nil {
+		return false, err
+	}
+	listed := slices.DeleteFunc(slices.Clone(calls.entered), func(n *node) bool { return n.body == nil || !s.isListed(n) })
+	if slices.ContainsFunc(listed, func(n *node) bool { return n.isTestCode }) {
+		listed = slices.DeleteFunc(listed, func(n *node) bool { return !n.isTestCode })
+	}
+	if result.Matched = len(listed) > 0; !result.Matched {
+		listed = nil
+	}
+	t := trial{search: s, whole: whole, nodes: calls.cases(listed)}
+	switch {
+	case len(calls.entered) == 0:
+		err = unsplit("its program takes no preloaded library, as a static one does not, or the test never starts it")
+	case len(t.nodes) < 2:
+		err = unsplit(noCases)
+	default:
+		result.Cases, err = t.run(ctx)
+	}
+	for _, n := range calls.entered {
+		if n.body != nil && (err != nil || !slices.Contains(t.nodes, n)) {
+			result.Others = append(result.Others, s.id(n))
+		}
+	}
+	return whole.Passed, err
+}
+
+// id stays the same when other functions are edited.
+func (s *search) id(n *node) string { return record.Digest(s.shortPath(n.file), n.label)[:10] }
+
+func (s *search) trace(ctx context.Context) (*trace, Outcome, error) {
+	for _, path := range s.Program.Libraries {
+		functions, _ := s.image(path) // One that cannot be read is not traced.
+		for _, f := range functions {
+			s.nodes = append(s.nodes, &node{function: f, isTestCode: testPath.MatchString(s.shortPath(f.file))})
+		}
+	}
+	lines := make([]listed, len(s.nodes))
+	for i, n := range s.nodes {
+		lines[i] = listed{n.symbol, strconv.Itoa(i), "p"}
+		if n.isTestCode || n.body != nil {
+			lines[i].action = "t"
+		}
+	}
+	dir, log := filepath.Join(s.scratch, "traced"), filepath.Join(s.scratch, "trace")
+	if err := writeLists(dir, lines); err != nil {
+		return nil, Outcome{}, err
+	}
+	test := s.Test
+	test.Env = append(keeping(test.Env, s.libraryPath(), dir, nil), traceVariable+log)
+	whole, err := s.Run(ctx, test, 0)
+	if err != nil {
+		return nil, whole, err
+	}
+	text, _ := os.ReadFile(log) // There is none if nothing was traced.
+	return readTrace(string(text), s.nodes), whole, os.RemoveAll(log)
+}
