@@ -3,6 +3,8 @@ package stages
 import (
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
@@ -14,12 +16,12 @@ var discoverTestsStage = &stage.Stage{
 	Summary: "List the cases that the project's test runner knows.",
 	Details: "It asks the build on every run, so it comes after `instrument`. Disabled and hidden cases are left out. " +
 		"`filter` is a `--gtest_filter`, a Catch2 test spec, a doctest `--test-case`, a `ctest -R` expression or arguments of " +
-		"`meson test`; for `automake` and `custom` it is a regular expression.",
+		"`meson test`; for `automake`, `make` and `custom` it is a regular expression.",
 	Defaults: func() stage.Options { return &discoverOptions{Dir: ".", TimeoutMultiplier: 1} },
 }
 
 type discoverOptions struct {
-	Framework framework `json:"framework" validate:"required" doc:"What runs the cases."`
+	Framework framework `json:"framework" doc:"What runs the cases. With split, it is the project's own runner by default."`
 	Split     bool      `json:"split" doc:"Keep every test that the project declares, and divide those that have cases, named TEST::CASE."`
 	Functions []string  `json:"functions" doc:"Globs for the functions of the test code that are cases, where split does not find them by itself."`
 	Filter    string    `json:"filter" doc:"Only these cases, in the framework's own syntax."`
@@ -34,8 +36,18 @@ type framework suite.Form
 
 func (framework) Choices() []string { return runner.Frameworks() }
 
+// asksProject reports whether the list comes from whichever runner the build has.
+func (o *discoverOptions) asksProject() bool {
+	return o.Split && (o.Framework == "" || runner.For(suite.Form(o.Framework)).IsLibrary())
+}
+
 func (o *discoverOptions) Check() []stage.Problem {
 	var p problems
+	p.addIf(o.Framework == "" && !o.Split, "framework", "name what runs the cases, or set `split: true` to use the project's own runner")
+	p.addIf(o.Split && o.Filter != "" && o.asksProject(), "filter", "with `split`, it is in the syntax of the project's runner; name that in `framework`")
+	for _, glob := range o.Functions {
+		p.addIf(!doublestar.ValidatePattern(glob), "functions", "%q is no glob", glob)
+	}
 	p.addIf(len(o.Functions) > 0 && !o.Split, "functions", "it needs `split: true`")
 	if suite.Form(o.Framework) != suite.Custom {
 		p.addIf(o.List != "", "list", "it applies only to `framework: custom`")
@@ -52,10 +64,14 @@ func (o *discoverOptions) Bind(p *stage.Ports) stage.Work {
 	save := stage.Make(p, artifact.Suite)
 	r := runner.For(suite.Form(o.Framework))
 	// Only the runner knows which files and variables decide its list.
-	return stage.Work{Always: true, Pinned: r.HasPaths, Run: func(c *stage.Context) error {
+	return stage.Work{Always: true, Pinned: r.HasPaths || o.Split, Run: func(c *stage.Context) error {
+		r := r
+		if o.asksProject() {
+			r = runner.OfProject(program())
+		}
 		tests, err := r.List(c, runner.Query{
 			Program: program(), Filter: o.Filter, Dir: o.Dir, List: o.List, Run: o.Run, TimeoutMultiplier: o.TimeoutMultiplier,
-			Split: o.Split, Functions: o.Functions,
+			Split: o.Split, Functions: o.Functions, Cache: c.Cache, Force: c.Force, Jobs: c.Jobs,
 		})
 		if err != nil {
 			return discoverAdvice.add(err)

@@ -81,7 +81,7 @@ func publishReduced(c *stage.Context, program *build.Program, s measure.Settings
 	}
 	sink := func(name string, content io.Reader) error { return publish(c, file{name, copyFrom(content)}) }
 	pick := runner.Pick{
-		Program: withPublishedBinary(c, program), Tests: chosen, Dir: s.Dir, Isolate: s.Isolate, Env: s.Env,
+		Program: withPublishedBinary(c, program), Tests: chosen, Suite: tests, Dir: s.Dir, Isolate: s.Isolate, Env: s.Env,
 		Output: c.Rel(c.About().Output), Publish: sink,
 	}
 	return runner.For(tests.Form).WritePick(pick)

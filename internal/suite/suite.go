@@ -35,6 +35,7 @@ const (
 	CTest      Form = "ctest"
 	Meson      Form = "meson"
 	Automake   Form = "automake"
+	Make       Form = "make"
 	Custom     Form = "custom"
 )
 

@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/warning"
 )
 
 // library is a framework that is linked into the test binaries, which then list and run their own cases.
@@ -31,6 +33,10 @@ type library struct {
 	args   func(file string, chosen []suite.Test) string
 }
 
+func (f library) isIn(image []byte) bool {
+	return slices.ContainsFunc(f.traces, func(trace string) bool { return bytes.Contains(image, []byte(trace)) })
+}
+
 // list joins the cases of all binaries. A name that several of them use gets its binary's name in front.
 func (f library) list(ctx context.Context, l *lister) ([]suite.Test, error) {
 	p := l.Program
@@ -39,17 +45,30 @@ func (f library) list(ctx context.Context, l *lister) ([]suite.Test, error) {
 		return nil, err
 	}
 	var all []suite.Test
+	var ownMains []error
 	uses := map[string]int{}
 	for _, i := range linked {
 		tests, err := f.casesOf(ctx, l, p.Binaries[i])
 		if err != nil {
-			return nil, fmt.Errorf("cannot list the cases of %s: %w", text.Printable(pathname.Short(p.Root, p.Binaries[i])), err)
+			err = fmt.Errorf("cannot list the cases of %s: %w", text.Printable(pathname.Short(p.Root, p.Binaries[i])), err)
+		}
+		// A program with a main of its own may hold the framework's code for the sake of a helper.
+		if errors.Is(err, errOwnMain) {
+			ownMains = append(ownMains, err)
+		} else if err != nil {
+			return nil, err
 		}
 		for _, test := range tests {
 			test.Binary = i
 			uses[test.Name]++
 			all = append(all, test)
 		}
+	}
+	for _, err := range ownMains {
+		if all == nil {
+			return nil, err
+		}
+		warning.Addf(ctx, "%v", err)
 	}
 	labels := binaryLabels(p.Binaries)
 	for i, test := range all {
@@ -90,7 +109,7 @@ func (f library) linkedInto(ctx context.Context, form suite.Form, binaries []str
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(f.traces, func(trace string) bool { return bytes.Contains(image, []byte(trace)) }) {
+		if f.isIn(image) {
 			linked = append(linked, i)
 		} else {
 			others = append(others, label)
@@ -125,11 +144,11 @@ func (f library) writePick(p Pick) ([]string, error) {
 				return nil, err
 			}
 		}
-		binary = pathname.Short(p.Program.Root, binary)
-		if !filepath.IsAbs(binary) {
-			binary = "./" + binary
+		program := p.folder(binary)
+		if !p.inScript && !filepath.IsAbs(pathname.Short(p.Program.Root, binary)) {
+			program = "./" + program
 		}
-		commands = append(commands, text.ShellWords(binary)+" "+f.args(p.path(name), own))
+		commands = append(commands, program+" "+f.args(p.path(name), own))
 	}
 	return commands, nil
 }

@@ -107,7 +107,11 @@ func (b catchBinary) tests(ctx context.Context, wanted []string, all catchNames)
 		test := suite.Test{Name: name, Command: suite.Command{Args: []string{all.spec(name)}}}
 		if !b.isV2 {
 			// By default a case that skips itself ends like a failure, and each run has another seed.
-			test.Args = append(test.Args, "--allow-running-no-tests", "--rng-seed", "1")
+			for _, option := range [][]string{{"--allow-running-no-tests"}, {"--rng-seed", "1"}} {
+				if !slices.ContainsFunc(b.args, func(arg string) bool { return strings.HasPrefix(arg, option[0]) }) {
+					test.Args = append(test.Args, option...)
+				}
+			}
 		}
 		tests = append(tests, test)
 	}
@@ -165,9 +169,12 @@ func (b catchBinary) listV2(ctx context.Context, args []string) ([]string, error
 			names = append(names, line[:end])
 		}
 	}
-	// The exit status is the number of cases, unless there are none.
 	if len(names) == 0 && out.status != 0 {
 		return nil, refusal(out, args)
+	}
+	// Catch2 exits with the number of cases, which a main may cut to a byte or a bit.
+	if !slices.Contains([]int{0, 1, min(len(names), 255), len(names) % 256}, out.status) {
+		return nil, out.abnormal()
 	}
 	return names, nil
 }

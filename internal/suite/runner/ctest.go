@@ -14,7 +14,6 @@ import (
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
-	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/ctest"
 	"covpipe/internal/text"
@@ -127,11 +126,14 @@ func ctestPick(p Pick) ([]string, error) {
 	if err := p.write(suite.ReducedList, numbers+"\n"); err != nil || len(p.Tests) == 0 {
 		return nil, err
 	}
-	start := func(words ...string) string { return text.ShellWords(append(words, ctestConfig(p.Program, dir)...)...) }
-	tree := pathname.Short(p.Program.Root, dir)
-	command := start("ctest", "--test-dir", tree)
+	config := ""
+	if words := ctestConfig(p.Program, dir); words != nil {
+		config = " " + text.ShellWords(words...)
+	}
+	command := "ctest --test-dir " + p.folder(dir) + config
 	switch version := cmakeVersion(dir); {
-	case slices.Compare(version, []int{3, 29}) >= 0:
+	// The list of names may hold cases, which CTest does not know, so the script goes without it.
+	case slices.Compare(version, []int{3, 29}) >= 0 && !p.inScript:
 		// CTest looks for the file after it has entered the build folder.
 		file := text.ShellWords(p.path(ReducedNames))
 		if !filepath.IsAbs(p.Output) {
@@ -139,7 +141,10 @@ func ctestPick(p Pick) ([]string, error) {
 		}
 		return []string{command + " --tests-from-file " + file}, nil
 	case version != nil && slices.Compare(version, []int{3, 20}) < 0:
-		command = start("cmake", "-E", "chdir", tree, "ctest")
+		command = "cmake -E chdir " + p.folder(dir) + " ctest" + config
+	}
+	if p.inScript {
+		command += " --no-tests=error" // or a folder that holds no build would pass
 	}
 	var commands []string
 	patterns := ctestPatterns(p.Tests)

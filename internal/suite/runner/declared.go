@@ -49,6 +49,9 @@ func (r *Runner) WriteList(w io.Writer, p Pick, whole bool) error {
 		_, err := io.WriteString(w, nameLines(p.Tests))
 		return err
 	}
+	if r.library == nil && r.Form.HasVerdicts() {
+		p.Tests = wholes(p.Tests)
+	}
 	p.Publish = func(name string, content io.Reader) (err error) {
 		if name == suite.ReducedList {
 			_, err = io.Copy(w, content)

@@ -137,6 +137,8 @@ func (l *lister) listDoctests(ctx context.Context, binary string, args ...string
 	data, err := readAndRemove(file)
 	if err != nil {
 		return nil, out.wrongBinary("--dt-list-test-cases gave no list", "doctest 2.3")
+	} else if out.status != 0 {
+		return nil, out.abnormal()
 	}
 	var list struct {
 		Cases []struct {

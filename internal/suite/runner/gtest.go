@@ -105,6 +105,8 @@ func (l *lister) listGoogleTests(ctx context.Context, binary, filter string) ([]
 	data, err := readAndRemove(file)
 	if err != nil {
 		return nil, out.wrongBinary("--gtest_list_tests gave no list", "GoogleTest 1.8.1")
+	} else if out.status != 0 {
+		return nil, out.abnormal()
 	}
 	var list struct {
 		Suites []struct {

@@ -34,6 +34,8 @@ type lister struct {
 	runner  *Runner
 	scratch string
 	timeout time.Duration
+	// args and env are those with which the project starts the program that is asked.
+	args, env []string
 }
 
 // listing is what a program printed, and the status that it ended with.
@@ -44,6 +46,7 @@ type listing struct {
 
 // run fails unless the program exits by itself, with any status.
 func (l *lister) run(ctx context.Context, dir string, words ...string) (*listing, error) {
+	words = slices.Concat(words[:1], l.args, words[1:])
 	timed, cancel := context.WithTimeout(ctx, l.timeout)
 	defer cancel()
 	out := &listing{stdout: capped{full: cancel}, stderr: capped{full: cancel}}
@@ -80,7 +83,7 @@ func (l *lister) succeed(ctx context.Context, dir string, words ...string) (*lis
 // environ is the environment of the programs that list cases.
 func (l *lister) environ() []string {
 	counters := []string{"GCOV_PREFIX=" + filepath.Join(l.scratch, "counters"), "GCOV_PREFIX_STRIP=0"}
-	return append(l.runner.Environ(os.Environ(), l.Program.Binaries), counters...)
+	return slices.Concat(l.runner.Environ(os.Environ(), l.Program.Binaries), l.env, counters)
 }
 
 // runnerVariables are set anew by every shell or make, so they say nothing of a test.
@@ -148,8 +151,20 @@ func (l *listing) failure(format string, args ...any) error {
 	return errors.New(strings.Join(problem, "\n  "))
 }
 
+// errOwnMain is the kind of ErrWrongBinary for a program that ends well, but takes no notice of a listing's arguments.
+var errOwnMain = fmt.Errorf("%w", ErrWrongBinary)
+
 func (l *listing) wrongBinary(problem, oldest string) error {
-	return cause.Errorf(ErrWrongBinary, "%w", l.failure("%s (exit status %d), so it is no program of %s or later", problem, l.status, oldest))
+	kind := ErrWrongBinary
+	if l.status == 0 {
+		kind = errOwnMain
+	}
+	return cause.Errorf(kind, "%w", l.failure("%s (exit status %d), so it is no program of %s or later", problem, l.status, oldest))
+}
+
+// abnormal is the error for a program that wrote a list and then failed. The list may lack cases.
+func (l *listing) abnormal() error {
+	return l.failure("it ended with exit status %d after listing, so the list cannot be trusted", l.status)
 }
 
 // capped collects output up to maxListing, and calls full past that.

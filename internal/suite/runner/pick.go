@@ -1,24 +1,32 @@
 package runner
 
 import (
+	"cmp"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/lists"
-	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
+	"covpipe/internal/suite/functions"
 	"covpipe/internal/text"
 )
 
-// ReducedNames is the file that lists a pick of named tests, one name a line.
-const ReducedNames = "reduced-names.txt"
+// The files of a pick of named tests, beside suite.ReducedList.
+const (
+	ReducedNames  = "reduced-names.txt" // one name a line
+	ReducedScript = "reduced.sh"        // runs the pick
+	ReducedPatch  = "reduced.patch"     // makes the functions that were not chosen do nothing
+)
 
 // Pick is the chosen tests, and where they are to be published.
 type Pick struct {
 	Program *build.Program
-	Tests   []suite.Test
+	// Tests are chosen from Suite.
+	Tests []suite.Test
+	Suite suite.Suite
 	// Dir, Isolate and Env are the settings that the tests were run with.
 	Dir     string
 	Isolate bool
@@ -27,44 +35,82 @@ type Pick struct {
 	Output  string
 	Publish suite.Sink
 
-	// inScript says that the commands are for reduced.sh, which is told where the build is.
+	// inScript says that the commands are for reduced.sh, whose argument takes the place of the folder build.
 	inScript bool
+	build    string
 }
 
 // WritePick publishes the chosen tests as files that the runner takes. It returns the shell commands, to be typed in
 // the project's root, that run exactly those tests.
 func (r *Runner) WritePick(p Pick) ([]string, error) {
-	if r.Form.HasVerdicts() {
-		if err := p.write(ReducedNames, nameLines(withNeeds(p.Tests))); err != nil {
-			return nil, err
-		}
+	if !r.Form.HasVerdicts() {
+		return r.writePick(p)
 	}
-	return r.writePick(p)
+	p.Publish, p.build = publishOnce(p.Publish), buildFolder(p.Program)
+	patch, patched, err := functions.Patch(p.Program.Root, p.Suite, p.Tests)
+	if err == nil && patch != "" {
+		err = p.write(ReducedPatch, patch)
+	}
+	if err := cmp.Or(err, p.write(ReducedNames, nameLines(withNeededCases(p.Tests)))); err != nil {
+		return nil, err
+	}
+	// The project's runner knows nothing of cases. It runs their tests, but for those whose program takes a filter.
+	own := p
+	var filtered []suite.Test
+	if own.inScript = true; r.library == nil {
+		isFiltered := func(t suite.Test) bool { return t.Case != nil && t.Case.Filter != nil }
+		own.Tests = wholes(slices.DeleteFunc(slices.Clone(p.Tests), isFiltered))
+		filtered, _ = Together(slices.DeleteFunc(slices.Clone(p.Tests), func(t suite.Test) bool { return !isFiltered(t) }))
+	}
+	lines, err := r.writePick(own)
+	if err := cmp.Or(err, p.write(ReducedScript, r.script(p, append(lines, lists.Map(filtered, own.runLine)...), patched))); err != nil {
+		return nil, err
+	}
+	own.inScript = false
+	commands, err := r.writePick(own)
+	if commands == nil || r.library == nil && slices.ContainsFunc(p.Tests, func(t suite.Test) bool { return t.Case != nil }) {
+		commands = []string{text.ShellWords("sh", p.path(ReducedScript))}
+	}
+	if patch != "" {
+		commands = slices.Insert(commands, 0, text.ShellWords("git", "apply", p.path(ReducedPatch))+"  # and then build as usual")
+	}
+	return commands, err
+}
+
+func publishOnce(publish suite.Sink) suite.Sink {
+	published := map[string]bool{}
+	return func(name string, content io.Reader) error {
+		if published[name] {
+			return nil
+		}
+		published[name] = true
+		return publish(name, content)
+	}
+}
+
+// wholes gives the tests that these are, or are cases of, each once.
+func wholes(tests []suite.Test) []suite.Test {
+	return lists.Map(groups(tests), func(group []int) suite.Test { return whole(tests[group[0]]) })
+}
+
+// withNeededCases is like withNeeds, and also puts before a function those that it needs.
+func withNeededCases(tests []suite.Test) []suite.Test {
+	var all []suite.Test
+	for _, test := range tests {
+		if test.Case != nil && test.Case.Function != nil {
+			for _, needed := range test.Case.Function.Needs {
+				all = append(all, suite.Test{Name: needed.Name, Selector: test.Selector, Needs: test.Needs})
+			}
+		}
+		all = append(all, test)
+	}
+	return withNeeds(all)
 }
 
 func (p Pick) write(name, content string) error { return p.Publish(name, strings.NewReader(content)) }
 
 // path is where a published file lies, as seen from the project's root.
 func (p Pick) path(name string) string { return filepath.Join(p.Output, name) }
-
-// folder is the shell word for a folder of the build, in a command that is typed in the project's root.
-func (p Pick) folder(dir string) string {
-	if p.inScript {
-		return p.spell(dir)
-	}
-	return text.ShellWords(pathname.Short(p.Program.Root, dir))
-}
-
-// spell is the shell word of reduced.sh for a word that may hold the paths of the project and of the build.
-func (p Pick) spell(word string) string {
-	for _, top := range [][2]string{{p.Program.Tree, `"$build"`}, {p.Program.Root, `"$root"`}} {
-		before, after, found := strings.Cut(word, top[0])
-		if found && top[0] != "" && (after == "" || strings.ContainsAny(after[:1], "/:; '\"")) {
-			return strings.TrimSuffix(strings.TrimPrefix(p.spell(before)+top[1]+p.spell(after), "''"), "''")
-		}
-	}
-	return text.ShellWords(word)
-}
 
 // withNeeds puts before each test those that it needs, and lists every test once.
 func withNeeds(tests []suite.Test) []suite.Test {

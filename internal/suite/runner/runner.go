@@ -38,7 +38,7 @@ var (
 )
 
 // All lists the runners.
-var All = []*Runner{googleTest, catch2, doctest, ctestRunner, meson, automake, custom, shell, scripts}
+var All = []*Runner{googleTest, catch2, doctest, ctestRunner, meson, automake, makeRunner, custom, shell, scripts}
 
 // Runner is one way in which projects run their tests. Only Form and writePick must be set.
 type Runner struct {
@@ -114,6 +114,9 @@ func For(form suite.Form) *Runner {
 	}}
 }
 
+// IsLibrary reports whether the runner is a framework within the test programs, and so knows no other tests.
+func (r *Runner) IsLibrary() bool { return r.library != nil }
+
 // OwnsSource reports whether a source file is part of a test framework.
 func OwnsSource(path string) bool {
 	return slices.ContainsFunc(All, func(r *Runner) bool { return r.sources != nil && r.sources.MatchString(path) })
@@ -141,6 +144,10 @@ type Query struct {
 	// Split divides tests into their cases. Functions, unless empty, holds globs for the functions that are cases.
 	Split     bool
 	Functions []string
+	// Cache is a lasting folder for splitting, whose contents Force ignores. Jobs is how many tests it may run at once.
+	Cache string
+	Force bool
+	Jobs  int
 	// TimeoutMultiplier scales the time limits that the runner sets.
 	TimeoutMultiplier float64
 }
@@ -157,7 +164,8 @@ func (r *Runner) List(ctx context.Context, q Query) ([]suite.Test, error) {
 	}
 	defer os.RemoveAll(scratch)
 
-	tests, err := r.list(ctx, &lister{Query: q, runner: r, scratch: scratch, timeout: listTimeout})
+	l := &lister{Query: q, runner: r, scratch: scratch, timeout: listTimeout}
+	tests, err := r.list(ctx, l)
 	switch {
 	case err != nil:
 		return nil, err
@@ -167,6 +175,10 @@ func (r *Runner) List(ctx context.Context, q Query) ([]suite.Test, error) {
 		return nil, fmt.Errorf("the build has no %s case, or only disabled and hidden ones and fixtures; check that it builds its tests", r.Form)
 	}
 	q.complete(ctx, tests)
+	l.warnOfMissing(ctx, tests)
+	if q.Split {
+		return l.split(ctx, tests)
+	}
 	return tests, nil
 }
 
