@@ -12,7 +12,7 @@ import (
 )
 
 var discoverTestsStage = &stage.Stage{
-	Name: "discover-tests", Version: 3,
+	Name: "discover-tests", Version: 4,
 	Summary: "List the cases that the project's test runner knows.",
 	Details: "It asks the build on every run, so it comes after `instrument`. Disabled and hidden cases are left out. " +
 		"`filter` is a `--gtest_filter`, a Catch2 test spec, a doctest `--test-case`, a `ctest -R` expression or arguments of " +

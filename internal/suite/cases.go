@@ -23,12 +23,16 @@ type Function struct {
 	ID string
 	// Needs lists the earlier cases without which this one does not pass.
 	Needs []NeededFunction
+	// Drop holds the edits after which it returns at once.
+	Drop []Edit
+}
+
+// Edit inserts text into a source.
+type Edit struct {
 	// File is relative to the project's root, and Digest identifies its content.
 	File, Digest string
-	// Open and Close are the offsets in File of the braces around the body.
-	Open, Close int
-	// Return is the statement with which the function passes, without its semicolon.
-	Return string
+	Offset       int
+	Text         string
 }
 
 // NeededFunction is a case, by its name and its Function's ID.

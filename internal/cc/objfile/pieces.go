@@ -145,8 +145,12 @@ func (s *section) isStartup() bool {
 
 // role is zero for a section that is a piece.
 func (s *splitter) role(of *section) int {
-	isAdded := func(symbol *symbol) bool { return symbol.bind == elf.STB_LOCAL && instrumentation.MatchString(symbol.name) }
-	isNamed := func(symbol *symbol) bool { return symbol.bind != elf.STB_LOCAL || LastingName(symbol.name) == symbol.name }
+	isAdded := func(symbol *symbol) bool {
+		return symbol.bind == elf.STB_LOCAL && instrumentation.MatchString(symbol.name)
+	}
+	isNamed := func(symbol *symbol) bool {
+		return symbol.bind != elf.STB_LOCAL || LastingName(symbol.name) == symbol.name
+	}
 	switch {
 	case !of.isLoaded(), of.isStartup(), len(of.symbols) > 0 && !slices.ContainsFunc(of.symbols, func(y *symbol) bool { return !isAdded(y) }):
 		return ignored

@@ -17,13 +17,16 @@ type storedFilter struct {
 }
 
 type storedCaseFunction struct {
-	ID     string       `cbor:"1,keyasint"`
-	Needs  []storedNeed `cbor:"2,keyasint,omitempty"`
-	File   string       `cbor:"3,keyasint"`
-	Digest string       `cbor:"4,keyasint"`
-	Open   int          `cbor:"5,keyasint"`
-	Close  int          `cbor:"6,keyasint"`
-	Return string       `cbor:"7,keyasint"`
+	ID    string            `cbor:"1,keyasint"`
+	Needs []storedNeed      `cbor:"2,keyasint,omitempty"`
+	Drop  []storedInsertion `cbor:"3,keyasint"`
+}
+
+type storedInsertion struct {
+	File   string `cbor:"1,keyasint"`
+	Digest string `cbor:"2,keyasint"`
+	Offset int    `cbor:"3,keyasint"`
+	Text   string `cbor:"4,keyasint"`
 }
 
 type storedNeed struct {
@@ -46,7 +49,7 @@ func packPart(c *suite.Case) *storedPart {
 	part := &storedPart{Of: c.Of, Filter: (*storedFilter)(c.Filter), Record: (*storedRecord)(c.Record)}
 	if f := c.Function; f != nil {
 		part.Function = &storedCaseFunction{
-			ID: f.ID, File: f.File, Digest: f.Digest, Open: f.Open, Close: f.Close, Return: f.Return,
+			ID: f.ID, Drop: each(f.Drop, func(e suite.Edit) storedInsertion { return storedInsertion(e) }),
 			Needs: each(f.Needs, func(n suite.NeededFunction) storedNeed { return storedNeed(n) }),
 		}
 	}
@@ -60,7 +63,7 @@ func unpackPart(part *storedPart) *suite.Case {
 	c := &suite.Case{Of: part.Of, Filter: (*suite.Filter)(part.Filter), Record: (*suite.Record)(part.Record)}
 	if f := part.Function; f != nil {
 		c.Function = &suite.Function{
-			ID: f.ID, File: f.File, Digest: f.Digest, Open: f.Open, Close: f.Close, Return: f.Return,
+			ID: f.ID, Drop: each(f.Drop, func(e storedInsertion) suite.Edit { return suite.Edit(e) }),
 			Needs: each(f.Needs, func(n storedNeed) suite.NeededFunction { return suite.NeededFunction(n) }),
 		}
 	}

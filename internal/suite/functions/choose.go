@@ -8,7 +8,11 @@ import (
 
 // What a run does mostly tells the cases from the rest. Names decide only what it leaves open. A function
 // that is wrongly left out costs only time, since it then runs with every case.
-var fixtureName = regexp.MustCompile(`(?i)^(set_?up|tear_?down)|(set_?up|tear_?down)$`)
+var (
+	fixtureName = regexp.MustCompile(`(?i)^(set_?up|tear_?down)|(set_?up|tear_?down)$`)
+	// endingName is for the last function of a run, which may be what turns the failures into an exit status.
+	endingName = regexp.MustCompile(`(?i)summar|report|result|fini|final|done|clean|exit|end$`)
+)
 
 func (n *node) isNamedTest() bool { return strings.Contains(strings.ToLower(n.label+n.name), "test") }
 
@@ -83,8 +87,10 @@ func (tr tree) isGroup(n *node, inner []*node) bool {
 // alikeAmong leaves out the fixtures of a runner's cases, and what else stands apart from most of them.
 func alikeAmong(siblings []*node) []*node {
 	alike := slices.DeleteFunc(slices.Clone(siblings), func(n *node) bool {
-		runsBetweenOthers := len(n.calls) > 1 && n.calls[1] < siblings[len(siblings)-1].calls[0]
-		return fixtureName.MatchString(n.name) || runsBetweenOthers && !n.isNamedTest()
+		last := siblings[len(siblings)-1]
+		runsBetweenOthers := len(n.calls) > 1 && n.calls[1] < last.calls[0]
+		endsRun := n == last && !n.byPointer && endingName.MatchString(n.name)
+		return fixtureName.MatchString(n.name) || endsRun || runsBetweenOthers && !n.isNamedTest()
 	})
 	for _, trait := range []func(*node) bool{
 		func(n *node) bool { return n.result == noResult },

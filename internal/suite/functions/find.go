@@ -9,11 +9,13 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/record"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 )
@@ -25,6 +27,7 @@ type search struct {
 	// scratch is a folder of its own.
 	scratch string
 	nodes   []*node
+	sources map[string]*source
 }
 
 // found is the outcome of a search. It is cached.
@@ -41,7 +44,8 @@ type found struct {
 type foundCase struct {
 	Symbol symbol
 	Label  string
-	Line   int
+	// Source is where it is defined.
+	Source string
 	// Value is what the function returns in place of running, and Needs holds the indexes of earlier cases.
 	Value    int
 	Needs    []int
@@ -82,7 +86,7 @@ var testPath = regexp.MustCompile(`(?i)test|(^|/)(checks?|specs?|unit|t)/`)
 
 // readPrograms makes the nodes, and returns a digest of what decides the cases.
 func (s *search) readPrograms() (key string, err error) {
-	const version = "1"
+	const version = "2"
 	parts := slices.Concat([]string{version, fmt.Sprint(s.Test.Steps())}, s.Globs)
 	for _, program := range s.Programs {
 		functions, err := s.image(program)
@@ -102,7 +106,13 @@ func (s *search) readPrograms() (key string, err error) {
 			}
 		}
 	}
-	return record.Digest(parts...), nil
+	// A header of the test code may have no function, and yet hold the macro that makes them.
+	for file := range s.isOwn {
+		if strings.HasPrefix(filepath.Ext(file), ".h") && testPath.MatchString(s.shortPath(file)) {
+			parts = append(parts, s.digests.Of(file))
+		}
+	}
+	return record.Digest(lists.SortedSet(parts)...), nil
 }
 
 // shortPath keeps the names of the folders around the project from counting.
@@ -125,38 +135,6 @@ func (s *search) isListed(n *node) bool {
 	})
 }
 
-// findBodies returns how many functions a patch could make return at once.
-func (s *search) findBodies() (count int) {
-	sources, owners := map[string]*source{}, map[string][]*node{}
-	for _, n := range s.nodes {
-		if !n.isTestCode && !s.isListed(n) || n.special || n.result == otherResult {
-			continue
-		}
-		if sources[n.file] == nil {
-			var content []byte
-			if filepath.IsLocal(s.shortPath(n.file)) && !s.isGenerated(n.file) {
-				content, _ = os.ReadFile(n.file) // The build may have removed it.
-			}
-			sources[n.file] = newSource(string(content))
-		}
-		if b, ok := sources[n.file].bodyOf(n.function); ok {
-			n.body, n.label = &b, sources[n.file].label(n.function, b)
-			place := fmt.Sprint(n.Image, n.file, b)
-			owners[place] = append(owners[place], n)
-		}
-	}
-	for _, nodes := range owners {
-		if len(nodes) == 1 {
-			count++
-			continue
-		}
-		for _, instance := range nodes {
-			instance.body = nil // The instances of a template cannot be dropped one by one.
-		}
-	}
-	return count
-}
-
 const noCases = "its program calls no two test functions that could be dropped by themselves"
 
 // watch runs the whole test once with a trace, and then tries the cases that this shows. It reports whether the whole passed.
@@ -168,6 +146,7 @@ func (s *search) watch(ctx context.Context, result *found) (passed bool, err err
 	if err != nil {
 		return false, err
 	}
+	s.dropShared()
 	listed := slices.DeleteFunc(slices.Clone(calls.entered), func(n *node) bool { return n.body == nil || !s.isListed(n) })
 	if slices.ContainsFunc(listed, func(n *node) bool { return n.isTestCode }) {
 		listed = slices.DeleteFunc(listed, func(n *node) bool { return !n.isTestCode })

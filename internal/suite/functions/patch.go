@@ -11,60 +11,50 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"covpipe/internal/cc/record"
+	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
 
-// Mark stands in each function that a patch has dropped.
-const Mark = "/* dropped by covpipe */"
-
 // Patch returns the patch that makes the functions of a suite do nothing, but for those that the chosen tests run, and
-// the files that it changes. Both are empty if the pick needs no patch.
-func Patch(root string, all suite.Suite, chosen []suite.Test) (patch string, files []string, err error) {
+// a file in which it writes Mark. Both are empty if the pick needs no patch.
+func Patch(root string, all suite.Suite, chosen []suite.Test) (patch, marked string, err error) {
 	ids := kept(chosen)
 	if len(ids) == 0 {
-		return "", nil, nil
+		return "", "", nil
 	}
-	dropped := map[string][]*suite.Function{}
+	dropped := map[string][]suite.Edit{}
 	for test, err := range all.Tests {
 		if err != nil {
-			return "", nil, err
+			return "", "", err
 		} else if !isCase(test) {
 			continue
 		}
 		f := test.Case.Function
 		if _, isKept := slices.BinarySearch(ids, f.ID); !isKept {
-			dropped[f.File] = append(dropped[f.File], f)
+			for _, edit := range f.Drop {
+				dropped[edit.File] = append(dropped[edit.File], edit)
+			}
 		}
 	}
-	files = slices.Sorted(maps.Keys(dropped))
-	for _, file := range files {
+	for _, file := range slices.Sorted(maps.Keys(dropped)) {
 		part, err := patchFile(root, file, dropped[file])
 		if err != nil {
-			return "", nil, err
+			return "", "", err
 		}
-		patch += part
+		if patch += part; marked == "" && strings.Contains(part, Mark) {
+			marked = file
+		}
 	}
-	return patch, files, nil
+	return patch, marked, nil
 }
 
-// patchFile leaves each body in place as the branch of an if. So nothing becomes unused, no declaration comes after a
-// statement, and lines keep their numbers. The doubled parentheses tell Clang that the dead code is meant.
-func patchFile(root, file string, dropped []*suite.Function) (string, error) {
+func patchFile(root, file string, dropped []suite.Edit) (string, error) {
 	content, err := os.ReadFile(filepath.Join(root, file))
 	if err != nil || record.DigestBytes(content) != dropped[0].Digest {
 		return "", fmt.Errorf("%s has changed since its cases were found; run the whole pipeline again", text.Printable(file))
 	}
-	var edits []udiff.Edit
-	seen := map[int]bool{}
-	for _, f := range dropped {
-		if !seen[f.Open] {
-			seen[f.Open] = true
-			edits = append(edits,
-				udiff.Edit{Start: f.Open, End: f.Open + 1, New: "{ if ((1)) { " + f.Return + "; " + Mark + " } else {"},
-				udiff.Edit{Start: f.Close, End: f.Close + 1, New: "} }"})
-		}
-	}
+	edits := lists.Map(lists.Distinct(dropped), func(e suite.Edit) udiff.Edit { return udiff.Edit{Start: e.Offset, End: e.Offset, New: e.Text} })
 	// Without git's own header, git apply takes the paths as relative to the folder that it runs in. A tab ends a name.
 	if strings.Contains(file, " ") {
 		file += "\t"

@@ -10,13 +10,14 @@ import (
 
 // source is a file of the test code. A parser would not do for it, since macros make up the heads of many cases.
 type source struct {
-	content string
+	// path is relative to the project's root.
+	path, content, digest string
 	// lines holds the offset of each line.
 	lines []int
 }
 
-func newSource(content string) *source {
-	s, offset := &source{content: content}, 0
+func newSource(path, content string) *source {
+	s, offset := &source{path: path, content: content}, 0
 	for line := range strings.Lines(content) {
 		s.lines, offset = append(s.lines, offset), offset+len(line)
 	}
@@ -37,6 +38,8 @@ func (s *source) next(offset int) (end int, directive string) {
 	rest := s.content[offset:]
 	match := token.FindStringSubmatchIndex(rest)
 	switch {
+	case match[2] >= 0 && !s.startsLine(offset):
+		return offset + 1, "" // an operator within a macro
 	case match[2] >= 0:
 		directive = rest[match[2]:match[3]]
 	case match[4] >= 0:
@@ -46,34 +49,74 @@ func (s *source) next(offset int) (end int, directive string) {
 	return offset + match[1], directive
 }
 
-// body holds the offsets of the braces around a function's statements.
-type body struct{ open, close int }
+// startsLine reports whether only blanks stand before an offset, on a line that does not continue another.
+func (s *source) startsLine(offset int) bool {
+	before := strings.TrimRight(s.content[:offset], " \t")
+	return before == "" || before == "\ufeff" || strings.HasSuffix(before, "\n") && !strings.HasSuffix(strings.TrimRight(before, "\r\n"), `\`)
+}
 
-// bodyOf finds the first braces after a function's name. It fails if they are not this function's: a macro
+// braces holds the offsets of those around a function's statements.
+type braces struct{ open, close int }
+
+// bracesOf finds the first braces after a function's name. It fails if they are not this function's: a macro
 // may define other functions beside the one whose body follows it, or hold the whole of a function.
-func (s *source) bodyOf(f *function) (body, bool) {
+func (s *source) bracesOf(f *function) (braces, bool) {
 	if f.line < 1 || f.line > len(s.lines) {
-		return body{}, false
+		return braces{}, false
 	}
 	parentheses := 0
 	for at := s.lines[f.line-1]; at < len(s.content) && s.position(at).compare(f.last) < 0; {
 		end, directive := s.next(at)
 		switch word := s.content[at:end]; {
 		case directive != "" || word == ";" || word == "try":
-			return body{}, false
+			return braces{}, false
 		case word == "(":
 			parentheses++
 		case word == ")":
 			parentheses--
 		case word == "{" && parentheses <= 0:
-			last, ok := s.closing(at)
+			last, ok := s.closing(at, len(s.content))
 			// The code that a macro puts after the braces may stand on the next line.
-			return body{at, last}, ok && f.last.line <= s.position(last).line+afterBody(s.content[last+1:])
+			return braces{at, last}, ok && f.last.line <= s.position(last).line+afterBody(s.content[last+1:])
 		}
 		at = end
 	}
-	return body{}, false
+	return braces{}, false
 }
+
+// wholeMacroAt gives the name, and the offset of its end, of a macro whose one use holds all the code of a function.
+func (s *source) wholeMacroAt(f *function) (name string, end int) {
+	if f.line < 1 || f.line > len(s.lines) || f.last.line != f.line {
+		return "", 0
+	}
+	head := macroHead.FindStringSubmatchIndex(s.content[s.lines[f.line-1]:])
+	if head == nil || f.last.column > head[3] {
+		return "", 0
+	}
+	return s.content[s.lines[f.line-1]:][head[2]:head[3]], s.lines[f.line-1] + head[3]
+}
+
+// onlyFunction finds the body of the one function between two offsets that is not marked as a constructor.
+func (s *source) onlyFunction(start, end int) (found braces, ok bool) {
+	count := 0
+	for at, head := start, start; at < end; {
+		next, _ := s.next(at)
+		if s.content[at:next] == "{" {
+			last, closed := s.closing(at, end)
+			if !closed {
+				return braces{}, false
+			}
+			if before := s.content[head:at]; endsInParameters.MatchString(before) && !strings.Contains(before, "constructor") {
+				found, count = braces{at, last}, count+1
+			}
+			next, head = last+1, last+1
+		}
+		at = next
+	}
+	return found, count == 1
+}
+
+var endsInParameters = regexp.MustCompile(`\)[\s\\]*$`)
 
 var closingMacro = regexp.MustCompile(`^\s*[A-Z_]+\b`)
 
@@ -82,10 +125,10 @@ func afterBody(rest string) int { return strings.Count(closingMacro.FindString(r
 
 // closing finds the brace that matches the one at an offset. Of the branches of an #if, only the first counts.
 // It fails if the two lie in different branches, since an edit of both would then not hold for every build.
-func (s *source) closing(open int) (int, bool) {
+func (s *source) closing(open, limit int) (int, bool) {
 	depth := 0
 	var counted []bool // for each open #if
-	for at := open; at < len(s.content); {
+	for at := open; at < limit; {
 		end, directive := s.next(at)
 		switch word := s.content[at:end]; {
 		case strings.HasPrefix(directive, "if"):
@@ -115,10 +158,10 @@ var (
 )
 
 // label is a function's name as its source shows it. Where a macro makes the name, that is the macro's first arguments.
-func (s *source) label(f *function, b body) string {
-	head := macroHead.FindStringSubmatch(s.content[s.lines[f.line-1]:b.open])
+func (s *source) label(f *function) string {
+	head := macroHead.FindStringSubmatch(s.content[s.lines[f.line-1]:])
 	switch {
-	case head == nil || head[1] == f.name:
+	case head == nil || head[1] == f.name || head[2] == "" && !strings.Contains(f.Name, head[3]):
 		return qualifiedName(f.Name)
 	case head[4] != "" && strings.Contains(f.Name, head[4]):
 		return head[3] + "." + head[4]

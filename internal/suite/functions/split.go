@@ -2,11 +2,11 @@ package functions
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -112,7 +112,8 @@ func (s *Splitter) findAll(ctx context.Context, candidates []Candidate) ([]found
 	group.SetLimit(s.Jobs)
 	for i, candidate := range candidates {
 		group.Go(func() (err error) {
-			results[i], err = (&search{Splitter: s, Candidate: candidate, scratch: filepath.Join(s.Scratch, strconv.Itoa(i))}).find(ctx)
+			own := search{Splitter: s, Candidate: candidate, scratch: filepath.Join(s.Scratch, strconv.Itoa(i)), sources: map[string]*source{}}
+			results[i], err = own.find(ctx)
 			return err
 		})
 	}
@@ -139,7 +140,7 @@ func (s *Splitter) tests(whole suite.Test, f found, pinned map[string]bool, list
 			}
 		}
 		test := whole
-		test.Name, test.Source = names[i], fmt.Sprintf("%s:%d", c.Function.File, c.Line)
+		test.Name, test.Source = names[i], c.Source
 		test.Case = &suite.Case{Of: whole.Name, Function: &c.Function}
 		test.Env = keeping(whole.Env, s.libraryPath(), listsDir, kept([]suite.Test{test}))
 		tests = append(tests, test)
@@ -161,7 +162,7 @@ func caseNames(test string, cases []foundCase) []string {
 	}
 	return lists.Map(cases, func(c foundCase) string {
 		if uses[c.Label] > 1 {
-			return suite.CaseName(test, c.Function.File+":"+c.Label)
+			return suite.CaseName(test, c.Source[:strings.LastIndex(c.Source, ":")+1]+c.Label)
 		}
 		return suite.CaseName(test, c.Label)
 	})

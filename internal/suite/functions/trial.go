@@ -82,6 +82,8 @@ func (t *trial) passWithNone(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case !none.Passed && !t.whole.Passed:
+		return unsplit("it fails, with its functions and without them")
 	case !none.Passed || len(t.nodes) < 2:
 		return unsplit("it fails when its functions return at once")
 	case none.Time > t.whole.Time/2 && none.Time*time.Duration(len(t.nodes)) > affordable:
@@ -158,22 +160,11 @@ func (t *trial) fewestOf(ctx context.Context, candidates []int, given ...int) (n
 }
 
 func (t *trial) describe(n *node) foundCase {
-	c := foundCase{Symbol: n.symbol, Label: n.label, Line: n.line, Function: suite.Function{
-		ID: t.id(n), File: t.shortPath(n.file), Digest: t.digests.Of(n.file), Open: n.body.open, Close: n.body.close,
-	}}
+	c := foundCase{Symbol: n.symbol, Label: n.label, Source: fmt.Sprintf("%s:%d", t.shortPath(n.file), n.line)}
 	if n.result == number || n.result == boolean {
 		c.Value = t.value
 	}
-	switch {
-	case n.result == noResult:
-		c.Function.Return = "return"
-	case n.isCXX && n.result == boolean:
-		c.Function.Return = "return " + strconv.FormatBool(c.Value == 1)
-	case n.isCXX && n.result != number:
-		c.Function.Return = "return {}"
-	default:
-		c.Function.Return = "return " + strconv.Itoa(c.Value)
-	}
+	c.Function = suite.Function{ID: t.id(n), Drop: t.edits(n, c.Value)}
 	return c
 }
 

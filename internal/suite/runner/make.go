@@ -11,7 +11,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"covpipe/internal/cause"
-	"covpipe/internal/cc/objfile"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
@@ -100,7 +99,7 @@ func (l *lister) recipeTests(ctx context.Context, goal string) ([]suite.Test, er
 		}
 	}
 	for _, test := range r.tests {
-		if !pathname.IsFile(test.Program) {
+		if c := l.withoutShell(test.Command); !pathname.IsFile(c.Program) {
 			return nil, cause.Errorf(ErrBadCase, "the build did not make the test %s; build it", text.Printable(test.Name))
 		}
 	}
@@ -159,7 +158,7 @@ func (r *recipes) add(dir, line string) {
 		}
 		return true
 	})
-	command := plainCommand(script, dir, line)
+	command := suite.ShellCommand(line)
 	command.Dir, command.Env = dir, r.env
 	switch last := len(r.tests) - 1; {
 	case starts:
@@ -170,30 +169,8 @@ func (r *recipes) add(dir, line string) {
 	case !acts:
 	case last >= 0 && r.tests[last].Dir == dir:
 		r.lines = append(r.lines, "("+line+"\n)")
-		whole := suite.ShellCommand(strings.Join(r.lines, " && "))
-		r.tests[last].Program, r.tests[last].Args = whole.Program, whole.Args[:2]
+		r.tests[last].Args = suite.ShellCommand(strings.Join(r.lines, " && ")).Args
 	default:
 		r.setup = append(r.setup, command)
 	}
-}
-
-// plainCommand needs no shell for a line that is only a program's path and its arguments.
-func plainCommand(script *syntax.File, dir, line string) suite.Command {
-	shell := suite.ShellCommand(line)
-	shell.Args = shell.Args[:2]
-	if len(script.Stmts) != 1 || len(script.Stmts[0].Redirs) > 0 || script.Stmts[0].Negated {
-		return shell
-	}
-	call, ok := script.Stmts[0].Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Assigns) > 0 {
-		return shell
-	}
-	words := lists.Map(call.Args, (*syntax.Word).Lit)
-	if slices.Contains(words, "") || !strings.Contains(words[0], "/") || strings.ContainsAny(line, `*?[~\`) {
-		return shell
-	}
-	if program := pathname.Abs(dir, words[0]); !pathname.IsFile(program) || objfile.IsProgram(program) {
-		return suite.Command{Program: program, Args: words[1:]}
-	}
-	return shell
 }

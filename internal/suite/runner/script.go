@@ -37,8 +37,8 @@ run() {
 `
 
 // script is reduced.sh. Its paths start at $root and $build, so that it holds in any copy of the project.
-// patched lists the files that reduced.patch changes.
-func (r *Runner) script(p Pick, commands, patched []string) string {
+// patched is a file that shows whether reduced.patch has been applied, if there is such a patch.
+func (r *Runner) script(p Pick, commands []string, patched string) string {
 	lines := []string{scriptHead}
 	if tree := p.build; tree != "" {
 		lines = append(lines, "# Its argument is the folder of the build.", "build="+p.folder(tree))
@@ -55,9 +55,9 @@ func (r *Runner) script(p Pick, commands, patched []string) string {
 	for _, entry := range p.Env {
 		lines = append(lines, "export "+text.ShellWords(entry))
 	}
-	if len(patched) > 0 {
+	if patched != "" {
 		note := "All test functions will run. To drop some, type `git apply " + p.path(ReducedPatch) + "` and build again."
-		lines = append(lines, text.ShellWords("grep", "-qF", "--", functions.Mark, patched[0])+" || echo "+text.ShellWords(note)+" >&2")
+		lines = append(lines, text.ShellWords("grep", "-qF", "--", functions.Mark, patched)+" || echo "+text.ShellWords(note)+" >&2")
 	}
 	lines = append(lines, "")
 	for _, command := range commands {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -55,7 +54,7 @@ func (l *lister) split(ctx context.Context, declared []suite.Test) ([]suite.Test
 			test.Unsplit = s.whyNotByFunctions(s.named[i])
 		}
 		if parts[i] = []suite.Test{test}; test.Unsplit == "" {
-			words := commandWords(test.Command)
+			words := l.withoutShell(test.Command).Argv()
 			isBare := filepath.Base(words[len(words)-1]) == filepath.Base(s.named[i][0])
 			candidates, places = append(candidates, functions.Candidate{Test: test, Programs: s.named[i], IsBare: isBare}), append(places, i)
 		}
@@ -89,25 +88,6 @@ func logSplit(ctx context.Context, parts [][]suite.Test) {
 	zerolog.Ctx(ctx).Info().Msgf("split %d of %s into %s", divided, text.Count(len(parts), "test"), text.Count(cases, "case"))
 }
 
-var commandWord = regexp.MustCompile(`[^\s'"=;&|()<>]+`)
-
-// commandWords lists a command's words, and then those within them, since one may be a script or an option.
-func commandWords(c suite.Command) []string {
-	return append(c.Argv(), commandWord.FindAllString(strings.Join(c.Argv(), " "), -1)...)
-}
-
-// programsNamed goes by file names, since a command may find a program on PATH or through libtool's wrapper.
-func (l *lister) programsNamed(t suite.Test) []string {
-	if slices.Contains(l.Program.Binaries, t.Program) {
-		return []string{t.Program}
-	}
-	names := lists.SortedSet(lists.Map(commandWords(t.Command), filepath.Base))
-	return slices.DeleteFunc(slices.Clone(l.Program.Binaries), func(binary string) bool {
-		_, isNamed := slices.BinarySearch(names, filepath.Base(binary))
-		return !isNamed
-	})
-}
-
 // frameworkOf returns the runner whose library a program holds, or nil.
 func frameworkOf(program string) *Runner {
 	image, _ := os.ReadFile(program) // A program that is missing fails as a test.
@@ -123,6 +103,7 @@ const dividedAlready = "the project already divides its program into tests"
 
 // byFilter returns the cases that a test's program lists. Without any, it may give a reason to leave the test whole.
 func (s splitter) byFilter(ctx context.Context, whole suite.Test) (cases []suite.Test, unsplit string) {
+	whole.Command = s.withoutShell(whole.Command)
 	r, e := s.frameworks[whole.Program], whole.Expect
 	// reduced.sh starts such a program itself, and knows only its exit status.
 	if r == nil || e.WillFail || e.TAP || len(e.Pass)+len(e.Fail) > 0 {
