@@ -95,6 +95,13 @@ func (b tab) eval(expression string) string {
 	return value
 }
 
+// goBack goes one step back within the page, and waits until it has been drawn.
+func (b tab) goBack() {
+	b.Helper()
+	b.eval(`addEventListener("popstate", () => setTimeout(() => requestAnimationFrame(() => (document.body.id = "back")))), history.back()`)
+	b.do(chromedp.WaitReady(chromedp.CSS("#back")))
+}
+
 func (b tab) want(expression, value string) {
 	b.Helper()
 	if got := b.eval(expression); got != value {
@@ -123,7 +130,10 @@ func TestPage(t *testing.T) {
 }
 
 func testParts(b tab) {
-	b.open(troubled(b), 1280)
+	in := troubled(b)
+	in.Warnings = []string{"narrow `values`, or <b>"}
+	b.open(in, 1280)
+	b.want(all(".verdicts code", "textContent")+`.filter((code) => ["values", "a"].includes(code))`, "values")
 	b.want(all("section", "id"), "result,choosing,tests,source,run")
 	b.want(all("#injected, img", "id")+".length", "0")
 	b.reads("#result", "75.00%", "Verification failed", "No proof", "1 fault lost")
@@ -132,11 +142,11 @@ func testParts(b tab) {
 	b.reads("#run", "Unmeasured tests: SIGFPE (2)", "g++ 12", "load-tests lines: </script>")
 	b.want(all(".comment", "textContent"), "/* a comment,   of two lines */")
 
-	b.reads("#curve-reading", "1 test: 3 of 4 branches (75.00%). Random picks average 1.6")
+	b.reads("#curve-reading", "1 test: the greedy pick keeps 3 of 4 branches (75.00%). No pick keeps more. Random picks average 1.6")
 	b.do(chromedp.Focus(chromedp.CSS("#curve-slider")), chromedp.KeyEvent(kb.ArrowRight))
-	b.reads("#curve-reading", "2 tests: 4 of 4 branches")
+	b.reads("#curve-reading", "2 tests: the greedy pick keeps 4 of 4 branches")
 	b.do(chromedp.KeyEvent(kb.Home))
-	b.reads("#curve-reading", "0 tests: 0 of 4 branches (0.00%).")
+	b.reads("#curve-reading", "0 tests: the greedy pick keeps 0 of 4 branches (0.00%). No pick keeps more. Random picks average 0.")
 
 	b.want(`document.querySelector(document.querySelector(".verdicts a").hash + " .command").checkVisibility()`, "true")
 }
@@ -174,22 +184,46 @@ func testLinks(b tab) {
 		b.click(selector)
 		b.want("document.activeElement.matches('.mark[aria-current]') && document.activeElement.dataset.branch", branch)
 	}
+
+	b.eval(`document.querySelector("#tests a.place").scrollIntoView({block: "center"})`)
+	before := b.eval("scrollY")
+	b.eval(`document.querySelector("#tests a.place").click()`)
+	b.want("scrollY > "+before, "true")
+	b.goBack()
+	b.want("scrollY", before)
 }
 
 func testSurvivors(b tab) {
 	in := small(b)
-	edit := func(line int, replacement string, status mutant.Status, killers ...int) mutant.Mutant {
-		at := mutant.Position{Line: line}
-		return mutant.Mutant{Path: "p.cpp", Start: at, Original: "x < 0", Replacement: replacement, Status: status, KilledBy: killers}
+	source := strings.Replace(smallSource, "x < 0 ?", "/* é😀 */ x < 0 || x < 0 ?", 1)
+	in.Coverage.Table.Files[0].Text = []byte(source)
+	edit := func(after, original, replacement string, status mutant.Status, killers ...int) mutant.Mutant {
+		offset := strings.Index(source, after+original) + len(after)
+		at := mutant.Position{
+			Offset: offset, Line: 1 + strings.Count(source[:offset], "\n"), Column: offset - strings.LastIndex(source[:offset], "\n"),
+		}
+		return mutant.Mutant{Path: "p.cpp", Start: at, Original: original, Replacement: replacement, Status: status, KilledBy: killers}
 	}
-	in.Mutants = &mutant.Result{Mutants: []mutant.Mutant{
-		edit(2, "x <= 0", mutant.Survived), edit(2, "x > 0", mutant.Killed, 0), edit(5, "<img>", mutant.Killed, 1), edit(8, "", mutant.Unreached),
+	const long = "if (sign(read()) > 0)\n    puts("
+	in.Mutants = &mutant.Result{Sources: map[string][]byte{"p.cpp": []byte(source)}, Mutants: []mutant.Mutant{
+		edit("", "x < 0", "x <= 0", mutant.Survived), edit("", "x < 0", "x > 0", mutant.Killed, 0), edit("|| x < ", "0", "1", mutant.Survived),
+		edit("", long, strings.Replace(long, "puts", "<img>", 1), mutant.Killed, 1), edit("", "never();", "", mutant.Unreached),
 	}}
 	b.open(in, 1280)
-	b.want(all(".survivor", "innerText"),
-		"No test notices if x < 0 becomes x <= 0,Only dropped tests were seen to notice if x < 0 becomes <img>")
-	b.click("#next-survivor")
-	b.want(all(".row.current", "dataset.line"), "5")
+	b.want(all("#listing mark", "textContent"), "<,0,puts,never();")
+	b.want(all("#listing mark", "previousSibling?.textContent.slice(-4)"), " x ,x < ,    ,    ")
+	b.want(all(".survivor", "closest('.row').dataset.line"), "2,2,6,8")
+	b.want(all(".survivor ins", "textContent"), "<=,1,<img>")
+	b.reads("#listing", "x <<= 0 || x < 0 ? -1 : 1; }Mutant 1: no test notices", "x < 0 || x < 01 ?",
+		"Mutant 4: only dropped tests", "never();Mutant 5: no test reaches it")
+
+	// With only the toolbar on the screen, each step must still bring its mutant into sight.
+	for _, number := range []string{"1", "3", "4", "1"} {
+		b.eval(`byId("next-survivor").scrollIntoView({block: "end"})`)
+		b.click("#next-survivor")
+		b.want(all("mark.chosen", "dataset.mutants"), number)
+		b.want(`document.querySelector(".survivor.chosen").getBoundingClientRect().bottom < innerHeight`, "true")
+	}
 }
 
 // A browser that loads the page again must not put old choices into the boxes of a new listing.

@@ -8,6 +8,8 @@ import (
 	"sort"
 	"time"
 
+	"covpipe/internal/goal/goalset"
+	"covpipe/internal/lists"
 	"covpipe/internal/report/page"
 	"covpipe/internal/setcover"
 )
@@ -47,7 +49,7 @@ func (p randomPicks) miss(covering, n int) float64 {
 	if n > others || covering*n > negligible*p.tests {
 		return 0
 	}
-	return math.Exp(logFactorial(others) - logFactorial(p.tests) + logFactorial(p.tests-n) - logFactorial(others-n))
+	return min(math.Exp(logFactorial(others)-logFactorial(p.tests)+logFactorial(p.tests-n)-logFactorial(others-n)), 1)
 }
 
 func logFactorial(n int) float64 {
@@ -60,38 +62,74 @@ func (p randomPicks) needs(goals int) int {
 	return sort.Search(p.tests, func(n int) bool { return p.mean(n) >= float64(goals)-0.5 })
 }
 
-// bestCoverage is the most goals that some number of tests is known to cover.
+// bestCoverage is what some number of tests can cover.
 type bestCoverage struct {
-	goals int
+	// goals is the most that is known, and greedy what the greedy pick covers.
+	goals, greedy int
 	// proven says that no pick of that size covers more.
 	proven bool
 }
 
-// findBestCoverage gives the best coverage of 0, 1, 2, … tests, up to the pick's size and to full coverage.
+// findBestCoverage gives the coverage of 0, 1, 2, … tests, up to the pick's size and to where the greedy pick covers all.
 func (r *Report) findBestCoverage(ctx context.Context) ([]bestCoverage, error) {
-	rows, gains := r.in.Matrix.Rows, r.in.Selection.Gains
-	greedy, err := setcover.Greedy(ctx, setcover.Problem{Matrix: rows})
+	// Ties must go as they do in a run.
+	problem := setcover.Problem{Matrix: r.in.Matrix.Rows, Failed: lists.Members[int](r.in.Matrix.Failed)}
+	greedy, err := setcover.Greedy(ctx, problem)
 	if err != nil {
 		return nil, err
 	}
-	// Only a small matrix is searched for each k, so that the report stays quick.
+	picked, greedily := runningSums(r.in.Selection.Gains), runningSums(greedy.Gains)
+	bySize := make([]bestCoverage, max(len(picked), len(greedily)))
+	for k := range bySize {
+		at := &bySize[k]
+		at.greedy = greedily[min(k, len(greedily)-1)]
+		at.goals = max(at.greedy, picked[min(k, len(picked)-1)])
+		at.proven = k <= 1 || at.goals == r.goals.covered
+	}
+	// Only a small matrix is searched for each k, so that the report stays quick. The sizes around the pick's own come first.
 	const mostCells, mostK, mostTime = 100_000, 25, time.Second
-	small, start := rows.Classes()*r.goals.covered <= mostCells, time.Now()
-	bySize := []bestCoverage{{proven: true}}
-	picked, greedily := runningSums(gains), runningSums(greedy.Gains)
-	for k := 1; k <= len(gains) || bySize[k-1].goals < r.goals.covered; k++ {
-		next := bestCoverage{goals: max(picked[min(k, len(picked)-1)], greedily[min(k, len(greedily)-1)], bySize[k-1].goals)}
-		next.proven = k == 1 || next.goals == r.goals.covered
-		if left := mostTime - time.Since(start); !next.proven && small && k <= mostK && left > 0 {
-			pick, err := setcover.Optimal(ctx, setcover.Problem{Matrix: rows, K: k, TimeLimit: left})
-			if err != nil {
-				return nil, err
-			}
-			next = bestCoverage{goals: max(next.goals, pick.Covered), proven: pick.Optimal}
+	if problem.Matrix.Classes()*r.goals.covered > mostCells {
+		return bySize, nil
+	}
+	sizes, start := []int{len(picked) - 1, len(picked) - 2}, time.Now()
+	for k := range min(len(bySize), mostK+1) {
+		sizes = append(sizes, k)
+	}
+	for _, k := range sizes {
+		problem.K, problem.TimeLimit = k, mostTime-time.Since(start)
+		if k < 0 || k > mostK || bySize[k].proven || problem.TimeLimit <= 0 {
+			continue
 		}
-		bySize = append(bySize, next)
+		pick, err := setcover.Optimal(ctx, problem)
+		if err != nil {
+			return nil, err
+		}
+		for size := k; size < len(bySize); size++ {
+			at := &bySize[size]
+			at.goals = max(at.goals, pick.Covered)
+			at.proven = at.proven || at.goals == r.goals.covered || size == k && pick.Optimal
+		}
 	}
 	return bySize, nil
+}
+
+// enough is the fewest tests that are known to cover every goal.
+func (r *Report) enough() int {
+	return slices.IndexFunc(r.bestBySize, func(at bestCoverage) bool { return at.goals == r.goals.covered })
+}
+
+// provenBest is the coverage or the size of the best pick that the reducer could have made, if the chart's search has proven that.
+func (r *Report) provenBest() (best int, proven bool) {
+	s := r.in.Selection
+	switch {
+	case s.Unit != setcover.UnitTests || s.Budget > 0 || s.Required+s.Unmeasured > 0:
+		return 0, false
+	case s.Objective == setcover.MaxCoverage:
+		at := r.bestBySize[min(s.K, len(r.bestBySize)-1)]
+		return at.goals, at.proven
+	}
+	enough := r.enough()
+	return enough, enough > 0 && r.bestBySize[enough-1].proven
 }
 
 // runningSums gives the sums of the first 0, 1, 2, … numbers.
@@ -103,20 +141,31 @@ func runningSums(numbers []int) []int {
 	return sums
 }
 
-// curve sets the best picks that are known against random ones.
+// curve sets the best picks that are known against greedy and random ones.
 func (r *Report) curve() page.Curve {
 	random := newRandomPicks(r.in.Suite.Len, r.goals.fullTests)
 	curve := page.Curve{
-		Chosen: len(r.in.Selection.Tests), Kept: r.goals.kept, Goals: r.goals.covered, RandomNeeds: random.needs(r.goals.kept),
-		Enough: slices.IndexFunc(r.bestBySize, func(at bestCoverage) bool { return at.goals == r.goals.covered }),
+		Chosen: len(r.in.Selection.Tests), Kept: r.goals.kept, Goals: r.goals.covered, Enough: r.enough(),
+		GreedyNeeds: slices.IndexFunc(r.bestBySize, func(at bestCoverage) bool { return at.greedy == r.goals.covered }),
+	}
+	// The matrix holds only a few of each mutant's killers, so it cannot tell what a random pick kills.
+	knowsRandom := !r.in.Goals.Has(goalset.Mutant)
+	if knowsRandom {
+		curve.RandomNeeds = new(random.needs(r.goals.kept))
 	}
 	last := len(r.bestBySize) - 1
 	stride := last/curvePoints + 1
 	for k, at := range r.bestBySize {
 		// The curve is steepest at its start, so all of the first points are kept.
 		if k <= curvePoints/4 || k%stride == 0 || k == curve.Chosen || k == last {
-			kept := keptPercent(at.goals, r.goals.covered)
-			curve.Points = append(curve.Points, page.Point{Tests: k, Covered: at.goals, Kept: kept, Best: at.proven, Random: random.mean(k)})
+			point := page.Point{
+				Tests: k, Covered: at.goals, Kept: keptPercent(at.goals, r.goals.covered), Best: at.proven,
+				Greedy: at.greedy, GreedyKept: keptPercent(at.greedy, r.goals.covered),
+			}
+			if knowsRandom {
+				point.Random = new(random.mean(k))
+			}
+			curve.Points = append(curve.Points, point)
 		}
 	}
 	return curve

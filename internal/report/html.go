@@ -36,6 +36,9 @@ func (r *Report) HTML(w io.Writer) error {
 		Heat: r.heatMap(), Trouble: r.troubleSections(pageRows),
 		Setup: slices.Concat(r.scopeSection(), r.settingsSection()),
 	}
+	for _, test := range r.tests.named {
+		p.Quoted = append(p.Quoted, test.label())
+	}
 	return p.Write(w)
 }
 

@@ -10,7 +10,6 @@ import (
 	"covpipe/internal/mutant"
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/mutation"
-	"covpipe/internal/report/page"
 	"covpipe/internal/text"
 )
 
@@ -62,28 +61,6 @@ func (r *Report) mutantSections(most int) []doc.Section {
 		section(mutant.Survived, "Mutants that survive the full suite",
 			"Tests run these edits and do not notice. Each shows a test worth writing, unless the edit changes nothing."),
 		section(mutant.Unreached, "Mutants that no test reaches", ""))
-}
-
-// survivors gives, by the table's file, the mutants that tests reach and that no chosen test was seen to kill.
-func (r *Report) survivors() map[int][]page.Survivor {
-	if r.in.Mutants == nil {
-		return nil
-	}
-	byPath := map[string][]page.Survivor{}
-	show := func(code string) string { return doc.Clip(text.Squeeze(code), snippetWidth) }
-	chosen := func(test int) bool { return slices.Contains(r.in.Selection.Tests, test) }
-	for _, m := range r.in.Mutants.Mutants {
-		lost := m.Status == mutant.Killed && !slices.ContainsFunc(m.KilledBy, chosen)
-		if lost || m.Status == mutant.Survived {
-			survivor := page.Survivor{Line: m.Start.Line, Original: show(m.Original), Replacement: show(m.Replacement), Lost: lost}
-			byPath[m.Path] = append(byPath[m.Path], survivor)
-		}
-	}
-	byFile := map[int][]page.Survivor{}
-	for index, file := range r.table.Files {
-		byFile[index] = byPath[file.Path]
-	}
-	return byFile
 }
 
 // killers lists the tests that mutation.json names, in ascending order.

@@ -253,8 +253,8 @@ func TestCurveEqualsBruteForce(t *testing.T) {
 	}
 	curve := r.curve()
 	for _, p := range curve.Points {
-		if want := sums[p.Tests] / picks[p.Tests]; math.Abs(p.Random-want) > 1e-9 {
-			t.Errorf("%d random tests cover %v, want %v", p.Tests, p.Random, want)
+		if want := sums[p.Tests] / picks[p.Tests]; math.Abs(*p.Random-want) > 1e-9 {
+			t.Errorf("%d random tests cover %v, want %v", p.Tests, *p.Random, want)
 		}
 		if p.Covered != best[p.Tests] || !p.Best {
 			t.Errorf("got %+v, but the best %d tests cover %d", p, p.Tests, best[p.Tests])

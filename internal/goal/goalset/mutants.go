@@ -43,8 +43,17 @@ func mutantKills(in Inputs) Set {
 // LocateMutant describes one of a result's mutants, whether or not it is a goal.
 func LocateMutant(result *mutant.Result, index int) Goal {
 	m := &result.Mutants[index]
+	before, after := text.Squeeze(m.Original), text.Squeeze(m.Replacement)
+	// Of a long edit, only what differs is shown.
+	const width = 40
+	if _, removed, added := text.Difference(before, after); max(len(before), len(after)) > width {
+		before, after = text.Abridge(removed, width), text.Abridge(added, width)
+		if removed != text.Squeeze(m.Original) {
+			before, after = "…"+before+"…", "…"+after+"…"
+		}
+	}
 	return Goal{
 		File: &coverage.File{Path: m.Path, Text: result.Sources[m.Path]}, Line: m.Start.Line,
-		What: fmt.Sprintf("mutant %d: %s → %s", index+1, text.Squeeze(m.Original), text.Squeeze(m.Replacement)),
+		What: fmt.Sprintf("mutant %d: %s → %s", index+1, before, after),
 	}
 }

@@ -16,18 +16,22 @@ type Curve struct {
 	Chosen, Kept int
 	// Goals is the full suite's coverage, and Enough the fewest tests that are known to have it.
 	Goals, Enough int
-	// RandomNeeds is how many random tests cover as much as the chosen ones.
-	RandomNeeds int
+	// GreedyNeeds is how many tests the greedy pick takes for that.
+	GreedyNeeds int
+	// RandomNeeds is how many random tests cover as much as the chosen ones. It is nil if nothing is known of random picks.
+	RandomNeeds *int
 }
 
-// Point is what a number of tests covers when picked, and on average when drawn at random.
+// Point is what a number of tests covers at best, when picked greedily, and on average when drawn at random.
 type Point struct {
 	Tests   int    `json:"tests"`
 	Covered int    `json:"covered"`
 	Kept    string `json:"kept"`
 	// Best says that no pick of this size covers more.
-	Best   bool    `json:"best"`
-	Random float64 `json:"random"`
+	Best       bool     `json:"best"`
+	Greedy     int      `json:"greedy"`
+	GreedyKept string   `json:"greedyKept"`
+	Random     *float64 `json:"random"`
 }
 
 // Exact reports whether every point is proven best.
@@ -54,8 +58,16 @@ func (c Curve) depth(goals float64) float64 { return 1 - goals/float64(max(c.Goa
 // Best is the line of the best picks, in a unit square.
 func (c Curve) Best() string { return c.line(func(p Point) float64 { return c.Y(p.Covered) }) }
 
+// Greedy is the line of the greedy picks. It is empty if they are as good as any.
+func (c Curve) Greedy() string {
+	if !slices.ContainsFunc(c.Points, func(p Point) bool { return p.Greedy < p.Covered }) {
+		return ""
+	}
+	return c.line(func(p Point) float64 { return c.Y(p.Greedy) })
+}
+
 // Random is the line of the mean random pick.
-func (c Curve) Random() string { return c.line(func(p Point) float64 { return c.depth(p.Random) }) }
+func (c Curve) Random() string { return c.line(func(p Point) float64 { return c.depth(*p.Random) }) }
 
 func (c Curve) line(y func(Point) float64) string {
 	return strings.Join(lists.Map(c.Points, func(p Point) string { return fmt.Sprintf("%.4f,%.4f", c.X(p.Tests), y(p)) }), " ")

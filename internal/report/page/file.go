@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
 )
 
@@ -59,7 +60,7 @@ func (s steps) MarshalJSON() ([]byte, error) {
 
 // fit encodes as much of a file's start as has room, or returns nil.
 func (s Source) fit(f file, room int) (encoded []byte, whole bool, err error) {
-	lines := printableLines(s.Table.Files[f.index].Text)
+	lines := lists.Map(doc.SourceLines(s.Table.Files[f.index].Text), ShownLine)
 	end := max(f.lastLine, len(lines), 1)
 	for upTo := end; upTo > 0; upTo = min(upTo*9/10, upTo*room/len(encoded)) {
 		data := s.fileData(f, lines, upTo)
@@ -124,15 +125,7 @@ func (s Source) addBranches(data *fileData, ids []int, upTo int) {
 	}
 }
 
-// printableLines keeps tabs, and spells out all else that a page would hide or act on.
-func printableLines(source []byte) []string {
-	lines := doc.SourceLines(source)
-	for i, line := range lines {
-		cells := strings.Split(line, "\t")
-		for j, cell := range cells {
-			cells[j] = doc.Clip(cell, lineWidth)
-		}
-		lines[i] = strings.Join(cells, "\t")
-	}
-	return lines
+// ShownLine keeps tabs, and spells out all else that a page would hide or act on.
+func ShownLine(line string) string {
+	return strings.Join(lists.Map(strings.Split(line, "\t"), func(cell string) string { return doc.Clip(cell, lineWidth) }), "\t")
 }

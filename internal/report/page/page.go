@@ -6,8 +6,12 @@ import (
 	"bytes"
 	"embed"
 	"fmt"
+	"html"
 	"html/template"
 	"io"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -43,6 +47,9 @@ type Page struct {
 
 	Heat           HeatMap
 	Trouble, Setup []doc.Section
+
+	// Quoted holds the users' texts that a sentence may quote, such as the names of tests.
+	Quoted []string
 }
 
 // Tile is a figure to be read first.
@@ -107,6 +114,7 @@ func (p Page) Write(w io.Writer) error {
 		"minus":   func(a, b int) int { return a - b },
 		"percent": percent,
 		"placeIn": placeIn,
+		"prose":   p.prose,
 		"style":   asset[template.CSS],
 		"script":  asset[template.JS],
 	}).ParseFS(assets, "assets/*.html")
@@ -127,6 +135,18 @@ func (p Page) Write(w io.Writer) error {
 	}
 	_, err = out.WriteTo(w)
 	return err
+}
+
+var backticked = regexp.MustCompile("\\B`[^` ]([^`]*[^` ])?`\\B")
+
+// prose shows as code what a sentence has in backticks, unless those are a user's own.
+func (p Page) prose(sentence string) template.HTML {
+	return template.HTML(backticked.ReplaceAllStringFunc(html.EscapeString(sentence), func(code string) string {
+		if slices.ContainsFunc(p.Quoted, func(quoted string) bool { return strings.Contains(quoted, html.UnescapeString(code)) }) {
+			return code
+		}
+		return "<code>" + strings.Trim(code, "`") + "</code>"
+	}))
 }
 
 func asset[T ~string](name string) (T, error) {

@@ -29,11 +29,15 @@ type Source struct {
 
 // Survivor is a change to the source that no chosen test notices. Its texts are printable and short.
 type Survivor struct {
-	Line        int    `json:"line"`
-	Original    string `json:"original"`
-	Replacement string `json:"replacement"`
-	// Lost says that a test of the full suite notices it.
-	Lost bool `json:"lost"`
+	Number int `json:"number"`
+	// Status is a mutant.Status. One that is killed was killed only by tests outside the pick.
+	Status string `json:"status"`
+	// From and To are where the removed text stands in the ShownLine, as JavaScript counts.
+	Line    int    `json:"line"`
+	From    int    `json:"from"`
+	To      int    `json:"to"`
+	Removed string `json:"removed"`
+	Added   string `json:"added"`
 }
 
 // Trace is where one test went, by the table's indexes.

@@ -21,11 +21,12 @@ function watchCurve() {
     slider.value = index;
     byId("curve-cursor").setAttribute("x1", x);
     byId("curve-cursor").setAttribute("x2", x);
-    const goals = `${comma(point.covered)} of ${comma(last.covered)} ${last.covered === 1 ? noun : nouns} (${point.kept})`;
+    const best = !point.best ? `The best pick keeps at least ${comma(point.covered)}.`
+      : point.covered > point.greedy ? `The best pick keeps ${comma(point.covered)} (${point.kept}).` : "No pick keeps more.";
     reading.replaceChildren(
       element("b", "", count(point.tests, "test")),
-      point.best ? `: ${goals}.` : `: at least ${goals}. This is a lower bound: a run with this k may keep more.`,
-      ` Random picks average ${comma(+point.random.toFixed(1))}.`,
+      `: the greedy pick keeps ${comma(point.greedy)} of ${comma(last.covered)} ${last.covered === 1 ? noun : nouns} (${point.greedyKept}). ${best}`,
+      point.random === null ? "" : ` Random picks average ${comma(+point.random.toFixed(1))}.`,
     );
     slider.setAttribute("aria-valuetext", reading.textContent);
   }

@@ -4,6 +4,8 @@ const PAGE_ROWS = 500;
 const ROW_MARKS = 24;
 const GUTTER_MARKS = 8;
 const LISTED_TESTS = 12;
+const CONTEXT = 60;
+const MUTANT_WORDS = { survived: "no test notices", killed: "only dropped tests were seen to notice", unreached: "no test reaches it" };
 const OUTCOME_WORDS = { kept: "Kept", lost: "Lost by the reduction", never: "Never taken" };
 
 // A throw branch that some test takes matters like any other, and always shows.
@@ -37,6 +39,10 @@ function paintListing(view, listing) {
     classList.toggle("sole", row.branches.some((branch) => takesAlone(view.trace, branch)));
     classList.toggle("current", row.number === view.line);
   });
+  for (const part of listing.querySelectorAll(".survivor, mark")) {
+    const { mutant, mutants = mutant } = part.dataset;
+    part.classList.toggle("chosen", mutants.split(" ").includes(String(view.survivor?.number)));
+  }
   const marks = [...listing.querySelectorAll(".mark")];
   const current = marks.find((mark) => +mark.dataset.branch === view.branch?.id);
   const sole = new Set(view.file.branches.filter((branch) => takesAlone(view.trace, branch)).map((branch) => branch.id));
@@ -49,17 +55,40 @@ function paintListing(view, listing) {
 }
 
 function drawRow(view, row) {
-  const code = (row.tokens ?? []).map(([kind, text]) => (kind ? element("span", kind, text) : text));
+  const text = (row.tokens ?? []).map(([, piece]) => piece).join("");
   const drawn = element("div", `row ${row.outcome ?? ""}`,
-    element("span", "number", row.number), drawMarks(view, row), element("code", "", ...code, ...row.survivors.map(drawSurvivor)));
+    element("span", "number", row.number), drawMarks(view, row), element("code", "", ...drawCode(row), ...row.survivors.map((s) => drawSurvivor(s, text))));
   drawn.dataset.line = row.number;
   return drawn;
 }
 
-function drawSurvivor({ original, replacement, lost }) {
-  const change = replacement ? [" becomes ", element("ins", "", replacement)] : [" is deleted"];
-  const finder = lost ? "Only dropped tests were seen to notice" : "No test notices";
-  return element("span", lost ? "survivor lost" : "survivor", `${finder} if `, element("del", "", original), ...change);
+// drawCode colours a line, and marks each piece that one of its mutants edits.
+function drawCode({ tokens = [], survivors }) {
+  let end = 0;
+  return tokens.flatMap(([kind, text]) => {
+    const start = end;
+    end += text.length;
+    const inner = survivors.flatMap(({ from, to }) => [from, to]).filter((at) => start < at && at < end);
+    const cuts = [...new Set([start, ...inner, end])].sort((a, b) => a - b);
+    return cuts.slice(1).map((to, i) => {
+      const piece = text.slice(cuts[i] - start, to - start);
+      const edits = survivors.filter((survivor) => survivor.from <= cuts[i] && to <= survivor.to);
+      if (!edits.length) return kind ? element("span", kind, piece) : piece;
+      const mark = element("mark", kind, piece);
+      mark.dataset.mutants = edits.map((survivor) => survivor.number).join(" ");
+      return mark;
+    });
+  });
+}
+
+// drawSurvivor repeats the line with the edit in it. Of a long line it shows only what stands around the edit.
+function drawSurvivor({ number, status, from, to, removed, added }, line) {
+  const before = from > CONTEXT ? `…${line.slice(from - CONTEXT / 2, from)}` : line.slice(0, from);
+  const after = line.length > to + CONTEXT / 2 ? `${line.slice(to, to + CONTEXT / 2)}…` : line.slice(to).trimEnd();
+  const edit = [removed && element("del", "", removed), added && element("ins", "", added)];
+  const drawn = element("span", `survivor ${status}`, before, ...edit, after, element("small", "", `Mutant ${number}: ${MUTANT_WORDS[status]}`));
+  drawn.dataset.mutant = number;
+  return drawn;
 }
 
 // A line of a template can have thousands of branches; it shows those around the current one.

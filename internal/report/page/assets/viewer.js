@@ -1,7 +1,8 @@
 // The source viewer: its state, and the controls that change it.
 
 const source = readSource();
-const view = { file: source.first, page: 0, line: null, branch: null, trace: null, throws: false };
+const view = { file: source.first, page: 0, line: null, branch: null, survivor: null, trace: null, throws: false };
+const isReached = (survivor) => survivor.status !== "unreached";
 let drawnLayout;
 
 function show(changes) {
@@ -16,7 +17,7 @@ function show(changes) {
   for (const outcome of ["lost", "never"]) byId(`next-${outcome}`).disabled = !source.files.some((f) => hasMarks(f, outcome));
   byId("next-sole").hidden = byId("sole-legend").hidden = !view.trace;
   byId("next-sole").disabled = !view.trace || !source.files.some((f) => f.branches.some((branch) => takesAlone(view.trace, branch)));
-  byId("next-survivor").hidden = !source.files.some((f) => f.survivors.length);
+  byId("next-survivor").hidden = !source.files.some((f) => f.survivors.some(isReached));
   byId("source-note").textContent = notes(file).join(" ");
   byId("source-note").hidden = !byId("source-note").textContent;
   byId("pager").hidden = file.rows.length <= PAGE_ROWS;
@@ -49,9 +50,9 @@ function notes(file) {
 }
 
 // visit shows a line, and scrolls the listing only if the line is out of sight.
-function visit(file, line, branch = null) {
+function visit(file, line, branch = null, survivor = null) {
   const page = Math.floor(Math.max(file.rows.findIndex((row) => row.number === line), 0) / PAGE_ROWS);
-  show({ file, page, line, branch });
+  show({ file, page, line, branch, survivor });
   const listing = byId("listing");
   const row = listing.querySelector(".current");
   const top = row?.offsetTop ?? 0;
@@ -99,9 +100,14 @@ function stepTo(wanted) {
 }
 
 function stepToSurvivor() {
-  const passed = view.file.survivors.findLastIndex((survivor) => survivor.line <= view.line);
-  const { file, item } = findNext((f) => f.survivors, passed, () => true);
-  visit(file, item.line);
+  const { survivors } = view.file;
+  const passed = view.survivor ? survivors.indexOf(view.survivor) : survivors.findLastIndex((survivor) => survivor.line < view.line);
+  const { file, item } = findNext((f) => f.survivors, passed, isReached);
+  visit(file, item.line, null, item);
+  // The toolbar may be all of the viewer that is on the screen, and a row with many mutants may be taller than the listing.
+  byId("viewer").scrollIntoView({ block: "nearest" });
+  byId("listing").scrollLeft = 0;
+  byId("listing").querySelector(".survivor.chosen :is(ins, del)")?.scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
 // On a narrow screen the panel of tests stands below the listing.
@@ -140,7 +146,9 @@ function visitPlace(link) {
   visit(file, row.number, branch);
 }
 
+// enterViewer leaves a step in the history, so that Back returns to where the reader was.
 function enterViewer() {
+  history.pushState(null, "");
   byId("viewer").scrollIntoView();
   revealDetail();
   focusListing();
