@@ -1,14 +1,21 @@
 package stages
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/cover/coverage"
 	"covpipe/internal/inputs/grow"
 	"covpipe/internal/lists"
+	"covpipe/internal/mutant/kill"
+	"covpipe/internal/mutant/mutate"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
@@ -38,6 +45,7 @@ type growOptions struct {
 	N       int               `json:"n" validate:"min=1,max=10000000" doc:"How often the program is run. Far fewer tests are kept."`
 	Seed    uint64            `json:"seed" doc:"Another seed gives other tests."`
 	Values  []field           `json:"values" validate:"min=1,dive" doc:"The fields of a test, written in order with spaces between them."`
+	Mutants bool              `json:"mutants" doc:"Also search for inputs that kill mutants, in up to twice as many further runs."`
 	As      string            `json:"as" validate:"oneof=stdin args" doc:"Give a test as a line of standard input, or as arguments."`
 	Args    []string          `json:"args" doc:"Arguments before each test's own."`
 	Dir     string            `json:"dir" doc:"The folder that the program runs in."`
@@ -68,26 +76,63 @@ func (o *growOptions) Bind(p *stage.Ports) stage.Work {
 	return stage.Work{Run: func(c *stage.Context) error {
 		form, test := inputForm(o.As)
 		input, _ := convertFields(o.Values, grow.MaxInputBytes)
-		result, err := grow.Search(c, grow.Job{
+		job := grow.Job{
 			Config: sancov.Config{
 				Program: program(), Settings: o.runOptions().settings(), Form: form, Test: test, Cache: c.Cache, Jobs: c.Jobs,
 			},
 			Input: input, Seed: o.Seed, Runs: o.N, Progress: c.Progress,
-		})
+		}
+		if o.Mutants {
+			job.Mutants = mutantsOf(c, job.Config)
+		}
+		result, err := grow.Search(c, job)
 		if err != nil {
 			return growAdvice.add(err)
 		}
 		zerolog.Ctx(c).Info().Msgf("kept %s of %s", text.Count(len(result.Inputs), "input"), text.Count(result.Runs, "run"))
-		if err := o.reportTrouble(c, result, test); err != nil {
+		if result.Mutants > 0 {
+			zerolog.Ctx(c).Info().Msgf("they kill %s of %s", humanize.Comma(int64(result.Killed)), text.Count(result.Mutants, "mutant"))
+		}
+		if err := reportSearch(c, result, test); err != nil {
 			return err
 		}
 		return save(c, suite.Of(form, lists.Map(result.Inputs, func(input grow.Input) suite.Test { return test(input.Words) })))
 	}}
 }
 
-// reportTrouble warns of what weakened the search, and lists the inputs that crashed.
-func (o *growOptions) reportTrouble(c *stage.Context, result grow.Result, test func([]string) suite.Test) error {
-	if result.Runs < o.N {
+// mutantsOf builds the mutants that the stage mutate makes by default, once the search asks for them.
+func mutantsOf(c *stage.Context, run sancov.Config) func(context.Context, []suite.Test) (*kill.Session, []int, error) {
+	return func(ctx context.Context, tests []suite.Test) (*kill.Session, []int, error) {
+		decoder, err := coverage.NewDecoder(run.Program, coverage.Scope{})
+		if err != nil {
+			return nil, nil, err
+		}
+		m, err := mutate.Prepare(ctx, mutate.Job{
+			Options: mutateStage.Defaults().(*mutateOptions).options(run.Form), ID: fmt.Sprint(c.Inputs),
+			Program: run.Program, Table: decoder.Table(), Suite: suite.Of(run.Form, tests), Settings: run.Settings,
+			Store: c.Store, Cache: filepath.Join(c.Cache, "mutants"), Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
+		})
+		var session *kill.Session
+		if err == nil {
+			err = m.Prune()
+		}
+		if err == nil {
+			session, err = m.Open(ctx, tests)
+		}
+		if errors.Is(err, mutate.ErrNoMutants) || errors.Is(err, kill.ErrNoTests) {
+			warning.Addf(ctx, "the search for inputs that kill mutants was left out: %v", err)
+			return nil, nil, nil
+		} else if err != nil {
+			return nil, nil, err
+		}
+		c.Status("killing mutants")
+		return session, m.Valid(), nil
+	}
+}
+
+// reportSearch warns of what weakened the search, and lists the inputs that crashed.
+func reportSearch(c *stage.Context, result grow.Result, test func([]string) suite.Test) error {
+	if result.CutShort {
 		c.Provisional = "runs timed out"
 		warning.Addf(c, "the search ended after %s, because too many timed out; narrow `values`, or raise grow-inputs.timeout",
 			text.Count(result.Runs, "run"))

@@ -6,6 +6,7 @@ import (
 
 	"covpipe/internal/inputs/random"
 	"covpipe/internal/inputs/value"
+	"covpipe/internal/lists"
 	"covpipe/internal/run/sancov"
 )
 
@@ -113,13 +114,14 @@ func (c *corpus) donor(r *random.Source) value.Value {
 	return c.favoured[max(r.Below(len(c.favoured)), r.Below(len(c.favoured)))].short.input
 }
 
-// inputs returns the suite. A run that did not finish is part of it only for an edge or a crash that no other has.
-func (c *corpus) inputs() (suite []Input) {
+// inputs returns the suite, with the killers of mutants. A run that did not finish is part of it only for an edge or a crash that no other has.
+func (c *corpus) inputs(killers []*testRun) (suite []Input) {
+	runs := append(lists.Map(c.kept, func(e *entry) *testRun { return e.testRun }), killers...)
 	covered, crashes, listed := map[edge]bool{}, map[crash]bool{}, map[uint64]bool{}
 	isNeeded := func(e sancov.Edge) bool { return c.counts[edgeOf(e)] == 0 && !covered[edgeOf(e)] }
 	// A run that was stopped comes last, since a longer run of the same input may have ended.
 	for _, stopped := range []bool{false, true} {
-		for _, t := range c.kept {
+		for _, t := range runs {
 			words, key := t.input.Written(), crash{t.Crash, t.LastBlock}
 			wanted := t.Finished() || t.Crash != "" && !crashes[key] || slices.ContainsFunc(t.Edges, isNeeded)
 			if t.Stopped != stopped || !wanted || listed[hashOf(words)] {

@@ -1,4 +1,4 @@
-// Package grow searches for the inputs that take a program's branches, by running it.
+// Package grow searches for the inputs that take a program's branches and kill its mutants, by running it.
 //
 // Several searchers work side by side. One tries generated inputs. Two are coverage-guided fuzzers, which
 // vary the inputs that reached something new. The rest each pursue one comparison that has always
@@ -21,7 +21,9 @@ import (
 	"covpipe/internal/inputs/random"
 	"covpipe/internal/inputs/value"
 	"covpipe/internal/lists"
+	"covpipe/internal/mutant/kill"
 	"covpipe/internal/run/sancov"
+	"covpipe/internal/suite"
 	"covpipe/internal/warning"
 )
 
@@ -39,6 +41,9 @@ type Job struct {
 	// Runs is how often the program runs.
 	Runs     int
 	Progress func(done, total int)
+	// Mutants, if set, asks for inputs that kill mutants too. It opens a session on the tests that the search for branches has found,
+	// and lists the mutants to kill. It may return no session.
+	Mutants func(context.Context, []suite.Test) (*kill.Session, []int, error)
 }
 
 // Result is what a search found.
@@ -47,8 +52,12 @@ type Result struct {
 	Inputs []Input
 	// Unsteady, if set, is an input that took another path when it ran again.
 	Unsteady []string
-	// Runs is less than the job's if too many timed out. Finished counts those in which the program ended by itself.
+	// Finished counts the runs in which the program ended by itself.
 	Runs, Finished int
+	// CutShort says that the search ended early, because too many runs timed out.
+	CutShort bool
+	// Killed counts those of the Mutants that the inputs were seen to kill.
+	Mutants, Killed int
 }
 
 // Input is a test that the search kept.
@@ -74,6 +83,8 @@ type search struct {
 
 	corpus  corpus
 	targets targets
+	// hunt is nil until the search for branches is over.
+	hunt *hunt
 	// tried holds a hash of every input that has run.
 	tried          map[uint64]bool
 	runs, timeouts int
@@ -86,7 +97,7 @@ type search struct {
 
 // Search runs the program job.Runs times. A longer search goes on where a shorter one ends.
 func Search(ctx context.Context, job Job) (_ Result, err error) {
-	job.Jobs = min(job.Jobs, len(strategies))
+	job.Jobs, job.Output = min(job.Jobs, len(strategies)), job.Mutants != nil
 	program, err := sancov.Open(ctx, job.Config)
 	if err != nil {
 		return Result{}, err
@@ -104,7 +115,15 @@ func Search(ctx context.Context, job Job) (_ Result, err error) {
 		}
 		job.Progress(s.runs, job.Runs)
 	}
-	s.result.Inputs, s.result.Runs = s.corpus.inputs(), s.runs
+	s.result.Runs = s.runs
+	var killers []*testRun
+	if job.Mutants != nil && s.runs == job.Runs && s.result.Finished > 0 {
+		if err := s.killMutants(ctx, job); err != nil {
+			return Result{}, err
+		}
+		killers, s.result.Runs = s.hunt.killers, s.runs+s.hunt.spent
+	}
+	s.result.Inputs, s.result.CutShort = s.corpus.inputs(killers), s.timeouts >= maxTimeouts
 	return s.result, nil
 }
 

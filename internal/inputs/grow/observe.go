@@ -4,7 +4,7 @@ import (
 	"covpipe/internal/run/sancov"
 )
 
-// observe takes in a run that has run.
+// observe takes in the trace of a run.
 func (s *search) observe(t *testRun) {
 	s.runs++
 	if t.Finished() {
@@ -16,6 +16,7 @@ func (s *search) observe(t *testRun) {
 	if t.TimedOut {
 		s.timeouts++
 	}
+	s.addTableCases(t)
 	isNew, flags := s.observeComparisons(t)
 	s.corpus.observe(t, isNew, flags)
 }
@@ -77,6 +78,7 @@ func (s *search) siteOf(c *sancov.Comparison) *site {
 		s.targets.instructions[instructionKey{c.PC, c.Part}] = p
 	}
 	known = &site{id: c.Site, instruction: p, equality: c.Kind == sancov.Case || c.Kind == sancov.Letter, helpful: map[objective]*odds{}}
+	known.laterLetter = c.Kind == sancov.Letter && c.Part > 0
 	s.targets.sites[c.Site] = known
 	s.targets.open = append(s.targets.open, known)
 	return known

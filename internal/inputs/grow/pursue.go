@@ -85,7 +85,7 @@ func (sr *searcher) climb(t *testRun, o objective, target *site) *testRun {
 
 // move makes one change to a run that reaches the objective's comparison. It may return nil.
 func (sr *searcher) move(t *testRun, o objective) *testRun {
-	if sr.OneIn(3) {
+	if !sr.OneIn(4) {
 		if input, ok := sr.afterNextFavoured(t.input, sr.targets.sites[o.site]); ok {
 			return sr.try(input, t, false)
 		}
@@ -123,16 +123,23 @@ func (sr *searcher) restart(t *testRun, o objective) *testRun {
 
 // afterNextFavoured puts the items of a favoured input's lists before an input's own, with another one at each call.
 // For a program that reads commands, this tries the site in each of the states that the search has found.
+// Each is tried twice: as it is, and ending in the input's own last item, which often names what a command acts on.
 func (sr *searcher) afterNextFavoured(input value.Value, s *site) (_ value.Value, changed bool) {
-	if s.joined >= sr.corpus.trimmed {
+	if s.joined >= 2*sr.corpus.trimmed {
 		return input, false
 	}
-	earlier := sr.corpus.favoured[s.joined].short.input
+	earlier, alike := sr.corpus.favoured[s.joined/2].short.input, s.joined%2 == 1
 	s.joined++
 	for i, field := range input.Items {
-		if field.Type == value.List {
-			input, changed = input.With(value.Path{i}, sr.Fit(field.Field, slices.Concat(earlier.Items[i].Items, field.Items))), true
+		before := earlier.Items[i].Items
+		if field.Type != value.List || len(before) == 0 {
+			continue
 		}
+		items := slices.Concat(before, field.Items)
+		if alike {
+			items[len(before)-1] = items[len(items)-1]
+		}
+		input, changed = input.With(value.Path{i}, sr.Fit(field.Field, items)), true
 	}
 	return input, changed
 }

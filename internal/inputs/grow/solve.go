@@ -66,14 +66,16 @@ func (o objective) closer(a, b *testRun) *testRun {
 // floatMargin is the share of a float that counts as just beside it.
 const floatMargin = 1.0 / 1024
 
-// aim is the gap to aim for: zero, or just beside it.
-func (o objective) aim(c *sancov.Comparison) float64 {
-	margin := 1.0
+// margin is the gap that is just beside zero.
+func margin(c *sancov.Comparison) float64 {
 	if c.Kind == sancov.Float {
-		margin = cmp.Or(math.Abs(c.Left-c.Gap), 1) * floatMargin
+		return cmp.Or(math.Abs(c.Left-c.Gap), 1) * floatMargin
 	}
-	return margin * float64(o.want-equal)
+	return 1
 }
+
+// aim is the gap to aim for: zero, or just beside it.
+func (o objective) aim(c *sancov.Comparison) float64 { return margin(c) * float64(o.want-equal) }
 
 const (
 	// maxLocked bounds how deep repairs nest, and so how many equations are solved together.
@@ -158,7 +160,7 @@ func (sr *searcher) rankVariables(t *testRun, c *sancov.Comparison, locked []val
 // isAtIndex reports whether a variable is the item that a loop over its text or list would be at.
 func isAtIndex(v value.Part, c *sancov.Comparison) bool {
 	if c.Kind == sancov.Letter {
-		return v.Type == value.Letter && v.Path[len(v.Path)-1] == int(c.Part)
+		return v.Type == value.Letter && v.Path[len(v.Path)-1] == int(c.Part) || v.Type == value.String && len(v.Items) == int(c.Part)
 	}
 	return slices.Contains(v.Path[1:], int(c.Hit))
 }

@@ -41,6 +41,8 @@ func (sr *searcher) substitutions(t *testRun, o objective, variables []value.Par
 			word, _ := t.input.At(parent)
 			add(value.Part{Value: word, Path: parent}, sr.Resize(word, int64(i)))
 			add(value.Part{Value: word, Path: parent}, sr.Fit(word.Field, slices.Concat(word.Items[:i], word.Items[i+1:])))
+		case v.Type == value.String && c.Kind == sancov.Letter && c.Left == c.Gap && len(v.Items) > int(c.Part) && c.Part > 0:
+			add(v, sr.Resize(v.Value, int64(c.Part))) // The same, for a string whose letters the program has changed.
 		case isOperand(v, c):
 			add(v, sr.Shift(v.Value, step))
 		case v.Type == value.String && c.Kind == sancov.Integer && strings.Contains(v.Word(), decimal(c.Left)): // It may have been parsed.

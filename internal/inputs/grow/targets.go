@@ -56,8 +56,8 @@ func (v *variety[T]) add(value T) {
 }
 
 type instructionKey struct {
-	instruction sancov.PC
-	part        uint16
+	pc   sancov.PC
+	part uint16
 }
 
 // An instruction is a comparison in the code, or one case or letter of it.
@@ -90,6 +90,8 @@ type site struct {
 	instruction *instruction
 	// equality says that only equal and unequal operands differ, as for a case or a letter.
 	equality bool
+	// laterLetter says that it is not the first of two words. To make them differ, the first is enough.
+	laterLetter bool
 	// seen has the relations of finished runs, and equalHits a bit for each hit at which their operands were equal.
 	seen      [3]bool
 	equalHits uint64
@@ -102,12 +104,12 @@ type site struct {
 	// next says how the program went on after each relation.
 	next [3]uint32
 	// left and right are the operands.
-	left, right variety[float64]
+	left, right entries
 
 	// failures counts the attempts since one came closer, and helpful how often a flip of another site did.
 	attempts, failures, spent int
 	helpful                   map[objective]*odds
-	// joined counts the corpus's favoured inputs that have been put before an input.
+	// joined counts the times that a favoured input has been put before one that reaches the site.
 	joined int
 }
 
@@ -132,7 +134,7 @@ func approachOf(t *testRun, c *sancov.Comparison, want relation) approach {
 // wanted lists the relations that may make the site go a new way.
 func (s *site) wanted() (relations []relation) {
 	for _, r := range []relation{equal, less, greater} {
-		if !s.outcomes.several && !s.seen[r] && (r == equal || !s.equality || s.seen[equal]) {
+		if !s.outcomes.several && !s.seen[r] && (r == equal || !s.equality || s.seen[equal] && !s.laterLetter) {
 			relations = append(relations, r)
 		}
 	}
@@ -140,7 +142,7 @@ func (s *site) wanted() (relations []relation) {
 }
 
 // isFixed reports whether a case or a letter has never had other operands, as when the C++ library compares the names of types.
-func (s *site) isFixed() bool { return s.equality && !s.left.several && !s.right.several }
+func (s *site) isFixed() bool { return s.equality && len(s.left) == 1 && len(s.right) == 1 }
 
 // isStored reports whether the comparison's result is put aside, so that no next block tells its outcome.
 func (s *site) isStored() bool { return !s.equality && s.outcomes.some && s.outcomes.first == 0 }
@@ -163,7 +165,7 @@ func (s *site) price() int {
 	switch {
 	case s.instruction.library, s.isFixed() && s.arrivals > fixedAfter:
 		return libraryFactor * price
-	case s.equality && s.left.several && s.right.several && s.instruction.outcomes.several: // Sorting words compares them in many ways.
+	case s.equality && len(s.left) > 1 && len(s.right) > 1 && s.instruction.outcomes.several: // Sorting words compares them in many ways.
 		return sortingFactor * price
 	case !s.equality && s.instruction.outcomes.several: // It has gone both ways for another caller.
 		return coveredFactor * price

@@ -113,3 +113,13 @@ func (m *Mutation) vet(ctx context.Context, tests []suite.Test) (found bool, err
 	}
 	return dropped > 0, err
 }
+
+// Valid lists the mutants that the build holds.
+func (m *Mutation) Valid() (ids []int) {
+	for id := range m.result.Mutants {
+		if m.all.Valid(id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}

@@ -31,6 +31,8 @@ type Config struct {
 	// Cache is a folder that keeps the traced build between runs.
 	Cache string
 	Jobs  int
+	// Output asks for a digest of what each run prints.
+	Output bool
 }
 
 // Program is a traced build with its workers. It must be closed.
@@ -100,7 +102,7 @@ func start(ctx context.Context, c Config, traced *variant.Variant, mode measure.
 	sanitizer := []string{"ASAN_OPTIONS=" + os.Getenv("ASAN_OPTIONS") + ":abort_on_error=1:symbolize=0:detect_leaks=0"}
 	c.Settings.Mode, c.Settings.Repeat, c.Settings.Env = mode, 1, slices.Concat(sanitizer, c.Settings.Env, traced.Env)
 	p.pool, err = measure.NewPool(ctx, measure.Config{
-		Program: c.Program, Replacements: traced.Program.Binaries, Settings: c.Settings, Form: c.Form, Cache: c.Cache,
+		Program: c.Program, Replacements: traced.Program.Binaries, Settings: c.Settings, Form: c.Form, Cache: c.Cache, Output: c.Output,
 	})
 	if err != nil {
 		return nil, err
@@ -155,6 +157,7 @@ func (p *Program) run(ctx context.Context, w *worker, r Request) (*Trace, error)
 		return nil, err
 	}
 	t := w.record.read(r.Limit)
+	t.Behaviour = o.Behaviour
 	t.Edges = slices.DeleteFunc(t.Edges, func(e Edge) bool { return p.IsLibrary(e.To) })
 	switch o.Ending.Kind {
 	case process.Exited:

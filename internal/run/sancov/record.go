@@ -10,6 +10,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"covpipe/internal/run/measure"
 )
 
 // Trace is what one run did.
@@ -24,7 +26,8 @@ type Trace struct {
 	// Stopped says that the run was ended at its limit of steps, time or memory.
 	Stopped, TimedOut bool
 	// Crash names the signal that the run died of, if any.
-	Crash string
+	Crash     string
+	Behaviour measure.Behaviour
 }
 
 // Finished reports whether the program ended by itself, as it must to write its coverage counters.

@@ -1,0 +1,174 @@
+package grow
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"covpipe/internal/inputs/random"
+	"covpipe/internal/lists"
+	"covpipe/internal/mutant/kill"
+	"covpipe/internal/suite"
+)
+
+// HuntFactor is how many runs the search for kills may take, for each run of the search for branches.
+const HuntFactor = 2
+
+// The hunt goes in cycles: the searchers make candidates, and the best of those are tried on the live mutants.
+const (
+	roundsPerCycle   = 16
+	attemptsPerCycle = 192
+	// probeRuns is what it costs to learn which mutants a test infects, and confirmRuns to confirm a kill.
+	probeRuns, confirmRuns = 2, 2
+	// These bound what is held for each live mutant.
+	mostQueued, mostWitnesses = 64, 32
+)
+
+// huntStrategies go on looking for branches too, since new code has new mutants.
+var huntStrategies = append([]func(*searcher){(*searcher).pursue}, slices.Repeat([]func(*searcher){(*searcher).steer}, len(strategies)-1)...)
+
+// A hunt looks for inputs that kill mutants.
+//
+// An input that gives a mutant another value infects it, which is a kill under weak mutation. The build with all mutants tells
+// that of all in one run. Whether the difference reaches the output takes a run for each mutant. So a mutant is tried
+// only on the inputs that infect it in a way that is new to it, and first on those that lie on a boundary which shows in the output.
+type hunt struct {
+	session *kill.Session
+	// tests are those of the session.
+	tests []*testRun
+	live  []*liveMutant
+	// offered are the candidates that the session has not seen yet, and known has the features of all, by their hash.
+	offered  []candidate
+	known    map[uint64]int
+	features map[feature]uint
+	// killers killed a mutant first. promising has them too, and the inputs on boundaries that show.
+	killers, promising []*testRun
+	// bordered counts the times that the boundary of a comparison was sought from one path.
+	bordered map[feature]int
+	// spent counts the runs outside the traced build.
+	spent int
+}
+
+type liveMutant struct {
+	id, attempts int
+	// seen has the features of the inputs that infected it, and witnesses some of those inputs.
+	seen      bitset.BitSet
+	witnesses []*testRun
+	// queue has the tests that it has yet to meet, the most novel last.
+	queue []queued
+}
+
+func byAttempts(a, b *liveMutant) int { return a.attempts - b.attempts }
+
+type queued struct{ test, novelty int }
+
+// killMutants goes on from the search for branches, until the runs are used up or every mutant is dead.
+func (s *search) killMutants(ctx context.Context, job Job) (err error) {
+	h := &hunt{known: map[uint64]int{}, features: map[feature]uint{}, bordered: map[feature]int{}}
+	s.hunt = h
+	passed := 0
+	offerKept := func() {
+		for _, e := range s.corpus.kept[passed:] {
+			h.offer(candidate{testRun: e.testRun})
+		}
+		passed = len(s.corpus.kept)
+	}
+	testsOf := func(candidates []candidate) []suite.Test {
+		return lists.Map(candidates, func(c candidate) suite.Test { return job.Test(c.input.Written()) })
+	}
+	offerKept()
+	var mutants []int
+	if h.session, mutants, err = job.Mutants(ctx, testsOf(h.offered)); err != nil || h.session == nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, h.session.Close()) }()
+	h.live = lists.Map(mutants, func(id int) *liveMutant { return &liveMutant{id: id} })
+	searchers := lists.Map(huntStrategies, s.newSearcher)
+	defer stopAll(searchers)
+	for total := (1 + HuntFactor) * job.Runs; len(h.live) > 0 && s.runs+h.spent < total && s.timeouts < maxTimeouts; {
+		h.enqueue(s.Source)
+		if err := h.attempt(ctx); err != nil {
+			return err
+		}
+		for range roundsPerCycle {
+			if err := s.round(ctx, searchers); err != nil {
+				return err
+			}
+		}
+		offerKept()
+		if err := h.session.Add(ctx, testsOf(h.offered)); err != nil {
+			return err
+		}
+		job.Progress(min(s.runs+h.spent, total), total)
+	}
+	s.result.Mutants, s.result.Killed = len(mutants), len(mutants)-len(h.live)
+	return nil
+}
+
+// enqueue hands the candidates, which the session has just learnt, to the live mutants that they infect in a new way.
+func (h *hunt) enqueue(r *random.Source) {
+	for _, c := range h.offered {
+		test := len(h.tests)
+		h.tests, h.spent = append(h.tests, c.testRun), h.spent+probeRuns
+		infected := h.session.Infected(test)
+		for _, m := range h.live {
+			if !infected.Test(uint(m.id)) {
+				continue
+			}
+			if novelty := c.noveltyFor(&m.seen); novelty > 0 {
+				m.add(r, c.testRun, queued{test, novelty})
+			}
+		}
+	}
+	h.offered = nil
+}
+
+func (m *liveMutant) add(r *random.Source, t *testRun, q queued) {
+	at, _ := slices.BinarySearchFunc(m.queue, q, func(a, b queued) int { return a.novelty - b.novelty })
+	m.queue = slices.Insert(m.queue, at, q)
+	m.queue = m.queue[max(len(m.queue)-mostQueued, 0):]
+	if len(m.witnesses) < mostWitnesses {
+		m.witnesses = append(m.witnesses, t)
+	} else {
+		m.witnesses[r.Below(mostWitnesses)] = t
+	}
+}
+
+// attempt tries the mutants that have had the fewest attempts on their best tests. Most of the others cannot be killed.
+func (h *hunt) attempt(ctx context.Context) error {
+	for left := attemptsPerCycle; left > 0; {
+		waiting := slices.DeleteFunc(slices.Clone(h.live), func(m *liveMutant) bool { return len(m.queue) == 0 })
+		if len(waiting) == 0 {
+			break
+		}
+		slices.SortStableFunc(waiting, byAttempts)
+		waiting = waiting[:min(left, (len(waiting)+1)/2)]
+		attempts := lists.Map(waiting, func(m *liveMutant) kill.Attempt {
+			best := m.queue[len(m.queue)-1]
+			m.queue, m.attempts = m.queue[:len(m.queue)-1], m.attempts+1
+			return kill.Attempt{Mutant: m.id, Test: best.test}
+		})
+		killed, err := h.session.Try(ctx, attempts)
+		if err != nil {
+			return err
+		}
+		left, h.spent = left-len(attempts), h.spent+len(attempts)
+		for i, a := range attempts {
+			if killed[i] {
+				h.noteKill(a)
+				left++ // So the mutants that die easily are all dealt with at once.
+			}
+		}
+	}
+	return nil
+}
+
+func (h *hunt) noteKill(a kill.Attempt) {
+	h.spent += confirmRuns
+	h.live = slices.DeleteFunc(h.live, func(m *liveMutant) bool { return m.id == a.Mutant })
+	if t := h.tests[a.Test]; !slices.Contains(h.killers, t) {
+		h.killers, h.promising = append(h.killers, t), append(h.promising, t)
+	}
+}
