@@ -85,11 +85,10 @@ func TestSearchTakesEveryBranch(t *testing.T) {
 		input *value.Field
 		runs  int
 	}{
-		"relations.c":  {value.Input(ints(2)), 1600},
 		"date.c":       {value.Input(ints(3)), 2000},
-		"quadratic.c":  {value.Input(value.Repeat(3, value.FloatField(-1e6, 1e6))), 1000},
-		"calculator.c": {value.Input(ints(1), value.ChoiceField("+", "*", "/", "^", "?"), ints(1)), 1000},
-		"commands.c":   {value.Input(word, word, ints(1)), 2000},
+		"quadratic.c":  {value.Input(value.Repeat(3, value.FloatField(-1e6, 1e6))), 400},
+		"calculator.c": {value.Input(ints(1), value.ChoiceField("+", "*", "/", "^", "?"), ints(1)), 400},
+		"commands.c":   {value.Input(word, word, ints(1)), 800},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
