@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -29,7 +30,7 @@ func compile(t *testing.T, source, library string, flags ...string) *build.Progr
 
 // checkRunner holds the discovered tests against the real runner. cases gives
 // the cases that a test stands for.
-func checkRunner(t *testing.T, p *build.Program, form suite.Form, cases func(names ...string) []string) {
+func checkRunner(t *testing.T, p *build.Program, form suite.Form, ownArgs []string, cases func(names ...string) []string) {
 	t.Helper()
 	tests := discover(t, p, form, "")
 	if counters, _ := filepath.Glob(p.Root + "/*.gcda"); len(counters) > 0 {
@@ -43,7 +44,22 @@ func checkRunner(t *testing.T, p *build.Program, form suite.Form, cases func(nam
 	}
 	for _, half := range halves {
 		wantEqual(t, "a pick", ran(runSelection(t, p, form, half)), cases(namesOf(half)...))
+		wantEqual(t, "the script", ran(run(t, p.Root, "sh", "my out/reduced.sh")), cases(namesOf(half)...))
+		runs, _ := Together(half)
+		wantEqual(t, "processes", len(runs), 1)
+		wantEqual(t, "together", ran(run(t, p.Root, append(p.Binaries[:1:1], runs[0].Args...)...)), cases(namesOf(half)...))
 	}
+
+	// A project may give the program options of its own.
+	declared := suite.Test{Name: "unit", Command: suite.Command{Program: p.Binaries[0], Args: ownArgs}}
+	l := &lister{Query: Query{Program: p, Dir: p.Root}, runner: ctestRunner, scratch: t.TempDir(), timeout: listTimeout}
+	split, err := l.split(t.Context(), []suite.Test{declared})
+	wantEqual(t, "error", err, nil)
+	wantEqual(t, "split", namesOf(split), lists.Map(namesOf(tests), func(name string) string { return "unit::" + name }))
+	runs, _ := Together(split[:2])
+	wantEqual(t, "two cases of a test", ran(run(t, p.Root, runs[0].Argv()...)), cases(namesOf(tests[:2])...))
+	runs, _ = AsDeclared(split)
+	wantEqual(t, "as declared", runs[0].Argv(), declared.Argv())
 
 	second := filepath.Join(p.Root, "more", filepath.Base(p.Binaries[0]))
 	run(t, p.Root, "sh", "-c", `mkdir more && cp "$0" more/`, p.Binaries[0])
@@ -68,7 +84,7 @@ func TestGoogleTest(t *testing.T) {
 	} {
 		t.Setenv(name, value)
 	}
-	checkRunner(t, p, suite.GoogleTest, sorted)
+	checkRunner(t, p, suite.GoogleTest, []string{"--gtest_color=no", "--gtest_filter=*"}, sorted)
 	tests := discover(t, p, suite.GoogleTest, "*Valued*:Typed/*:Plain.One-*/1.*")
 	wantEqual(t, "filtered", namesOf(tests), []string{"Plain.One", "Typed/0.Case", "Words/Valued.Case/0", "Words/Valued.Case/1"})
 	wantEqual(t, "source", tests[0].Source, "testdata/gtest.cc:14")
@@ -98,7 +114,7 @@ func TestCatch2(t *testing.T) {
 
 func checkCatch2(t *testing.T, p *build.Program) {
 	t.Helper()
-	checkRunner(t, p, suite.Catch2, func(names ...string) []string {
+	checkRunner(t, p, suite.Catch2, []string{"--rng-seed", "7"}, func(names ...string) []string {
 		if slices.Contains(names, "Twin") {
 			names = append(names, "twin")
 		}
@@ -117,7 +133,7 @@ func TestDoctest(t *testing.T) {
 		testenv.Missing(t, "doctest")
 	}
 	p := compile(t, "doctest.cc", "m", "-w")
-	checkRunner(t, p, suite.Doctest, func(names ...string) []string {
+	checkRunner(t, p, suite.Doctest, []string{"--no-version"}, func(names ...string) []string {
 		if slices.Contains(names, "shared") {
 			names = append(names, "shared")
 		}
@@ -133,6 +149,21 @@ func TestDoctest(t *testing.T) {
 	wantRefusal(t, p, suite.Doctest, "skipped", "selects no case")
 	t.Setenv("WITH_FILTER", "1")
 	wantRefusal(t, p, suite.Doctest, "", "its main must let the arguments replace the filter")
+}
+
+func TestAListingThatFailsIsNoSuite(t *testing.T) {
+	root := testenv.Files(t, nil)
+	program := filepath.Join(root, "unit")
+	testenv.Write(t, program, `#!/bin/sh
+# Google Test
+echo '{"testsuites": [{"name": "A", "testsuite": [{"name": "b"}]}]}' >"${2#*:}"
+exit $STATUS
+`)
+	run(t, root, "chmod", "+x", program)
+	p := &build.Program{Root: root, Binaries: []string{program}}
+	wantEqual(t, "cases", namesOf(discover(t, p, suite.GoogleTest, "")), []string{"A.b"})
+	t.Setenv("STATUS", "23")
+	wantRefusal(t, p, suite.GoogleTest, "", "exit status 23 after listing")
 }
 
 func TestListingThatMisbehaves(t *testing.T) {
