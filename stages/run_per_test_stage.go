@@ -48,6 +48,9 @@ type runOptions struct {
 	Mode          measure.Mode      `json:"mode" validate:"oneof=auto persistent fork exec" doc:"How a test is started."`
 	slurmOptions
 	Incremental bool `json:"incremental" fingerprint:"-" doc:"After an edit, run only the tests that it can affect."`
+
+	// tester is set by `covpipe test`.
+	tester *Tester
 }
 
 // runAdvice is for every stage that runs tests.
@@ -147,10 +150,10 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err := saveRuns(c, artifact.RunSet{Settings: settings, Inputs: findings.Digest, Runs: runs}); err != nil {
 			return err
 		}
-		if err := completeBaseline(c, baseline, session, findings); err != nil {
+		if err := baseline.Complete(c, session.Results()); err != nil {
 			return err
 		}
-		return errors.Join(saveTimings(c, timings), saveBaseline(c, baseline), session.Prune())
+		return errors.Join(saveTimings(c, timings), saveBaseline(c, &baseline.Baseline), session.Prune())
 	}}
 }
 
@@ -168,17 +171,14 @@ func (o *runOptions) open(c *stage.Context, program *build.Program, tests suite.
 	}
 	session, err := measure.Open(c, measure.Job{
 		Program: program, BuildID: buildID, Suite: tests, Settings: settings,
-		Watch: watched, Own: c.Own(), Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress,
+		Watch: watched, Own: c.Own(), Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress, Ran: o.tester.listener(program, settings, tests.Form),
 	})
 	return session, runAdvice.add(err)
 }
 
 // runMissing also returns the baseline of the build that the tests ran on.
-func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shard measure.Shard) (*impact.Baseline, error) {
-	baseline, err := describeBuild(c, session)
-	if err == nil && o.Incremental {
-		err = inheritResults(c, session, shard, baseline)
-	}
+func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shard measure.Shard) (*impact.Build, error) {
+	baseline, err := o.prepare(c, session, shard)
 	if err != nil {
 		return nil, err
 	}

@@ -1,24 +1,21 @@
-// Command change holds explain, affected and incremental runs against their targets on a
-// real project, and prints a Markdown table. Run it from the top of the repository:
+// Command change holds `covpipe affected` and `covpipe test` against their targets on a real
+// repository, and prints a Markdown table. Run it from the top of covpipe's repository:
 //
-//	go run ./bench/change -project DIR -line src/file.cpp:LINE
+//	go run ./bench/change -repo DIR -pipeline FILE -groups replay -last COMMIT -commits 20 \
+//	    -build 'cmake -B b -DCMAKE_C_FLAGS=--coverage && make -C b' -list 'ls b/*_test' -run '"$1"' -scope src
+//	go run ./bench/change -repo DIR -pipeline FILE -groups leaf -line src/file.c:LINE -build '...' -suite 'ctest --test-dir b'
 //
-// DIR holds a pipeline.yaml with `matrix: {export: true}`. LINE is a statement of a leaf
-// function. The benchmark adds a branch before it, and restores the file at the end.
+// It works in clones, and leaves DIR alone. The pipeline needs `matrix: {export: true}`.
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,111 +23,91 @@ import (
 )
 
 type bench struct {
-	ctx              context.Context
-	covpipe, project string
+	covpipe, repo, pipeline, work, last string
+	commits, share                      int
+	// build, list, run and suite are shell commands for a plain build, of which covpipe knows nothing.
+	build, list, run, suite string
+	scope, line             string
 }
 
-// affected needs this flag too, or it would name every test because an option differs from the measurement's.
-const incremental = "--set=run-per-test.incremental=true"
-
 func main() {
-	project := flag.String("project", "", "the folder of the pipeline")
-	line := flag.String("line", "", "a statement of a leaf function, as FILE:LINE")
-	covpipe := flag.String("covpipe", "bin/covpipe", "the program to measure")
-	score.Main(func(ctx context.Context, out *score.Table) error {
-		program, err := filepath.Abs(*covpipe)
-		if err != nil {
-			return err
+	b := &bench{}
+	flag.StringVar(&b.covpipe, "covpipe", "bin/covpipe", "the program to measure")
+	flag.StringVar(&b.repo, "repo", "", "the git repository")
+	flag.StringVar(&b.pipeline, "pipeline", "", "the pipeline file, which is copied into each clone")
+	flag.StringVar(&b.work, "work", "", "a new folder for the clones, which is kept (default: a temporary one)")
+	flag.StringVar(&b.last, "last", "HEAD", "the last commit")
+	flag.IntVar(&b.commits, "commits", 20, "how many commits to replay")
+	flag.IntVar(&b.share, "share", 30, "the target: the most that a commit may name on average, in percent")
+	flag.StringVar(&b.build, "build", "", "a command for a plain build; for replay, with GCC's --coverage")
+	flag.StringVar(&b.list, "list", "", "a command that prints the plain build's tests, as covpipe names them")
+	flag.StringVar(&b.run, "run", "", "a command that runs the plain build's test $1, and prints nothing that varies")
+	flag.StringVar(&b.suite, "suite", "", "a command that runs all of the plain build's tests")
+	flag.StringVar(&b.scope, "scope", ".", "the folder whose coverage is compared")
+	flag.StringVar(&b.line, "line", "", "a statement of a leaf function, as FILE:LINE")
+	run := score.Choose([]score.Group[*bench]{{Name: "replay", Run: replay}, {Name: "leaf", Run: leaf}})
+	score.Main(func(ctx context.Context, out *score.Table) (err error) {
+		if b.work == "" {
+			if b.work, err = os.MkdirTemp("", "covpipe-bench-"); err != nil {
+				return err
+			}
+			defer os.RemoveAll(b.work)
 		}
-		return bench{ctx, program, *project}.run(out, *line)
+		for _, path := range []*string{&b.covpipe, &b.repo, &b.pipeline, &b.work} {
+			if *path, err = filepath.Abs(*path); err != nil {
+				return err
+			}
+		}
+		return run(ctx, b, out)
 	})
 }
 
-func (b bench) run(out *score.Table, line string) (err error) {
-	name, digits, _ := strings.Cut(line, ":")
-	path := filepath.Join(b.project, name)
-	original, err := os.ReadFile(path)
-	lines := slices.Collect(bytes.Lines(original))
-	number, _ := strconv.Atoi(digits)
-	if err != nil || number < 1 || number > len(lines) {
-		return errors.Join(err, errors.New("-line must name a line of a file in -project"))
-	}
-	if _, err := b.measure(); err != nil {
-		return err
-	}
-	fmt.Println("| Work | Target | Result | Seconds | Verdict |\n|---|---|---|---|---|")
-	names, err := b.question(out, "`explain FILE:LINE`", "explain", line)
-	if err != nil || len(names) == 0 {
-		return errors.Join(err, errors.New("-line must name a line that some test runs"))
-	}
-	if _, err := b.question(out, "`explain --test`", "explain", "--test", names[0]); err != nil {
-		return err
-	}
-	edited := slices.Insert(lines, number-1, []byte("{ volatile int never = 0; if (never) never++; }\n"))
-	defer func() { err = errors.Join(err, os.WriteFile(path, original, 0o666)) }()
-	if err := os.WriteFile(path, bytes.Join(edited, nil), 0o666); err != nil {
-		return err
-	}
-	if _, err := b.question(out, "`affected`", "affected", incremental); err != nil {
-		return err
-	}
-	return b.compareWithForce(out)
+// A clone is a checkout with the pipeline in it.
+type clone struct {
+	*bench
+	ctx context.Context
+	dir string
 }
 
-func (b bench) question(out *score.Table, work string, args ...string) ([]string, error) {
-	began := time.Now()
-	output, _, err := b.call(args...)
-	took := time.Since(began)
-	lines := strings.FieldsFunc(output, func(r rune) bool { return r == '\n' })
-	if err == nil {
-		out.Add(work, "under a second", fmt.Sprintf("%d lines", len(lines)), took, took < time.Second)
+func (b *bench) clone(ctx context.Context, name, commit string) (clone, error) {
+	c := clone{b, ctx, filepath.Join(b.work, name)}
+	if err := os.MkdirAll(c.dir, 0o777); err != nil {
+		return c, err
 	}
-	return lines, err
+	_, err := c.shell(`git clone -q -n "$1" . && git checkout -q "$2" && cp "$3" pipeline.yaml`, b.repo, commit, b.pipeline)
+	return c, err
 }
 
-func (b bench) compareWithForce(out *score.Table) error {
-	var took [2]time.Duration
-	var matrices [2][]byte
-	for i, flags := range [][]string{nil, {"--from", "run-per-test", "--force"}} {
-		var err error
-		took[i], err = b.measure(flags...)
-		if err != nil {
-			return err
-		}
-		matrices[i], err = os.ReadFile(filepath.Join(b.project, "out", "new.txt"))
-		if err != nil {
-			return err
-		}
-	}
-	const work = "`run-per-test` with `incremental`"
-	share, equal := 100*took[0].Seconds()/took[1].Seconds(), bytes.Equal(matrices[0], matrices[1])
-	out.Add(work, "at most 20% of `--force`", fmt.Sprintf("%.0f%% of %.1f s", share, took[1].Seconds()), took[0], share <= 20)
-	out.Add(work, "the matrix of `--force`", fmt.Sprintf("equal: %t", equal), took[0], equal)
-	return nil
+// result is what a command printed, and the time on the clock and the processors that it took.
+type result struct {
+	output    string
+	took, cpu time.Duration
 }
 
-// measure runs the pipeline up to the matrix, and returns the time that run-per-test took.
-func (b bench) measure(flags ...string) (time.Duration, error) {
-	run := []string{"run", "--until", "matrix", incremental, "--log-format", "json"}
-	_, log, err := b.call(append(run, flags...)...)
-	for line := range strings.Lines(log) {
-		var event struct {
-			Stage string
-			Took  float64
-		}
-		if json.Unmarshal([]byte(line), &event) == nil && event.Stage == "run-per-test" && event.Took > 0 {
-			return time.Duration(event.Took * float64(time.Millisecond)), err
-		}
-	}
-	return 0, errors.Join(err, errors.New("the log has no time for run-per-test"))
+func (c clone) shell(script string, args ...string) (result, error) {
+	return c.call("sh", append([]string{"-c", script, "sh"}, args...)...)
 }
 
-func (b bench) call(args ...string) (output, log string, err error) {
+// test runs `covpipe test`. A test of the project's that fails is no trouble of the benchmark's.
+func (c clone) test() (result, error) {
+	r, err := c.call(c.covpipe, "test")
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 3 {
+		return r, nil
+	}
+	return r, err
+}
+
+func (c clone) call(program string, args ...string) (result, error) {
 	var stdout, stderr strings.Builder
-	cmd := exec.CommandContext(b.ctx, b.covpipe, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = b.project, &stdout, &stderr
-	if err := cmd.Run(); err != nil {
-		return "", "", fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+	cmd, began := exec.CommandContext(c.ctx, program, args...), time.Now()
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.dir, &stdout, &stderr
+	err := cmd.Run()
+	r := result{output: stdout.String(), took: time.Since(began)}
+	if state := cmd.ProcessState; state != nil {
+		r.cpu = state.UserTime() + state.SystemTime()
 	}
-	return stdout.String(), stderr.String(), nil
+	if err != nil {
+		return r, fmt.Errorf("%s: %w\n%s", cmd, err, &stderr)
+	}
+	return r, nil
 }

@@ -1,17 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/impact"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
@@ -20,6 +19,7 @@ import (
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
+	"covpipe/stages"
 )
 
 type affectedFlags struct {
@@ -28,16 +28,16 @@ type affectedFlags struct {
 	format     *choice
 }
 
-func affectedCommand() *cobra.Command {
+func (a *app) affectedCommand() *cobra.Command {
 	f := affectedFlags{format: newChoice("names", "runner")}
 	cmd := &cobra.Command{
 		Use:   "affected",
 		Short: "Print the tests that a change can affect",
 		Long: "Print the tests that the changes since the last run can affect, one name a line.\n" +
-			"It builds and runs nothing. Where it cannot place a change, it names every test,\nand says why on standard error.",
+			"It brings the build up to date, compares the compiled code, and runs no test.",
 		Example: "  covpipe affected\n  covpipe affected --base origin/main --format runner\n  git diff | covpipe affected --diff -",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.affected(cmd, &f) },
 	}
 	f.register(cmd)
 	cmd.Flags().StringVar(&f.base, "base", "", "take the change from git: from commit `REF` to the working tree")
@@ -49,47 +49,52 @@ func affectedCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *affectedFlags) run(cmd *cobra.Command) error {
-	stored, err := f.open()
+func (a *app) affected(cmd *cobra.Command, f *affectedFlags) error {
+	pipeline, err := f.load([]string{f.file})
 	if err != nil {
 		return err
 	}
-	ctx := cmd.Context()
-	patch, err := f.patch(ctx, cmd.InOrStdin(), stored.Env.Root)
+	ctx, stored := cmd.Context(), engine.OpenStored(pipeline)
+	patch, err := f.patch(ctx, cmd.InOrStdin(), pipeline.Root)
 	if err != nil {
 		return err
 	}
-	runs, program := needed(stored, artifact.Runs), needed(stored, artifact.Build)
-	q := &impact.Query{
-		Root: stored.Env.Root, Own: stored.Env.Own(), Patch: patch, Watched: map[string]impact.Watched{},
-		Baseline: needed(stored, artifact.Baseline), Suite: needed(stored, artifact.Suite),
-		Program: program, Runs: runs.Runs, Class: runs.Class,
+	measured, err := engine.Last(stored, artifact.Baseline)
+	if err != nil {
+		return failed(err)
 	}
-	if stored.err != nil {
-		return failed(stored.err)
+	var fit impact.Fit
+	answer := &stages.Answer{}
+	if patch != nil {
+		fit = patch.Fit(ctx, pipeline.Root, measured)
 	}
-	if cov, ok := optional(stored, artifact.Coverage); ok {
-		q.Coverage = cov.Suite
+	if fit.Mismatched != nil {
+		answer.Cause = "the stored measurement is not of the change's base (" + text.Some(fit.Mismatched, 3) + " differs)"
 	}
-	for _, file := range []string{f.file, f.diff} {
-		if abs, err := filepath.Abs(file); err == nil && file != "" {
-			q.Watched[pathname.Rel(q.Root, pathname.Resolved(abs))] = impact.Watched{Role: impact.Irrelevant}
+	if len(fit.Pending) > 0 {
+		scratch, err := os.MkdirTemp("", "covpipe-affected-")
+		if err != nil {
+			return failed(err)
+		}
+		defer os.RemoveAll(scratch)
+		zerolog.Ctx(ctx).Info().Msg("the diff is not applied, so a copy of the project is built")
+		if pipeline.Root, err = fit.CopyPatched(ctx, pipeline.Root, pathname.Resolved(scratch), stored.Env.Own()); err != nil {
+			return failed(err)
 		}
 	}
-	scratch, err := os.MkdirTemp("", "covpipe-affected-")
-	if err != nil {
-		return failed(err)
+	options, err := a.engineOptions(cmd, f.args(), &runFlags{pipelineFlags: f.pipelineFlags}, pipeline)
+	options.Only = stored.Needed(artifact.Runs.Name)
+	if err := cmp.Or(err, failed(engine.Preview(ctx, stages.Asking(pipeline, answer), options))); err != nil {
+		return err
 	}
-	defer os.RemoveAll(scratch)
-	if err := addDrifts(ctx, q, stored.Stored, scratch); err != nil {
-		return failed(err)
+	var unrun []impact.Line
+	if earlier, err := engine.Last(stored, artifact.Coverage); err == nil {
+		if unrun, err = answer.Build.Unrun(earlier.Suite); err != nil {
+			return failed(err)
+		}
 	}
-	answer, err := q.Affected(ctx)
-	if err != nil {
-		return failed(err)
-	}
-	logAnswer(zerolog.Ctx(ctx), answer, q.Suite.Form)
-	return f.write(cmd.OutOrStdout(), answer, program, q.Suite.Form)
+	logAnswer(zerolog.Ctx(ctx), answer, unrun)
+	return f.write(cmd.OutOrStdout(), answer, unrun)
 }
 
 func (f *affectedFlags) patch(ctx context.Context, stdin io.Reader, root string) (*impact.Patch, error) {
@@ -115,77 +120,35 @@ func (f *affectedFlags) patch(ctx context.Context, stdin io.Reader, root string)
 	return patch, nil
 }
 
-// addDrifts tells the query what the stages know: which files they depend on, and what else has changed.
-func addDrifts(ctx context.Context, q *impact.Query, stored *engine.Stored, scratch string) error {
-	for _, d := range stored.Drifts(ctx, artifact.Runs.Name) {
-		role, changed := roleOf(d), len(d.Reasons) > 0
-		for path, differs := range d.Watched {
-			known := q.Watched[path]
-			q.Watched[path] = impact.Watched{Role: known.Role | role, Changed: known.Changed || differs}
-			changed = changed || differs
-		}
-		if role != impact.SuiteFile {
-			for _, reason := range d.Reasons {
-				q.Causes = append(q.Causes, "`"+d.Stage+"` is stale ("+reason+")")
-			}
-		} else if changed {
-			reloaded, err := engine.Preview(ctx, stored, artifact.Suite, scratch)
-			if err != nil {
-				return err
-			}
-			q.Reloaded = &reloaded
-		}
+func logAnswer(log *zerolog.Logger, answer *stages.Answer, unrun []impact.Line) {
+	if answer.Cause != "" {
+		log.Warn().Msg("every test is named: " + answer.Cause)
 	}
-	return nil
-}
-
-func roleOf(d engine.Drift) impact.Role {
-	switch {
-	case !d.Measures:
-		return impact.Irrelevant
-	case slices.Contains(d.Makes, artifact.Runs.Name):
-		return impact.TestInput
-	case slices.Contains(d.Makes, artifact.Suite.Name) && d.SelfContained:
-		return impact.SuiteFile
-	}
-	return impact.BuildInput
-}
-
-func logAnswer(log *zerolog.Logger, answer *impact.Answer, form suite.Form) {
-	const most = 10
-	for _, cause := range answer.Causes[:min(len(answer.Causes), most)] {
-		log.Warn().Msg("every test is named: " + cause)
-	}
-	if len(answer.Causes) > 0 && slices.Contains(runner.All, runner.For(form)) {
-		log.Warn().Msg("such a change can also add tests, whose names are not known without a build; run the whole suite")
-	}
-	if len(answer.Ignored) > 0 {
-		log.Info().Msgf("taken not to matter: %s", text.Some(answer.Ignored, most))
-	}
-	for _, line := range answer.Unrun {
+	for _, line := range unrun {
 		log.Warn().Msgf("no test runs the changed line %s:%d", line.Path, line.Number)
 	}
 	log.Info().Msgf("the change can affect %d of %s", len(answer.Tests), text.Count(answer.Total, "test"))
 }
 
-func (f *affectedFlags) write(w io.Writer, answer *impact.Answer, program *build.Program, form suite.Form) error {
+func (f *affectedFlags) write(w io.Writer, answer *stages.Answer, unrun []impact.Line) error {
 	switch {
 	case f.json:
-		return writeJSON(w, newAffectedJSON(answer))
+		return writeJSON(w, newAffectedJSON(answer, unrun))
 	case f.format.value == "names":
-		return writeNames(w, answer.Tests, func(t impact.Affected) string { return t.Name })
+		return writeNames(w, answer.Tests, func(t stages.Affected) string { return t.Name })
 	}
-	pick := runner.Pick{Program: program, Tests: lists.Map(answer.Tests, func(t impact.Affected) suite.Test { return t.Test })}
-	return failed(runner.For(form).WriteList(w, pick, len(answer.Causes) > 0))
+	pick := runner.Pick{Program: answer.Program, Tests: lists.Map(answer.Tests, func(t stages.Affected) suite.Test { return t.Test })}
+	return failed(runner.For(answer.Form).WriteList(w, pick, answer.Cause != ""))
 }
 
 type affectedJSON struct {
-	Tests   []affectedTest `json:"tests"`
-	Total   int            `json:"total"`
-	All     bool           `json:"all"`
-	Causes  []string       `json:"causes"`
-	Unrun   []unrunLine    `json:"lines_not_run"`
-	Ignored []string       `json:"ignored"`
+	Tests  []affectedTest `json:"tests"`
+	Total  int            `json:"total"`
+	All    bool           `json:"all"`
+	Causes []string       `json:"causes"`
+	Unrun  []unrunLine    `json:"lines_not_run"`
+	// Ignored is always empty, and stays for the scripts that read it.
+	Ignored []string `json:"ignored"`
 }
 
 type affectedTest struct {
@@ -199,11 +162,11 @@ type unrunLine struct {
 }
 
 // newAffectedJSON gives empty lists, never null.
-func newAffectedJSON(answer *impact.Answer) affectedJSON {
+func newAffectedJSON(answer *stages.Answer, unrun []impact.Line) affectedJSON {
 	return affectedJSON{
-		Tests: lists.Map(answer.Tests, func(t impact.Affected) affectedTest { return affectedTest{t.Name, t.Reason} }),
-		Unrun: lists.Map(answer.Unrun, func(line impact.Line) unrunLine { return unrunLine(line) }),
-		Total: answer.Total, All: len(answer.Causes) > 0,
-		Causes: append([]string{}, answer.Causes...), Ignored: append([]string{}, answer.Ignored...),
+		Tests: lists.Map(answer.Tests, func(t stages.Affected) affectedTest { return affectedTest{t.Name, t.Reason} }),
+		Unrun: lists.Map(unrun, func(line impact.Line) unrunLine { return unrunLine(line) }),
+		Total: answer.Total, All: answer.Cause != "", Ignored: []string{},
+		Causes: slices.DeleteFunc([]string{answer.Cause}, func(cause string) bool { return cause == "" }),
 	}
 }

@@ -14,11 +14,11 @@ import (
 )
 
 // The files of this project mark each place that can be edited as «one text|another».
-// Among them are bodies, globals, macros, types, overloads and comments.
+// Among them are bodies, globals, macros, types, overloads, initialisers, comments, and inputs of generated code.
 const editable = "cmd/covpipe/testdata/editable"
 
 var (
-	editableFiles = []string{"main.cpp", "shapes.cpp", "shapes.h"}
+	editableFiles = []string{"main.cpp", "shapes.cpp", "shapes.h", "weight.cpp", "usage.md"}
 	editPattern   = regexp.MustCompile(`(?s)«(.*?)»`)
 )
 
@@ -28,14 +28,17 @@ type revision []int
 // write puts the revision's sources in the project, and returns how many places there are.
 func (v revision) write(p project) (places int) {
 	for _, name := range editableFiles {
-		testenv.Write(p, p.path(name), editPattern.ReplaceAllStringFunc(p.read(name+".in"), func(marked string) string {
+		text := editPattern.ReplaceAllStringFunc(p.read(name+".in"), func(marked string) string {
 			texts := strings.Split(strings.Trim(marked, "«»"), "|")
 			places++
 			if places > len(v) {
 				return texts[0]
 			}
 			return texts[v[places-1]%len(texts)]
-		}))
+		})
+		if old, _ := os.ReadFile(p.path(name)); string(old) != text {
+			testenv.Write(p, p.path(name), text)
+		}
 	}
 	return places
 }
@@ -55,23 +58,23 @@ func TestAffectedNeverNamesTooFewAndIncrementalEqualsForce(t *testing.T) {
 }
 
 func checkRandomEdits(t *testing.T, compiler, gcov string) {
-	p, truth := newProject(t, editable), newProject(t, editable)
+	p, forced, plain := newProject(t, editable), newProject(t, editable), newProject(t, editable)
 	testenv.Write(t, p.path("pipeline.yaml"), `stages:
   - load-tests: {lines: tests.txt}
-  - instrument: {sources: "*.cpp", compiler: `+compiler+`, flags: -std=c++17}
+  - instrument: {build: make, binary: prog, compiler: `+compiler+`}
   - run-per-test: {incremental: true}
   - gcov-parse
   - matrix: {criterion: branch-count, export: true}
 `)
 
-	testenv.Write(t, truth.path("pipeline.yaml"), p.read("pipeline.yaml"))
+	testenv.Write(t, forced.path("pipeline.yaml"), p.read("pipeline.yaml"))
 	v := make(revision, revision{}.write(p))
 	p.run()
 	observed := map[string]map[string]string{}
 	observeOnce := func(v revision) map[string]string {
-		v.write(truth)
 		if observed[fmt.Sprint(v)] == nil {
-			observed[fmt.Sprint(v)] = observe(truth, compiler, gcov)
+			v.write(plain)
+			observed[fmt.Sprint(v)] = observe(plain, compiler, gcov)
 		}
 		return observed[fmt.Sprint(v)]
 	}
@@ -104,10 +107,11 @@ func checkRandomEdits(t *testing.T, compiler, gcov string) {
 					edited, test, named, before[test], behaviour)
 			}
 		}
-		truth.run("--force")
+		v.write(forced)
+		forced.run("--set", "run-per-test.incremental=false")
 		for _, name := range []string{"new.txt", "data.txt"} {
-			if p.read("out/"+name) != truth.read("out/"+name) {
-				t.Fatalf("after an edit of places %v, the incremental %s is not that of --force\n%s", edited, name, log)
+			if p.read("out/"+name) != forced.read("out/"+name) {
+				t.Fatalf("after an edit of places %v, the incremental %s is not that of a whole run\n%s", edited, name, log)
 			}
 		}
 	}
@@ -131,8 +135,7 @@ var (
 // observe builds and runs the tests with nothing of covpipe's, and returns each one's output, status and executed lines.
 func observe(p project, compiler, gcov string) map[string]string {
 	p.Helper()
-	build := p.command("sh", "-ec",
-		compiler+" -std=c++17 --coverage -c main.cpp shapes.cpp; "+compiler+" --coverage main.o shapes.o -o by-hand")
+	build := p.command("make", "CXX="+compiler+" --coverage")
 	if output, err := build.CombinedOutput(); err != nil {
 		p.Fatalf("%v\n%s", err, output)
 	}
@@ -142,10 +145,10 @@ func observe(p project, compiler, gcov string) map[string]string {
 		for _, path := range counters {
 			p.check(os.Remove(path))
 		}
-		cmd := p.command(p.path("by-hand"))
+		cmd := p.command(p.path("prog"))
 		cmd.Stdin = strings.NewReader(test)
 		output, ending := cmd.Output()
-		listing, err := p.command("sh", "-c", gcov+" -t main.gcda shapes.gcda").Output()
+		listing, err := p.command("sh", "-c", gcov+" -t main.gcda shapes.gcda weight.gcda").Output()
 		p.check(err)
 		var lines []string
 		for _, match := range executedLine.FindAllStringSubmatch(string(listing), -1) {

@@ -114,7 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		a.runCommand(), initCommand(), statusCommand(), validateCommand(), a.reduceCommand(),
-		explainCommand(), affectedCommand(), stagesCommand(), schemaCommand(), versionCommand(),
+		explainCommand(), a.affectedCommand(), a.testCommand(), stagesCommand(), schemaCommand(), versionCommand(),
 	)
 	requireShell(root)
 	return root

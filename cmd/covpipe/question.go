@@ -27,6 +27,14 @@ func (f *questionFlags) register(cmd *cobra.Command) {
 	cobra.CheckErr(cmd.MarkFlagFilename("pipeline", "yaml", "yml"))
 }
 
+// args names the pipeline file as `covpipe run` takes it.
+func (f *questionFlags) args() []string {
+	if f.file == defaultFile {
+		return nil
+	}
+	return []string{f.file}
+}
+
 func (f *questionFlags) open() (*results, error) {
 	pipeline, err := f.load([]string{f.file})
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"covpipe/internal/pipeline/engine"
+	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
 )
 
@@ -58,10 +59,15 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	if err != nil {
 		return err
 	}
-	self, err := os.Executable()
+	options, err := a.engineOptions(cmd, args, f, pipeline)
 	if err != nil {
-		return failed(err)
+		return err
 	}
+	return failed(engine.Run(cmd.Context(), pipeline, options))
+}
+
+func (a *app) engineOptions(cmd *cobra.Command, args []string, f *runFlags, pipeline *stage.Pipeline) (engine.Options, error) {
+	self, err := os.Executable()
 	options := f.Options
 	options.Jobs, options.Shard = cmp.Or(f.jobs.value, runtime.GOMAXPROCS(0)), f.shard.Shard
 	options.Stdout, options.Terminal = cmd.OutOrStdout(), isTerminal(cmd.OutOrStdout())
@@ -73,7 +79,7 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 		command := []string{self, "run", file, "--only", stage, "--delegated"}
 		return slices.Concat(command, f.shardWords(pipeline.Output), []string{"--shard"})
 	}
-	return failed(engine.Run(cmd.Context(), pipeline, options))
+	return options, failed(err)
 }
 
 // shardWords are the flags that a delegated shard inherits. It starts in another folder.

@@ -3,6 +3,7 @@ package console
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -59,6 +60,14 @@ func (c *Console) Fail(err error) {
 		return
 	}
 	fmt.Fprintln(logWriter{c}, printableLines(strings.TrimRight(err.Error(), "\n")))
+}
+
+// Print writes lines to another stream, such as standard output, that may share the terminal with the meter.
+func (c *Console) Print(w io.Writer, lines string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.erase()
+	fmt.Fprintln(w, printableLines(lines))
 }
 
 // printableLines keeps a message's layout, and nothing else that steers a terminal.

@@ -166,3 +166,20 @@ func (o *object) mayCallPointer(s *section) bool {
 }
 
 func (o *object) isX86() bool { return o.machine == elf.EM_X86_64 || o.machine == elf.EM_386 }
+
+// Undefined lists the symbols that an ELF object or shared library uses and does not define. It is empty for any other content.
+func Undefined(content []byte) (names []string) {
+	file, err := elf.NewFile(bytes.NewReader(content))
+	if err != nil {
+		return nil
+	}
+	// A file may lack either table.
+	static, _ := file.Symbols()
+	dynamic, _ := file.DynamicSymbols()
+	for _, s := range append(static, dynamic...) {
+		if s.Section == elf.SHN_UNDEF {
+			names = append(names, s.Name)
+		}
+	}
+	return names
+}

@@ -1,211 +1,102 @@
-// Package impact finds the tests that a change of the project can affect, from
-// what an earlier measurement stored. It may name too many, but never too few:
-// an edit inside a function's body concerns the tests that entered the function,
-// and whatever cannot be placed so concerns all of them.
+// Package impact finds the tests that a change can affect, by comparing the compiled code of two builds.
+//
+// A function has changed if its instructions have, or any data that they lead to, and it then concerns the tests
+// that entered it. Where counters cannot show that, a change concerns the tests of the programs that hold it.
 package impact
 
 import (
-	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"hash/fnv"
 	"iter"
-	"os"
-	"regexp"
-	"slices"
-	"strings"
 
-	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
-	"covpipe/internal/cc/record"
-	"covpipe/internal/lists"
-	"covpipe/internal/pathname"
+	"covpipe/internal/cc/objfile"
 )
 
-// Baseline is the project as it was measured. Its paths are relative to the root.
+// Baseline is what is kept of a measured build. It is the same in a copy of the project.
 type Baseline struct {
-	Sources []Source
-	// Objects holds the signature of each function of each object. Functions are numbered straight through them.
-	Objects []Object
-	Files   Inventory
-	// Readers lists the tests that name or read each file or folder. Any test may read one whose list is empty.
-	// Those that only list a folder stand under its name with a slash, and Listings identifies the names in it.
-	Readers  map[string][]int32
-	Listings map[string]string
+	// Sources holds the files that the compiler read, by their paths from the root. Blobs holds git's name for each file that it tracks.
+	Sources map[string][]byte
+	Blobs   map[string]string
 
-	// Imprecise says why the counters do not show which tests entered a function. It is empty if they do.
-	Imprecise string
+	Images []Image
+	Units  []Unit
+	// Objects are in the order in which profiles number them.
+	Objects []Object
 	// LeftEarly identifies the profiles of tests that left a function without returning, as exit
 	// and exceptions do. Clang then shows no count for some of the functions that were under way.
 	LeftEarly map[uint64]bool
-	// Setup identifies all that decided the results except the sources, and is empty if that is not known.
-	// Scope names the folder of the cache that holds them.
+
+	// Failing says that a test failed.
+	Failing bool
+
+	// Folders gives the mark that stands for each folder of this copy and of earlier ones, whose objects a build may reuse.
+	Folders map[string]string
+	// Setup identifies the compiler and the settings of the tests, and is empty if the code may not follow from the units.
+	// Scope names the folder of the cache that holds the results.
 	Setup, Scope string
 }
 
-// Source is a file that the compiler read.
-type Source struct {
-	Path string
-	// Text is nil if the file changed between the build and the measurement.
-	Text []byte
-	// Starts holds where functions begin, and Code the lines that they have code on.
-	Starts, Code []Place
+// Image is a program or a shared library.
+type Image struct {
+	Name string
+	// Link identifies all that the linker got but the units, and Inputs lists its files in order.
+	Link   ID
+	Inputs []string
+	// Witnesses are the units of which every run counts something, and that no other image holds.
+	Witnesses []int
 }
 
-// Place ties a function to a line.
-type Place struct{ Line, Function int }
+// Unit is a compiled source.
+type Unit struct {
+	Name string
+	// Images are those that hold the unit, and the programs that load one of them.
+	Images  []int
+	Symbols []Symbol
+	Startup Startup
+}
 
-// Object is a translation unit.
+// Symbol is a global name of a piece of code or data, or the one name of a local piece.
+type Symbol struct {
+	Name, Digest ID
+	Kind         objfile.Kind
+	Global, Weak bool
+}
+
+// Startup is what a unit's static initialisers can do.
+type Startup struct {
+	// Sets lists the variables within their reach.
+	Sets []ID
+	// Runs identifies the project's functions that they run, which every test covers.
+	Runs ID
+	// Unbounded says how they can do more than set those variables, if they can.
+	Unbounded string
+}
+
+// Object is the counted functions of a unit, in the order of its notes. Its Unit is -1 if that is not known.
 type Object struct {
-	// First is the number of its first function.
-	First      int
-	Signatures []uint64
+	Unit      int
+	Functions []Function
 }
 
-// Describe reads the sources and the functions of a build.
-func Describe(ctx context.Context, program *build.Program) (*Baseline, error) {
-	b := &Baseline{Imprecise: imprecision(program)}
-	for _, path := range program.Files() {
-		s := Source{Path: pathname.Rel(program.Root, path)}
-		if text, err := os.ReadFile(path); err == nil && record.DigestBytes(text) == program.Digests[path] {
-			s.Text = text
-		}
-		b.Sources = append(b.Sources, s)
-	}
-	sources, functions := newSourceFinder(program), 0
-	for _, o := range program.Objects {
-		notes, numbers, err := sources.read(o)
-		if err := cmp.Or(ctx.Err(), err); err != nil {
-			return nil, err
-		}
-		object := Object{First: functions}
-		for _, f := range notes.Summaries() {
-			object.Signatures = append(object.Signatures, f.Signature)
-			b.place(f, functions, numbers)
-			functions++
-		}
-		b.Objects = append(b.Objects, object)
-	}
-	return b, nil
+// Function is a function with counters.
+type Function struct {
+	// Name is unique in its unit. Flow is equal for functions whose counters mean the same.
+	Name, Flow ID
+	// Case marks the body of a framework's case.
+	Global, Case bool
 }
 
-// startup matches the functions in which compilers construct and destroy a unit's globals.
-// Their lines are spread over the file, and an edit of a body does not change what they do.
-var startup = regexp.MustCompile(`^(_GLOBAL__|__cxx_global_|__tcf_|__tls_init|_Z\d+__static_initialization_and_destruction)`)
+// ID is a short digest, which stands for a name or a content.
+type ID uint64
 
-func (b *Baseline) place(f gcov.Summary, function int, numbers []int) {
-	if startup.MatchString(f.Name) {
-		return
+func idOf(words ...string) ID {
+	hash := fnv.New64a()
+	for _, word := range words {
+		hash.Write(append([]byte(word), 0))
 	}
-	if n := numbers[f.Start.File]; n != gcov.Unwanted {
-		b.Sources[n].Starts = append(b.Sources[n].Starts, Place{f.Start.Line, function})
-	}
-	for _, line := range slices.Compact(f.Lines) {
-		if n := numbers[line.File]; n != gcov.Unwanted {
-			b.Sources[n].Code = append(b.Sources[n].Code, Place{line.Line, function})
-		}
-	}
-}
-
-// imprecision allows for what an optimiser does: it can fold a small function into its callers before it is counted.
-func imprecision(program *build.Program) string {
-	if program.Setup == "" {
-		return "covpipe did not see how the objects were compiled"
-	}
-	for _, u := range program.Units {
-		level := "-O0"
-		for _, word := range slices.Concat(u.Flags, u.Coverage) {
-			if strings.HasPrefix(word, "-O") {
-				level = word
-			}
-		}
-		if level != "-O0" {
-			return "the program is built with " + level + ", which can hide a call"
-		}
-	}
-	return ""
-}
-
-// sourceFinder tells which of a program's Files a name in the notes is.
-type sourceFinder struct {
-	byTarget map[string]int
-	targets  map[string]string
-}
-
-func newSourceFinder(program *build.Program) sourceFinder {
-	f := sourceFinder{map[string]int{}, map[string]string{}}
-	for i, path := range program.Files() {
-		f.byTarget[pathname.Resolved(path)] = i
-	}
-	return f
-}
-
-// read returns an object's notes, and for each of their files its index or gcov.Unwanted.
-func (f sourceFinder) read(o build.Object) (*gcov.Notes, []int, error) {
-	notes, err := gcov.ReadNotesFile(o.Notes)
-	if err != nil {
-		return nil, nil, err
-	}
-	numbers := make([]int, len(notes.Files))
-	for i, name := range notes.Files {
-		path := pathname.Abs(cmp.Or(notes.Dir, o.Dir), name)
-		if f.targets[path] == "" {
-			f.targets[path] = pathname.Resolved(path)
-		}
-		number, known := f.byTarget[f.targets[path]]
-		if !known {
-			number = gcov.Unwanted
-		}
-		numbers[i] = number
-	}
-	return notes, numbers, nil
-}
-
-// functionsOf returns the functions that hold the code of a body.
-// It returns none unless one of them begins in the head, since the body may otherwise not be a function at all.
-func (s *Source) functionsOf(head, body []token) []int {
-	open, end := body[0].line, body[len(body)-1].line
-	// A macro such as TEST_P puts functions of its own on the line of the head, so that line counts only if the body has code on it.
-	inside := functionsOn(s.Code, open+1, end)
-	starting := functionsOn(s.Starts, head[0].line, open)
-	if body[1].line == open {
-		inside = append(functionsOn(s.Code, open, end), starting...)
-	}
-	if !slices.ContainsFunc(starting, func(function int) bool { return slices.Contains(inside, function) }) {
-		return nil
-	}
-	return inside
-}
-
-func functionsOn(places []Place, first, last int) []int {
-	var functions []int
-	for _, p := range places {
-		if first <= p.Line && p.Line <= last {
-			functions = append(functions, p.Function)
-		}
-	}
-	return lists.SortedSet(functions)
-}
-
-// mentions reports whether any source may hold the word.
-func (b *Baseline) mentions(word string) bool {
-	pattern := regexp.MustCompile(regexp.QuoteMeta(word) + `\b`)
-	return slices.ContainsFunc(b.Sources, func(s Source) bool { return s.Text == nil || pattern.Match(s.Text) })
-}
-
-func (b *Baseline) source(path string) *Source {
-	if i := slices.IndexFunc(b.Sources, func(s Source) bool { return s.Path == path }); i >= 0 {
-		return &b.Sources[i]
-	}
-	return nil
-}
-
-// number returns the number of a record's function, or -1.
-func (b *Baseline) number(r gcov.Record) int {
-	if r.Object >= uint64(len(b.Objects)) || r.Function >= uint64(len(b.Objects[r.Object].Signatures)) {
-		return -1
-	}
-	return b.Objects[r.Object].First + int(r.Function)
+	return ID(hash.Sum64())
 }
 
 func profileID(p gcov.Profile) uint64 {

@@ -24,6 +24,8 @@ type Patch struct {
 	files []*gitdiff.File
 	// untracked lists, from the root, the new files that a diff of git's leaves out.
 	untracked []string
+	// applied says that the files on disk are known to have the change.
+	applied bool
 }
 
 // ReadPatch reads the output of `git diff` or `diff -u`. An empty one is no change.
@@ -66,26 +68,18 @@ func GitPatch(ctx context.Context, root, ref string) (*Patch, error) {
 		return nil, err
 	}
 	untracked, err := git(ctx, root, "ls-files", "-z", "--others", "--exclude-standard")
-	patch.untracked = splitNames(untracked)
+	patch.untracked, patch.applied = splitNames(untracked), true
 	return patch, err
 }
 
 // withLF lets a diff fit a text whose line ends git or an editor has converted.
 func withLF(content []byte) []byte { return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")) }
 
-// byPath sorts the diff by the paths from the root. A renamed file counts under both its names.
+// byPath sorts the diff by the paths from the root.
 func (p *Patch) byPath(ctx context.Context, root string, known func(string) bool) map[string][]*gitdiff.File {
-	top, err := git(ctx, root, "rev-parse", "--show-toplevel")
-	if err != nil {
-		top = root
-	}
-	folders := []string{strings.TrimSuffix(top, "\n"), root}
+	folders := []string{topOf(ctx, root), root}
 	files := map[string][]*gitdiff.File{}
 	for _, f := range p.files {
-		if f.IsRename {
-			old := locate(f.OldName, root, folders, known)
-			files[old] = append(files[old], &gitdiff.File{IsDelete: true})
-		}
 		path := locate(cmp.Or(f.NewName, f.OldName), root, folders, known)
 		files[path] = append(files[path], f)
 	}
@@ -107,13 +101,16 @@ func locate(name, root string, folders []string, known func(string) bool) string
 
 // apply returns the text after the diff, and false if the diff is not of this text.
 func apply(old []byte, files []*gitdiff.File) ([]byte, bool) {
-	if !isBlob(old, files[0].OldOIDPrefix) && !isBlob(withLF(old), files[0].OldOIDPrefix) {
+	if prefix := files[0].OldOIDPrefix; !files[0].IsNew && !isBlob(old, prefix) && !isBlob(withLF(old), prefix) {
 		return nil, false
 	}
-	content := withLF(old)
+	content := old
+	if !files[0].IsBinary {
+		content = withLF(old)
+	}
 	for _, f := range files {
 		var patched bytes.Buffer
-		if f.IsNew || f.IsBinary || gitdiff.Apply(&patched, bytes.NewReader(content), f) != nil {
+		if f.IsBinary && f.BinaryFragment == nil || gitdiff.Apply(&patched, bytes.NewReader(content), f) != nil {
 			return nil, false
 		}
 		content = patched.Bytes()
@@ -123,6 +120,5 @@ func apply(old []byte, files []*gitdiff.File) ([]byte, bool) {
 
 // isBlob reports whether git's name for a content starts as given. A diff of git's states that name for the whole file.
 func isBlob(content []byte, prefix string) bool {
-	blob := append(fmt.Appendf(nil, "blob %d\x00", len(content)), content...)
-	return strings.HasPrefix(fmt.Sprintf("%x", sha1.Sum(blob)), prefix) || strings.HasPrefix(fmt.Sprintf("%x", sha256.Sum256(blob)), prefix)
+	return strings.HasPrefix(blobName(sha1.New(), content), prefix) || strings.HasPrefix(blobName(sha256.New(), content), prefix)
 }

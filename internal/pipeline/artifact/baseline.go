@@ -1,65 +1,119 @@
 package artifact
 
-import "covpipe/internal/cover/impact"
+import (
+	"covpipe/internal/cc/objfile"
+	"covpipe/internal/cover/impact"
+)
 
 // Baseline is the project as it was when its tests ran.
-var Baseline = whole(Format[storedBaseline]{Name: "baseline", Version: 1}, packBaseline, unpackBaseline)
+var Baseline = whole(
+	Format[storedBaseline]{Name: "baseline", Version: 2, Older: map[int]Migration[storedBaseline]{1: Migrate(upgradeBaseline)}},
+	packBaseline, unpackBaseline,
+)
 
 type storedBaseline struct {
-	Sources   []storedSource     `cbor:"Sources"`
-	Objects   []storedSignatures `cbor:"Objects"`
-	Files     storedInventory    `cbor:"Files"`
-	Readers   map[string][]int32 `cbor:"Readers"`
-	Listings  map[string]string  `cbor:"Listings"`
-	Imprecise string             `cbor:"Imprecise"`
-	LeftEarly map[uint64]bool    `cbor:"LeftEarly"`
-	Setup     string             `cbor:"Setup"`
-	Scope     string             `cbor:"Scope"`
+	Sources   map[string][]byte `cbor:"Sources"`
+	Blobs     map[string]string `cbor:"Blobs"`
+	Images    []storedImage     `cbor:"Images"`
+	Units     []storedCode      `cbor:"Units"`
+	Objects   []storedCounted   `cbor:"Objects"`
+	LeftEarly map[uint64]bool   `cbor:"LeftEarly"`
+	Failing   bool              `cbor:"Failing"`
+	Folders   map[string]string `cbor:"Folders"`
+	Setup     string            `cbor:"Setup"`
+	Scope     string            `cbor:"Scope"`
 }
 
-type storedSource struct {
-	Path   string        `cbor:"Path"`
-	Text   []byte        `cbor:"Text"`
-	Starts []storedPlace `cbor:"Starts"`
-	Code   []storedPlace `cbor:"Code"`
+type storedImage struct {
+	Name      string    `cbor:"Name"`
+	Link      impact.ID `cbor:"Link"`
+	Inputs    []string  `cbor:"Inputs"`
+	Witnesses []int     `cbor:"Witnesses"`
 }
 
-type storedPlace struct {
-	_              struct{} `cbor:",toarray"`
-	Line, Function int
+type storedCode struct {
+	Name    string         `cbor:"Name"`
+	Images  []int          `cbor:"Images"`
+	Symbols []storedSymbol `cbor:"Symbols"`
+	Startup storedStartup  `cbor:"Startup"`
 }
 
-type storedSignatures struct {
-	First      int      `cbor:"First"`
-	Signatures []uint64 `cbor:"Signatures"`
+type storedSymbol struct {
+	_            struct{} `cbor:",toarray"`
+	Name, Digest impact.ID
+	Kind         objfile.Kind
+	Global, Weak bool
 }
 
-type storedInventory struct {
-	Digests map[string]string `cbor:"Digests"`
-	Wide    bool              `cbor:"Wide"`
-	Skipped []string          `cbor:"Skipped"`
+type storedStartup struct {
+	Sets      []impact.ID `cbor:"Sets"`
+	Runs      impact.ID   `cbor:"Runs"`
+	Unbounded string      `cbor:"Unbounded"`
+}
+
+type storedCounted struct {
+	Unit      int                     `cbor:"Unit"`
+	Functions []storedCountedFunction `cbor:"Functions"`
+}
+
+type storedCountedFunction struct {
+	_            struct{} `cbor:",toarray"`
+	Name, Flow   impact.ID
+	Global, Case bool
+}
+
+// storedBaselineV1 also described the sources by their tokens, which says nothing of the compiled code.
+type storedBaselineV1 struct {
+	Sources []struct {
+		Path string `cbor:"Path"`
+		Text []byte `cbor:"Text"`
+	} `cbor:"Sources"`
+	Scope string `cbor:"Scope"`
+}
+
+// upgradeBaseline leaves Setup empty, so that the next change concerns every test. Any test may have failed.
+func upgradeBaseline(old storedBaselineV1) storedBaseline {
+	b := storedBaseline{Sources: map[string][]byte{}, Scope: old.Scope, Failing: true}
+	for _, s := range old.Sources {
+		if s.Text != nil {
+			b.Sources[s.Path] = s.Text
+		}
+	}
+	return b
 }
 
 func packBaseline(b *impact.Baseline) storedBaseline {
-	place := func(p impact.Place) storedPlace { return storedPlace{Line: p.Line, Function: p.Function} }
+	symbol := func(s impact.Symbol) storedSymbol {
+		return storedSymbol{Name: s.Name, Digest: s.Digest, Kind: s.Kind, Global: s.Global, Weak: s.Weak}
+	}
+	function := func(f impact.Function) storedCountedFunction {
+		return storedCountedFunction{Name: f.Name, Flow: f.Flow, Global: f.Global, Case: f.Case}
+	}
 	return storedBaseline{
-		Sources: each(b.Sources, func(s impact.Source) storedSource {
-			return storedSource{s.Path, s.Text, each(s.Starts, place), each(s.Code, place)}
+		Sources: b.Sources, Blobs: b.Blobs, LeftEarly: b.LeftEarly, Failing: b.Failing, Folders: b.Folders, Setup: b.Setup, Scope: b.Scope,
+		Images:  each(b.Images, func(i impact.Image) storedImage { return storedImage(i) }),
+		Objects: each(b.Objects, func(o impact.Object) storedCounted { return storedCounted{o.Unit, each(o.Functions, function)} }),
+		Units: each(b.Units, func(u impact.Unit) storedCode {
+			return storedCode{u.Name, u.Images, each(u.Symbols, symbol), storedStartup(u.Startup)}
 		}),
-		Objects: each(b.Objects, func(o impact.Object) storedSignatures { return storedSignatures(o) }),
-		Files:   storedInventory(b.Files), Readers: b.Readers, Listings: b.Listings,
-		Imprecise: b.Imprecise, LeftEarly: b.LeftEarly, Setup: b.Setup, Scope: b.Scope,
 	}
 }
 
 func unpackBaseline(b storedBaseline) *impact.Baseline {
-	place := func(p storedPlace) impact.Place { return impact.Place{Line: p.Line, Function: p.Function} }
+	symbol := func(s storedSymbol) impact.Symbol {
+		return impact.Symbol{Name: s.Name, Digest: s.Digest, Kind: s.Kind, Global: s.Global, Weak: s.Weak}
+	}
+	function := func(f storedCountedFunction) impact.Function {
+		return impact.Function{Name: f.Name, Flow: f.Flow, Global: f.Global, Case: f.Case}
+	}
 	return &impact.Baseline{
-		Sources: each(b.Sources, func(s storedSource) impact.Source {
-			return impact.Source{Path: s.Path, Text: s.Text, Starts: each(s.Starts, place), Code: each(s.Code, place)}
+		Sources: b.Sources, Blobs: b.Blobs, LeftEarly: b.LeftEarly, Failing: b.Failing, Folders: b.Folders, Setup: b.Setup, Scope: b.Scope,
+		Images: each(b.Images, func(i storedImage) impact.Image { return impact.Image(i) }),
+		Objects: each(b.Objects, func(o storedCounted) impact.Object {
+			return impact.Object{Unit: o.Unit, Functions: each(o.Functions, function)}
 		}),
-		Objects: each(b.Objects, func(o storedSignatures) impact.Object { return impact.Object(o) }),
-		Files:   impact.Inventory(b.Files), Readers: b.Readers, Listings: b.Listings,
-		Imprecise: b.Imprecise, LeftEarly: b.LeftEarly, Setup: b.Setup, Scope: b.Scope,
+		Units: each(b.Units, func(u storedCode) impact.Unit {
+			return impact.Unit{Name: u.Name, Images: u.Images, Symbols: each(u.Symbols, symbol), Startup: impact.Startup(u.Startup)}
+		}),
 	}
 }

@@ -131,3 +131,9 @@ func writeText(text string) func(io.Writer) error {
 		return err
 	}
 }
+
+type noMeter struct{}
+
+func (noMeter) Progress(int, int) {}
+func (noMeter) Status(string)     {}
+func (noMeter) Close()            {}

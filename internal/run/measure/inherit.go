@@ -7,7 +7,6 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/pathname"
 	"covpipe/internal/run/chunk"
 	"covpipe/internal/run/trace"
 	"covpipe/internal/warning"
@@ -27,14 +26,13 @@ type Stored struct {
 	Result
 	// Stale names an input that is no longer as the test found it, if there is one.
 	Stale string
-	// Partial says that a process of the test was killed, so that what it ran is not counted.
-	Partial bool
-	// Transient says that it may well end otherwise on a less busy machine.
-	Transient bool
 }
 
 // Has reports whether a test has a result that holds.
 func (s *Session) Has(test int) bool { return s.store.Has(test) }
+
+// RunAgain disregards a test's stored result.
+func (s *Session) RunAgain(test int) { s.store.Forget(test) }
 
 // Inherit visits the results that a scope, this or an earlier one, holds for today's tests. Where carry
 // returns a run for a test of the shard that has no result, that is stored as the test's run on this build.
@@ -55,7 +53,7 @@ func (s *Session) Inherit(ctx context.Context, scope string, shard Shard, carry 
 			return err
 		}
 		var carried bool
-		r.Run, carried = carry(test, Stored{r.Result, s.staleInput(r.trace), r.trace.Killed || r.trace.Outlived, r.isTransient()})
+		r.Run, carried = carry(test, Stored{r.Result, s.staleInput(r.trace)})
 		if !carried || s.store.Has(test) {
 			return ctx.Err()
 		}
@@ -78,49 +76,4 @@ func (s *Session) staleInput(t trace.Trace) string {
 		}
 	}
 	return "a file"
-}
-
-// Readers lists the tests that name or read each file or folder, by its path from
-// the root. The list is empty for one that all tests are taken to read. The tests
-// that list a folder, and read no more of it, stand under its path with a slash at the end.
-func (s *Session) Readers(found *Findings) (map[string][]int32, error) {
-	if len(found.Files) == 0 || found.WithoutHooks != nil {
-		return nil, nil
-	}
-	root, readers := s.job.Program.Root, map[string][]int32{}
-	add := func(name string, test int) {
-		if tests := readers[name]; len(tests) == 0 || tests[len(tests)-1] != int32(test) {
-			readers[name] = append(tests, int32(test))
-		}
-	}
-	test := 0
-	for t, err := range s.job.Suite.Tests {
-		if err != nil {
-			return nil, err
-		}
-		addNamed := func(dir, word string) {
-			if path := pathname.Abs(dir, word); s.id.named[path] != nil || s.id.folders[path] != "" || s.id.absent[path] {
-				add(pathname.Rel(root, path), test)
-			}
-		}
-		s.id.eachWord(&t, addNamed)
-		if t.StdinFile != "" {
-			addNamed("", s.id.stdinFile(t))
-		}
-		test++
-	}
-	err := s.eachRecord(func(test int, r record) {
-		for _, input := range r.trace.Inputs {
-			switch path := pathname.Abs(root, s.tracker.Show(input.Name)); {
-			case input.Kind == trace.Content && pathname.IsDir(path):
-				add(pathname.Rel(root, path)+"/", test)
-			case input.Kind != trace.Variable:
-				add(pathname.Rel(root, path), test)
-			}
-		}
-	})
-	for _, path := range s.job.Watch {
-		readers[pathname.Rel(root, path)] = nil
-	}
-	return readers, err
 }
