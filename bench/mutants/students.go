@@ -13,16 +13,13 @@ import (
 
 // runStudents judges the picks by students' bugs. The operators were chosen on the part "borrowed" alone.
 func runStudents(ctx context.Context, b *bench, out *score.Table) error {
-	subjects, err := b.findSubjects(ctx)
-	if err != nil {
-		return err
-	}
 	for _, part := range b.parts {
+		subjects, err := b.findSubjects(ctx, part)
+		if err != nil {
+			return err
+		}
 		var sum figures
 		for _, s := range subjects {
-			if s.Borrowed != (part == "borrowed") {
-				continue
-			}
 			one, err := b.judgeSubject(ctx, s)
 			if err != nil {
 				return err

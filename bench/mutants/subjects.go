@@ -32,8 +32,8 @@ type subject struct {
 }
 
 // findSubjects writes the suites, and keeps the bugs that only a few tests find. It does the work once for each -work folder.
-func (b *bench) findSubjects(ctx context.Context) (hard []subject, err error) {
-	memo := filepath.Join(b.dir, "subjects.json")
+func (b *bench) findSubjects(ctx context.Context, part string) (hard []subject, err error) {
+	memo := filepath.Join(b.dir, part+".json")
 	if stored, err := os.ReadFile(memo); err == nil {
 		return hard, json.Unmarshal(stored, &hard)
 	}
@@ -45,6 +45,9 @@ func (b *bench) findSubjects(ctx context.Context) (hard []subject, err error) {
 		return nil, err
 	}
 	for _, s := range all {
+		if s.Borrowed != (part == "borrowed") {
+			continue
+		}
 		if s = b.screen(ctx, s); len(s.Bugs) > 0 {
 			hard = append(hard, s)
 		}
@@ -82,7 +85,9 @@ func listSubjects(from string) (subjects []subject, err error) {
 	return subjects, nil
 }
 
-func inputPath(exercise string, test int) string { return fmt.Sprintf("inputs/%s/%03d", exercise, test) }
+func inputPath(exercise string, test int) string {
+	return fmt.Sprintf("inputs/%s/%03d", exercise, test)
+}
 
 func (b *bench) writeSuites() (err error) {
 	for exercise, input := range exercises {

@@ -6,7 +6,8 @@
  * is the number of the one that is on, or else a word:
  *   reach  marks, in the file that COVPIPE_TRACE names, each mutant that is reached;
  *   probe  also marks each that would have changed a value, which is called infecting.
- * The file has two bytes for each mutant, and all of a test's processes share it. */
+ * All of a test's processes share the file. It has two bytes for each mutant: the bits
+ * of covpipe_marks, and how often the mutant infected. */
 #if !defined COVPIPE_MUTANTS_H && !defined __ASSEMBLER__
 #define COVPIPE_MUTANTS_H
 
@@ -15,7 +16,7 @@
 #define covpipe_libc(name) __asm__(covpipe_prefixed(__USER_LABEL_PREFIX__, name))
 /* The linker keeps one copy for each program or library. */
 #define covpipe_shared __attribute__((weak, visibility("hidden")))
-/* Threads race only to store equal values. */
+/* A race of threads may lose a count, but never that a mutant was reached or infected. */
 #define covpipe_function covpipe_shared __attribute__((no_sanitize_thread, no_instrument_function))
 
 #ifdef __cplusplus
@@ -39,6 +40,8 @@ covpipe_shared struct covpipe_settings {
   char *trace;
 } covpipe_state = {0, -1, 0, 0};
 
+enum covpipe_marks { covpipe_reached = 1, covpipe_at_first = 2, covpipe_at_last = 4, covpipe_probed = 8 };
+
 covpipe_function void covpipe_start(void) {
   enum { read_and_write = 2, readable_and_writable = 3, shared = 1 };
   const char *word = covpipe_getenv("COVPIPE_MUTANT"), *path = covpipe_getenv("COVPIPE_TRACE");
@@ -59,13 +62,18 @@ covpipe_function void covpipe_start(void) {
 covpipe_function int covpipe_reach(int mutant) {
   if (!__atomic_load_n(&covpipe_state.ready, __ATOMIC_ACQUIRE)) covpipe_start();
   if (mutant == covpipe_state.chosen) return 1;
-  if (covpipe_state.trace) covpipe_state.trace[2 * mutant] = 1;
+  if (covpipe_state.trace && !covpipe_state.trace[2 * mutant]) covpipe_state.trace[2 * mutant] = covpipe_reached;
   if (!covpipe_state.probing) covpipe_idle[mutant] = 1;
   return 0;
 }
 
-covpipe_function int covpipe_infect(int mutant) {
-  covpipe_state.trace[2 * mutant + 1] = covpipe_idle[mutant] = 1;
+covpipe_function int covpipe_note(int mutant, int infects) {
+  enum { enough = 64 };
+  unsigned char *marks = (unsigned char *)covpipe_state.trace + 2 * mutant, old = marks[0], times = marks[1];
+  int first = old & covpipe_probed ? old & covpipe_at_first : infects ? covpipe_at_first : 0;
+  marks[0] = covpipe_reached | covpipe_probed | first | (infects ? covpipe_at_last : 0);
+  if (infects && times < enough) marks[1] = times + 1;
+  if (times >= enough) covpipe_idle[mutant] = 1;
   return 0;
 }
 
@@ -79,7 +87,7 @@ covpipe_function int covpipe_infect(int mutant) {
  * running is covpipe_running in a constexpr function, and 1 elsewhere. */
 #define covpipe_on(running, mutant, infects) \
   (running && covpipe_busy(mutant) && \
-   (covpipe_reach(mutant) || (covpipe_busy(mutant) && (infects) && covpipe_infect(mutant))))
+   (covpipe_reach(mutant) || (covpipe_busy(mutant) && covpipe_note(mutant, infects))))
 
 /* These follow a condition in parentheses, and overrule it. */
 #define covpipe_always_true(running, mutant, infects) \

@@ -7,8 +7,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/bits-and-blooms/bitset"
-
 	"covpipe/internal/cause"
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/run/measure"
@@ -66,7 +64,7 @@ func (s *Session) Agrees() bool { return len(s.differing) == 0 }
 func (s *Session) Disturbed(ctx context.Context) (tests []int, err error) {
 	const most, runs = 4, 6
 	sample := slices.Clone(s.differing)
-	shuffle(sample, 0)
+	shuffle(sample)
 	err = s.within(ctx, &budget{deadline: s.Deadline}, func(ctx context.Context) error {
 		w := s.workers[0]
 		for _, test := range sample[:min(len(sample), most)] {
@@ -119,20 +117,20 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 		settings = settings[1:]
 	}
 	for _, setting := range settings {
-		traced, reached, infected, err := w.runTraced(ctx, test, setting)
+		traced, marks, err := w.runTraced(ctx, test, setting)
 		if err != nil {
 			return fmt.Errorf("running the program that holds the mutants: %w", err)
 		}
 		differs := w.differs(expect(original), traced)
 		if !differs || w.Compare == All && !w.Form.HasVerdicts() && onlyStatusDiffers(expect(original), traced) {
 			if setting == schemata.Reaching {
-				infected = reached
+				marks.Infected, marks.Traits = marks.Reached, marks.Reached
 			}
 			w.expected[test] = expect(traced)
 			if differs {
 				w.expected[test].exclusion = statusVaries
 			}
-			w.add(test, reached, infected)
+			w.add(test, marks)
 			return nil
 		}
 		// An earlier test may have changed what this one reads.
@@ -144,25 +142,23 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 	return nil
 }
 
-func (w *worker) runTraced(ctx context.Context, test int, setting string) (
-	o measure.Observation, reached, infected *bitset.BitSet, err error,
-) {
+func (w *worker) runTraced(ctx context.Context, test int, setting string) (o measure.Observation, marks schemata.Marks, err error) {
 	if w.trace == nil {
 		if w.scratch, err = process.NewMemoryScratch(); err != nil {
-			return o, nil, nil, err
+			return o, marks, err
 		}
 		if w.trace, err = schemata.NewTrace(w.scratch.Dir, w.Mutants); err != nil {
-			return o, nil, nil, err
+			return o, marks, err
 		}
 	}
 	task := w.task(test, setting, process.Limits{Timeout: tracingSlowdown * max(w.Settings.Timeout, w.Tests[test].Timeout)})
 	task.Env = append(task.Env, w.trace.Variable())
 	seen, err := w.run(ctx, quick, task)
 	if err != nil {
-		return o, nil, nil, err
+		return o, marks, err
 	}
-	reached, infected, err = w.trace.Take()
-	return seen[0], reached, infected, err
+	marks, err = w.trace.Take()
+	return seen[0], marks, err
 }
 
 // Failing lists the tests that kill nothing because they fail on the original.

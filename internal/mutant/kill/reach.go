@@ -11,6 +11,7 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
+	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/setcover"
 )
 
@@ -20,35 +21,47 @@ type reach struct {
 	// reached holds the mutants that any usable test reaches.
 	reached *bitset.BitSet
 	// infects holds, for each usable test, the mutants that would change a value in it. Equal sets are one object.
-	infects  []*bitset.BitSet
+	infects []*bitset.BitSet
+	// traits says how a test infects them. In a large suite, only every stride-th test has it.
+	traits   map[int]*bitset.BitSet
+	stride   int
 	distinct map[[sha256.Size]byte]*bitset.BitSet
 }
 
 func newReach(tests, mutants int) reach {
 	return reach{
-		mu: &sync.Mutex{}, reached: bitset.New(uint(mutants)),
+		mu: &sync.Mutex{}, reached: bitset.New(uint(mutants)), traits: map[int]*bitset.BitSet{}, stride: 1 + tests/mostCandidates,
 		infects: make([]*bitset.BitSet, tests), distinct: map[[sha256.Size]byte]*bitset.BitSet{},
 	}
 }
 
-func (r reach) add(test int, reached, infected *bitset.BitSet) {
-	content, _ := binary.Append(nil, binary.LittleEndian, infected.Words()) // Words are of a fixed size.
-	key := sha256.Sum256(content)
+func (r reach) add(test int, marks schemata.Marks) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.reached.InPlaceUnion(reached)
-	r.distinct[key] = cmp.Or(r.distinct[key], infected)
-	r.infects[test] = r.distinct[key]
+	r.reached.InPlaceUnion(marks.Reached)
+	r.infects[test] = r.share(marks.Infected)
+	if test%r.stride == 0 {
+		r.traits[test] = r.share(marks.Traits)
+	}
+}
+
+func (r reach) share(set *bitset.BitSet) *bitset.BitSet {
+	content, _ := binary.Append(nil, binary.LittleEndian, set.Words()) // Words are of a fixed size.
+	key := sha256.Sum256(binary.AppendUvarint(content, uint64(set.Len())))
+	r.distinct[key] = cmp.Or(r.distinct[key], set)
+	return r.distinct[key]
 }
 
 // infectingTests counts, for each mutant, the tests in which it would change a value.
 func (r reach) infectingTests() []int {
 	tests := map[*bitset.BitSet]int{}
 	for _, infected := range r.infects {
-		tests[infected]++
+		if infected != nil {
+			tests[infected]++
+		}
 	}
 	counts := make([]int, r.reached.Len())
-	for _, infected := range r.distinct {
+	for infected := range tests {
 		for id := range infected.EachSet() {
 			counts[id] += tests[infected]
 		}
@@ -56,35 +69,40 @@ func (r reach) infectingTests() []int {
 	return counts
 }
 
-// Mutants that meet the tests in one order die of the same few, and a pick then tries each piece of code with a single test.
-// Real faults slip past that. So in a suite that is large enough to afford it, neighbouring mutants get different orders.
-const (
-	mostOrders = 3
-	// A suite gets one order for each time that it is so many times larger than a cover of the mutants.
-	sparePerOrder = 50
-)
+// A schedule says in which order the mutants meet the usable tests.
+type schedule struct {
+	order []int
+	// own holds the mutants that meet one of the varied tests before the others, but after the first tests of the query.
+	own   map[int]int
+	first int
+}
 
-// orders ranks the usable tests, in one way or several. The picked tests come first. Then come a few that together
+// schedule puts the picked tests first, and then the varied ones. Then come a few that together
 // infect every mutant: they take every branch too, so a pick is likely to hold them anyway.
-func (r reach) orders(ctx context.Context, picked []int) (orders [][]int, err error) {
+func (r reach) schedule(ctx context.Context, picked []int) (*schedule, error) {
 	var tests []int
 	for test, infected := range r.infects {
 		if infected != nil {
 			tests = append(tests, test)
 		}
 	}
-	for count := 1; len(orders) < count; {
-		cover, err := r.cover(ctx, tests)
-		if err != nil {
-			return nil, err
-		}
-		if len(orders) == 0 {
-			count = min(len(tests)/(sparePerOrder*max(len(cover), 1)), mostOrders)
-		}
-		orders = append(orders, r.order(slices.Concat(picked, cover), uint64(len(orders))))
-		tests = slices.DeleteFunc(tests, func(test int) bool { return slices.Contains(cover, test) })
+	cover, err := r.cover(ctx, tests)
+	varied := r.varied(tests, len(cover))
+	s := &schedule{order: r.order(slices.Concat(picked, varied, cover)), own: r.deal(varied)}
+	for s.first < len(s.order) && slices.Contains(picked, s.order[s.first]) {
+		s.first++
 	}
-	return orders, nil
+	return s, err
+}
+
+// of lists the tests for one mutant.
+func (s *schedule) of(id int) []int {
+	test, ok := s.own[id]
+	if !ok || slices.Contains(s.order[:s.first], test) {
+		return s.order
+	}
+	at := slices.Index(s.order, test)
+	return slices.Concat(s.order[:s.first], []int{test}, s.order[s.first:at], s.order[at+1:])
 }
 
 // cover picks a few of the tests that infect all that those do.
@@ -110,7 +128,7 @@ func (r reach) cover(ctx context.Context, tests []int) ([]int, error) {
 }
 
 // order puts the other usable tests behind the first ones. A test that infects the same mutants as an earlier one comes late.
-func (r reach) order(first []int, seed uint64) []int {
+func (r reach) order(first []int) []int {
 	var tests []int
 	rank, seen := make([]int, len(r.infects)), map[*bitset.BitSet]int{}
 	for test, infected := range r.infects {
@@ -122,12 +140,12 @@ func (r reach) order(first []int, seed uint64) []int {
 	for place, test := range slices.Backward(first) {
 		rank[test] = place - len(first)
 	}
-	shuffle(tests, seed)
+	shuffle(tests)
 	slices.SortStableFunc(tests, func(a, b int) int { return rank[a] - rank[b] })
 	return tests
 }
 
 // shuffle sets neighbours apart, which in a suite or in a file are much alike.
-func shuffle[T any](items []T, seed uint64) {
-	rand.New(rand.NewPCG(seed, 1)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+func shuffle[T any](items []T) {
+	rand.New(rand.NewPCG(0, 1)).Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
 }

@@ -71,7 +71,7 @@ func (search *mutantSearch) noteKill(test int, o measure.Observation) {
 
 // Search returns an outcome for each mutant of the query, and how many of them it had stored.
 func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reused int, err error) {
-	orders, err := s.orders(ctx, q.First)
+	plan, err := s.schedule(ctx, q.First)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -90,14 +90,14 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 	writer := store.NewWriter()
 	err = s.within(ctx, left, func(ctx context.Context) (err error) {
 		// A search starts again if all its killers turn out to be flaky, so there may be several passes.
-		for s.dropFlaky(searches, orders); err == nil && unfinished(searches) != nil; s.dropFlaky(searches, orders) {
-			if err = s.round(ctx, searches, orders, firstRound, left, writer); err == nil {
-				err = s.round(ctx, searches, orders, math.MaxInt, left, writer)
+		for s.dropFlaky(searches); err == nil && unfinished(searches) != nil; s.dropFlaky(searches) {
+			if err = s.round(ctx, searches, plan, firstRound, left, writer); err == nil {
+				err = s.round(ctx, searches, plan, math.MaxInt, left, writer)
 			}
 		}
 		return err
 	})
-	s.dropFlaky(searches, orders)
+	s.dropFlaky(searches)
 	trials := 0
 	for _, search := range searches {
 		outcomes, trials = append(outcomes, s.outcome(search)), trials+search.tried
@@ -117,7 +117,7 @@ func unfinished(searches []*mutantSearch) (indexes []int) {
 }
 
 // dropFlaky takes back the kills of tests that any search has found to be flaky. A search that is left with none starts again.
-func (s *Session) dropFlaky(searches []*mutantSearch, orders [][]int) {
+func (s *Session) dropFlaky(searches []*mutantSearch) {
 	for _, search := range searches {
 		for _, test := range search.flaky {
 			s.expected[test].exclusion = varies
@@ -131,15 +131,12 @@ func (s *Session) dropFlaky(searches []*mutantSearch, orders [][]int) {
 			*search = mutantSearch{id: search.id, reached: true, flaky: search.flaky}
 		}
 	}
-	for i := range orders {
-		orders[i] = slices.DeleteFunc(orders[i], isExcluded)
-	}
 }
 
 // round goes on with each search until it has tried so many tests, and stores those that end.
-func (s *Session) round(ctx context.Context, searches []*mutantSearch, orders [][]int, tries int, left *budget, out *chunk.Writer) error {
+func (s *Session) round(ctx context.Context, searches []*mutantSearch, plan *schedule, tries int, left *budget, out *chunk.Writer) error {
 	open := unfinished(searches)
-	shuffle(open, 0)
+	shuffle(open)
 	if tries > firstRound && s.Deadline.IsZero() {
 		// A long search that began last would leave the other cores idle. Under a time limit, it is better to decide many.
 		work := s.infectingTests()
@@ -148,10 +145,15 @@ func (s *Session) round(ctx context.Context, searches []*mutantSearch, orders []
 	var done atomic.Int64
 	return s.each(ctx, len(open), func(w *worker, i int) error {
 		search := searches[open[i]]
+		order := plan.of(search.id)
 		for !search.over && search.tried < tries {
 			killers := len(search.killers)
-			if err := w.advance(ctx, search, orders[search.id%len(orders)]); err != nil {
+			if err := w.advance(ctx, search, order); err != nil {
 				return err
+			}
+			// A second killer would let the reducer do without the varied test.
+			if own, ok := plan.own[search.id]; ok && slices.Contains(search.killers, own) {
+				search.over = true
 			}
 			if killers == 0 {
 				left.reserve(s.recheckTime(search))
@@ -172,7 +174,7 @@ func (w *worker) advance(ctx context.Context, search *mutantSearch, order []int)
 	var tests []int
 	var tasks []measure.Task
 	for ; search.next < len(order) && len(tests) < size; search.next++ {
-		if test := order[search.next]; w.infects[test].Test(uint(search.id)) {
+		if test := order[search.next]; w.infects[test].Test(uint(search.id)) && w.expected[test].exclusion == usable {
 			tests, tasks = append(tests, test), append(tasks, w.task(test, schemata.On(search.id), w.expected[test].limits(1)))
 		}
 	}

@@ -40,6 +40,14 @@ func offset(f *file, n *node) []Edit {
 	return []Edit{f.replace(n, "(%s + 1)"), f.replace(n, "(%s - 1)")}
 }
 
+// width keeps only so much of a long as fits an int, where it is multiplied or divided.
+func width(f *file, n *node) []Edit {
+	if !n.Is("identifier", "field_expression") || !isBinary(n.Parent, "*", "/", "%") || f.lookUp(n, long) != number || f.isConstant(n) {
+		return nil
+	}
+	return []Edit{f.replace(n, "(%s % 2147483647)")}
+}
+
 func (f *file) neighbours(n *node) []string {
 	switch {
 	case n.Is("number_literal"):

@@ -75,6 +75,7 @@ var operators = []operator{
 	{"bitwise", bitwise},
 	{"constant", constant},
 	{"offset", offset},
+	{"width", width},
 	{"statement", statement},
 }
 

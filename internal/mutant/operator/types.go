@@ -21,6 +21,11 @@ type types map[string]class
 
 var numberType = regexp.MustCompile(`^(std::)?(unsigned|signed|short|long|int|char|float|double|s?size_t|ptrdiff_t|u?int\w+_t)\b`)
 
+// long, behind a name, gives the class number if the name is an integer of 64 bits.
+const long = " long"
+
+var longType = regexp.MustCompile(`\blong( int| unsigned)*$|int64_t$`)
+
 func (t types) read(root *node) {
 	for n := range root.All() {
 		if !isDeclarator(n) {
@@ -28,12 +33,17 @@ func (t types) read(root *node) {
 		}
 		name, c := declared(n)
 		t.note(name, c)
-		if c == pointer && indirections(n) == 1 && numberType.MatchString(n.Parent.Field("type").Text) {
-			t.note(name+"[]", number)
-		} else {
-			t.note(name+"[]", unknown)
-		}
+		base := n.Parent.Field("type").Text
+		t.note(name+"[]", numberIf(c == pointer && indirections(n) == 1 && numberType.MatchString(base)))
+		t.note(name+long, numberIf(c == number && longType.MatchString(base)))
 	}
+}
+
+func numberIf(holds bool) class {
+	if holds {
+		return number
+	}
+	return unknown
 }
 
 func (t types) note(name string, c class) {

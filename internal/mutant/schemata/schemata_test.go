@@ -141,12 +141,12 @@ func (s *subject) checkWithSwitchesOff(all *Schemata) {
 				t.Fatalf("on %s with %s, got\n%swant\n%s", input, setting, got, want)
 			}
 		}
-		_, infected, err := trace.Take()
-		if err != nil || infected.None() {
+		marks, err := trace.Take()
+		if err != nil || marks.Infected.None() {
 			t.Fatal("nothing is infected: ", err)
 		}
 		for id := range s.mutants {
-			if all.Valid(id) && !infected.Test(uint(id)) && s.run("all", input, On(id)) != want {
+			if all.Valid(id) && !marks.Infected.Test(uint(id)) && s.run("all", input, On(id)) != want {
 				t.Errorf("%s is killed by %s, which does not infect it", s.describe(id), input)
 			}
 		}

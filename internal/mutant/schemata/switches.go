@@ -48,21 +48,36 @@ func NewTrace(dir string, mutants int) (*Trace, error) {
 // Variable tells a program where the trace is.
 func (t *Trace) Variable() string { return traceVariable + t.file.Name() }
 
+// Marks are what a test has done to the mutants.
+type Marks struct {
+	Reached, Infected *bitset.BitSet
+	// Traits has so many sets of mutants in a row: those that it infected at all, more than once and often,
+	// and those that it infected when it first and when it last reached them.
+	Traits *bitset.BitSet
+}
+
+// Traits is the number of sets in Marks.Traits.
+const Traits = 5
+
 // Take returns the marks that were made since it was last called.
-func (t *Trace) Take() (reached, infected *bitset.BitSet, err error) {
+func (t *Trace) Take() (Marks, error) {
+	const atFirst, atLast, often = 2, 4, 16
 	if _, err := t.file.ReadAt(t.marks, 0); err != nil {
-		return nil, nil, err
+		return Marks{}, err
 	}
 	mutants := uint(len(t.marks) / 2)
-	reached, infected = bitset.New(mutants), bitset.New(mutants)
+	m := Marks{bitset.New(mutants), bitset.New(mutants), bitset.New(Traits * mutants)}
 	for id := range mutants {
-		if t.marks[2*id] != 0 {
-			reached.Set(id)
-			infected.SetTo(id, t.marks[2*id+1] != 0)
+		if when, times := t.marks[2*id], t.marks[2*id+1]; when != 0 {
+			m.Reached.Set(id)
+			m.Infected.SetTo(id, times > 0)
+			for trait, has := range [Traits]bool{times > 0, times > 1, times >= often, when&atFirst != 0, when&atLast != 0} {
+				m.Traits.SetTo(uint(trait)*mutants+id, has)
+			}
 		}
 	}
-	_, err = t.file.WriteAt(t.zeroes, 0)
-	return reached, infected, err
+	_, err := t.file.WriteAt(t.zeroes, 0)
+	return m, err
 }
 
 // Close closes the file.
