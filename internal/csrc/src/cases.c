@@ -4,6 +4,8 @@
  * function's symbol, its source if the symbol is local, an ID and an action, between tabs. The lines are sorted.
  *   0, 1  The function returns this at once, unless COVPIPE_KEEP holds its ID.
  *   t, p  It is test code or product code, and its calls are written to the file COVPIPE_TRACE.
+ *   k     As t if COVPIPE_KEEP holds its ID, and else as 0.
+ *   s     As t, but if its first call is through a pointer, that call and all later ones return 0 at once.
  *
  * A test may replace functions of the C library with mocks, so this code makes its system calls by number. */
 #include <errno.h>
@@ -82,7 +84,7 @@ struct traced {
   instruction *entry, original;
   size_t size;
   const char *id;
-  int is_test_code, entered;
+  char action, entered;
   struct traced *next_lifted;
 };
 
@@ -154,10 +156,12 @@ static void on_breakpoint(int number, siginfo_t *info, void *data) {
   PC(context) -= PC_AFTER_BREAKPOINT;
   write_call(context);
   while (__atomic_test_and_set(&busy, __ATOMIC_ACQUIRE)) syscall(SYS_sched_yield);
-  if (f->is_test_code && !f->entered) {
+  if (f->action != 'p' && !f->entered) {
     for (; lifted; lifted = lifted->next_lifted) set_entry(lifted, BREAKPOINT);
   }
-  if (*f->entry == BREAKPOINT) { /* Another thread may have come first. */
+  if (f->action == 's' && !f->entered && !is_called_by_name(context)) {
+    write_return(f->entry, 0);
+  } else if (*f->entry == BREAKPOINT) { /* Another thread may have come first. */
     set_entry(f, f->original);
     f->entered = 1;
     f->next_lifted = lifted;
@@ -167,9 +171,9 @@ static void on_breakpoint(int number, siginfo_t *info, void *data) {
   errno = saved;
 }
 
-static void add_traced(instruction *entry, size_t size, const char *id, int is_test_code) {
+static void add_traced(instruction *entry, size_t size, const char *id, char action) {
   if (!traced) traced = (struct traced *)map_memory(MOST_TRACED * sizeof *traced, -1);
-  if (traced && traced_count < MOST_TRACED) traced[traced_count++] = (struct traced){entry, *entry, size, id, is_test_code, 0, NULL};
+  if (traced && traced_count < MOST_TRACED) traced[traced_count++] = (struct traced){entry, *entry, size, id, action, 0, NULL};
 }
 
 static void start_tracing(const char *path) {
@@ -218,10 +222,12 @@ static int compare_listed(const void *a, const void *b) {
 
 static void act(const struct listed *line, instruction *entry, size_t size) {
   const char *kept = getenv("COVPIPE_KEEP");
-  if (*line->action == 't' || *line->action == 'p') {
-    add_traced(entry, size, line->id, *line->action == 't');
-  } else if (!kept || !strstr(kept, line->id)) {
-    write_return(entry, *line->action - '0');
+  char action = *line->action;
+  int is_case = action == '0' || action == '1';
+  if ((is_case || action == 'k') && !(kept && strstr(kept, line->id))) {
+    write_return(entry, action == '1');
+  } else if (!is_case) {
+    add_traced(entry, size, line->id, action);
   }
 }
 

@@ -14,6 +14,11 @@ type node struct {
 	body  *body
 	label string
 
+	seen
+}
+
+// seen is what a trace shows of a function.
+type seen struct {
 	// calls holds the places in the trace of its first two calls, and callers the test code that was seen to call it.
 	calls   []int
 	callers []*node
@@ -36,6 +41,9 @@ type trace struct {
 
 // readTrace fills in the nodes, whose indexes are the IDs in the text.
 func readTrace(text string, nodes []*node) *trace {
+	for _, n := range nodes {
+		n.seen = seen{}
+	}
 	t, place := &trace{}, 0
 	for line := range strings.Lines(text) {
 		kind, ids, _ := strings.Cut(line, " ")

@@ -56,9 +56,7 @@ func (t *trace) cases(listed []*node) []*node {
 	for _, stack := range t.work {
 		tr.works[nearest(stack)] = true
 	}
-	cases := tr.casesBelow(nil)
-	slices.SortFunc(cases, func(a, b *node) int { return a.calls[0] - b.calls[0] })
-	return cases
+	return tr.casesBelow(nil)
 }
 
 func (tr tree) casesBelow(outer *node) (cases []*node) {

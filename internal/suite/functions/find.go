@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -137,12 +135,12 @@ func (s *search) isListed(n *node) bool {
 
 const noCases = "its program calls no two test functions that could be dropped by themselves"
 
-// watch runs the whole test once with a trace, and then tries the cases that this shows. It reports whether the whole passed.
+// watch traces the test, and then tries the cases that this shows. It reports whether the whole passed.
 func (s *search) watch(ctx context.Context, result *found) (passed bool, err error) {
 	if s.findBodies() < 2 {
 		return true, unsplit(noCases)
 	}
-	calls, whole, err := s.trace(ctx)
+	calls, err := s.observe(ctx)
 	if err != nil {
 		return false, err
 	}
@@ -154,7 +152,7 @@ func (s *search) watch(ctx context.Context, result *found) (passed bool, err err
 	if result.Matched = len(listed) > 0; !result.Matched {
 		listed = nil
 	}
-	t := trial{search: s, whole: whole, nodes: calls.cases(listed)}
+	t := trial{search: s, whole: calls.whole, passesAlone: calls.passesAlone, nodes: calls.cases(listed)}
 	switch {
 	case len(calls.entered) == 0:
 		err = unsplit("its program takes no preloaded library, as a static one does not, or the test never starts it")
@@ -168,36 +166,8 @@ func (s *search) watch(ctx context.Context, result *found) (passed bool, err err
 			result.Others = append(result.Others, s.id(n))
 		}
 	}
-	return whole.Passed, err
+	return calls.whole.Passed, err
 }
 
 // id stays the same when other functions are edited.
 func (s *search) id(n *node) string { return record.Digest(s.shortPath(n.file), n.label)[:10] }
-
-func (s *search) trace(ctx context.Context) (*trace, Outcome, error) {
-	for _, path := range s.Program.Libraries {
-		functions, _ := s.image(path) // One that cannot be read is not traced.
-		for _, f := range functions {
-			s.nodes = append(s.nodes, &node{function: f, isTestCode: testPath.MatchString(s.shortPath(f.file))})
-		}
-	}
-	lines := make([]listed, len(s.nodes))
-	for i, n := range s.nodes {
-		lines[i] = listed{n.symbol, strconv.Itoa(i), "p"}
-		if n.isTestCode || n.body != nil {
-			lines[i].action = "t"
-		}
-	}
-	dir, log := filepath.Join(s.scratch, "traced"), filepath.Join(s.scratch, "trace")
-	if err := writeLists(dir, lines); err != nil {
-		return nil, Outcome{}, err
-	}
-	test := s.Test
-	test.Env = append(keeping(test.Env, s.libraryPath(), dir, nil), traceVariable+log)
-	whole, err := s.Run(ctx, test, 0)
-	if err != nil {
-		return nil, whole, err
-	}
-	text, _ := os.ReadFile(log) // There is none if nothing was traced.
-	return readTrace(string(text), s.nodes), whole, os.RemoveAll(log)
-}

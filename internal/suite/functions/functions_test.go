@@ -133,6 +133,23 @@ int main(void) { one(); two(); return 0; }
 	}{
 		"sanitized": {"c", two, []string{"-fsanitize=address"}, []string{"t::one", "t::two"}},
 		"stripped":  {"c", two, []string{"-s"}, []string{"its program has no symbols or debugging information that covpipe can read"}},
+		"a table": {"c", `#include <stdlib.h>
+void say(const char *);
+static int ready;
+static void test_one(void) { say("1"); ready = 1; }
+static void test_two(void) { say("2"); }
+static void test_three(void) { say("3"); if (!ready) abort(); }
+static void (*all[])(void) = {test_one, test_two, test_three};
+int main(void) { for (int i = 0; i < 3; i++) all[i](); return 0; }
+`, nil, []string{"t::test_one", "t::test_two", "t::test_one t::test_three"}},
+		"groups": {"c", `void say(const char *);
+static void test_one(void) { say("1"); }
+static void test_two(void) { say("2"); }
+static void test_three(void) { say("3"); }
+static void first_tests(void) { test_one(); test_two(); }
+static void (*all[])(void) = {first_tests, test_three};
+int main(void) { for (int i = 0; i < 2; i++) all[i](); return 0; }
+`, nil, []string{"t::test_one", "t::test_two", "t::test_three"}},
 		"counting": {"c", `void say(const char *);
 static int count;
 static void one(void) { say("1"); count++; }

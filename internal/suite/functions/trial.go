@@ -19,6 +19,8 @@ type trial struct {
 	*search
 	whole Outcome
 	nodes []*node
+	// passesAlone marks those that are known to.
+	passesAlone map[*node]bool
 	// value is what a function with a result returns to say that it passed.
 	value int
 	// budget is how many more cases the searches for needed ones may run.
@@ -35,6 +37,9 @@ func (t *trial) run(ctx context.Context) ([]foundCase, error) {
 	group.SetLimit(t.Jobs)
 	for i, n := range t.nodes {
 		cases[i] = t.describe(n)
+		if passes[i] = t.passesAlone[n]; passes[i] {
+			continue
+		}
 		group.Go(func() error {
 			o, err := t.with(groupCtx, i)
 			passes[i] = o.Passed
@@ -77,8 +82,6 @@ func (t *trial) passWithNone(ctx context.Context) error {
 	if err == nil && !none.Passed {
 		none, err = t.leaveOutNeeded(ctx)
 	}
-	// Each case is measured in a run of its own, so a slow start would be paid for many times over.
-	const affordable = time.Minute
 	switch {
 	case err != nil:
 		return err
@@ -86,10 +89,15 @@ func (t *trial) passWithNone(ctx context.Context) error {
 		return unsplit("it fails, with its functions and without them")
 	case !none.Passed || len(t.nodes) < 2:
 		return unsplit("it fails when its functions return at once")
-	case none.Time > t.whole.Time/2 && none.Time*time.Duration(len(t.nodes)) > affordable:
+	case none.Time > t.whole.Time/2 && !isAffordable(none.Time, len(t.nodes)):
 		return unsplit("most of its time passes outside its test functions")
 	}
 	return nil
+}
+
+// isAffordable reports whether a test's start is quick enough to be paid once for each of its cases.
+func isAffordable(start time.Duration, cases int) bool {
+	return start*time.Duration(cases) < time.Minute
 }
 
 func (t *trial) leaveOutNeeded(ctx context.Context) (Outcome, error) {
