@@ -77,7 +77,9 @@ func (o *discoverOptions) Bind(p *stage.Ports) stage.Work {
 		if err != nil {
 			return discoverAdvice.add(err)
 		}
-		return save(c, suite.Of(r.Form, tests))
+		listed := suite.Of(r.Form, tests)
+		listed.Adjusted = o.Filter != "" || o.TimeoutMultiplier != 1
+		return save(c, listed)
 	}}
 }
 

@@ -7,7 +7,7 @@ import (
 )
 
 var greedyReduceStage = &stage.Stage{
-	Name: "greedy-reduce", Version: 2,
+	Name: "greedy-reduce", Version: 3,
 	Summary:  "Pick the test with the most new goals, again and again.",
 	Details:  "Ties go to a test that passes, and then to the lowest test number. It stops at `k` tests, or when nothing is gained.",
 	Defaults: func() stage.Options { return &greedyOptions{reducerOptions: reducerDefaults} },
@@ -26,9 +26,10 @@ func (o *greedyOptions) Check() []stage.Problem {
 }
 
 func (o *greedyOptions) Bind(p *stage.Ports) stage.Work {
-	m, save := stage.Need(p, artifact.Matrix), makeSelection(p)
+	m, tests, save := stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Suite), makeSelection(p)
 	return stage.Work{Run: func(c *stage.Context) error {
-		s, err := o.reduce(m(), setcover.Problem{K: orZero(o.K)}, setcover.UnitTests, func(p setcover.Problem) (setcover.Pick, error) {
+		problem := setcover.Problem{K: orZero(o.K)}
+		s, err := o.reduce(m(), tests(), problem, setcover.UnitTests, func(p setcover.Problem) (setcover.Pick, error) {
 			pick, err := setcover.Greedy(c, p)
 			if err != nil || !o.Fill {
 				return pick, err

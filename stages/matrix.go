@@ -12,7 +12,7 @@ import (
 )
 
 var matrixStage = &stage.Stage{
-	Name: "matrix", Version: 2,
+	Name: "matrix", Version: 3,
 	Summary: "Build the table of tests against goals.",
 	Details: "The mutants that `mutate` saw killed are goals too. " +
 		"All branches can be kept while a function without branches is lost; `[branch, line, function]` keeps those too. " +
@@ -64,6 +64,13 @@ func (o *matrixOptions) Bind(p *stage.Ports) stage.Work {
 		m, err := matrix.New(c, cov().Suite, goals)
 		if err != nil {
 			return matrixAdvice.add(err)
+		}
+		if c.Disputed != "" {
+			second, err := artifact.Verification.Read(c.DisputedIn)
+			if err != nil {
+				return err
+			}
+			m.Correct(second.Corrections)
 		}
 		if err := save(c, m); err != nil || !o.Export {
 			return err

@@ -7,6 +7,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"covpipe/internal/goal/matrix"
+	"covpipe/internal/goal/verify"
 	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
@@ -67,16 +69,25 @@ func (c cost) parseBudget(budget string) (int64, error) {
 	return count, nil
 }
 
+// pricing gives the cost of each test, and the starts that tests share.
+type pricing func(*stage.Context) ([]int64, []setcover.Start, error)
+
 // bind declares the timings only where they are the cost, since they differ on every run.
-func (c cost) bind(p *stage.Ports, tests func() suite.Suite) func() ([]int64, error) {
+func (c cost) bind(p *stage.Ports, m func() *matrix.Matrix, tests func() suite.Suite) pricing {
 	switch c {
 	case byTime:
-		timings := stage.Need(p, artifact.Timings)
-		return func() ([]int64, error) {
-			return lists.Map(timings(), func(t time.Duration) int64 { return max(t.Microseconds(), 1) }), nil
+		timings, program, runs := stage.Need(p, artifact.Timings), stage.Need(p, artifact.Build), stage.Need(p, artifact.Runs)
+		return func(c *stage.Context) ([]int64, []setcover.Start, error) {
+			starts, err := verify.Starts(c, verify.Job{
+				Program: program(), Settings: runs().Settings, Suite: tests(), Matrix: m(), Times: timings(), Scratch: c.Scratch, Jobs: c.Jobs,
+			})
+			return lists.Map(timings(), func(t time.Duration) int64 { return max(t.Microseconds(), 1) }), starts, err
 		}
 	case bySize:
-		return func() ([]int64, error) { return tests().Sizes() }
+		return func(*stage.Context) ([]int64, []setcover.Start, error) {
+			sizes, err := tests().Sizes()
+			return sizes, nil, err
+		}
 	}
-	return func() ([]int64, error) { return nil, nil }
+	return func(*stage.Context) ([]int64, []setcover.Start, error) { return nil, nil, nil }
 }

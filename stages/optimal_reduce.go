@@ -16,7 +16,7 @@ import (
 )
 
 var optimalReduceStage = &stage.Stage{
-	Name: "optimal-reduce", Version: 2,
+	Name: "optimal-reduce", Version: 3,
 	Summary: "Find the best pick, with a proof or a bound.",
 	Details: "With no limit it finds the cheapest tests that keep every goal; with `k` or `budget`, the most goals within it. " +
 		"The pick is never worse than greedy's, and is called optimal only with a proof. " +
@@ -46,12 +46,13 @@ func (o *optimalOptions) Check() []stage.Problem {
 
 func (o *optimalOptions) Bind(p *stage.Ports) stage.Work {
 	m, tests, save := stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Suite), makeSelection(p)
-	costs := o.Cost.bind(p, tests)
+	costs := o.Cost.bind(p, m, tests)
 	return stage.Work{Reads: ifSet(o.Prefer), Run: func(c *stage.Context) error {
 		problem := setcover.Problem{K: orZero(o.K), TimeLimit: time.Duration(o.TimeLimit), Jobs: c.Jobs}
 		var errs [4]error
+		var starts []setcover.Start
 		problem.Budget, errs[0] = o.Cost.parseBudget(o.Budget)
-		problem.Costs, errs[1] = costs()
+		problem.Costs, starts, errs[1] = costs(c)
 		if len(o.Keep) > 0 {
 			problem.Keep, errs[2] = tests().Match(o.Keep)
 		}
@@ -61,11 +62,12 @@ func (o *optimalOptions) Bind(p *stage.Ports) stage.Work {
 		if err := errors.Join(errs[:]...); err != nil {
 			return err
 		}
-		s, err := o.reduce(m(), problem, o.Cost.unit(), func(p setcover.Problem) (setcover.Pick, error) { return o.search(c, p) })
+		search := func(p setcover.Problem) (setcover.Pick, error) { return o.search(c, p, starts) }
+		s, err := o.reduce(m(), tests(), problem, o.Cost.unit(), search)
 		if err != nil {
 			return err
 		}
-		s.Algorithm = "optimal-reduce"
+		s.Algorithm, s.OwnCosts = "optimal-reduce", setcover.OwnCosts(problem, starts, s.Tests)
 		return save(c, s)
 	}}
 }
@@ -88,13 +90,13 @@ func (o *optimalOptions) readPreferred(c *stage.Context, tests suite.Suite) ([]i
 	return preferred, nil
 }
 
-func (o *optimalOptions) search(c *stage.Context, problem setcover.Problem) (setcover.Pick, error) {
+func (o *optimalOptions) search(c *stage.Context, problem setcover.Problem, starts []setcover.Start) (setcover.Pick, error) {
 	spell := func(amount int64) string { return spellCost(o.Cost.unit(), amount) }
 	if problem.K > 0 || problem.Budget > 0 {
 		spell = func(goals int64) string { return text.Count(int(goals), "goal") }
 	}
 	problem.Progress = func(best, bound int64) { c.Status(fmt.Sprintf("best %s, bound %s", spell(best), spell(bound))) }
-	pick, err := setcover.Optimal(c, problem)
+	pick, err := setcover.OptimalWithStarts(c, problem, starts)
 	switch {
 	case err != nil || !pick.TimedOut:
 	case pick.Optimal:

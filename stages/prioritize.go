@@ -7,7 +7,7 @@ import (
 )
 
 var prioritizeStage = &stage.Stage{
-	Name: "prioritize", Version: 2,
+	Name: "prioritize", Version: 3,
 	Summary: "Order the tests in one of the three classic ways.",
 	Details: "`additional` puts the test with the most new goals first, `total` the one with the most goals, and `random` shuffles. " +
 		"Tests that add nothing are skipped. It stops at the full suite's coverage, or at `k` tests.",
@@ -24,9 +24,10 @@ type prioritizeOptions struct {
 }
 
 func (o *prioritizeOptions) Bind(p *stage.Ports) stage.Work {
-	m, save := stage.Need(p, artifact.Matrix), makeSelection(p)
+	m, tests, save := stage.Need(p, artifact.Matrix), stage.Need(p, artifact.Suite), makeSelection(p)
 	return stage.Work{Run: func(c *stage.Context) error {
-		s, err := o.reduce(m(), setcover.Problem{K: orZero(o.K)}, setcover.UnitTests, func(p setcover.Problem) (setcover.Pick, error) {
+		problem := setcover.Problem{K: orZero(o.K)}
+		s, err := o.reduce(m(), tests(), problem, setcover.UnitTests, func(p setcover.Problem) (setcover.Pick, error) {
 			return setcover.Prioritize(c, p, o.Method, o.Seed)
 		})
 		if err != nil {

@@ -3,54 +3,85 @@ package stages
 import (
 	"errors"
 	"fmt"
-	"slices"
+
+	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/lists"
 	"covpipe/internal/setcover"
+	"covpipe/internal/suite"
 	"covpipe/internal/text"
 )
 
 // reducerOptions are those that every reducer has.
 type reducerOptions struct {
-	Unmeasured string `json:"unmeasured" validate:"oneof=drop keep" doc:"Whether tests without coverage stay in the pick."`
+	Unmeasured string `json:"unmeasured" validate:"oneof=auto drop keep" doc:"Keep tests that fail, crash or vary? auto: without a limit."`
 }
 
-var reducerDefaults = reducerOptions{Unmeasured: "drop"}
+var reducerDefaults = reducerOptions{Unmeasured: "auto"}
+
+// held finds the tests that stay in the pick whatever they cover, since they show trouble.
+func (o reducerOptions) held(m *matrix.Matrix, tests suite.Suite, limited bool) (*bitset.BitSet, error) {
+	held := new(bitset.BitSet)
+	if o.Unmeasured == "drop" || o.Unmeasured == "auto" && limited {
+		return held, nil
+	}
+	if !limited {
+		held = m.Failed.Union(m.Partial).Union(m.Varying)
+	}
+	first, err := tests.Pick([]int{0})
+	if err != nil {
+		return nil, err
+	}
+	// Inputs that nobody wrote are published apart if they crash. A generated one has no source.
+	if o.Unmeasured == "auto" && (tests.Form == suite.Files || !tests.Form.HasVerdicts() && first[0].Source == "") {
+		return held.Difference(m.Unmeasured), nil
+	}
+	return held.Union(m.Unmeasured), nil
+}
 
 // reduce adds to a problem what the matrix knows of its tests, solves it, and describes the pick.
 func (o reducerOptions) reduce(
-	m *matrix.Matrix, problem setcover.Problem, unit setcover.Unit, solve func(setcover.Problem) (setcover.Pick, error),
+	m *matrix.Matrix, tests suite.Suite, problem setcover.Problem, unit setcover.Unit, solve func(setcover.Problem) (setcover.Pick, error),
 ) (setcover.Selection, error) {
 	s := setcover.Selection{Unit: unit, K: problem.K, Budget: problem.Budget, Required: len(problem.Keep)}
-	problem.Matrix, problem.Failed = m.Rows, lists.Members[int](m.Failed)
-	for test := range m.Unmeasured.EachSet() {
-		if o.Unmeasured == "keep" && !slices.Contains(problem.Keep[:s.Required], int(test)) {
-			problem.Keep = append(problem.Keep, int(test))
-			s.Unmeasured++
-		}
+	held, err := o.held(m, tests, problem.K > 0 || problem.Budget > 0)
+	if err != nil {
+		return s, err
 	}
-	pick, err := solve(problem)
+	for _, test := range problem.Keep {
+		held.Clear(uint(test))
+	}
+	s.Held = int(held.Count())
+	problem.Matrix, problem.Failed, problem.Keep = m.Rows, lists.Members[int](m.Failed), append(problem.Keep, lists.Members[int](held)...)
+	// A test that fails checks nothing more until it is mended, so it cannot stand in for one that passes.
+	if failing := held.Intersection(m.Failed); failing.Any() {
+		rows := map[int][]uint32{}
+		for _, test := range lists.Members[int](failing) {
+			rows[test] = m.Rows.Row(test, nil)
+		}
+		problem.Matrix = m.Rows.Without(rows)
+	}
+	s.Pick, err = solve(problem)
 	if tooSmall, ok := errors.AsType[*setcover.LimitError](err); ok {
 		return s, explainLimit(tooSmall, s)
 	}
-	s.Pick = pick
-	if s.Unmeasured > 0 {
-		s.Pick = pick.GainsFirst()
+	if s.Held > 0 {
+		s.Pick = s.EndingWith(m.Rows, func(test int) bool { return held.Test(uint(test)) })
 	}
 	return s, err
 }
 
 func explainLimit(e *setcover.LimitError, s setcover.Selection) error {
 	limit, needed := spellCost(s.Unit, e.Limit), spellCost(s.Unit, e.Needed)
-	unmeasured := "`unmeasured: keep` holds " + text.Count(s.Unmeasured, "test")
+	unmeasured := "`unmeasured: keep` holds " + text.Count(s.Held, "test")
 	if s.Required > 0 {
 		unmeasured += " besides those in `keep`"
 	}
 	switch {
-	case s.Unmeasured > 0 && s.K > 0:
+	case s.Held > 0 && s.K > 0:
 		return fmt.Errorf("%s, so k must be at least %d, not %d: raise k, or set `unmeasured: drop`", unmeasured, e.Needed, e.Limit)
-	case s.Unmeasured > 0:
+	case s.Held > 0:
 		return fmt.Errorf("%s, so the budget must be at least %s, not %s: raise budget, or set `unmeasured: drop`", unmeasured, needed, limit)
 	case s.K > 0:
 		return fmt.Errorf("keep names %s, more than k (%d): raise k or keep fewer tests", text.Count(int(e.Needed), "test"), e.Limit)

@@ -16,7 +16,7 @@ import (
 )
 
 var reportStage = &stage.Stage{
-	Name: "report", Version: 3,
+	Name: "report", Version: 4,
 	Summary: "Compare the reduced suite with the full one, and write it out for use.",
 	Details: "It always prints a summary and publishes the chosen tests: `reduced.txt`, and for a corpus the folder `reduced/`. " +
 		"The format `text` adds `results.txt`, `json` adds `results.json`, `html` adds `report.html`, " +
@@ -28,12 +28,14 @@ var reportStage = &stage.Stage{
 type reportOptions struct {
 	Formats   []string `json:"formats" validate:"dive,oneof=text json html lcov markdown mutation" doc:"The reports to publish."`
 	FailUnder float64  `json:"fail-under" validate:"min=0,max=100" doc:"Exit 3 if the pick keeps less than this percentage of the goals."`
+
+	MutantsUnder float64 `json:"mutants-under" validate:"min=0,max=100" doc:"Exit 3 if the full suite kills a lower percentage of the mutants."`
 }
 
 func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 	program, tests, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Suite), stage.Need(p, artifact.Runs)
 	timings, sources, m := stage.Need(p, artifact.Timings), needGoalSources(p), stage.Need(p, artifact.Matrix)
-	if slices.Contains(o.Formats, "mutation") {
+	if slices.Contains(o.Formats, "mutation") || o.MutantsUnder > 0 {
 		stage.Need(p, artifact.Mutants)
 	}
 	selection, verification := stage.Need(p, artifact.Selection), stage.Want(p, artifact.Verification)
@@ -44,10 +46,11 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		about := c.About()
 		in := report.Input{
-			Name: about.Name, Root: c.Root, Compiler: program().Compiler.Version, Warnings: about.Warnings, FailUnder: o.FailUnder,
+			Name: about.Name, Root: c.Root, Compiler: program().Compiler.Version, Warnings: about.Warnings,
+			FailUnder: o.FailUnder, MutantsUnder: o.MutantsUnder,
 			Suite: tests(), Times: timings(), Coverage: sources.coverage().Suite, Faults: sources.inputs().Faults,
 			Mutants: sources.inputs().Mutants, Matrix: m(), Goals: goals, Selection: selection(), Verification: verification(),
-			Reproduce: reproducer(c, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection(), goals),
+			Reproduce: reproducer(c, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection(), goals, tests().Form),
 			Settings: lists.Map(about.Settings, func(s stage.Setting) report.Setting { return report.Setting(s) }),
 		}
 		in.Commands, err = publishReduced(c, program(), runs().Settings, tests(), selection().Tests)

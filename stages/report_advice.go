@@ -4,11 +4,14 @@ import (
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/report"
 	"covpipe/internal/setcover"
+	"covpipe/internal/suite"
+	"covpipe/internal/suite/runner"
 )
 
-// flakyAdvice is for a verification that failed.
-func flakyAdvice(goals goalset.List) string {
-	advice := "If coverage differs from run to run, set `run-per-test.repeat` (say to 5) to count only what a test always reaches."
+// failureAdvice is for a verification that failed.
+func failureAdvice(goals goalset.List) string {
+	advice := "If something that the tests depend on has changed, run with --force. " +
+		"If one needs a test that was dropped, name that in `optimal-reduce.keep`."
 	if goals.Has(goalset.Mutant) {
 		advice += " If a mutant is killed only by chance, leave its file out with `mutate.exclude`."
 	}
@@ -16,11 +19,12 @@ func flakyAdvice(goals goalset.List) string {
 }
 
 // reportAdvice gives the reports their sentences about options.
-func reportAdvice(s setcover.Selection, goals goalset.List) report.Advice {
+func reportAdvice(s setcover.Selection, goals goalset.List, form suite.Form) report.Advice {
 	a := report.Advice{
 		NotVerified:        "the rerun stage does that.",
-		FailedVerification: flakyAdvice(goals),
+		FailedVerification: failureAdvice(goals),
 		Shortfall:          "but report.fail-under asks for %v%%; raise k or budget",
+		FewKills:           "but report.mutants-under asks for %v%%; the reports list those that survive",
 		TimedOut:           "The search stopped at its time-limit; a longer one may do better.",
 		Required:           "the tests in optimal-reduce.keep",
 		LostFaults:         "Set matrix.faults to true, and the pick aims to keep every fault too.",
@@ -38,6 +42,9 @@ func reportAdvice(s setcover.Selection, goals goalset.List) report.Advice {
 			"no counters":    "These ran no instrumented program, or ended without writing its counters.",
 			"negative count": "The counters do not add up, as after a longjmp or a race between threads.",
 		},
+	}
+	if runner.For(form).IsDiscovered() {
+		a.Split = "With `split: true`, discover-tests divides tests into their cases."
 	}
 	switch s.Algorithm {
 	case optimalReduceStage.Name:

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"covpipe/internal/cover/coverage"
@@ -48,7 +49,11 @@ type comparedShare struct {
 	full, reduced share
 }
 
+// measures gives no figure that a second run has refuted.
 func (r *Report) measures() []comparedShare {
+	if r.refuted() {
+		return nil
+	}
 	full, reduced := figuresOf(r.table, r.code.full), figuresOf(r.table, r.code.reduced)
 	var measures []comparedShare
 	if goals := r.in.Goals; goals.Noun() == goalset.Generic {
@@ -77,8 +82,17 @@ func (r *Report) measures() []comparedShare {
 	return measures
 }
 
-// runTimes adds up the tests' own times.
+// timedAsUsed reports whether both suites have run, and been timed, the way that the user runs them.
+func (r *Report) timedAsUsed() bool {
+	v := r.in.Verification
+	return v != nil && v.Full != nil && v.Full.Time > 0
+}
+
+// runTimes gives the times of those runs, or else adds up the tests' own times.
 func (r *Report) runTimes() (full, reduced time.Duration) {
+	if v := r.in.Verification; r.timedAsUsed() {
+		return v.Full.Time, v.Reduced.Time
+	}
 	for _, t := range r.in.Times {
 		full += t
 	}
@@ -86,6 +100,14 @@ func (r *Report) runTimes() (full, reduced time.Duration) {
 		reduced += r.in.Times[test]
 	}
 	return full, reduced
+}
+
+// timeLabel warns where a time counts the start of a program for each of its cases.
+func (r *Report) timeLabel() string {
+	if !r.timedAsUsed() && slices.ContainsFunc(r.tests.refs(r.in.Selection.Tests), func(t testRef) bool { return t.isCase }) {
+		return "Time, with each case alone"
+	}
+	return "Run time"
 }
 
 func (r *Report) comparison() doc.Table {
@@ -98,7 +120,7 @@ func (r *Report) comparison() doc.Table {
 		rows = append(rows, []string{"Input size", amount(r.tests.bytes, s.Unit), amount(s.Cost, s.Unit)})
 	}
 	full, reduced := r.runTimes()
-	rows = append(rows, []string{"Run time", duration(full), duration(reduced)})
+	rows = append(rows, []string{r.timeLabel(), duration(full), duration(reduced)})
 	return doc.Table{
 		Columns: []doc.Column{{Kind: doc.Prose}, {Title: "Full suite T", Kind: doc.Number}, {Title: "Reduced suite S", Kind: doc.Number}},
 		Rows:    rows,

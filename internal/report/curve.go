@@ -122,7 +122,7 @@ func (r *Report) enough() int {
 func (r *Report) provenBest() (best int, proven bool) {
 	s := r.in.Selection
 	switch {
-	case s.Unit != setcover.UnitTests || s.Budget > 0 || s.Required+s.Unmeasured > 0:
+	case s.Unit != setcover.UnitTests || s.Budget > 0 || s.Required+s.Held > 0:
 		return 0, false
 	case s.Objective == setcover.MaxCoverage:
 		at := r.bestBySize[min(s.K, len(r.bestBySize)-1)]

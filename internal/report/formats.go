@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"covpipe/internal/report/doc"
 	"covpipe/internal/report/lcov"
-	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
@@ -23,7 +23,7 @@ type File struct {
 
 // Files lists the files of the given formats.
 func (r *Report) Files(formats []string) []File {
-	return slices.DeleteFunc([]File{
+	files := slices.DeleteFunc([]File{
 		{"html", "report.html", "charts and the marked source, for a browser", r.HTML},
 		{"text", "results.txt", "this summary, and what is not covered, by file and line", r.Text},
 		{"json", "results.json", "the results, for programs", r.JSON},
@@ -32,6 +32,10 @@ func (r *Report) Files(formats []string) []File {
 		{"lcov", "reduced.info", "the reduced suite's counts, for genhtml", r.lcov("reduced", r.code.reduced)},
 		{"mutation", "mutation.json", "the mutants, for a viewer of mutation reports", r.mutationJSON},
 	}, func(f File) bool { return !slices.Contains(formats, f.Format) })
+	if r.in.Suite.Form != suite.Files && r.crashesApart() {
+		files = append(files, File{Name: "crashes.txt", Holds: "the inputs that crash, hang or trip a sanitizer", Write: r.crashingInputs})
+	}
+	return files
 }
 
 // Text writes results.txt.
@@ -59,12 +63,15 @@ func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 	pick := []File{{Name: suite.ReducedList, Holds: "the chosen tests"}}
 	if r.in.Suite.Form == suite.Files {
 		pick = []File{{Name: suite.ReducedFolder + "/", Holds: "the chosen files"}, {Name: suite.ReducedList, Holds: "their names"}}
-		if slices.ContainsFunc(r.code.outcomes, func(o outcome) bool { return measure.IsCrash(o.unmeasured) }) {
+		if r.crashesApart() {
 			pick = append(pick, File{Name: suite.CrashesFolder + "/", Holds: "the inputs that crash, hang or trip a sanitizer"})
 		}
 	}
 	if r.in.Suite.Form.HasVerdicts() {
-		pick = append(pick, File{Name: runner.ReducedNames, Holds: "their names"})
+		pick = append(pick, File{Name: runner.ReducedNames, Holds: "their names"}, File{Name: runner.ReducedScript, Holds: "a script that runs them"})
+	}
+	if slices.ContainsFunc(r.in.Commands, func(command string) bool { return strings.Contains(command, runner.ReducedPatch) }) {
+		pick = append(pick, File{Name: runner.ReducedPatch, Holds: "a patch that turns the other test functions off"})
 	}
 	files = slices.Concat(pick, files)
 	chosen := r.chosenSection(terminalRows)

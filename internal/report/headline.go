@@ -16,7 +16,11 @@ import (
 // headline says what the pick keeps, and what else it loses.
 func (r *Report) headline() string {
 	if r.refuted() {
-		return r.claim() + " A second run did not confirm this."
+		return fmt.Sprintf("The verification failed, so do not rely on this pick of %s of %s.",
+			comma(len(r.in.Selection.Tests)), text.Count(r.in.Suite.Len, "test"))
+	}
+	if only := r.onlyFull(); len(only) > 0 {
+		return r.claim() + " Run as a whole, the suite reached " + comma(len(only)) + " more."
 	}
 	return r.claim()
 }
@@ -77,7 +81,7 @@ func countLosses(losses []loss) string {
 // sideLossVerdicts is silent where goals are lost too, since the limit on the pick is then the cause.
 func (r *Report) sideLossVerdicts() []doc.Verdict {
 	losses := r.sideLosses()
-	if len(losses) == 0 || r.goals.kept < r.goals.covered {
+	if len(losses) == 0 || r.refuted() || r.goals.kept < r.goals.covered {
 		return nil
 	}
 	named := lists.Map(losses, func(l loss) string {

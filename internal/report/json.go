@@ -48,6 +48,9 @@ type results struct {
 // runResult is what a bare matrix cannot tell.
 type runResult struct {
 	Failing       []failingTest `json:"failing"`
+	Varying       []listedTest  `json:"varying"`
+	Partial       []listedTest  `json:"partly_measured"`
+	OnlyFull      []string      `json:"only_in_full_run"`
 	Lost          []string      `json:"lost"`
 	Additions     []listedTest  `json:"additions,omitempty"`
 	LostBranches  []string      `json:"lost_branches"`
@@ -62,9 +65,11 @@ type runResult struct {
 }
 
 type suiteResult struct {
-	Tests         int         `json:"tests"`
-	Covered       int         `json:"covered"`
-	Cost          json.Number `json:"cost,omitempty"`
+	Tests   int         `json:"tests"`
+	Covered int         `json:"covered"`
+	Cost    json.Number `json:"cost,omitempty"`
+	// Seconds is the run time that the other reports give.
+	Seconds       json.Number `json:"seconds,omitempty"`
 	Lines         *tally      `json:"lines,omitempty"`
 	Branches      *tally      `json:"branches,omitempty"`
 	PlainBranches *tally      `json:"branches_without_throws,omitempty"`
@@ -151,9 +156,11 @@ func (r *Report) JSON(w io.Writer) error {
 	r.addFigures(&out.Reduced, r.code.reduced)
 	if v := in.Verification; v != nil {
 		out.Verified, out.Reduced.Missed = new(v.Passed()), r.goalNames(v.Reduced.Missing)
-		if v.Full != nil {
-			out.Full.Missed = r.goalNames(v.Full.Missing)
-		}
+		out.Full.Missed = r.goalNames(v.FullMissing())
+	}
+	if unit := in.Selection.Unit; unit == setcover.UnitSeconds {
+		full, reduced := r.runTimes()
+		out.Full.Seconds, out.Reduced.Seconds = inUnit(full.Microseconds(), unit), inUnit(reduced.Microseconds(), unit)
 	}
 	out.Mutants = (*mutantResult)(r.mutants)
 	if s := r.faults; s != nil {
@@ -165,7 +172,9 @@ func (r *Report) JSON(w io.Writer) error {
 	}
 	functions, lines, branches := r.losses()
 	out.runResult = &runResult{
-		Failing:      lists.Map(r.tests.failing, func(t testRef) failingTest { return failingTest{t.listed(), r.outcomeOf(t.index).status} }),
+		Failing: lists.Map(r.tests.failing, func(t testRef) failingTest { return failingTest{t.listed(), r.outcomeOf(t.index).status} }),
+		Varying: lists.Map(r.tests.refs(r.varying), testRef.listed), Partial: lists.Map(r.tests.refs(r.partial()), testRef.listed),
+		OnlyFull:     r.goalNames(r.onlyFull()),
 		LostBranches: names(branches.Locate, branches.goals), LostLines: names(lines.Locate, lines.goals),
 		Additions:     lists.Map(r.tests.refs(in.Selection.Additions.Tests), testRef.listed),
 		LostFunctions: names(functions.Locate, functions.goals),

@@ -41,6 +41,11 @@ func TestMutantsAreScoredInEveryFormat(t *testing.T) {
 	wantPhrases(t, written(t, r.Text), "keep all branches and mutant kills that the full suite reaches (6).",
 		"Mutants killed 2/4 50.00% 2/4 50.00%", "Proven optimal for the kills that were seen:", "No mutant lost", "1 undecided mutant",
 		"Mutants that survive the full suite (1)", "p.cpp:2 mutant 3: x < 0 → x <= 0 template", "Mutants that no test reaches (1)")
+	for in.MutantsUnder = 50; in.MutantsUnder <= 51; in.MutantsUnder++ {
+		if got := build(t, in).Shortfall(); strings.Contains(got, "kills 50.00% of the decided mutants (2 of 4)") != (in.MutantsUnder > 50) {
+			t.Errorf("under %v: %q", in.MutantsUnder, got)
+		}
+	}
 	wantPhrases(t, written(t, r.Markdown), "Mutants killed", "for the kills that were seen")
 	wantPhrases(t, written(t, r.HTML), "Mutants killed", "for the kills that were seen", "Mutants that survive the full suite")
 	wantJSON(t, written(t, r.JSON), `{"criteria": ["branch"],
@@ -48,7 +53,7 @@ func TestMutantsAreScoredInEveryFormat(t *testing.T) {
 
 	in.Verification = &verify.Result{Reduced: verify.Check{Missing: []uint32{8}}}
 	got := written(t, build(t, in).Text)
-	wantPhrases(t, got, "A second run did not confirm this.", "missed 1 predicted goal: p.cpp:2 mutant 4: x < 0 → x == 0")
+	wantPhrases(t, got, "The verification failed", "missed 1 predicted goal: p.cpp:2 mutant 4: x < 0 → x == 0")
 	if strings.Contains(got, "No mutant lost") || strings.Contains(got, "Proven") {
 		t.Errorf("claims outlast a failed verification:\n%s", got)
 	}

@@ -7,12 +7,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/goal/verify"
+	"covpipe/internal/lists"
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/setcover"
@@ -47,14 +49,18 @@ type Input struct {
 	Commands []string
 	// FailUnder is the percentage of the full suite's goals that must be kept.
 	FailUnder float64
-	Advice    Advice
+	// MutantsUnder is the percentage of the decided mutants that the full suite must kill.
+	MutantsUnder float64
+	Advice       Advice
 }
 
 // Advice holds the sentences that name options, which only the caller knows. Each says what to do about one finding.
 type Advice struct {
 	NotVerified, FailedVerification string
-	// Shortfall is a format, in which %v stands for FailUnder.
-	Shortfall string
+	// Shortfall and FewKills are formats, in which %v stands for FailUnder and MutantsUnder.
+	Shortfall, FewKills string
+	// Split is for slow tests that nobody has tried to divide.
+	Split string
 	// NotOptimal is for a pick that no search has tried to improve, and TimedOut for a search that was cut short.
 	NotOptimal, TimedOut string
 	// Required names the tests that every pick had to hold.
@@ -85,6 +91,8 @@ type Report struct {
 	// These scores are nil without faulty versions, and without mutants.
 	faults  *faults.Score
 	mutants *mutant.Score
+	// varying lists the tests that did not do the same in every run.
+	varying []int
 	// sources holds the lines of the files that have been quoted.
 	sources map[string][]string
 }
@@ -96,6 +104,12 @@ func New(ctx context.Context, in Input) (*Report, error) {
 			text.Count(n, "test"), len(in.Coverage.Class), in.Matrix.Rows.Tests())
 	}
 	r := &Report{in: in, table: in.Coverage.Table, sources: map[string][]string{}}
+	r.varying = lists.Members[int](in.Matrix.Varying)
+	for _, c := range cmp.Or(in.Verification, &verify.Result{}).Corrections {
+		if c.Varies {
+			r.varying = lists.SortedSet(append(r.varying, c.Test))
+		}
+	}
 	var err error
 	r.goals, err = countGoals(ctx, in.Matrix.Rows, in.Selection.Tests)
 	if err != nil {
@@ -126,11 +140,25 @@ func New(ctx context.Context, in Input) (*Report, error) {
 func (r *Report) testsToName() []int {
 	sample, _ := r.heatSample()
 	unsteady := cmp.Or(r.in.Faults, &faults.Findings{}).Unsteady
-	return slices.Concat(r.in.Selection.Tests, r.code.exampleTests(), sample, r.killers(), r.in.Selection.Additions.Tests, unsteady)
+	return slices.Concat(r.in.Selection.Tests, r.code.exampleTests(), sample, r.killers(), r.in.Selection.Additions.Tests, unsteady,
+		r.varying, r.partial())
 }
 
-// Shortfall says why fail-under is missed, or is empty.
+// Shortfall says which of the thresholds are missed, or is empty.
 func (r *Report) Shortfall() string {
+	return strings.TrimSpace(r.coverageShortfall() + "\n" + r.killShortfall())
+}
+
+func (r *Report) killShortfall() string {
+	s := r.mutants
+	if s == nil || 100*float64(s.Full) >= r.in.MutantsUnder*float64(s.Decided()) {
+		return ""
+	}
+	return fmt.Sprintf("the full suite kills %s of the decided mutants (%s of %s), %s",
+		keptPercent(s.Full, s.Decided()), comma(s.Full), comma(s.Decided()), fmt.Sprintf(r.in.Advice.FewKills, r.in.MutantsUnder))
+}
+
+func (r *Report) coverageShortfall() string {
 	kept, full := r.goals.kept, r.goals.covered
 	if full == 0 || 100*float64(kept)/float64(full) >= r.in.FailUnder {
 		return ""

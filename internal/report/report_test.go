@@ -44,16 +44,17 @@ func troubled(t testing.TB) Input {
 }
 
 func TestTextTellsEverything(t *testing.T) {
-	wantPhrases(t, written(t, build(t, troubled(t)).Text),
+	in := troubled(t)
+	in.Verification = nil
+	wantPhrases(t, written(t, build(t, in).Text),
 		"1 of 5 tests keeps 75.00% of the full suite's coverage: 3 of 4 branches.",
 		"Lines executed 4/5 80.00% 4/5 80.00%", "Branches taken at least once 4/7 57.14% 3/7 42.86%",
 		"Without throw branches 4/6 66.67% 3/6 50.00%",
 		"Faults found 2/3 66.67% 1/3 33.33%", "Run time 10.0 ms 2.0 ms",
-		"Verification failed: run again, the reduced suite missed 1 predicted goal: p.cpp:5 branch 0 in main.",
-		"Set repeat.", "Below fail-under",
+		"Below fail-under",
 		"1 +3 t.txt:3 </script>", "Branches lost by the reduction (1)", "p.cpp:2 1 branch 1 in sign<int> template",
 		"Branches that no test took (2)", "p.cpp:5 2 if (sign(read()) > 0) main", "Throw branches that no test took (1)",
-		"Unmeasured tests: SIGFPE (2)", "To reproduce test 5, in the pipeline file's folder: ./p 1 0", "3 t.txt:5 100 0",
+		"Unmeasured tests: SIGFPE (2)", "To reproduce each, in the pipeline file's folder: ./p 100 0 ./p 1 0", "3 t.txt:5 100 0",
 		"1 failing case: -4 2.", "Unstable branches (1)", "v4 p.cpp:1: error: no",
 		"1 fault lost: only the full suite finds v2. The chosen order has an APFD of 0.2500",
 		"4 t.txt:6 7 7", "./tests --gtest_flagfile=out/reduced.txt", "g++ 12", "every file but system headers", "not fault detection")
@@ -89,8 +90,8 @@ func TestOptimalOnlyWithAProof(t *testing.T) {
 	for want, change := range map[string]func(*Input){
 		"Proven optimal: no single test covers more than 3 branches.": func(*Input) {},
 		"Proven optimal: given the tests in keep, no single":          func(in *Input) { in.Selection.Required = 1 },
-		"given the 2 unmeasured tests that the pick must hold and the times that were measured, no single": func(in *Input) {
-			in.Selection.Unmeasured, in.Selection.Unit = 2, setcover.UnitSeconds
+		"given the 2 tests in trouble that the pick must hold and the times that were measured, no single": func(in *Input) {
+			in.Selection.Held, in.Selection.Unit = 2, setcover.UnitSeconds
 		},
 		"No proof: the bound": func(in *Input) { in.Verification = &verify.Result{Reduced: verify.Check{Missing: []uint32{0}}} },
 		"At most 1 branch from the best: no pick of up to 2 tests covers more than 4 branches. Use optimal-reduce": func(in *Input) {
@@ -121,8 +122,30 @@ func TestASlowPickIsExplained(t *testing.T) {
 		t.Errorf("2 of 5 tests, with 40%% of the time:\n%s", got)
 	}
 	in.Times = []time.Duration{time.Second, 6 * time.Second, time.Second, time.Second, time.Second}
-	wantPhrases(t, written(t, build(t, in).Text), "The pick takes 70% of the suite's time.", "here 1 test, with 60% of the time",
-		"It alone covers 2 6.0 s 60% -4 2 1 branch: p.cpp:2 1 1.0 s 10% </script>", "nothing")
+	wantPhrases(t, written(t, build(t, in).Text), "The pick takes 70% of the suite's time.", "here 1 test, with 86% of the pick's time",
+		"It alone covers 2 6.0 s 86% -4 2 1 branch: p.cpp:2 1 1.0 s 14% </script>", "nothing")
+
+	// The times of real runs take the place of the sums.
+	in.Selection.Unit, in.Selection.Optimal, in.Selection.Cost, in.Selection.OwnCosts = setcover.UnitSeconds, true, 2.5e6, []int64{5e5, 5e5}
+	in.Verification = &verify.Result{Reduced: verify.Check{Time: 3 * time.Second}, Full: &verify.Check{Time: 4 * time.Second}}
+	wantPhrases(t, written(t, build(t, in).Text), "Run time 4.0 s 3.0 s", "Optimal to within about 500 ms:",
+		"75% of the suite's time. Starting the runner and the programs takes about 67% of that.")
+}
+
+func TestAFailedVerificationComesFirstAndClaimsNothing(t *testing.T) {
+	in := troubled(t)
+	in.Selection.Covered, in.Selection.Tests, in.Selection.Gains = 4, []int{0, 1}, []int{3, 1}
+	got := written(t, build(t, in).summary)
+	wantPhrases(t, got, "missed 1 predicted goal: p.cpp:5 branch 0 in main. Set repeat.")
+	if !strings.HasPrefix(got, "The verification failed") || strings.Contains(got, "%") || strings.Contains(got, "kept") {
+		t.Errorf("got:\n%s", got)
+	}
+}
+
+func TestAHeldTestGetsItsTrueReason(t *testing.T) {
+	in := small(t)
+	in.Selection.Tests, in.Selection.Gains, in.Selection.Held = []int{0, 1, 2}, []int{3, 1, 0}, 2
+	wantPhrases(t, written(t, build(t, in).summary), "-4 2 it fails", "100 0 it crashes (SIGFPE)")
 }
 
 func TestEveryTestThatMattersIsNamed(t *testing.T) {

@@ -46,8 +46,22 @@ func (r *Report) gapSections(most int) []doc.Section {
 func (r *Report) chosenSection(most int) []doc.Section {
 	s := r.in.Selection
 	table := withColumn(r.testTable(r.tests.refs(s.Tests), most), "Gain", func(row int) string { return "+" + comma(s.Gains[row]) })
+	if slices.ContainsFunc(head(s.Tests, most), func(test int) bool { return r.heldBecause(test) != "" }) {
+		table.Columns = append(table.Columns, doc.Column{Title: "Chosen because", Kind: doc.Prose})
+		for i := range table.Rows {
+			table.Rows[i] = append(table.Rows[i], r.heldBecause(s.Tests[i]))
+		}
+	}
 	note := "A test's gain is the number of " + r.goalPlural() + " that it adds to the tests above it."
 	return ifAny(len(s.Tests), doc.Section{Title: "Chosen tests", Note: note, Table: table})
+}
+
+// heldBecause is empty for a test that was chosen only for what it covers.
+func (r *Report) heldBecause(test int) string {
+	if r.in.Selection.Held == 0 {
+		return ""
+	}
+	return r.trouble(test)
 }
 
 // withColumn adds a column of numbers after the first.

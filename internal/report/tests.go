@@ -27,15 +27,17 @@ type namedTests struct {
 type testRef struct {
 	index        int
 	name, source string
+	// isCase says that it is a part of a larger test, and unsplit why it has no parts.
+	isCase  bool
+	unsplit string
 }
 
 // reasonGroup is the tests that are unmeasured for one reason.
 type reasonGroup struct {
 	reason string
 	tests  []testRef
-	// sample is the one with the shortest input, the easiest to try by hand.
-	sample      suite.Test
-	sampleIndex int
+	// commands reproduce the first of the tests.
+	commands []string
 }
 
 // nameTests reads the suite only as far as the last test that matters.
@@ -58,7 +60,7 @@ func nameTests(ctx context.Context, in Input, outcomes []outcome, toName []int) 
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		ref := testRef{index, test.Name, test.Source}
+		ref := testRef{index, test.Name, test.Source, test.Case != nil, test.Unsplit}
 		if wanted.Test(uint(index)) {
 			r.named[index] = ref
 		}
@@ -68,7 +70,7 @@ func nameTests(ctx context.Context, in Input, outcomes []outcome, toName []int) 
 			r.failing = append(r.failing, ref)
 		}
 		if outcome.unmeasured != "" {
-			r.group(outcome.unmeasured).add(ref, test)
+			r.group(outcome.unmeasured).add(ref, test, in.Reproduce)
 		}
 		index++
 		if index > last {
@@ -90,9 +92,9 @@ func (r *namedTests) group(reason string) *reasonGroup {
 	return group
 }
 
-func (g *reasonGroup) add(ref testRef, test suite.Test) {
-	if len(g.tests) == 0 || test.Size < g.sample.Size {
-		g.sample, g.sampleIndex = test, ref.index
+func (g *reasonGroup) add(ref testRef, test suite.Test, reproduce func(suite.Test) string) {
+	if len(g.tests) < pageRows {
+		g.commands = append(g.commands, reproduce(test))
 	}
 	g.tests = append(g.tests, ref)
 }

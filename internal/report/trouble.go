@@ -1,11 +1,15 @@
 package report
 
 import (
-	"fmt"
+	"cmp"
+	"io"
 	"slices"
 	"strings"
 
+	"covpipe/internal/goal/verify"
+	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
+	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 )
 
@@ -13,21 +17,89 @@ import (
 func (r *Report) troubleSections(most int) []doc.Section {
 	var sections []doc.Section
 	for _, group := range r.tests.unmeasured {
-		reproduce := fmt.Sprintf(" To reproduce test %d, in the pipeline file's folder:", group.sampleIndex+1)
+		shown := min(most, pageRows)
 		sections = append(sections, ifAny(len(group.tests), withCommands(doc.Section{
 			Title: "Unmeasured tests: " + clipName(group.reason),
-			Note:  strings.TrimSpace(r.in.Advice.Unmeasured[group.reason] + reproduce),
-			Table: r.testTable(group.tests, min(most, pageRows)),
-		}, r.in.Reproduce(group.sample)))...)
+			Note:  strings.TrimSpace(r.in.Advice.Unmeasured[group.reason] + " To reproduce each, in the pipeline file's folder:"),
+			Table: r.testTable(group.tests, shown),
+		}, head(group.commands, shown)...))...)
 	}
 	m := r.in.Matrix
 	return slices.Concat(sections,
 		r.failingSection(most),
+		ifAny(len(r.varying), doc.Section{Title: "Varying tests", Table: r.testTable(r.tests.refs(r.varying), most)}),
+		ifAny(len(r.partial()), doc.Section{Title: "Partly measured tests", Table: r.testTable(r.tests.refs(r.partial()), most)}),
+		ifAny(len(r.onlyFull()), doc.Section{
+			Title: capitalize(r.goalPlural()) + " reached only by the full run",
+			Note:  "They depend on chance, on what earlier tests leave behind, or on a step of the project's command that is no test.",
+			Table: inJSON(r.goalTable(r.onlyFull(), nil, most)),
+		}),
 		ifAny(len(m.Unstable), doc.Section{
 			Title: "Unstable " + r.goalPlural(),
-			Note:  "A test that reaches one of these in only some of its repeats gets no credit for it.",
+			Note:  "A test that reaches one of these in only some of its runs gets no credit for it.",
 			Table: inJSON(r.goalTable(m.Unstable, nil, most)),
 		}))
+}
+
+func (r *Report) partial() []int { return lists.Members[int](r.in.Matrix.Partial) }
+
+func (r *Report) onlyFull() []uint32 { return cmp.Or(r.in.Verification, &verify.Result{}).OnlyFull() }
+
+// trouble says what keeps a test in a pick whatever it covers, as in "it fails". It is empty for a sound test.
+func (r *Report) trouble(test int) string {
+	_, varies := slices.BinarySearch(r.varying, test)
+	switch o := r.outcomeOf(test); {
+	case o.unmeasured == "timeout":
+		return "it times out"
+	case measure.IsCrash(o.unmeasured):
+		return "it crashes (" + clipName(o.unmeasured) + ")"
+	case o.unmeasured != "":
+		return "it is unmeasured (" + clipName(o.unmeasured) + ")"
+	case o.failed:
+		return "it fails"
+	case varies:
+		return "it varies"
+	case r.in.Matrix.Partial.Test(uint(test)):
+		return "it loses the coverage of a process"
+	}
+	return ""
+}
+
+// nameTroubled names some tests, and says whether the pick still shows their trouble.
+func (r *Report) nameTroubled(tests []testRef) string {
+	chosen := slices.Sorted(slices.Values(r.in.Selection.Tests))
+	dropped := slices.DeleteFunc(slices.Clone(tests), func(t testRef) bool {
+		_, held := slices.BinarySearch(chosen, t.index)
+		return held
+	})
+	switch names := some(tests, testRef.label); {
+	case len(dropped) > 0:
+		return names + ". The pick leaves out " + some(dropped, testRef.label) + "."
+	case len(tests) == 1:
+		return names + ". The pick holds it."
+	default:
+		return names + ". The pick holds them."
+	}
+}
+
+// crashesApart reports whether there are inputs that crash, and that nobody wrote: those of a corpus, or generated ones.
+func (r *Report) crashesApart() bool {
+	return slices.ContainsFunc(r.tests.unmeasured, func(g *reasonGroup) bool {
+		form := r.in.Suite.Form
+		return measure.IsCrash(g.reason) && (form == suite.Files || !form.HasVerdicts() && g.tests[0].source == "")
+	})
+}
+
+// crashingInputs writes the generated inputs that crash, as reduced.txt has the chosen ones.
+func (r *Report) crashingInputs(w io.Writer) error {
+	for _, group := range r.tests.unmeasured {
+		for i := 0; measure.IsCrash(group.reason) && i < len(group.tests); i++ {
+			if _, err := io.WriteString(w, group.tests[i].name+"\n"); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (r *Report) failingSection(most int) []doc.Section {
@@ -54,9 +126,5 @@ func (r *Report) missedSections(most int) []doc.Section {
 			Table: inJSON(r.goalTable(goals, nil, most)),
 		})
 	}
-	sections := missed("reduced", v.Reduced.Missing)
-	if v.Full != nil {
-		sections = append(sections, missed("full", v.Full.Missing)...)
-	}
-	return sections
+	return slices.Concat(missed("reduced", v.Reduced.Missing), missed("full", v.FullMissing()))
 }

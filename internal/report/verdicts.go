@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -38,8 +39,11 @@ func bad(title, detail string) doc.Verdict {
 // verdicts judge the result in a sentence or two each.
 func (r *Report) verdicts() []doc.Verdict {
 	verdicts := []doc.Verdict{r.verification()}
-	if shortfall := r.Shortfall(); shortfall != "" {
+	if shortfall := r.coverageShortfall(); shortfall != "" && !r.refuted() {
 		verdicts = append(verdicts, bad("Below fail-under", shortfall+"."))
+	}
+	if shortfall := r.killShortfall(); shortfall != "" {
+		verdicts = append(verdicts, bad("Below mutants-under", shortfall+"."))
 	}
 	verdicts = slices.Concat(verdicts, []doc.Verdict{r.optimality()}, r.sideLossVerdicts(), r.mutantVerdicts())
 	if r.faults != nil {
@@ -54,12 +58,18 @@ func (r *Report) verification() doc.Verdict {
 		return neutral("Not verified", "the chosen tests were not run again; "+r.in.Advice.NotVerified)
 	}
 	if v.Passed() {
-		detail := fmt.Sprintf("run again, the reduced suite reached every predicted %s. %s counted %s",
-			r.goalNoun(), doc.Clip(v.Gcov, nameWidth), gcovCounts(v.Reduced))
+		detail := "run again, the reduced suite reached every predicted " + r.goalNoun()
+		if excused := v.Reduced.Excused; len(excused) > 0 {
+			detail += " but " + comma(len(excused)) + " that depend on chance or on the order of cases (" + some(excused, r.describeGoal) + ")"
+		}
+		detail += ". " + doc.Clip(v.Gcov, nameWidth) + " counted " + gcovCounts(v.Reduced)
 		if v.Full != nil {
 			detail += "; for the full suite, " + gcovCounts(*v.Full)
 		}
-		if n := r.chosenUnmeasured(); n > 0 {
+		if v.Command != "" {
+			detail += ". That ran by `" + clipName(v.Command) + "`"
+		}
+		if n := r.chosenUnmeasured(); n > 0 && (v.Command == "" || len(r.in.Selection.Tests) < r.in.Suite.Len) {
 			detail += ". It was run without " + text.Count(n, "unmeasured test")
 		}
 		return good("Verified", detail+".")
@@ -90,6 +100,9 @@ func some[T any](items []T, name func(T) string) string {
 func (r *Report) optimality() doc.Verdict {
 	s := r.in.Selection
 	verdict := neutral(capitalize(proof(s, r.goalNoun())), r.bound())
+	if s.Unit == setcover.UnitSeconds {
+		r.allowForNoise(&verdict)
+	}
 	if r.in.Goals.Has(goalset.Mutant) {
 		verdict.Title += " for the kills that were seen"
 	}
@@ -106,6 +119,27 @@ func (r *Report) optimality() doc.Verdict {
 	return verdict
 }
 
+// allowForNoise says how far the times that a bound rests on can be trusted.
+func (r *Report) allowForNoise(verdict *doc.Verdict) {
+	s, v := r.in.Selection, r.in.Verification
+	title := "Optimal within the noise of the times"
+	if v == nil || v.Reduced.Time == 0 {
+		verdict.Detail += " No second run has shown how far those times are off."
+	} else {
+		// Two times may also agree by luck.
+		const leastNoise = 10
+		predicted := time.Duration(s.Cost) * time.Microsecond
+		noise := max((v.Reduced.Time - predicted).Abs(), predicted/leastNoise)
+		verdict.Detail += fmt.Sprintf(" Run again, the pick took %s, so those times may be off by %s.", duration(v.Reduced.Time), duration(noise))
+		if s.Objective == setcover.MinCost {
+			title = "Optimal to within about " + duration(noise)
+		}
+	}
+	if s.Optimal {
+		verdict.Title = title
+	}
+}
+
 // premises says what the bound takes for granted, as the start of a sentence.
 func (r *Report) premises() string {
 	var given []string
@@ -113,8 +147,8 @@ func (r *Report) premises() string {
 	if s.Required > 0 {
 		given = append(given, r.in.Advice.Required)
 	}
-	if s.Unmeasured > 0 {
-		given = append(given, "the "+text.Count(s.Unmeasured, "unmeasured test")+" that the pick must hold")
+	if s.Held > 0 {
+		given = append(given, "the "+text.Count(s.Held, "test")+" in trouble that the pick must hold")
 	}
 	if s.Unit == setcover.UnitSeconds {
 		given = append(given, "the times that were measured")
@@ -165,6 +199,9 @@ func (r *Report) unmeasuredNote() string {
 	case r.tests.unmeasuredCount():
 		return "What they cover is unknown; the pick holds them."
 	case 0:
+		if r.crashesApart() {
+			return "Those that crash are published apart, and the pick holds none. " + r.in.Advice.KeepUnmeasured
+		}
 		return "An unmeasured test covers nothing, and the pick holds none. " + r.in.Advice.KeepUnmeasured
 	}
 	return "An unmeasured test covers nothing. " + r.in.Advice.KeepUnmeasured
@@ -183,12 +220,18 @@ func (r *Report) cautions() []doc.Verdict {
 	if len(cautions) > 0 {
 		cautions[0].Link = "See the commands that reproduce them."
 	}
-	failing := "failing case"
 	if r.in.Suite.Form == suite.Commands {
-		failing = "non-zero exit"
+		add(len(r.tests.failing), "non-zero exit", some(r.tests.failing, testRef.label)+".")
+	} else {
+		add(len(r.tests.failing), "failing case", r.nameTroubled(r.tests.failing))
 	}
-	add(len(r.tests.failing), failing, some(r.tests.failing, testRef.label)+".")
-	add(len(r.in.Matrix.Unstable), "unstable "+r.goalNoun(), "reached in only some repeats of a test, and not counted for that test.")
+	add(len(r.varying), "varying test", r.nameTroubled(r.tests.refs(r.varying)))
+	add(len(r.partial()), "partly measured test", r.nameTroubled(r.tests.refs(r.partial()))+" A process died or outlived its test.")
+	if only := r.onlyFull(); len(only) > 0 {
+		cautions = append(cautions, caution(text.Count(len(only), r.goalNoun())+" reached only by the full run",
+			some(only, r.describeGoal)+". The pick does not aim at what no test reaches alone."))
+	}
+	add(len(r.in.Matrix.Unstable), "unstable "+r.goalNoun(), "reached in only some runs of a test, and not counted for that test.")
 	if f := r.in.Faults; f != nil {
 		add(len(f.Broken), "broken version", "a version that does not compile is not counted as a fault.")
 		add(len(f.Unsteady), "unsteady test", "a test whose output differs between two runs of the original finds no fault.")

@@ -37,6 +37,28 @@ func (m *Matrix) Row(test int, buf []uint32) []uint32 { return m.row(test).appen
 
 func (m *Matrix) row(test int) *row { return &m.rows[m.classOf[test]] }
 
+// Without gives a matrix in which some tests lack some goals, which must ascend.
+func (m *Matrix) Without(lost map[int][]uint32) *Matrix {
+	b := NewBuilder(m.goals)
+	firstOfClass := map[uint32]int{}
+	var row []uint32
+	for test, class := range m.classOf {
+		goals, changed := lost[test]
+		if first, known := firstOfClass[class]; known && !changed {
+			b.Repeat(first)
+			continue
+		} else if !changed {
+			firstOfClass[class] = test
+		}
+		row = slices.DeleteFunc(m.Row(test, row), func(goal uint32) bool {
+			_, found := slices.BinarySearch(goals, goal)
+			return found
+		})
+		b.Add(row)
+	}
+	return b.Matrix()
+}
+
 // Builder makes a Matrix, a test at a time.
 type Builder struct {
 	matrix  Matrix

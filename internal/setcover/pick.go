@@ -1,7 +1,5 @@
 package setcover
 
-import "slices"
-
 // Objective is what a pick is judged by.
 type Objective string
 
@@ -44,24 +42,32 @@ type Selection struct {
 	Unit      Unit
 	K         int
 	Budget    int64
-	// Required counts the tests that the user named for the pick, and Unmeasured those that
-	// are in it only because their coverage is unknown. Cost and Bound include both.
-	Required, Unmeasured int
+	// Required counts the tests that the user named for the pick, and Held those that it holds
+	// because they fail, vary or were not measured in full. Cost and Bound include both.
+	Required, Held int
+	// OwnCosts, where tests share starts, holds the cost of each test of the pick without its start.
+	OwnCosts []int64
 	// Additions is set only for a pick that was made elsewhere, and loses goals.
 	Additions Additions
 }
 
-// GainsFirst moves the tests that add no goal to the end.
-func (p Pick) GainsFirst() Pick {
-	var tests, gains, last []int
-	for i, test := range p.Tests {
-		if p.Gains[i] == 0 {
-			last = append(last, test)
-		} else {
-			tests, gains = append(tests, test), append(gains, p.Gains[i])
+// EndingWith moves some tests to the end, but for those that add a goal, and counts the gains in this matrix.
+func (p Pick) EndingWith(m *Matrix, last func(test int) bool) Pick {
+	d := (&Problem{Matrix: m}).newDraft()
+	var idle []int
+	for _, late := range []bool{false, true} {
+		for _, test := range p.Tests {
+			if last(test) != late {
+				continue
+			}
+			if late && m.row(test).gain(d.goals) == 0 {
+				idle = append(idle, test)
+			} else {
+				d.add(test)
+			}
 		}
 	}
-	p.Tests, p.Gains = slices.Concat(tests, last), slices.Concat(gains, make([]int, len(last)))
+	p.Tests, p.Gains, p.Covered = append(d.Tests, idle...), append(d.Gains, make([]int, len(idle))...), d.Covered
 	return p
 }
 

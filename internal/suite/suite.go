@@ -49,6 +49,8 @@ func (f Form) IsFile() bool { return f == Lines || f == Files || f == Records }
 type Suite struct {
 	Form Form
 	Len  int
+	// Adjusted says that the pipeline has filtered the project's tests or changed their limits, so its own command runs something else.
+	Adjusted bool
 	// Tests yields the tests in order, and may be ranged over many times.
 	Tests iter.Seq2[Test, error]
 	// Skim, if set, is a quicker Tests that may leave those empty that skip names.

@@ -35,8 +35,11 @@ type Matrix struct {
 	Rows   *setcover.Matrix
 	// Unstable are the goals that some test reached in only some of its repeats.
 	Unstable []uint32
-	// Failed holds the tests that did not pass, and Unmeasured those that gave no coverage. Neither is nil.
-	Failed, Unmeasured *bitset.BitSet
+	// These hold the tests that did not pass, that gave no coverage, that lost the counters of one of their processes,
+	// and that did not do the same in every run. None is nil.
+	Failed, Unmeasured, Partial, Varying *bitset.BitSet
+	// Corrected says that a second run has taken goals from the rows.
+	Corrected bool
 }
 
 // New builds the matrix of a suite.
@@ -66,15 +69,21 @@ func New(ctx context.Context, cov coverage.Suite, goals goalset.List) (*Matrix, 
 
 // addCoverage works out one row for each class of tests with equal measurements.
 func (m *Matrix) addCoverage(ctx context.Context, cov coverage.Suite, goals goalset.List) (err error) {
-	var unstable, failed, unmeasured bitset.BitSet
+	var unstable, failed, unmeasured, partial, varying bitset.BitSet
 	rows := func(yield func([]uint32, error) bool) {
 		var row []uint32
 		class := uint(0)
 		for measurement, err := range cov.Measurements {
 			failed.SetTo(class, measurement.Failed)
 			unmeasured.SetTo(class, measurement.Unmeasured != "")
+			partial.SetTo(class, measurement.Partial)
+			var sometimes []uint32
+			row, sometimes = reachedAlways(goals, row[:0], measurement.Runs)
+			varying.SetTo(class, len(sometimes) > 0)
+			for _, goal := range sometimes {
+				unstable.Set(uint(goal))
+			}
 			class++
-			row = reachedAlways(goals, row[:0], measurement.Runs, &unstable)
 			if !yield(row, cmp.Or(err, ctx.Err())) {
 				return
 			}
@@ -82,24 +91,45 @@ func (m *Matrix) addCoverage(ctx context.Context, cov coverage.Suite, goals goal
 	}
 	m.Rows, err = Expand(goals.Len(), cov.Class, rows)
 	m.Unstable, m.Failed, m.Unmeasured = lists.Members[uint32](&unstable), testsOf(&failed, cov.Class), testsOf(&unmeasured, cov.Class)
+	m.Partial, m.Varying = testsOf(&partial, cov.Class), testsOf(&varying, cov.Class)
 	return err
 }
 
-// reachedAlways appends the goals that every run reached, and marks those that only some did.
-func reachedAlways(goals goalset.List, row []uint32, runs []coverage.Counts, unstable *bitset.BitSet) []uint32 {
+// reachedAlways appends to row the goals that every run reached, and lists those that only some did.
+func reachedAlways(goals goalset.List, row []uint32, runs []coverage.Counts) (always, sometimes []uint32) {
 	if len(runs) == 0 {
-		return row
+		return row, nil
 	}
 	row = goals.Reached(row, runs[0])
 	for _, run := range runs[1:] {
 		other := goals.Reached(nil, run)
 		dropped := goalset.Without(row, other)
-		for _, goal := range append(goalset.Without(other, row), dropped...) {
-			unstable.Set(uint(goal))
-		}
+		sometimes = slices.Concat(sometimes, goalset.Without(other, row), dropped)
 		row = goalset.Without(row, dropped)
 	}
-	return row
+	return row, sometimes
+}
+
+// Correction is what further runs have shown of a test.
+type Correction struct {
+	Test int
+	// Goals are those that the test cannot be relied on to reach. They ascend.
+	Goals []uint32
+	// Varies says that chance is the cause. Otherwise the test is a case that reaches them only when it runs alone.
+	Varies bool
+}
+
+// Correct takes the goals out of the tests' rows.
+func (m *Matrix) Correct(corrections []Correction) {
+	lost := map[int][]uint32{}
+	for _, c := range corrections {
+		lost[c.Test] = lists.SortedSet(slices.Concat(lost[c.Test], c.Goals))
+		if c.Varies {
+			m.Varying.Set(uint(c.Test))
+			m.Unstable = lists.SortedSet(slices.Concat(m.Unstable, c.Goals))
+		}
+	}
+	m.Rows, m.Corrected = m.Rows.Without(lost), true
 }
 
 func testsOf(classes *bitset.BitSet, classOfTest []uint32) *bitset.BitSet {

@@ -3,19 +3,18 @@ package verify
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
-	"os"
 	"slices"
+	"time"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
+	"covpipe/internal/lists"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
-	"covpipe/internal/text"
-	"covpipe/internal/warning"
+	"covpipe/internal/suite/runner"
 )
 
 // Job is a pick with all that it was made from.
@@ -23,7 +22,9 @@ type Job struct {
 	Program  *build.Program
 	Settings measure.Settings
 	Suite    suite.Suite
-	Table    *coverage.Table
+	// Times holds how long each test took alone.
+	Times    []time.Duration
+	Coverage coverage.Suite
 	Scope    coverage.Scope
 	Matrix   *matrix.Matrix
 	Goals    goalset.List
@@ -33,8 +34,10 @@ type Job struct {
 	FindFaults func([]suite.Test) ([]string, error)
 	// KillMutants runs the chosen tests on some mutants, and returns those that they kill.
 	KillMutants func(mutants []int) ([]int, error)
-	// Full runs the whole suite again too.
+	// Full holds the whole suite to what is predicted too.
 	Full bool
+	// Earlier, if set, is the result that the matrix was corrected by. Its runs need not be made again.
+	Earlier *Result
 
 	Scratch  string
 	Jobs     int
@@ -43,9 +46,38 @@ type Job struct {
 	Status func(string)
 }
 
+func (j Job) everyTest() []int {
+	tests := make([]int, j.Suite.Len)
+	for i := range tests {
+		tests[i] = i
+	}
+	return tests
+}
+
+func (j Job) timeOf(tests []int) (total time.Duration) {
+	for _, test := range tests {
+		total += j.Times[test]
+	}
+	return total
+}
+
+// measured leaves out the unmeasured tests, whose counters would spoil a total.
+func (j Job) measured(tests []int) []int {
+	return slices.DeleteFunc(slices.Sorted(slices.Values(tests)), func(test int) bool { return j.Matrix.Unmeasured.Test(uint(test)) })
+}
+
+func (j Job) failedBefore(test int) bool {
+	return j.Matrix.Failed.Test(uint(test)) || j.Matrix.Unmeasured.Test(uint(test))
+}
+
 type verifier struct {
 	Job
 	decoder *coverage.Decoder
+	result  *Result
+	// own, if set, is the project's own test command. The pick then goes through that runner too.
+	own *suite.Test
+	// harmless says that the unmeasured tests can be run again: none hangs, uses up memory or writes bad counters.
+	harmless bool
 }
 
 // Run runs the chosen tests again, and compares what they reach with what the matrix predicts.
@@ -54,91 +86,117 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	now, then := decoder.Table(), job.Table
+	now, then := decoder.Table(), job.Coverage.Table
 	if !slices.Equal(now.Branches, then.Branches) || !slices.Equal(now.Lines, then.Lines) ||
 		!slices.Equal(now.Conditions, then.Conditions) {
 		return nil, errors.New("the sources' exclusion markers have changed since the coverage was measured; run the whole pipeline again")
 	}
-	v := verifier{job, decoder}
-	result := &Result{Gcov: job.Program.Gcov.Version}
-	result.Reduced, err = v.checkPick(ctx)
-	if err != nil || !job.Full {
-		return result, err
+	v := &verifier{Job: job, decoder: decoder, result: &Result{Gcov: job.Program.Gcov.Version, Lenient: !job.Full}}
+	if err := v.findOwnCommand(); err != nil {
+		return nil, err
 	}
-	full, err := v.checkWholeSuite(ctx)
-	result.Full = &full
-	return result, err
+	return v.result, v.checkBoth(ctx)
 }
 
-func (v verifier) checkPick(ctx context.Context) (Check, error) {
-	chosen, err := v.Suite.Pick(v.Chosen)
-	if err != nil {
-		return Check{}, err
+func (v *verifier) checkBoth(ctx context.Context) (err error) {
+	tests, r := v.measured(v.Chosen), v.result
+	wantsFull := v.Full || runner.For(v.Suite.Form).IsDiscovered() || v.Suite.Form == suite.Records
+	isWhole := len(v.Chosen) == v.Suite.Len
+	if v.Earlier != nil && v.Earlier.Full != nil {
+		r.Full, r.Command = new(v.reuse(*v.Earlier.Full, v.everyTest())), v.Earlier.Command
 	}
-	// The counters of an unmeasured test would spoil the total.
-	var measured []suite.Test
-	var failedBefore []bool
-	for i, test := range chosen {
-		if !v.Matrix.Unmeasured.Test(uint(v.Chosen[i])) {
-			measured, failedBefore = append(measured, test), append(failedBefore, v.Matrix.Failed.Test(uint(v.Chosen[i])))
+	if v.Earlier != nil && slices.Equal(v.Earlier.Reduced.Tests, tests) {
+		r.Reduced = v.reuse(v.Earlier.Reduced, tests)
+		return nil
+	}
+	var run *outcome
+	if wantsFull && (r.Full == nil || isWhole) {
+		if run, err = v.checkFull(ctx, isWhole); err != nil {
+			return err
 		}
 	}
-	rerun := &goalset.Rerun{
-		Each:        func(taken100 bool) iter.Seq2[coverage.Counts, error] { return v.countEach(ctx, measured, taken100) },
-		FindFaults:  func() ([]string, error) { return v.FindFaults(chosen) },
-		KillMutants: v.KillMutants,
-	}
-	var nowFailing []string
-	advance := v.meter(len(measured))
-	rerun.Total, err = v.count(ctx, stream(measured...), false, func(index int, o measure.Observation) {
-		advance(index, o)
-		if o.Failed && !failedBefore[index] {
-			nowFailing = append(nowFailing, text.Printable(measured[index].Name))
+	if !wantsFull || !isWhole {
+		if run, err = v.runPick(ctx, tests); err != nil {
+			return err
 		}
-	})
-	if err != nil {
-		return Check{}, err
+		// The unmeasured tests did not run, but the user will wait for them.
+		run.time += v.timeOf(v.Chosen) - v.timeOf(tests)
 	}
-	if len(nowFailing) > 0 {
-		slices.Sort(nowFailing)
-		warning.Addf(ctx, "%s that passed in the full suite failed in the pick, and may be flaky or need a test that was dropped: %s",
-			text.Count(len(nowFailing), "test"), text.Some(nowFailing, mostNamed))
+	if r.Reduced, err = v.check(v.rerun(ctx, run, tests), run, tests); err != nil {
+		return err
 	}
-	return v.check(rerun, slices.Values(v.Chosen))
+	r.Reduced.Tests = tests
+	if err := v.explain(ctx, &r.Reduced, tests, run.failed); err != nil {
+		return err
+	}
+	if wantsFull && isWhole {
+		// The project's command may do more than run its tests, and the pick's does not.
+		r.Full.Missing, r.Reduced.Unforeseen = r.Reduced.Missing, nil
+	}
+	return nil
 }
 
-func (v verifier) checkWholeSuite(ctx context.Context) (Check, error) {
-	measured := func(yield func(suite.Test, error) bool) {
-		index := uint(0)
-		for test, err := range v.Suite.Tests {
-			wanted := err != nil || !v.Matrix.Unmeasured.Test(index)
-			if wanted && !yield(test, err) {
-				return
+// checkFull leaves it to the pick's check to explain a run that serves for both.
+func (v *verifier) checkFull(ctx context.Context, isPick bool) (*outcome, error) {
+	run, err := v.runFull(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all := v.everyTest()
+	full, err := v.check(&goalset.Rerun{Total: run.total, TotalOnly: true}, run, all)
+	v.result.Full = &full
+	switch {
+	case err != nil || isPick:
+		return run, err
+	case v.Full:
+		return run, v.explain(ctx, &full, all, run.failed)
+	}
+	return run, v.explain(ctx, &Check{}, all, run.failed)
+}
+
+// reuse judges an earlier run by the corrected matrix.
+func (v *verifier) reuse(c Check, tests []int) Check {
+	lost := goalset.Without(v.correctedGoals(), v.Matrix.Union(slices.Values(tests)))
+	if c.Tests == nil {
+		// What the whole suite did reach, and no test is now relied on for, is a goal that only this run reached.
+		reached := goalset.Without(goalset.Without(goalset.Without(lost, c.Missing), c.Excused), v.Matrix.Unstable)
+		c.Unforeseen = lists.SortedSet(slices.Concat(c.Unforeseen, reached))
+	}
+	c.Missing, c.Excused = goalset.Without(c.Missing, lost), goalset.Without(c.Excused, lost)
+	c.Unforeseen = goalset.Without(c.Unforeseen, v.Matrix.Unstable)
+	return c
+}
+
+func (v *verifier) correctedGoals() (goals []uint32) {
+	for _, c := range v.Earlier.Corrections {
+		goals = append(goals, c.Goals...)
+	}
+	return lists.SortedSet(goals)
+}
+
+// rerun adds to a run of some tests the further runs that some kinds of goal need.
+func (v *verifier) rerun(ctx context.Context, run *outcome, tests []int) *goalset.Rerun {
+	return &goalset.Rerun{
+		Total: run.total, KillMutants: v.KillMutants,
+		Each: func(taken100 bool) iter.Seq2[coverage.Counts, error] { return v.countEach(ctx, tests, taken100) },
+		FindFaults: func() ([]string, error) {
+			chosen, err := v.Suite.Pick(v.Chosen)
+			if err != nil {
+				return nil, err
 			}
-			index++
-		}
+			return v.FindFaults(chosen)
+		},
 	}
-	total, err := v.count(ctx, measured, false, v.meter(v.Suite.Len-int(v.Matrix.Unmeasured.Count())))
-	if err != nil {
-		return Check{}, err
-	}
-	return v.check(&goalset.Rerun{Total: total, TotalOnly: true}, func(yield func(int) bool) {
-		for test := range v.Suite.Len {
-			if !yield(test) {
-				return
-			}
-		}
-	})
 }
 
-func (v verifier) check(rerun *goalset.Rerun, tests iter.Seq[int]) (Check, error) {
-	missing, err := v.Goals.Missing(rerun, v.Matrix.Union(tests))
-	check := Check{Missing: missing, Lines: len(rerun.Total.Lines), Branches: len(rerun.Total.Branches)}
+func (v *verifier) check(rerun *goalset.Rerun, run *outcome, tests []int) (Check, error) {
+	missing, err := v.Goals.Missing(rerun, v.Matrix.Union(slices.Values(tests)))
+	check := Check{Missing: missing, Lines: len(run.total.Lines), Branches: len(run.total.Branches), Time: run.time}
 	for _, set := range v.Goals {
 		if set.Missing != nil {
 			continue // The total of several tests says nothing about such goals.
 		}
-		for _, goal := range goalset.Without(goalset.List{set}.Reached(nil, rerun.Total), v.Matrix.Unstable) {
+		for _, goal := range goalset.Without(goalset.List{set}.Reached(nil, run.total), v.Matrix.Unstable) {
 			if !v.Matrix.Rows.Covers(goal) {
 				check.Unforeseen = append(check.Unforeseen, goal)
 			}
@@ -147,43 +205,16 @@ func (v verifier) check(rerun *goalset.Rerun, tests iter.Seq[int]) (Check, error
 	return check, err
 }
 
-func (v verifier) countEach(ctx context.Context, tests []suite.Test, taken100 bool) iter.Seq2[coverage.Counts, error] {
+func (v *verifier) countEach(ctx context.Context, tests []int, taken100 bool) iter.Seq2[coverage.Counts, error] {
 	return func(yield func(coverage.Counts, error) bool) {
-		advance := v.meter(len(tests))
-		for _, test := range tests {
-			if !yield(v.count(ctx, stream(test), taken100, advance)) {
+		picked, err := v.Suite.Pick(tests)
+		if err != nil {
+			yield(coverage.Counts{}, err)
+		}
+		for i, test := range picked {
+			if !yield(v.count(ctx, stream(test), taken100, func(int, measure.Observation) { v.Progress(i+1, len(picked)) })) {
 				return
 			}
 		}
 	}
 }
-
-// visitor hears of each test that has run. It is never called concurrently.
-type visitor = func(index int, o measure.Observation)
-
-// meter shows the progress through a number of tests.
-func (v verifier) meter(total int) visitor {
-	done := 0
-	return func(int, measure.Observation) {
-		done++
-		v.Progress(done, total)
-	}
-}
-
-// count runs tests in fresh processes, lets their counters add up, and asks gcov what they say.
-func (v verifier) count(ctx context.Context, tests iter.Seq2[suite.Test, error], taken100 bool, ran visitor) (coverage.Counts, error) {
-	prefix, err := os.MkdirTemp(v.Scratch, "counters")
-	if err != nil {
-		return coverage.Counts{}, err
-	}
-	defer os.RemoveAll(prefix)
-	if err := measure.Accumulate(ctx, v.Program, v.Settings, v.Suite.Form, tests, prefix, v.Jobs, ran); err != nil {
-		return coverage.Counts{}, err
-	}
-	defer v.Status("")
-	return v.decoder.AskGcov(ctx, prefix, taken100, func(done, total int) {
-		v.Status(fmt.Sprintf("gcov has read %d of %s", done, text.Count(total, "object file")))
-	})
-}
-
-func stream(tests ...suite.Test) iter.Seq2[suite.Test, error] { return suite.Of("", tests).Tests }

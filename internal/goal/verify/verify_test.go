@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/bits-and-blooms/bitset"
 
@@ -19,7 +20,6 @@ import (
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
-	"covpipe/internal/warning"
 )
 
 // The program loops as often as its argument says. CHANGE is added to that number, so a test can make a second run differ.
@@ -72,7 +72,8 @@ func measured(t *testing.T) (Job, []coverage.Measurement) {
 		measurements = append(measurements, coverage.Measurement{Runs: []coverage.Counts{counts}})
 	}
 	return Job{
-		Program: program, Table: decoder.Table(), Suite: suite.Of(suite.Commands, tests), Chosen: []int{1, 0},
+		Program: program, Coverage: coverage.Suite{Table: decoder.Table()}, Times: make([]time.Duration, len(tests)),
+		Suite: suite.Of(suite.Commands, tests), Chosen: []int{1, 0},
 		Scratch: t.TempDir(), Jobs: 1, Progress: func(int, int) {}, Status: func(string) {},
 	}, measurements
 }
@@ -83,9 +84,9 @@ func prepared(t *testing.T, job Job, measurements []coverage.Measurement, change
 	found := &faults.Findings{Faults: []faults.Fault{
 		{Name: "v1", FoundBy: bitset.New(3).Set(0)}, {Name: "v2", FoundBy: bitset.New(3).Set(1)},
 	}}
-	job.Goals = goalset.New(goalset.Inputs{Table: job.Table, Faults: found}, sets...)
+	job.Goals = goalset.New(goalset.Inputs{Table: job.Coverage.Table, Faults: found}, sets...)
 	job.Settings = measure.Settings{Env: []string{"CHANGE=" + change}}
-	cov := coverage.Suite{Table: job.Table, Class: []uint32{0, 1, 2}, Measurements: func(yield func(coverage.Measurement, error) bool) {
+	job.Coverage = coverage.Suite{Table: job.Coverage.Table, Class: []uint32{0, 1, 2}, Measurements: func(yield func(coverage.Measurement, error) bool) {
 		for _, m := range measurements {
 			if !yield(m, nil) {
 				return
@@ -93,21 +94,18 @@ func prepared(t *testing.T, job Job, measurements []coverage.Measurement, change
 		}
 	}}
 	var err error
-	job.Matrix, err = matrix.New(t.Context(), cov, job.Goals)
+	job.Matrix, err = matrix.New(t.Context(), job.Coverage, job.Goals)
 	check(t, err)
 	return job
 }
 
-// verified runs the prepared job, and returns why it failed, or nothing.
+// verified runs the prepared job, and returns what it missed, or nothing. A changed test counts as one that varies.
 func verified(t *testing.T, job Job, measurements []coverage.Measurement, change string, sets ...goalset.Name) (*Result, string) {
 	t.Helper()
 	job = prepared(t, job, measurements, change, sets...)
 	result, err := Run(t.Context(), job)
 	check(t, err)
-	if result.Passed() {
-		return result, ""
-	}
-	return result, result.Failure(job.Goals)
+	return result, strings.Join(job.Goals.Spell(slices.Concat(result.Reduced.Excused, result.Reduced.Missing)), ", ")
 }
 
 func TestEachSetNamesWhatASecondRunMisses(t *testing.T) {
@@ -116,20 +114,19 @@ func TestEachSetNamesWhatASecondRunMisses(t *testing.T) {
 		set          goalset.Name
 		change, want string
 	}{
-		{goalset.Branch, "-1", "1 predicted goal: p.c:8 branch 0 in main"},
-		{goalset.Line, "-1", "3 predicted goals: p.c:2 line, p.c:3 line, p.c:9 line"},
-		{goalset.Function, "-1", "1 predicted goal: p.c:2 function many"},
+		{goalset.Branch, "-1", "p.c:8 branch 0 in main"},
+		{goalset.Line, "-1", "p.c:2 line, p.c:3 line, p.c:9 line"},
+		{goalset.Function, "-1", "p.c:2 function many"},
 		// One more round takes the same branches, but the loop's exit is no longer at 100%.
 		{goalset.Branch, "1", ""},
-		{goalset.Taken100, "1", "1 predicted goal: p.c:7 branch 1 in main"},
+		{goalset.Taken100, "1", "p.c:7 branch 1 in main"},
 		{goalset.BranchCount, "1", ""},
-		{goalset.BranchCount, "7", "1 predicted goal: p.c:7 branch 0 in main, count 8-15"},
+		{goalset.BranchCount, "7", "p.c:7 branch 0 in main, count 8-15"},
 	} {
 		if _, failure := verified(t, job, measurements, "0", c.set); failure != "" {
 			t.Errorf("%s, with nothing changed: %s", c.set, failure)
 		}
-		_, failure := verified(t, job, measurements, c.change, c.set)
-		if got := strings.TrimPrefix(failure, "run again, the reduced suite missed "); got != c.want {
+		if _, got := verified(t, job, measurements, c.change, c.set); got != c.want {
 			t.Errorf("%s, changed by %s: got %q, want %q", c.set, c.change, got, c.want)
 		}
 	}
@@ -143,8 +140,8 @@ func TestFaultsAreLookedForAgain(t *testing.T) {
 		}
 		return []string{"v1"}, nil
 	}
-	_, failure := verified(t, job, measurements, "-1", goalset.Fault, goalset.Function)
-	if !strings.HasSuffix(failure, "2 predicted goals: p.c:2 function many, fault v2") {
+	result, failure := verified(t, job, measurements, "-1", goalset.Fault, goalset.Function)
+	if failure != "p.c:2 function many, fault v2" || result.Passed() {
 		t.Error(failure)
 	}
 }
@@ -153,17 +150,23 @@ func TestTheWholeSuiteIsCheckedToo(t *testing.T) {
 	job, measurements := measured(t)
 	job.Full, job.Chosen = true, []int{2}
 	for _, set := range []goalset.Name{goalset.Branch, goalset.Taken100, goalset.BranchCount} {
-		_, failure := verified(t, job, measurements, "0", set)
-		if failure != "" {
-			t.Errorf("%s, with nothing changed: %s", set, failure)
-		}
-		result, _ := verified(t, job, measurements, "-1", set)
-		if result.Passed() || len(result.Full.Missing) != 1 {
-			t.Errorf("%s: the full suite missed %v", set, result.Full.Missing)
+		for change, want := range map[string]int{"0": 0, "-1": 1} {
+			if result, _ := verified(t, job, measurements, change, set); len(result.Full.Excused)+len(result.Full.Missing) != want {
+				t.Errorf("%s, changed by %s: the full suite gave %+v", set, change, result.Full)
+			}
 		}
 	}
-	if _, failure := verified(t, job, measurements, "-1", goalset.Branch); !strings.Contains(failure, "the full suite missed 1") {
-		t.Error(failure)
+}
+
+func TestOneChangedTestVariesButMostOfThemFail(t *testing.T) {
+	job, measurements := measured(t)
+	result, _ := verified(t, job, measurements, "-1", goalset.Branch)
+	if c := result.Corrections; !result.Passed() || len(c) != 1 || c[0].Test != 1 || !c[0].Varies || len(c[0].Goals) != 2 {
+		t.Errorf("got %+v", result)
+	}
+	job.Chosen = []int{0, 2}
+	if result, _ = verified(t, job, measurements, "9", goalset.Branch); result.Passed() || result.Corrections != nil {
+		t.Errorf("got %+v", result)
 	}
 }
 
@@ -177,16 +180,12 @@ func TestUnmeasuredTestsStayOutOfTheTotal(t *testing.T) {
 	}
 }
 
-func TestATestThatNoLongerPassesIsNamed(t *testing.T) {
+func TestATestThatNoLongerPassesVaries(t *testing.T) {
 	job, measurements := measured(t)
 	job.Suite.Form = suite.Shell
-	for change, want := range map[string]int{"0": 0, "1": 1} {
-		ctx, warnings := warning.Collect(t.Context())
-		_, err := Run(ctx, prepared(t, job, measurements, change, goalset.Function))
-		check(t, err)
-		if got := warnings.All(); len(got) != want || want > 0 && !strings.HasSuffix(got[0], "dropped: 0") {
-			t.Errorf("changed by %s: %q", change, got)
-		}
+	result, _ := verified(t, job, measurements, "1", goalset.Function)
+	if c := result.Corrections; !result.Passed() || len(c) != 1 || c[0].Test != 0 || !c[0].Varies {
+		t.Errorf("got %+v", result)
 	}
 }
 

@@ -13,12 +13,15 @@ import (
 var Matrix = Kind[*matrix.Matrix]{Name: "matrix", Write: writeMatrix, Read: readMatrix}
 
 type matrixHead struct {
-	Sets     []storedSpan `cbor:"Sets"`
-	Unstable []uint32     `cbor:"Unstable"`
-	Class    []uint32     `cbor:"Class"`
-	// Failed and Unmeasured are the words of bit sets.
+	Sets      []storedSpan `cbor:"Sets"`
+	Unstable  []uint32     `cbor:"Unstable"`
+	Class     []uint32     `cbor:"Class"`
+	Corrected bool         `cbor:"Corrected,omitempty"`
+	// These are the words of bit sets.
 	Failed     []uint64 `cbor:"Failed"`
 	Unmeasured []uint64 `cbor:"Unmeasured"`
+	Partial    []uint64 `cbor:"Partial,omitempty"`
+	Varying    []uint64 `cbor:"Varying,omitempty"`
 }
 
 type storedSpan struct {
@@ -58,6 +61,7 @@ func writeMatrix(dir string, m *matrix.Matrix) error {
 	head := matrixHead{
 		Sets: each(m.Layout, func(s goalset.Span) storedSpan { return storedSpan(s) }), Class: make([]uint32, m.Rows.Tests()),
 		Unstable: m.Unstable, Failed: m.Failed.Words(), Unmeasured: m.Unmeasured.Words(),
+		Partial: m.Partial.Words(), Varying: m.Varying.Words(), Corrected: m.Corrected,
 	}
 	_, err := distinctRows.write(dir, func(yield func([]uint32, error) bool) {
 		var row []uint32
@@ -92,6 +96,7 @@ func readMatrix(dir string) (*matrix.Matrix, error) {
 	m := &matrix.Matrix{
 		Layout:   each(head.Sets, func(s storedSpan) goalset.Span { return goalset.Span(s) }),
 		Unstable: head.Unstable, Failed: bitset.From(head.Failed), Unmeasured: bitset.From(head.Unmeasured),
+		Partial: bitset.From(head.Partial), Varying: bitset.From(head.Varying), Corrected: head.Corrected,
 	}
 	goals := m.Layout.Len()
 	if goals < 0 || goals > matrix.MaxGoals {

@@ -206,7 +206,8 @@ func matrixSample() sample {
 		builder.Add(row)
 	}
 	value := &matrix.Matrix{
-		Layout: want.Layout, Unstable: want.Unstable, Rows: builder.Matrix(), Failed: bitset.New(0), Unmeasured: bitset.New(0),
+		Layout: want.Layout, Unstable: want.Unstable, Rows: builder.Matrix(),
+		Failed: bitset.New(0), Unmeasured: bitset.New(0), Partial: bitset.New(0), Varying: bitset.New(0),
 	}
 	return newSample(Matrix, value, want, func(m *matrix.Matrix) (unfolded, error) {
 		got := unfolded{Layout: m.Layout, Unstable: m.Unstable}

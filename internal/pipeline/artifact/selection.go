@@ -12,7 +12,8 @@ type storedSelection struct {
 	K               int           `cbor:"K"`
 	Budget          int64         `cbor:"Budget"`
 	Required        int           `cbor:"Required,omitempty"`
-	Unmeasured      int           `cbor:"Unmeasured,omitempty"`
+	Held            int           `cbor:"Unmeasured,omitempty"`
+	OwnCosts        []int64       `cbor:"OwnCosts,omitempty"`
 	Additions       []int         `cbor:"Additions,omitempty"`
 	FewestAdditions bool          `cbor:"FewestAdditions,omitempty"`
 }
@@ -31,13 +32,15 @@ type storedPick struct {
 func packSelection(s setcover.Selection) storedSelection {
 	return storedSelection{
 		storedPick: storedPick(s.Pick), Algorithm: s.Algorithm, Unit: s.Unit, K: s.K, Budget: s.Budget,
-		Required: s.Required, Unmeasured: s.Unmeasured, Additions: s.Additions.Tests, FewestAdditions: s.Additions.Fewest,
+		Required: s.Required, Held: s.Held, OwnCosts: s.OwnCosts,
+		Additions: s.Additions.Tests, FewestAdditions: s.Additions.Fewest,
 	}
 }
 
 func unpackSelection(s storedSelection) setcover.Selection {
 	return setcover.Selection{
 		Pick: setcover.Pick(s.storedPick), Algorithm: s.Algorithm, Unit: s.Unit, K: s.K, Budget: s.Budget,
-		Required: s.Required, Unmeasured: s.Unmeasured, Additions: setcover.Additions{Tests: s.Additions, Fewest: s.FewestAdditions},
+		Required: s.Required, Held: s.Held, OwnCosts: s.OwnCosts,
+		Additions: setcover.Additions{Tests: s.Additions, Fewest: s.FewestAdditions},
 	}
 }
