@@ -16,7 +16,7 @@ import (
 
 var catch2 = &Runner{
 	Form: suite.Catch2, library: &catchLibrary, list: catchLibrary.list, writePick: catchLibrary.writePick,
-	declared: declaredByName(func(name string) string { return newCatchPattern(name).String() }), everyCase: "~[.]",
+	everyCase:    "~[.]",
 	filterSyntax: "a Catch2 test spec, such as [parser]~[slow]",
 	ranNothing:   regexp.MustCompile(`(?m)^No test cases matched`),
 	reads:        OutputStart,

@@ -19,7 +19,7 @@ import (
 
 var doctest = &Runner{
 	Form: suite.Doctest, library: &doctestLibrary, list: doctestLibrary.list, writePick: doctestLibrary.writePick,
-	declared: declaredByName(func(name string) string { return doctestInclude + doctestSyntax.Replace(name) }), everyCase: "*",
+	everyCase:    "*",
 	filterSyntax: "as for --test-case, such as parse*,print*, or else one option, such as --test-suite-exclude=slow",
 	reads:        OutputStart,
 	ranNothing:   regexp.MustCompile(`(?m)^\[doctest\] test cases: +0 \|`),

@@ -17,7 +17,7 @@ import (
 
 var googleTest = &Runner{
 	Form: suite.GoogleTest, library: &gtestLibrary, list: gtestLibrary.list, writePick: gtestLibrary.writePick,
-	declared: declaredGoogleTest, everyCase: gtestFilter + "*",
+	everyCase:    gtestFilter + "*",
 	filterSyntax: "as for --gtest_filter, such as Parser.*:-*.Slow",
 	ranNothing:   regexp.MustCompile(`(?m)^\[=+\] Running 0 tests`),
 	reads:        OutputStart,
@@ -145,14 +145,3 @@ func unescapeByte(escape []byte) []byte {
 }
 
 func isDisabled(name string) bool { return strings.Contains("/"+name, "/DISABLED_") }
-
-var gtestCase = regexp.MustCompile(`^TEST(?:_F)? \( (\w+) , (\w+) \) $`)
-
-func declaredGoogleTest(head string) ([]suite.Test, bool) {
-	match := gtestCase.FindStringSubmatch(head)
-	if match == nil || isDisabled(match[1]) || isDisabled(match[2]) {
-		return nil, match != nil
-	}
-	name := match[1] + "." + match[2]
-	return []suite.Test{{Name: name, Command: suite.Command{Args: []string{gtestFilter + name}}}}, true
-}

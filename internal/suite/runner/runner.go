@@ -65,8 +65,7 @@ type Runner struct {
 	// writePick publishes a pick, and returns the shell commands that run it.
 	writePick func(Pick) ([]string, error)
 
-	// declared does the work of Declared. everyCase is the reduced.txt that selects all cases.
-	declared  func(head string) ([]suite.Test, bool)
+	// everyCase is the reduced.txt that selects all cases.
 	everyCase string
 
 	// sources matches the paths of the framework's own code. It goes by file names, since projects keep these files in

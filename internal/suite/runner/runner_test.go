@@ -31,12 +31,3 @@ func TestAProjectsFilesShowItsRunner(t *testing.T) {
 		wantEqual(t, c.path+" with "+c.content, got, c.want)
 	}
 }
-
-func TestAHiddenCaseIsDeclaredButNotSelected(t *testing.T) {
-	for tags, want := range map[string]int{"[quick]": 1, "[.]": 0, "[a][.slow]": 0, "[!hide]": 0} {
-		tests, isCase := catch2.Declared(`TEST_CASE ( "a" , "` + tags + `" ) `)
-		if !isCase || len(tests) != want {
-			t.Errorf("%s: got %v, %t", tags, tests, isCase)
-		}
-	}
-}
