@@ -49,7 +49,7 @@ func (k *comparison) judge(c *stage.Context, session *measure.Session, shard mea
 	visit func(test int, old measure.Stored, concern impact.Concern),
 ) error {
 	if k.old.Scope != k.now.Scope {
-		k.change = impact.Compare(k.old, k.now)
+		k.change = impact.Compare(k.old, k.now, session.Job().Suite.Form)
 	}
 	return session.Inherit(c, k.old.Scope, shard, func(test int, old measure.Stored) (measure.Run, bool) {
 		concern := k.change.Concern(old)

@@ -223,6 +223,9 @@ func (s *splitter) digest(piece *Piece, sections ...int) {
 			s.addText(s.sections[i].Name) // It holds the priority.
 		}
 		s.addSection(piece, i)
+		if symbols := s.sections[i].symbols; len(symbols) > 0 && symbols[0].bind == elf.STB_GLOBAL {
+			s.addNumbers(int64(symbols[0].visibility))
+		}
 		if table, ok := s.handlers[i]; ok {
 			s.addSection(piece, table)
 		}

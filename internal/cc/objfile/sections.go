@@ -28,6 +28,7 @@ type symbol struct {
 	name        string
 	bind        elf.SymBind
 	kind        elf.SymType
+	visibility  elf.SymVis
 	section     int
 	value, size uint64
 	// common marks a variable that has no section until it is linked.
@@ -85,6 +86,7 @@ func (o *object) readSymbols(file *elf.File, wideNumbers []byte) error {
 	for i, s := range listed {
 		own := &o.symbols[i+1]
 		*own = symbol{name: s.Name, bind: elf.ST_BIND(s.Info), kind: elf.ST_TYPE(s.Info), value: s.Value, size: s.Size}
+		own.visibility = elf.ST_VISIBILITY(s.Other)
 		switch at := 4 * (i + 1); {
 		case s.Section == elf.SHN_XINDEX && at+4 <= len(wideNumbers):
 			own.section = int(file.ByteOrder.Uint32(wideNumbers[at:]))

@@ -6,6 +6,7 @@ import (
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/suite"
 )
 
 // Change is what the difference between two builds means for the tests that ran on the first. It serves one goroutine.
@@ -19,6 +20,8 @@ type Change struct {
 	// whole says, for each old image, why all its tests are concerned. uncounted names a changed function
 	// of it that a test may have left early.
 	whole, uncounted []string
+	// doubtsFailures says that a test which failed is concerned, whatever it entered.
+	doubtsFailures bool
 	// records is reused from one profile to the next.
 	records []gcov.Record
 }
@@ -33,7 +36,7 @@ type fate struct {
 }
 
 // Compare finds what has changed since a build was measured.
-func Compare(old *Baseline, now *Build) *Change {
+func Compare(old *Baseline, now *Build, form suite.Form) *Change {
 	switch {
 	case old.Setup == "" || now.Setup == "":
 		return &Change{Cause: "the code has changed, and covpipe has no record of how all of it was made"}
@@ -42,6 +45,8 @@ func Compare(old *Baseline, now *Build) *Change {
 	}
 	c := compare(old, now)
 	change := &Change{old: old, whole: c.whole, uncounted: make([]string, len(old.Images))}
+	// A framework may catch a crash in a function that has counted nothing yet. A shell line often fails on purpose.
+	change.doubtsFailures = form != suite.Shell && len(c.changed) > 0
 	places := c.places()
 	for _, o := range old.Objects {
 		fates := make([]fate, len(o.Functions))
@@ -127,6 +132,9 @@ func (c *Change) Concern(old measure.Stored) Concern {
 	concern := Concern{Reason: c.Cause}
 	for _, profile := range old.Profiles {
 		concern = c.addProfile(concern, profile)
+	}
+	if concern.Reason == "" && old.Failed && c.doubtsFailures {
+		concern.Reason = "it failed, perhaps in code that it left without a count"
 	}
 	return concern
 }
