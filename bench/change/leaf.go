@@ -25,7 +25,8 @@ func leaf(ctx context.Context, b *bench, out *score.Table) error {
 	if _, err := night.test(); err != nil {
 		return err
 	}
-	_, err := job.shell(`cp -pR "$1/.covpipe" . && sed -i.orig "$3s/^/{ volatile int never = 0; if (never) never++; }/" "$2"`, night.dir, file, number)
+	const edit = `sed -i.orig "$3s/^/{ volatile int never = 0; if (never) never++; }/" "$2"`
+	_, err := job.shell(`cp -pR "$1/.covpipe" . && `+edit, night.dir, file, number)
 	if err != nil {
 		return err
 	}
@@ -39,7 +40,8 @@ func leaf(ctx context.Context, b *bench, out *score.Table) error {
 	}
 	ranNothing := strings.Contains(idle.output, "No test needs to run")
 	out.Add("`covpipe test` with no change", "runs nothing, in under 2 s",
-		fmt.Sprintf("ran nothing: %t; %.1f processor-seconds", ranNothing, idle.cpu.Seconds()), idle.took, ranNothing && idle.took < 2*time.Second)
+		fmt.Sprintf("ran nothing: %t; %.1f processor-seconds", ranNothing, idle.cpu.Seconds()),
+		idle.took, ranNothing && idle.took < 2*time.Second)
 	whole, err := plain.shell(b.build + " && " + b.suite)
 	if err != nil {
 		return err

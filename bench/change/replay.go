@@ -58,7 +58,8 @@ func replay(ctx context.Context, b *bench, out *score.Table) (err error) {
 		sum += share
 	}
 	mean := sum / float64(b.commits)
-	out.Add("tests named", fmt.Sprintf("at most %d%% on average", b.share), fmt.Sprintf("%.1f%%", mean), time.Since(began), mean <= float64(b.share))
+	out.Add("tests named", fmt.Sprintf("at most %d%% on average", b.share), fmt.Sprintf("%.1f%%", mean),
+		time.Since(began), mean <= float64(b.share))
 	if r.seen != nil {
 		out.Add("tests whose verdict, output or coverage changed", "none missed",
 			fmt.Sprintf("%d of %d missed", r.missed, r.changed), time.Since(began), r.missed == 0)

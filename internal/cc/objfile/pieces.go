@@ -62,7 +62,8 @@ var (
 	usualSection    = regexp.MustCompile(`^\.(text|l?(ro)?data|l?bss|tdata|tbss|gcc_except_table|eh_frame|sframe|note|ARM)\b`)
 )
 
-// LastingName drops the number that tells a symbol from others of its name, and the file's first function from GCC's name for an initialiser.
+// LastingName drops the number that tells a symbol from others of its name.
+// From the name of a unit's initialiser it drops the function or the file that this is called after.
 func LastingName(name string) string {
 	if strings.HasPrefix(name, "_GLOBAL__sub_") {
 		return name[:min(len(name), len("_GLOBAL__sub_I"))]

@@ -23,7 +23,10 @@ const char *bytes(void) { return "a\0b"; }
 const char *place(void) { return __FILE__; }
 double real(double x) { return x * 1.5; }
 int counter(void) { static int n = 3; return n++; }
-int pick(int x) { switch (x) { case 0: return puts("zero"); case 1: case 5: return 7; case 2: return 9; case 3: return 4; case 4: return 2; } return 0; }
+int pick(int x) {
+  switch (x) { case 0: return puts("zero"); case 1: case 5: return 7; case 2: return 9; case 3: return 4; case 4: return 2; }
+  return 0;
+}
 int look(int i) { return table[i]; }
 `
 

@@ -42,6 +42,8 @@ type relocation struct {
 	addend int64
 }
 
+const withAddends = elf.SHT_RELA //nolint:misspell // ELF spells it so.
+
 var errDamaged = errors.New("the object is damaged")
 
 func readObject(content []byte) (*object, error) {
@@ -67,7 +69,7 @@ func readObject(content []byte) (*object, error) {
 		return nil, err
 	}
 	for _, s := range o.sections {
-		if (s.Type == elf.SHT_RELA || s.Type == elf.SHT_REL) && int(s.Info) < len(o.sections) && o.sections[s.Info].isLoaded() {
+		if (s.Type == withAddends || s.Type == elf.SHT_REL) && int(s.Info) < len(o.sections) && o.sections[s.Info].isLoaded() {
 			if err := o.readRelocations(file, s, &o.sections[s.Info]); err != nil {
 				return nil, err
 			}
@@ -113,7 +115,7 @@ func (o *object) readRelocations(file *elf.File, table section, of *section) err
 		word, size, kindBits = file.ByteOrder.Uint64, 8, 32
 	}
 	entry := 2 * size
-	if table.Type == elf.SHT_RELA {
+	if table.Type == withAddends {
 		entry += size
 	}
 	for data := table.data; len(data) >= entry; data = data[entry:] {
@@ -122,7 +124,7 @@ func (o *object) readRelocations(file *elf.File, table section, of *section) err
 			return errDamaged
 		}
 		r.kind, r.target = uint32(info&(1<<kindBits-1)), &o.symbols[info>>kindBits]
-		if place := of.data[r.offset:]; table.Type == elf.SHT_RELA {
+		if place := of.data[r.offset:]; table.Type == withAddends {
 			r.addend = int64(word(data[2*size:]))
 		} else if o.machine == elf.EM_386 && len(place) >= 4 {
 			r.addend = int64(int32(word(place)))

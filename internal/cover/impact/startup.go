@@ -18,8 +18,9 @@ var (
 	// frameworkName matches the symbols of a test framework. With them, an initialiser only registers cases.
 	frameworkName = regexp.MustCompile(`^_Z[A-Z]*N[A-Z]*(7testing|5Catch|\d+doctest)`)
 	// inert matches the functions of the runtime libraries that work on nothing but their arguments. Any other may do anything.
-	inert = regexp.MustCompile(`^(_Z(T[VTI])?(NK?)?S[tasbdio]|_ZT[VI](N10__cxxabiv1|P?K?[a-z]$)|_Z[nd][wal]|__(cxa|gxx|gcov|stack_chk|[a-z]+san)_` +
-		`|_Unwind_|(mem|str)(n?cpy|move|set|n?cmp|len|r?chr)$|(__dso_handle|_GLOBAL_OFFSET_TABLE_|__libc_single_threaded|atexit|[mc]alloc|free)$)`)
+	inert = regexp.MustCompile(`^(_Z(T[VTI])?(NK?)?S[tasbdio]|_ZT[VI](N10__cxxabiv1|P?K?[a-z]$)|_Z[nd][wal]|_Unwind_` +
+		`|__(cxa|gxx|gcov|stack_chk|[a-z]+san)_|(mem|str)(n?cpy|move|set|n?cmp|len|r?chr)$` +
+		`|(__dso_handle|_GLOBAL_OFFSET_TABLE_|__libc_single_threaded|atexit|[mc]alloc|free)$)`)
 	// shared matches the exceptions to both: the parts of those libraries that act on the whole process.
 	shared = regexp.MustCompile(`\dw?c(out|err|in|log)E?$|6global|set_terminate|set_new_handler|sync_with_stdio|fstream|filebuf|filesystem` +
 		`|6thread|__cxa_throw|AddGlobalTestEnvironment|Listener|Reporter|FLAGS_`)
