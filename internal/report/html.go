@@ -43,6 +43,9 @@ func (r *Report) HTML(w io.Writer) error {
 }
 
 func (r *Report) tiles() []page.Tile {
+	if r.refuted() {
+		return nil
+	}
 	tiles := []page.Tile{
 		{Label: "Tests kept", Value: comma(len(r.in.Selection.Tests)), Note: "of " + comma(r.in.Suite.Len)},
 		{
@@ -54,7 +57,7 @@ func (r *Report) tiles() []page.Tile {
 		tiles = append(tiles, page.Tile{Label: "Bytes kept", Value: comma(int(s.Cost)), Note: "of " + comma(int(r.tests.bytes))})
 	}
 	full, reduced := r.runTimes()
-	tiles = append(tiles, page.Tile{Label: "Run time", Value: duration(reduced), Note: "of " + duration(full)})
+	tiles = append(tiles, page.Tile{Label: r.timeLabel(), Value: duration(reduced), Note: "of " + duration(full)})
 	if s := r.mutants; s != nil {
 		tiles = append(tiles, page.Tile{Label: "Mutant kills kept", Value: comma(s.Reduced), Note: "of " + comma(s.Full)})
 	}
@@ -82,7 +85,7 @@ func (r *Report) pageTests() []page.Test {
 		test := page.Test{
 			Number: index + 1, Input: doc.Clip(ref.name, inputWidth), Source: doc.Path(ref.source),
 			Gain: s.Gains[rank], Covers: len(row), Traced: rank < len(r.code.traces),
-			Failed: r.outcomeOf(index).failed,
+			Trouble: r.trouble(index), Held: r.heldBecause(index) != "",
 		}
 		for _, goal := range row {
 			if r.goals.keptTests[goal] > 1 {

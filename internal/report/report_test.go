@@ -140,12 +140,17 @@ func TestAFailedVerificationComesFirstAndClaimsNothing(t *testing.T) {
 	if !strings.HasPrefix(got, "The verification failed") || strings.Contains(got, "%") || strings.Contains(got, "kept") {
 		t.Errorf("got:\n%s", got)
 	}
+	_, top, _ := strings.Cut(written(t, build(t, in).HTML), `<section id="result">`)
+	if top, _, _ = strings.Cut(top, "</section>"); strings.Contains(top, "%") || strings.Contains(top, "kept") {
+		t.Errorf("got:\n%s", top)
+	}
 }
 
 func TestAHeldTestGetsItsTrueReason(t *testing.T) {
 	in := small(t)
 	in.Selection.Tests, in.Selection.Gains, in.Selection.Held = []int{0, 1, 2}, []int{3, 1, 0}, 2
 	wantPhrases(t, written(t, build(t, in).summary), "-4 2 it fails", "100 0 it crashes (SIGFPE)")
+	wantPhrases(t, written(t, build(t, in).HTML), "Chosen because it crashes (SIGFPE).")
 }
 
 func TestEveryTestThatMattersIsNamed(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"covpipe/internal/suite"
 )
 
 // choose settles the build and the suite. Tests that people wrote come before a corpus, and generated inputs come last.
@@ -32,7 +34,7 @@ func (d *draft) choose(ctx context.Context) error {
 	case fuzzed:
 		d.reduceCorpus(target, corpus)
 	case driven:
-		d.discover(system.driver, "the build declares")
+		d.discover(system.driver, "those that "+string(system.driver)+" runs")
 	case d.framework() != nil:
 		d.useFramework()
 	case scripts.isSuite():
@@ -40,7 +42,7 @@ func (d *draft) choose(ctx context.Context) error {
 	case inputs.isSuite() && (onlyLoops || len(commands) == 0 && d.mains != nil):
 		d.useInputFiles(inputs)
 	case len(commands) > 0:
-		d.useCommands(commands)
+		d.discover(suite.Make, some(commands))
 	default:
 		d.Suite = stage{Name: "load-tests"}
 		d.Suite.set("shell", "tests.txt")

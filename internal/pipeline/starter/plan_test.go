@@ -77,32 +77,32 @@ func TestChoices(t *testing.T) {
 					"check: all $(T) tests/run.sh\n\tfor t in $(T); do \\\n\t./$$t; done\n\ttests/run.sh\n",
 				"lib.c": "", "tests/a.c": program, "tests/b.c": program, "tests/b": "", "tests/run.sh": "",
 			},
-			want: []string{`build: "make -B lib.a tests/a tests/b"`, "'END'\n        ./tests/a\n        ./tests/b\n        END"},
+			want: []string{`build: "make -B lib.a tests/a tests/b"`, "framework: make", ": ./tests/a, ./tests/b."},
 		},
 		"the lines of make test, less a generator": {
 			files: files{
 				"Makefile": "p: p.c gen\n\t./gen > t.h\n\tcc -o p p.c\ntest:\n\t@echo ./p\n\t./p 1 | grep a\n\tcd d && X=1 ../p 2\n",
 				"p.c":      program, "gen.c": program,
 			},
-			want: []string{`build: "make p"`, "'END'\n        ./p 1 | grep a\n        cd d && X=1 ../p 2\n        END"},
+			want: []string{`build: "make p"`, ": ./p 1 | grep a, cd d && X=1 ../p 2."},
 		},
 		"a Makefile in the folder of tests": {
 			files: files{
 				"Makefile": "lib.o:\ntest: lib.o\n\t$(MAKE) -C t check\n", "t/Makefile": "check: a b\n\t./a && ./b\n",
 				"lib.c": "", "t/a.c": program, "t/b.c": program,
 			},
-			want: []string{`build: "make lib.o && make -C t a b"`, "cd t && ./a\n", "cd t && ./b\n"},
+			want: []string{`build: "make lib.o && make -C t a b"`, "cd t && ./a, cd t && ./b."},
 		},
 		"a recipe that builds and runs, beside a CMake file without tests": {
 			files: files{
 				"CMakeLists.txt": "", "Makefile": "test:\n\tcc -o t/all tests.c lib.c\n\tt/all -v\n",
 				"lib.c": "", "tests.c": program, "t/1.txt": "", "t/2.txt": "",
 			},
-			want: []string{`build: "make test"`, "t/all -v\n"},
+			want: []string{`build: "make test"`, "t/all -v."},
 		},
 		"a recipe with a process substitution": {
 			files: files{"Makefile": "SHELL = bash\ntest: p\n\tdiff <(./p 1) want\n", "p.c": program},
-			want:  []string{`build: "make p"`, "diff <(./p 1) want\n"},
+			want:  []string{`build: "make p"`, "diff <(./p 1) want."},
 		},
 		"a loop over input files": {
 			files: files{"Makefile": "test: p\n\tfor f in t/*.in; do ./p $$f; done\n", "p.c": program, "t/1.in": "", "t/2.in": ""},
@@ -136,7 +136,7 @@ func TestChoices(t *testing.T) {
 		},
 		"a Makefile in a subfolder": {
 			files: files{"src/Makefile": "test: p\n\t./p 1\np: p.c\n\tcc -o p p.c\n", "src/p.c": program},
-			want:  []string{`build: "cd src && make p"`, "cd src && ./p 1\n"},
+			want:  []string{`build: "cd src && make p"`, "cd src && ./p 1."},
 		},
 		"what only the programs of automake's tests hold": {
 			files: files{
@@ -157,7 +157,7 @@ func TestChoices(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, text := range test.want {
-				if !strings.Contains(plan.File, text) {
+				if !strings.Contains(plan.File+strings.Join(plan.Choices, "\n"), text) {
 					t.Errorf("no %q in\n%s", text, plan.File)
 				}
 			}
@@ -225,7 +225,7 @@ func TestIncludedMakefilesAreNotRemade(t *testing.T) {
 		"config.mk":  edited, "default.mk": "", "t/config.mk": edited, "t/default.mk": "", "t/a.c": program,
 	})
 	plan, err := ForProject(t.Context(), root)
-	if err != nil || !strings.Contains(plan.File, "cd t && ./edited\n") {
+	if err != nil || !strings.Contains(strings.Join(plan.Choices, ""), "cd t && ./edited.") {
 		t.Errorf("got %v and\n%s", err, plan.File)
 	}
 	for _, name := range []string{"config.mk", "t/config.mk"} {

@@ -26,13 +26,15 @@ func (p *project) framework() (commonest *runner.Runner) {
 	return commonest
 }
 
-func (d *draft) useFramework() { d.discover(d.framework().Form, "the test programs hold") }
+func (d *draft) useFramework() {
+	d.discover(d.framework().Form, "the test programs, which use "+string(d.framework().Form))
+}
 
-func (d *draft) discover(form suite.Form, origin string) {
+func (d *draft) discover(form suite.Form, tests string) {
 	d.Suite = stage{Name: "discover-tests"}
 	d.Suite.set("framework", string(form))
 	d.Suite.set("split", "true")
-	d.chose("Tests: the %s tests that %s, split into their cases.", form, origin)
+	d.chose("Tests, split into their cases: %s.", tests)
 }
 
 func (d *draft) useCommands(commands []string) {

@@ -79,7 +79,9 @@ type Test struct {
 	SoleCount int
 	// Traced says that the source viewer knows the test's lines.
 	Traced bool
-	Failed bool
+	// Trouble is what is wrong with the test, as in "it fails". Held says that the pick holds it for that reason.
+	Trouble string
+	Held    bool
 }
 
 // Goal is something to cover. Where is a doc.Place, or empty for a fault.

@@ -165,9 +165,13 @@ func (m *makefile) parallelTests(ctx context.Context) ([]suite.Test, error) {
 	var tests []suite.Test
 	for i, log := range m.logs {
 		test := suite.Test{Selector: m.tests[i], Command: commands[log], Serial: serial}
+		var unmade []string
 		// A project orders its tests by making one log depend on another, and make then runs both.
 		for _, step := range dependencyOrder(log, prerequisites, map[string]bool{}) {
 			command, isTest := commands[step]
+			if !isTest && m.isUnmade(step) {
+				unmade = append(unmade, step)
+			}
 			if isTest && step != log {
 				command.Expect.AnyStatus = true
 				test.Setup = append(test.Setup, command)
@@ -176,9 +180,22 @@ func (m *makefile) parallelTests(ctx context.Context) ([]suite.Test, error) {
 				test.Locks = append(test.Locks, filepath.Join(pathname.Short(m.Program.Root, m.dir), step))
 			}
 		}
+		if unmade != nil {
+			maker := suite.ShellCommand(`MAKEFLAGS= make -o Makefile "$@" >/dev/null && echo :test-result: PASS`, unmade...)
+			maker.Dir, maker.Env = m.dir, m.env
+			test.Setup = slices.Insert(test.Setup, 0, maker)
+		}
 		tests = append(tests, test)
 	}
 	return tests, nil
+}
+
+// isUnmade reports whether a prerequisite of a log is one that make would see to just before the test.
+func (m *makefile) isUnmade(prerequisite string) bool {
+	if prerequisite == "covpipe-always" || prerequisite == "|" {
+		return false
+	}
+	return !pathname.IsFile(pathname.Abs(m.dir, prerequisite)) && !pathname.IsFile(pathname.Abs(pathname.Abs(m.dir, m.srcdir), prerequisite))
 }
 
 // dependencyOrder lists a target after all that it depends on.

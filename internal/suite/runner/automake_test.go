@@ -16,6 +16,7 @@ import (
 const automakeCase = `#!/bin/sh
 echo "$0 in $(pwd -P) with ${A-unset}, ${B-unset}, $srcdir" >>"$LOG"
 echo 1..1
+case $0 in *data*) rm data || exit 1 ;; esac
 case $0 in *bad*) echo not ok ;; *) echo ok ;; esac
 exit "$(echo "0${0##*/}" | tr -cd 0-9)"
 `
@@ -24,7 +25,7 @@ func TestAutomake(t *testing.T) {
 	testenv.Tool(t, "automake")
 	root := copyProject(t, "automake")
 	scripts := strings.Fields(`sub/exit-0 serial/first-0 serial/second-1 serial/third-1
-		after.sh exit-0.sh exit-1.sh exit-77.sh exit-99.sh deep/exit-0.sh xfail-0.sh xfail-1.sh good.tap bad.tap`)
+		after.sh needs-data.sh exit-0.sh exit-1.sh exit-77.sh exit-99.sh deep/exit-0.sh xfail-0.sh xfail-1.sh good.tap bad.tap`)
 	for _, script := range scripts {
 		testenv.Write(t, filepath.Join(root, script), automakeCase)
 	}

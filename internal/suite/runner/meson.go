@@ -148,6 +148,10 @@ func (l *lister) mesonCommand(ctx context.Context, d mesonDeclaration, run meson
 		Program: d.Cmd[0], Args: d.Cmd[1:], Dir: pathname.Abs(tree, d.Workdir), Timeout: time.Duration(max(d.Timeout, 0)) * time.Second,
 		Expect: suite.Expect{WillFail: run.Result == "UNEXPECTEDPASS", TAP: d.Protocol == "tap"},
 	}
+	if d.Protocol == "gtest" {
+		// Meson asks such a test for a report, which no verdict depends on.
+		c.Args = append(slices.Clip(c.Args), "--gtest_output=xml:"+os.DevNull)
+	}
 	if run.Result != "OK" && !c.Expect.WillFail {
 		c.Expect.AnyStatus = true
 		warning.Addf(ctx, "Meson does not tell a test's expected_exitcode, so the tests that have one count as passing however they exit")
