@@ -32,7 +32,12 @@ type outcome struct {
 // findOwnCommand does without that command where it would run what the user has left out, or what may never end.
 func (v *verifier) findOwnCommand() error {
 	v.harmless = true
-	if v.Matrix.Unmeasured.Any() {
+	if v.Matrix.Unmeasured.Any() && v.mayHaveCases() {
+		unmeasured, err := v.Suite.Pick(lists.Members[int](v.Matrix.Unmeasured))
+		if err != nil {
+			return err
+		}
+		v.harmless = !slices.ContainsFunc(unmeasured, func(t suite.Test) bool { return t.Case != nil })
 		for m, err := range v.Coverage.Measurements {
 			if err != nil {
 				return err
@@ -103,7 +108,7 @@ func (v *verifier) runWithoutName(ctx context.Context, all []suite.Test) (*outco
 	some := v.Matrix.Union(slices.Values(every))
 	shared := some
 	for _, test := range v.measured(every) {
-		shared = goalset.Without(shared, goalset.Without(shared, v.Matrix.Rows.Row(test, nil)))
+		shared = common(shared, v.Matrix.Rows.Row(test, nil))
 	}
 	telling := goalset.Without(some, shared)
 	missing, err := v.Goals.Missing(&goalset.Rerun{Total: run.total, TotalOnly: true}, telling)

@@ -43,9 +43,11 @@ func Starts(ctx context.Context, job Job) ([]setcover.Start, error) {
 		})
 }
 
+func (j Job) mayHaveCases() bool { return j.Suite.Form.HasVerdicts() || j.Suite.Form == suite.Records }
+
 // testsWithCases reads the suite, unless it is of a form that has no cases, and may be too large for that.
 func (j Job) testsWithCases() (all []suite.Test, err error) {
-	if !j.Suite.Form.HasVerdicts() && j.Suite.Form != suite.Records {
+	if !j.mayHaveCases() {
 		return nil, nil
 	}
 	return j.Suite.Pick(j.everyTest())

@@ -95,7 +95,7 @@ func (q *inquiry) findSuspects() error {
 	var row []uint32
 	for _, test := range q.tests {
 		row = q.Matrix.Rows.Row(test, row)
-		owes := goalset.Without(q.missing, goalset.Without(q.missing, row))
+		owes := common(q.missing, row)
 		if len(owes) > 0 && len(q.suspects) <= mostSuspects || slices.Contains(failed, test) {
 			q.suspects[test] = &suspect{index: test, row: goalset.Without(row, q.Goals.FoundBy(nil, test)), owes: owes}
 		}
@@ -257,5 +257,13 @@ func (q *inquiry) correct() {
 			q.result.Corrections = append(q.result.Corrections, matrix.Correction{Test: s.index, Goals: s.owes})
 		}
 	}
-	q.missing = goalset.Without(q.missing, neverTogether)
+	lost := goalset.Without(q.missing, neverTogether)
+	// No other case should be chosen for such a goal either.
+	void := goalset.Without(q.missing, lost)
+	for test := 0; len(void) > 0 && test < q.Suite.Len; test++ {
+		if owed := common(void, q.Matrix.Rows.Row(test, nil)); len(owed) > 0 {
+			q.result.Corrections = append(q.result.Corrections, matrix.Correction{Test: test, Goals: owed})
+		}
+	}
+	q.missing = lost
 }

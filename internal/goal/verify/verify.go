@@ -76,7 +76,8 @@ type verifier struct {
 	result  *Result
 	// own, if set, is the project's own test command. The pick then goes through that runner too.
 	own *suite.Test
-	// harmless says that the unmeasured tests can be run again: none hangs, uses up memory or writes bad counters.
+	// harmless says that the unmeasured tests can be run again: none hangs, uses up memory,
+	// writes bad counters, or takes other cases down with it.
 	harmless bool
 }
 
@@ -218,3 +219,6 @@ func (v *verifier) countEach(ctx context.Context, tests []int, taken100 bool) it
 		}
 	}
 }
+
+// common lists the goals that are in both of two ascending lists.
+func common(a, b []uint32) []uint32 { return goalset.Without(a, goalset.Without(a, b)) }
