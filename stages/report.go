@@ -29,7 +29,7 @@ type reportOptions struct {
 	Formats   []string `json:"formats" validate:"dive,oneof=text json html lcov markdown mutation" doc:"The reports to publish."`
 	FailUnder float64  `json:"fail-under" validate:"min=0,max=100" doc:"Exit 3 if the pick keeps less than this percentage of the goals."`
 
-	MutantsUnder float64 `json:"mutants-under" validate:"min=0,max=100" doc:"Exit 3 if the full suite kills a lower percentage of the mutants."`
+	MutantsUnder float64 `json:"mutants-under" validate:"min=0,max=100" doc:"Exit 3 if the suite kills a lower percentage of the mutants."`
 }
 
 func (o *reportOptions) Bind(p *stage.Ports) stage.Work {

@@ -96,7 +96,8 @@ func (r *Report) causes(chosen []costlyTest, all time.Duration, share func(time.
 			text.Count(len(held), "test"), share(totalTime(held))))
 	}
 	if len(essential) > 0 {
-		causes = append(causes, fmt.Sprintf("A test that alone covers a %s is in every pick that loses nothing: here %s, with %s of the pick's time.",
+		causes = append(causes, fmt.Sprintf(
+			"A test that alone covers a %s is in every pick that loses nothing: here %s, with %s of the pick's time.",
 			r.goalNoun(), text.Count(len(essential), "test"), share(totalTime(essential))))
 	}
 	for _, t := range head(chosen, verdictNames) {

@@ -68,7 +68,8 @@ func (r *Report) Summary(w io.Writer, dir string, files []File) error {
 		}
 	}
 	if r.in.Suite.Form.HasVerdicts() {
-		pick = append(pick, File{Name: runner.ReducedNames, Holds: "their names"}, File{Name: runner.ReducedScript, Holds: "a script that runs them"})
+		pick = append(pick, File{Name: runner.ReducedNames, Holds: "their names"},
+			File{Name: runner.ReducedScript, Holds: "a script that runs them"})
 	}
 	if slices.ContainsFunc(r.in.Commands, func(command string) bool { return strings.Contains(command, runner.ReducedPatch) }) {
 		pick = append(pick, File{Name: runner.ReducedPatch, Holds: "a patch that turns the other test functions off"})

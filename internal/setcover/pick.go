@@ -1,5 +1,7 @@
 package setcover
 
+import "slices"
+
 // Objective is what a pick is judged by.
 type Objective string
 
@@ -67,7 +69,7 @@ func (p Pick) EndingWith(m *Matrix, last func(test int) bool) Pick {
 			}
 		}
 	}
-	p.Tests, p.Gains, p.Covered = append(d.Tests, idle...), append(d.Gains, make([]int, len(idle))...), d.Covered
+	p.Tests, p.Gains, p.Covered = slices.Concat(d.Tests, idle), slices.Concat(d.Gains, make([]int, len(idle))), d.Covered
 	return p
 }
 

@@ -86,13 +86,14 @@ func prepared(t *testing.T, job Job, measurements []coverage.Measurement, change
 	}}
 	job.Goals = goalset.New(goalset.Inputs{Table: job.Coverage.Table, Faults: found}, sets...)
 	job.Settings = measure.Settings{Env: []string{"CHANGE=" + change}}
-	job.Coverage = coverage.Suite{Table: job.Coverage.Table, Class: []uint32{0, 1, 2}, Measurements: func(yield func(coverage.Measurement, error) bool) {
+	job.Coverage = coverage.Suite{Table: job.Coverage.Table, Class: []uint32{0, 1, 2}}
+	job.Coverage.Measurements = func(yield func(coverage.Measurement, error) bool) {
 		for _, m := range measurements {
 			if !yield(m, nil) {
 				return
 			}
 		}
-	}}
+	}
 	var err error
 	job.Matrix, err = matrix.New(t.Context(), job.Coverage, job.Goals)
 	check(t, err)

@@ -126,7 +126,8 @@ func configureCMake(ctx context.Context, d *draft) []string {
 	for _, option := range cmakeOption.FindAllStringSubmatch(d.read("CMakeLists.txt"), -1) {
 		switch name := option[1]; {
 		// An option that starts with RENAME_ moves one of the user's files aside, as zlib does with zconf.h.
-		case mentionsTests(name) && runsInBuild.MatchString(name+" "+option[2]), benchSwitch.MatchString(name), strings.HasPrefix(name, "RENAME_"):
+		case mentionsTests(name) && runsInBuild.MatchString(name+" "+option[2]), benchSwitch.MatchString(name),
+			strings.HasPrefix(name, "RENAME_"):
 			args = addNew(args, "-D"+name+"=OFF")
 		case turnsTestsOn(name):
 			args, off = addNew(args, "-D"+name+"=ON"), append(off, "-D"+name+"=OFF")

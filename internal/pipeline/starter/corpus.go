@@ -102,7 +102,8 @@ func (d *draft) reduceCorpus(target string, corpus []string) {
 	d.chose("Tests: the files in %s, as inputs of the fuzz target %s.", some(corpus), target)
 	// AFL notes the program and its arguments, one a line.
 	for _, instance := range suite.AFLInstances(d.files) {
-		if words := strings.Split(strings.TrimSpace(d.read(path.Join(instance, "cmdline"))), "\n"); len(words) > 1 && slices.Contains(d.mains, target) {
+		words := strings.Split(strings.TrimSpace(d.read(path.Join(instance, "cmdline"))), "\n")
+		if len(words) > 1 && slices.Contains(d.mains, target) {
 			d.Run.set("args", list(words[1:]))
 			return
 		}

@@ -196,7 +196,9 @@ func TestTestCodeIsWhatOnlyTestProgramsHold(t *testing.T) {
 		t.Run(tool, func(t *testing.T) {
 			t.Parallel()
 			testenv.Tool(t, tool)
-			maps.Copy(build, files{"sub/l.c": "", "sub/tool.c": program, "sub/probe.c": program, "sub/driver/main.c": program, "sub/driver/aid.c": ""})
+			maps.Copy(build, files{
+				"sub/l.c": "", "sub/tool.c": program, "sub/probe.c": program, "sub/driver/main.c": program, "sub/driver/aid.c": "",
+			})
 			plan, err := ForProject(t.Context(), testenv.Files(t, build))
 			if err != nil || !strings.Contains(plan.File, "exclude: [sub/driver, sub/probe.c]") || strings.Contains(plan.File, "UNITTEST=ON") {
 				t.Errorf("got %v and\n%s", err, plan.File)

@@ -58,7 +58,8 @@ func (r *Runner) Script(p Pick) (suite.Test, error) {
 		}
 		return os.WriteFile(p.path(name), data, 0o666)
 	}
-	test := suite.Test{Name: ReducedScript, Command: suite.ShellCommand(`MAKEFLAGS= sh "$@"`, p.path(ReducedScript), buildFolder(p.Program))}
+	test := suite.Test{Name: ReducedScript}
+	test.Command = suite.ShellCommand(`MAKEFLAGS= sh "$@"`, p.path(ReducedScript), buildFolder(p.Program))
 	test.Dir = p.Program.Root
 	_, err := r.WritePick(p)
 	return functions.Patched([]suite.Test{test}, p.Tests)[0], err
