@@ -52,7 +52,7 @@ assignment-reduce: override FLAGS += --output out
 assignment-reduce: generate reduce ## generate and reduce, then set greedy against the optimum
 	@go run ./examples/assignment reduce
 
-assignment-generators: build ## compare the coverage of the four input schemes and grow-inputs
+assignment-generators: build ## compare the coverage and the kills of the four input schemes and grow-inputs
 	@go run ./examples/assignment generators $(settings)
 
 assignment-prioritize: build ## compare six test orders by the faults that they find

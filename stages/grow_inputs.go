@@ -101,8 +101,8 @@ func (o *growOptions) Bind(p *stage.Ports) stage.Work {
 }
 
 // mutantsOf builds the mutants that the stage mutate makes by default, once the search asks for them.
-func mutantsOf(c *stage.Context, run sancov.Config) func(context.Context, []suite.Test) (*kill.Session, []int, error) {
-	return func(ctx context.Context, tests []suite.Test) (*kill.Session, []int, error) {
+func mutantsOf(c *stage.Context, run sancov.Config) func(context.Context, []suite.Test) (grow.Session, []int, error) {
+	return func(ctx context.Context, tests []suite.Test) (grow.Session, []int, error) {
 		decoder, err := coverage.NewDecoder(run.Program, coverage.Scope{})
 		if err != nil {
 			return nil, nil, err

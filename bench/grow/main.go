@@ -1,7 +1,8 @@
-// Command grow holds grow-inputs against its target, which is every feasible branch of ten programs in
-// 20,000 runs, and prints a Markdown table. Run it from the top of the repository:
+// Command grow holds grow-inputs against its targets, and prints a Markdown table. They are every feasible branch
+// of ten programs in 20,000 runs; more kills than mixed gets in ten times the runs; and 37 of tcas's 41 faults in a minute.
+// Run it from the top of the repository:
 //
-//	go run ./bench/grow [-groups grow,mixed,uniform] [-seeds N] [-only NAME] FOLDER
+//	go run ./bench/grow [-groups grow,mixed,uniform,kills,faults] [-seeds N] [-only NAME] FOLDER
 //
 // Five of the programs are other people's. FOLDER holds clones of the repositories that programs.go names.
 package main
@@ -15,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -32,7 +34,7 @@ const pipeline = `stages:
   - %s
   - run-per-test: {timeout: 1s}
   - gcov-parse
-  - matrix
+%s  - matrix
   - greedy-reduce
   - rerun
   - report
@@ -46,6 +48,8 @@ func main() {
 		{Name: "grow", Run: scheme("grow").run},
 		{Name: "mixed", Run: scheme("mixed").run},
 		{Name: "uniform", Run: scheme("uniform").run},
+		{Name: "kills", Run: kills},
+		{Name: "faults", Run: faults},
 	})
 	score.Main(func(ctx context.Context, out *score.Table) error {
 		if flag.NArg() != 1 {
@@ -64,22 +68,23 @@ func main() {
 	})
 }
 
-// scheme is "grow", or an rng of generate-inputs.
+func chosenPrograms() []program {
+	return slices.DeleteFunc(slices.Clone(programs), func(p program) bool { return !strings.Contains(p.path, *only) })
+}
+
+// scheme is "grow", "mutants" for the same with that option, or an rng of generate-inputs.
 type scheme string
 
 func (s scheme) run(ctx context.Context, b bench, out *score.Table) error {
-	for _, p := range programs {
-		if !strings.Contains(p.path, *only) {
-			continue
-		}
+	for _, p := range chosenPrograms() {
 		began := time.Now()
 		var worst branches
 		for seed := 1; seed <= *seeds; seed++ {
-			taken, err := b.measure(ctx, p, s, seed)
+			r, err := b.measure(ctx, p, s.step(p, *runs, seed))
 			if err != nil {
-				return fmt.Errorf("%s: %w", p.path, err)
+				return err
 			}
-			if seed == 1 || taken.Covered < worst.Covered {
+			if taken := r.Full.Branches; seed == 1 || taken.Covered < worst.Covered {
 				worst = taken
 			}
 		}
@@ -96,51 +101,65 @@ func (s scheme) run(ctx context.Context, b bench, out *score.Table) error {
 }
 
 // step is the entry of the pipeline that makes the suite.
-func (s scheme) step(p program, source string, seed int) string {
-	options := fmt.Sprintf("n: %d, seed: %d, %s", *runs, seed, p.input)
-	if s == "grow" {
-		return fmt.Sprintf("grow-inputs: {%s}", options)
+func (s scheme) step(p program, n, seed int) string {
+	options := fmt.Sprintf("n: %d, seed: %d, %s", n, seed, p.input)
+	if s == "grow" || s == "mutants" {
+		return fmt.Sprintf("grow-inputs: {mutants: %t, %s}", s == "mutants", options)
 	}
-	return fmt.Sprintf("generate-inputs: {rng: %s, constants: [%q], %s}", s, source, options)
+	return fmt.Sprintf("generate-inputs: {rng: %s, constants: [%q], %s}", s, filepath.Base(p.path), options)
 }
 
 type branches struct{ Covered, Total int }
 
-// measure runs a whole pipeline on a copy of the program, so the figure is one that the real gcov has verified.
-func (b bench) measure(ctx context.Context, p program, s scheme, seed int) (branches, error) {
+// results is a part of results.json, with the time that it took to build the program and make the suite.
+type results struct {
+	Full struct {
+		Tests    int
+		Branches branches `json:"branches_without_throws"`
+	}
+	Reduced         struct{ Tests int }
+	Mutants, Faults struct{ Total, Full, Reduced int }
+	making          time.Duration
+}
+
+// measure runs a whole pipeline on a copy of the program, so its figures are verified. The judges are further stages.
+func (b bench) measure(ctx context.Context, p program, step string, judges ...string) (r results, err error) {
 	from := b.others
 	if p.own {
 		from = "bench/grow/testdata"
 	}
 	code, err := os.ReadFile(filepath.Join(from, p.path))
 	if err != nil {
-		return branches{}, err
+		return r, err
 	}
 	dir, err := os.MkdirTemp(b.dir, "project-")
 	if err != nil {
-		return branches{}, err
+		return r, err
 	}
-	source, file := filepath.Base(p.path), filepath.Join(dir, "pipeline.yaml")
+	source, file, further := filepath.Base(p.path), filepath.Join(dir, "pipeline.yaml"), ""
+	for _, judge := range judges {
+		further += "  - " + judge + "\n"
+	}
 	err = errors.Join(
 		os.WriteFile(filepath.Join(dir, source), code, 0o666),
-		os.WriteFile(file, fmt.Appendf(nil, pipeline, source, s.step(p, source, seed)), 0o666))
+		os.WriteFile(file, fmt.Appendf(nil, pipeline, source, step, further), 0o666))
 	if err != nil {
-		return branches{}, err
+		return r, err
 	}
+	maker, _, _ := strings.Cut(step, ":")
+	began := time.Now()
+	if err := command(ctx, b.covpipe, "run", file, "--until", maker); err != nil {
+		return r, fmt.Errorf("%s: %w", p.path, err)
+	}
+	r.making = time.Since(began)
 	if err := command(ctx, b.covpipe, "run", file); err != nil {
-		return branches{}, err
+		return r, fmt.Errorf("%s: %w", p.path, err)
 	}
 	data, err := os.ReadFile(filepath.Join(dir, "out", "results.json"))
-	if err != nil {
-		return branches{}, err
+	if err == nil {
+		err = json.Unmarshal(data, &r)
 	}
-	var results struct {
-		Full struct {
-			Branches branches `json:"branches_without_throws"`
-		}
-	}
-	err = json.Unmarshal(data, &results)
-	return results.Full.Branches, err
+	return r, err
 }
 
 func command(ctx context.Context, words ...string) error {

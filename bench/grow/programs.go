@@ -18,6 +18,14 @@ const (
 		"cc2b6f6ebe966f2488ce7e00a2cabb218f3b1372d4161b3c05d134b1b7f296d2"
 )
 
+var tcas = program{
+	path:  "surajthalari-CS206/benchmarks/tcas/tcas.c",
+	input: "as: args, values: [{repeat: 6}, {min: 0, max: 3}, {repeat: 5}]",
+	// Too few arguments; both advisories at once; and twice each, a second call that disagrees
+	// with the first, and a separation below 300 feet after one above 600 was required.
+	infeasible: 6,
+}
+
 // Other people's programs come from github.com/OWNER/NAME, cloned as OWNER-NAME.
 var programs = []program{
 	{own: true, path: "payroll.cpp", input: "values: [{repeat: 3}, float, {repeat: 3}, float]"},
@@ -29,13 +37,7 @@ var programs = []program{
 	{own: true, path: "numbers.c", input: "values: [{repeat: 3}]"},
 	{own: true, path: "marks.c", input: "values: [{type: string, min: 1, max: 16, alphabet: " + alphanumeric + "ABCDEFGHIJKLM_.}, " +
 		"{type: list, max: 30, item: int}]"},
-	{
-		path:  "surajthalari-CS206/benchmarks/tcas/tcas.c",
-		input: "as: args, values: [{repeat: 6}, {min: 0, max: 3}, {repeat: 5}]",
-		// Too few arguments; both advisories at once; and twice each, a second call that disagrees
-		// with the first, and a separation below 300 feet after one above 600 was required.
-		infeasible: 6,
-	},
+	tcas,
 	{
 		path:  "ProgramRepair-IntroClass/median/" + student + "/005/median.c",
 		input: "values: [{repeat: 3}]",

@@ -54,6 +54,7 @@ type results struct {
 	Selected   []struct{ Number int }
 	Optimal    bool
 	Unmeasured []struct{}
+	Mutants    struct{ Total, Full int }
 	Faults     struct {
 		Total, Full, Reduced int
 		APFD                 float64
@@ -102,15 +103,16 @@ func reduce(table io.Writer, flags []string) error {
 
 func generators(table io.Writer, flags []string) error {
 	const file = "examples/generators/pipeline.yaml"
-	fmt.Fprintln(table, "Scheme\tTests\tUnmeasured\tLines\tBranches (no throws)\tReport")
+	fmt.Fprintln(table, "Scheme\tTests\tUnmeasured\tLines\tBranches (no throws)\tMutants killed\tReport")
 	addRow := func(scheme string, r results, page string) {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%v\t%v\t%s\n", scheme, r.Full.Tests, len(r.Unmeasured), r.Full.Lines, r.Full.Branches, page)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%v\t%v\t%v\t%s\n",
+			scheme, r.Full.Tests, len(r.Unmeasured), r.Full.Lines, r.Full.Branches, share{r.Mutants.Full, r.Mutants.Total}, page)
 	}
 	for _, scheme := range []string{"uniform", "split-433", "boundary", "mixed"} {
 		r, page, err := run(file, scheme, flags, "--set", "generate-inputs.rng="+scheme)
 		// These flags have just worked under uniform, so a refusal is the scheme's own.
 		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == exitWrongCall && scheme == "split-433" {
-			fmt.Fprintf(table, "%s\t-\t-\t-\t-\tleft out: it makes only 32-bit ints\n", scheme)
+			fmt.Fprintf(table, "%s\t-\t-\t-\t-\t-\tleft out: it makes only 32-bit ints\n", scheme)
 			if err := withdraw(file, scheme, flags); err != nil {
 				return err
 			}
@@ -121,11 +123,15 @@ func generators(table io.Writer, flags []string) error {
 		}
 		addRow(scheme, r, page)
 	}
-	r, page, err := run("examples/generators/grow.yaml", "grow-inputs", forGrowInputs(flags))
-	if err == nil {
-		addRow("grow-inputs", r, page)
+	for _, row := range []string{"grow-inputs", "grow-mutants"} {
+		mutants := fmt.Sprint("grow-inputs.mutants=", row == "grow-mutants")
+		r, page, err := run("examples/generators/grow.yaml", row, forGrowInputs(flags), "--set", mutants)
+		if err != nil {
+			return err
+		}
+		addRow(row, r, page)
 	}
-	return err
+	return nil
 }
 
 // forGrowInputs passes the settings of generate-inputs on to grow-inputs, without the two that it does not have.

@@ -6,9 +6,11 @@ stages:
   - clean
   - instrument: {sources: [p.c]}
   # n counts the runs of the search. It keeps only the inputs that reach something new.
+  # With `mutants: true` it goes on to look for inputs that kill mutants.
   - grow-inputs: {n: 2000, seed: 1}
   - run-per-test: {timeout: 1s}
   - gcov-parse
+  - mutate
   - matrix
   - greedy-reduce
   - rerun

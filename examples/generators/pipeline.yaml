@@ -8,8 +8,9 @@ stages:
   - instrument: {sources: [p.c]}
   - run-per-test: {timeout: 1s}
   - gcov-parse
+  - mutate
   - matrix
-  # Without k, the pick keeps all the coverage.
+  # Without k, the pick keeps all the coverage and all the kills.
   - greedy-reduce
   - rerun
   - report

@@ -21,7 +21,6 @@ import (
 	"covpipe/internal/inputs/random"
 	"covpipe/internal/inputs/value"
 	"covpipe/internal/lists"
-	"covpipe/internal/mutant/kill"
 	"covpipe/internal/run/sancov"
 	"covpipe/internal/suite"
 	"covpipe/internal/warning"
@@ -43,7 +42,7 @@ type Job struct {
 	Progress func(done, total int)
 	// Mutants, if set, asks for inputs that kill mutants too. It opens a session on the tests that the search for branches has found,
 	// and lists the mutants to kill. It may return no session.
-	Mutants func(context.Context, []suite.Test) (*kill.Session, []int, error)
+	Mutants func(context.Context, []suite.Test) (Session, []int, error)
 }
 
 // Result is what a search found.

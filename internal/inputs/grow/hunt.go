@@ -18,16 +18,28 @@ const HuntFactor = 2
 
 // The hunt goes in cycles: the searchers make candidates, and the best of those are tried on the live mutants.
 const (
-	roundsPerCycle   = 16
-	attemptsPerCycle = 192
+	roundsPerCycle   = 8
+	attemptsPerCycle = 64
+	// killBonus is how many further attempts a kill earns, so that the mutants which die easily are dealt with first.
+	killBonus = 4
 	// probeRuns is what it costs to learn which mutants a test infects, and confirmRuns to confirm a kill.
 	probeRuns, confirmRuns = 2, 2
-	// These bound what is held for each live mutant.
-	mostQueued, mostWitnesses = 64, 32
+	// leastAttempts is how many inputs that infect a mutant it is tried on, even if they are all alike.
+	leastAttempts = 12
+	// These bound what is held for each live mutant and each path.
+	mostQueued, sampleSize = 64, 16
 )
 
 // huntStrategies go on looking for branches too, since new code has new mutants.
 var huntStrategies = append([]func(*searcher){(*searcher).pursue}, slices.Repeat([]func(*searcher){(*searcher).steer}, len(strategies)-1)...)
+
+// Session is what the hunt needs of a kill.Session.
+type Session interface {
+	Add(context.Context, []suite.Test) error
+	Infected(test int) *bitset.BitSet
+	Try(context.Context, []kill.Attempt) ([]bool, error)
+	Close() error
+}
 
 // A hunt looks for inputs that kill mutants.
 //
@@ -35,7 +47,7 @@ var huntStrategies = append([]func(*searcher){(*searcher).pursue}, slices.Repeat
 // that of all in one run. Whether the difference reaches the output takes a run for each mutant. So a mutant is tried
 // only on the inputs that infect it in a way that is new to it, and first on those that lie on a boundary which shows in the output.
 type hunt struct {
-	session *kill.Session
+	session Session
 	// tests are those of the session.
 	tests []*testRun
 	live  []*liveMutant
@@ -43,10 +55,15 @@ type hunt struct {
 	offered  []candidate
 	known    map[uint64]int
 	features map[feature]uint
-	// killers killed a mutant first. promising has them too, and the inputs on boundaries that show.
-	killers, promising []*testRun
+	// killers killed a mutant first.
+	killers []*testRun
+	// paths has a few candidates for each path, in the order in which they were found.
+	paths  []*pathSample
+	byPath map[uint64]*pathSample
 	// bordered counts the times that the boundary of a comparison was sought from one path.
 	bordered map[feature]int
+	// shown has the sites whose boundary has shown in the output.
+	shown map[uint64]bool
 	// spent counts the runs outside the traced build.
 	spent int
 }
@@ -55,7 +72,7 @@ type liveMutant struct {
 	id, attempts int
 	// seen has the features of the inputs that infected it, and witnesses some of those inputs.
 	seen      bitset.BitSet
-	witnesses []*testRun
+	witnesses sample
 	// queue has the tests that it has yet to meet, the most novel last.
 	queue []queued
 }
@@ -66,12 +83,15 @@ type queued struct{ test, novelty int }
 
 // killMutants goes on from the search for branches, until the runs are used up or every mutant is dead.
 func (s *search) killMutants(ctx context.Context, job Job) (err error) {
-	h := &hunt{known: map[uint64]int{}, features: map[feature]uint{}, bordered: map[feature]int{}}
+	h := &hunt{
+		known: map[uint64]int{}, features: map[feature]uint{},
+		byPath: map[uint64]*pathSample{}, bordered: map[feature]int{}, shown: map[uint64]bool{},
+	}
 	s.hunt = h
 	passed := 0
 	offerKept := func() {
 		for _, e := range s.corpus.kept[passed:] {
-			h.offer(candidate{testRun: e.testRun})
+			s.offer(candidate{testRun: e.testRun})
 		}
 		passed = len(s.corpus.kept)
 	}
@@ -79,19 +99,19 @@ func (s *search) killMutants(ctx context.Context, job Job) (err error) {
 		return lists.Map(candidates, func(c candidate) suite.Test { return job.Test(c.input.Written()) })
 	}
 	offerKept()
+	if len(h.offered) == 0 {
+		return nil
+	}
 	var mutants []int
 	if h.session, mutants, err = job.Mutants(ctx, testsOf(h.offered)); err != nil || h.session == nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, h.session.Close()) }()
 	h.live = lists.Map(mutants, func(id int) *liveMutant { return &liveMutant{id: id} })
+	h.enqueue(s.Source)
 	searchers := lists.Map(huntStrategies, s.newSearcher)
 	defer stopAll(searchers)
 	for total := (1 + HuntFactor) * job.Runs; len(h.live) > 0 && s.runs+h.spent < total && s.timeouts < maxTimeouts; {
-		h.enqueue(s.Source)
-		if err := h.attempt(ctx); err != nil {
-			return err
-		}
 		for range roundsPerCycle {
 			if err := s.round(ctx, searchers); err != nil {
 				return err
@@ -99,6 +119,10 @@ func (s *search) killMutants(ctx context.Context, job Job) (err error) {
 		}
 		offerKept()
 		if err := h.session.Add(ctx, testsOf(h.offered)); err != nil {
+			return err
+		}
+		h.enqueue(s.Source)
+		if err := h.attempt(ctx); err != nil {
 			return err
 		}
 		job.Progress(min(s.runs+h.spent, total), total)
@@ -117,7 +141,7 @@ func (h *hunt) enqueue(r *random.Source) {
 			if !infected.Test(uint(m.id)) {
 				continue
 			}
-			if novelty := c.noveltyFor(&m.seen); novelty > 0 {
+			if novelty := c.noveltyFor(&m.seen); novelty > 0 || m.attempts+len(m.queue) < leastAttempts {
 				m.add(r, c.testRun, queued{test, novelty})
 			}
 		}
@@ -129,10 +153,17 @@ func (m *liveMutant) add(r *random.Source, t *testRun, q queued) {
 	at, _ := slices.BinarySearchFunc(m.queue, q, func(a, b queued) int { return a.novelty - b.novelty })
 	m.queue = slices.Insert(m.queue, at, q)
 	m.queue = m.queue[max(len(m.queue)-mostQueued, 0):]
-	if len(m.witnesses) < mostWitnesses {
-		m.witnesses = append(m.witnesses, t)
+	m.witnesses.add(r, t)
+}
+
+// A sample holds a few runs, mostly recent ones.
+type sample []*testRun
+
+func (s *sample) add(r *random.Source, t *testRun) {
+	if len(*s) < sampleSize {
+		*s = append(*s, t)
 	} else {
-		m.witnesses[r.Below(mostWitnesses)] = t
+		(*s)[r.Below(sampleSize)] = t
 	}
 }
 
@@ -158,7 +189,7 @@ func (h *hunt) attempt(ctx context.Context) error {
 		for i, a := range attempts {
 			if killed[i] {
 				h.noteKill(a)
-				left++ // So the mutants that die easily are all dealt with at once.
+				left += killBonus
 			}
 		}
 	}
@@ -169,6 +200,6 @@ func (h *hunt) noteKill(a kill.Attempt) {
 	h.spent += confirmRuns
 	h.live = slices.DeleteFunc(h.live, func(m *liveMutant) bool { return m.id == a.Mutant })
 	if t := h.tests[a.Test]; !slices.Contains(h.killers, t) {
-		h.killers, h.promising = append(h.killers, t), append(h.promising, t)
+		h.killers = append(h.killers, t)
 	}
 }
