@@ -92,7 +92,15 @@ func TestTheChartAgreesWithRuns(t *testing.T) {
 	_, data, _ := strings.Cut(p.read("out/report.html"), `id="curve-data">`)
 	var points []struct{ Tests, Covered, Greedy int }
 	p.check(json.NewDecoder(strings.NewReader(data)).Decode(&points))
-	gaps := 0
+	gaps, five := 0, points[5]
+	summary := strings.Join(strings.Fields(p.read("out/results.txt")), " ")
+	for _, claim := range []string{
+		fmt.Sprintf("The best pick of 5 keeps %d.", five.Covered), fmt.Sprintf("At most %d branch", five.Covered-five.Greedy),
+	} {
+		if !strings.Contains(summary, claim) {
+			t.Errorf("no %q in %s", claim, summary)
+		}
+	}
 	for _, point := range points[1:] {
 		greedy, best := covered("greedy-reduce", point.Tests), covered("optimal-reduce", point.Tests)
 		if greedy != point.Greedy || best != point.Covered {

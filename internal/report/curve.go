@@ -12,6 +12,7 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/report/page"
 	"covpipe/internal/setcover"
+	"covpipe/internal/text"
 )
 
 // curvePoints is about as many points as a chart can tell apart.
@@ -130,6 +131,31 @@ func (r *Report) provenBest() (best int, proven bool) {
 	}
 	enough := r.enough()
 	return enough, enough > 0 && r.bestBySize[enough-1].proven
+}
+
+// tightened is the selection with the bound that the chart has proven, which a greedy pick's own may fall short of.
+func (r *Report) tightened() setcover.Selection {
+	s := r.in.Selection
+	if best, proven := r.provenBest(); proven && !s.Optimal {
+		s.Bound, s.Optimal = int64(best), best == s.Covered
+		if s.Objective == setcover.MinCost {
+			s.Optimal = s.Bound == s.Cost
+		}
+	}
+	return s
+}
+
+// betterPick says, as a further sentence, what the best pick would have done, if that is proven to be more.
+func (r *Report) betterPick() string {
+	s := r.in.Selection
+	switch best, proven := r.provenBest(); {
+	case !proven || s.Optimal:
+		return ""
+	case s.Objective == setcover.MinCost:
+		return " The best pick takes " + text.Count(best, "test") + "."
+	default:
+		return " The best pick of " + comma(s.K) + " keeps " + comma(best) + "."
+	}
 }
 
 // runningSums gives the sums of the first 0, 1, 2, … numbers.

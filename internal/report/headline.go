@@ -22,7 +22,7 @@ func (r *Report) headline() string {
 	if only := r.onlyFull(); len(only) > 0 {
 		return r.claim() + " Run as a whole, the suite reached " + comma(len(only)) + " more."
 	}
-	return r.claim()
+	return r.claim() + r.betterPick()
 }
 
 func (r *Report) claim() string {

@@ -119,6 +119,7 @@ func New(ctx context.Context, in Input) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.in.Selection = r.tightened()
 	r.code, err = countCode(ctx, in.Coverage, in.Suite.Form, in.Selection.Tests)
 	if err != nil {
 		return nil, err
