@@ -19,7 +19,7 @@ stages:
   - mutate
   # Each folder stands for a submission. The pick does not see them.
   - detect-faults: {versions: "versions/*"}
-  - matrix
+  - matrix: {export: true}
   - optimal-reduce
   - rerun
   - report

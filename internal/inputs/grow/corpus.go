@@ -114,9 +114,9 @@ func (c *corpus) donor(r *random.Source) value.Value {
 	return c.favoured[max(r.Below(len(c.favoured)), r.Below(len(c.favoured)))].short.input
 }
 
-// inputs returns the suite, with the killers of mutants. A run that did not finish is part of it only for an edge or a crash that no other has.
-func (c *corpus) inputs(killers []*testRun) (suite []Input) {
-	runs := append(lists.Map(c.kept, func(e *entry) *testRun { return e.testRun }), killers...)
+// inputs returns the suite, with some further runs. A run that did not finish is part of it only for an edge or a crash that no other has.
+func (c *corpus) inputs(further []*testRun) (suite []Input) {
+	runs := append(lists.Map(c.kept, func(e *entry) *testRun { return e.testRun }), further...)
 	covered, crashes, listed := map[edge]bool{}, map[crash]bool{}, map[uint64]bool{}
 	isNeeded := func(e sancov.Edge) bool { return c.counts[edgeOf(e)] == 0 && !covered[edgeOf(e)] }
 	// A run that was stopped comes last, since a longer run of the same input may have ended.

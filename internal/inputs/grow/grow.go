@@ -84,6 +84,8 @@ type search struct {
 	targets targets
 	// hunt is nil until the search for branches is over.
 	hunt *hunt
+	// extremes is nil unless the suite is to kill mutants.
+	extremes *extremes
 	// tried holds a hash of every input that has run.
 	tried          map[uint64]bool
 	runs, timeouts int
@@ -106,6 +108,9 @@ func Search(ctx context.Context, job Job) (_ Result, err error) {
 		warning.Addf(ctx, "Clang does not tell the operands of floating-point comparisons, so the search may miss their branches; GCC does")
 	}
 	s := newSearch(ctx, job, program)
+	if job.Mutants != nil {
+		s.extremes = &extremes{seen: map[extreme]bool{}}
+	}
 	searchers := lists.Map(strategies, s.newSearcher)
 	defer stopAll(searchers)
 	for s.runs < job.Runs && s.timeouts < maxTimeouts {
@@ -115,14 +120,14 @@ func Search(ctx context.Context, job Job) (_ Result, err error) {
 		job.Progress(s.runs, job.Runs)
 	}
 	s.result.Runs = s.runs
-	var killers []*testRun
+	var further []*testRun
 	if job.Mutants != nil && s.runs == job.Runs && s.result.Finished > 0 {
 		if err := s.killMutants(ctx, job); err != nil {
 			return Result{}, err
 		}
-		killers, s.result.Runs = s.hunt.killers, s.runs+s.hunt.spent
+		further, s.result.Runs = slices.Concat(s.hunt.killers, s.extremes.runs), s.runs+s.hunt.spent
 	}
-	s.result.Inputs, s.result.CutShort = s.corpus.inputs(killers), s.timeouts >= maxTimeouts
+	s.result.Inputs, s.result.CutShort = s.corpus.inputs(further), s.timeouts >= maxTimeouts
 	return s.result, nil
 }
 

@@ -9,6 +9,9 @@ func (s *search) observe(t *testRun) {
 	s.runs++
 	if t.Finished() {
 		s.result.Finished++
+		if s.extremes != nil {
+			s.extremes.observe(t)
+		}
 		if s.quickest == nil || t.Steps < s.quickest.Steps {
 			s.quickest = t
 		}
