@@ -136,19 +136,21 @@ func testParts(b tab) {
 	b.want(all(".verdicts code", "textContent")+`.filter((code) => ["values", "a"].includes(code))`, "values")
 	b.want(all("section", "id"), "result,choosing,tests,source,run")
 	b.want(all("#injected, img", "id")+".length", "0")
-	b.reads("#result", "75.00%", "Verification failed", "No proof", "1 fault lost")
+	b.reads("#result", "Verification failed", "No proof", "1 fault lost")
 	b.reads("#tests", `</script><b id=injected>`, "p.cpp:5 branch 0 in main")
 	b.reads("#listing", `puts("</script><img src=x.png>");`)
 	b.reads("#run", "Unmeasured tests: SIGFPE (2)", "g++ 12", "load-tests lines: </script>")
 	b.want(all(".comment", "textContent"), "/* a comment,   of two lines */")
 
+	b.want(`document.querySelector(document.querySelector(".verdicts a").hash + " .command").checkVisibility()`, "true")
+	b.reads("#choosing", "There is no chart")
+
+	b.open(small(b), 1280)
 	b.reads("#curve-reading", "1 test: the greedy pick keeps 3 of 4 branches (75.00%). No pick keeps more. Random picks average 1.6")
 	b.do(chromedp.Focus(chromedp.CSS("#curve-slider")), chromedp.KeyEvent(kb.ArrowRight))
 	b.reads("#curve-reading", "2 tests: the greedy pick keeps 4 of 4 branches")
 	b.do(chromedp.KeyEvent(kb.Home))
 	b.reads("#curve-reading", "0 tests: the greedy pick keeps 0 of 4 branches (0.00%). No pick keeps more. Random picks average 0.")
-
-	b.want(`document.querySelector(document.querySelector(".verdicts a").hash + " .command").checkVisibility()`, "true")
 }
 
 func testViewer(b tab) {
@@ -214,8 +216,8 @@ func testSurvivors(b tab) {
 	b.want(all("#listing mark", "previousSibling?.textContent.slice(-4)"), " x ,x < ,    ,    ")
 	b.want(all(".survivor", "closest('.row').dataset.line"), "2,2,6,8")
 	b.want(all(".survivor ins", "textContent"), "<=,1,<img>")
-	b.reads("#listing", "x <<= 0 || x < 0 ? -1 : 1; }Mutant 1: no test notices", "x < 0 || x < 01 ?",
-		"Mutant 4: only dropped tests", "never();Mutant 5: no test reaches it")
+	b.reads("#listing", "x <<= 0 || x < 0 ? -1 : 1; }#1 survives", "x < 0 || x < 01 ?",
+		"#4 lost", "never();#5 unreached")
 
 	// With only the toolbar on the screen, each step must still bring its mutant into sight.
 	for _, number := range []string{"1", "3", "4", "1"} {

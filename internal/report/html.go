@@ -29,12 +29,14 @@ func (r *Report) HTML(w io.Writer) error {
 		Noun: r.goalNoun(), Nouns: r.goalPlural(), NameTitle: r.nameTitle(),
 		Tiles: r.tiles(), Measures: r.pageMeasures(), Verdicts: r.verdicts(),
 		Notices: slices.Concat(r.missedSections(pageRows), r.commandSection(), r.costlySection(2*costlyTests)),
-		Curve:   r.curve(),
 		Chosen:  r.pageTests(), ChosenLeftOut: max(0, len(chosen)-pageTests),
 		Source: r.source(), SourceNote: r.sourceNote(),
 		Gaps: r.gapSections(pageRows),
 		Heat: r.heatMap(), Trouble: r.troubleSections(pageRows),
 		Setup: slices.Concat(r.scopeSection(), r.settingsSection()),
+	}
+	if !r.refuted() {
+		p.Curve = new(r.curve())
 	}
 	for _, test := range r.tests.named {
 		p.Quoted = append(p.Quoted, test.label())

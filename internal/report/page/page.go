@@ -36,7 +36,8 @@ type Page struct {
 	Verdicts []doc.Verdict
 	Notices  []doc.Section
 
-	Curve Curve
+	// Curve is nil if the verification failed.
+	Curve *Curve
 
 	Chosen        []Test
 	ChosenLeftOut int

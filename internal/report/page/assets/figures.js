@@ -57,5 +57,5 @@ function watchHeat() {
   for (const type of ["pointermove", "pointerdown"]) byId("heat").addEventListener(type, read);
 }
 
-watchCurve();
+if (byId("curve")) watchCurve();
 watchHeat();

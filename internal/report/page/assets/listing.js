@@ -4,8 +4,12 @@ const PAGE_ROWS = 500;
 const ROW_MARKS = 24;
 const GUTTER_MARKS = 8;
 const LISTED_TESTS = 12;
-const CONTEXT = 60;
-const MUTANT_WORDS = { survived: "no test notices", killed: "only dropped tests were seen to notice", unreached: "no test reaches it" };
+const CONTEXT = 80;
+const MUTANT_WORDS = {
+  survived: ["survives", "Tests run this edit, and none notices."],
+  killed: ["lost", "Only dropped tests were seen to notice this edit."],
+  unreached: ["unreached", "No test runs this edit."],
+};
 const OUTCOME_WORDS = { kept: "Kept", lost: "Lost by the reduction", never: "Never taken" };
 
 // A throw branch that some test takes matters like any other, and always shows.
@@ -86,7 +90,9 @@ function drawSurvivor({ number, status, from, to, removed, added }, line) {
   const before = from > CONTEXT ? `…${line.slice(from - CONTEXT / 2, from)}` : line.slice(0, from);
   const after = line.length > to + CONTEXT / 2 ? `${line.slice(to, to + CONTEXT / 2)}…` : line.slice(to).trimEnd();
   const edit = [removed && element("del", "", removed), added && element("ins", "", added)];
-  const drawn = element("span", `survivor ${status}`, before, ...edit, after, element("small", "", `Mutant ${number}: ${MUTANT_WORDS[status]}`));
+  const [word, meaning] = MUTANT_WORDS[status];
+  const drawn = element("span", `survivor ${status}`, before, ...edit, after, element("small", "", `#${number} ${word}`));
+  drawn.title = `Mutant ${number}. ${meaning}`;
   drawn.dataset.mutant = number;
   return drawn;
 }
@@ -120,6 +126,7 @@ function drawDetail(source, view) {
     return [
       element("p", "aside", "Choose a mark to see which tests take its branch. The arrow keys move from mark to mark."),
       element("p", "aside", "A sign beside a line's number means that the whole line is lost (▲) or never runs (✕)."),
+      view.file.survivors.length ? element("p", "aside", "Below a line stand its mutants that no chosen test was seen to kill (◆), and those that no test reaches (◇).") : "",
     ];
   }
   const keptTests = source.traces.filter((trace) => trace.branches.has(branch.id)).slice(0, LISTED_TESTS);
