@@ -13,6 +13,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
@@ -25,11 +26,17 @@ const (
 
 // header is the top level of a pipeline file.
 type header struct {
-	Version int    `json:"version" validate:"min=1,max=1" doc:"The version of the file's format."`
-	Name    string `json:"name" doc:"The title of the reports."`
-	Workdir string `json:"workdir" validate:"min=1" doc:"The folder for artifacts and the cache."`
-	Output  string `json:"output" validate:"min=1" doc:"The folder for the files that people read."`
-	Stages  *node  `json:"stages" validate:"required" doc:"The stages in order, each a name alone or with its options."`
+	Version int            `json:"version" validate:"min=1,max=1" doc:"The version of the file's format."`
+	Name    string         `json:"name" doc:"The title of the reports."`
+	Workdir string         `json:"workdir" validate:"min=1" doc:"The folder for artifacts and the cache."`
+	Output  string         `json:"output" validate:"min=1" doc:"The folder for the files that people read."`
+	Sandbox sandboxOptions `json:"sandbox" doc:"What builds and tests may really write to; off for everything."`
+	Stages  *node          `json:"stages" validate:"required" doc:"The stages in order, each a name alone or with its options."`
+}
+
+type sandboxOptions struct {
+	Mode     string   `json:"mode" shorthand:"true" validate:"omitempty,oneof=on off" doc:"With off, all writes are real."`
+	Writable []string `json:"writable" doc:"Folders in which writes are real."`
 }
 
 var headerType = reflect.TypeFor[header]()
@@ -40,7 +47,11 @@ func defaultHeader() *header {
 
 // Check refuses a path that would make a folder named "~".
 func (h *header) Check() (found []stage.Problem) {
-	for option, path := range map[string]string{"workdir": h.Workdir, "output": h.Output} {
+	paths := map[string]string{"workdir": h.Workdir, "output": h.Output}
+	for i, path := range h.Sandbox.Writable {
+		paths[fmt.Sprintf("sandbox.writable[%d]", i)] = path
+	}
+	for option, path := range paths {
 		if strings.HasPrefix(path, "~/") {
 			found = append(found, stage.Problem{Option: option, Message: "only a shell expands `~`; write the folder's full path"})
 		}
@@ -64,12 +75,14 @@ func Load(path string, overrides []string, known []*stage.Stage) (*stage.Pipelin
 	if err := l.err(); err != nil {
 		return nil, err
 	}
+	writable := lists.Map(top.Sandbox.Writable, func(path string) string { return pathname.Abs(root, path) })
 	return &stage.Pipeline{
 		File:    filepath.Join(root, filepath.Base(path)),
 		Root:    root,
 		Name:    top.Name,
 		Workdir: pathname.Abs(root, top.Workdir),
 		Output:  pathname.Abs(root, top.Output),
+		Sandbox: stage.Sandbox{Off: top.Sandbox.Mode == "off", Writable: writable},
 		Steps:   steps,
 	}, nil
 }

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"covpipe/internal/pipeline/stage"
-	"covpipe/internal/run/process"
 )
 
 var cleanStage = &stage.Stage{
@@ -27,7 +26,6 @@ func (o *cleanOptions) Bind(*stage.Ports) stage.Work {
 		removes = stage.Everything
 	}
 	return stage.Work{Removes: removes, Run: func(c *stage.Context) error {
-		process.Sweep()
 		return removeCounters(c.Store)
 	}}
 }

@@ -36,8 +36,7 @@ func (o *faultOptions) Bind(p *stage.Ports) stage.Work {
 		for _, version := range versions {
 			c.Watch(version.Files...)
 		}
-		compare := comparisonFor(o.Compare, from.tests().Form)
-		detection := &artifact.Detection{Versions: versions, OutputOnly: compare == kill.Output, VerdictOnly: compare == kill.Verdict}
+		detection := &artifact.Detection{Versions: versions, Compare: comparisonFor(o.Compare, from.tests().Form)}
 		detection.Findings, err = faults.Detect(c, from.faultJob(c, detection))
 		if err != nil {
 			return advice{
@@ -61,6 +60,6 @@ func (o *faultOptions) facts(_ context.Context, env stage.Env) (map[string]strin
 func (from original) faultJob(c *stage.Context, d *artifact.Detection) faults.Job {
 	return faults.Job{
 		Program: from.program(), Versions: d.Versions, Suite: from.tests(), Settings: from.runs().Settings,
-		OutputOnly: d.OutputOnly, VerdictOnly: d.VerdictOnly, Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
+		Compare: d.Compare, Scratch: c.Scratch, Jobs: c.Jobs, Progress: c.Progress,
 	}
 }

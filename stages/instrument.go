@@ -13,9 +13,11 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/glob"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/sandbox"
 )
 
 var instrumentStage = &stage.Stage{
@@ -30,7 +32,7 @@ var instrumentStage = &stage.Stage{
 
 type instrumentOptions struct {
 	Sources    []string      `json:"sources" doc:"C and C++ files (globs), compiled outside your folders."`
-	Build      string        `json:"build" doc:"A shell command that builds the program, run in the pipeline's folder."`
+	Build      string        `json:"build" doc:"A shell command that builds the program, run in the pipeline's folder. What it writes goes to the workdir."`
 	CMake      *cmakeOptions `json:"cmake" doc:"A CMake project, built in the workdir."`
 	Meson      *mesonOptions `json:"meson" doc:"A Meson project, built in the workdir."`
 	Binary     []string      `json:"binary" doc:"The programs that count (names or globs); all that the build made if left out."`
@@ -72,9 +74,9 @@ func (o *instrumentOptions) Bind(p *stage.Ports) stage.Work {
 		program := built.Program
 		c.Identity = built.Identity
 		c.Watch(built.Read...)
-		c.Guard(slices.Concat(program.Binaries, program.Libraries)...)
+		c.Guard(lists.Map(slices.Concat(program.Binaries, program.Libraries), program.Layer.Find)...)
 		if program.Recipe != nil {
-			if err := c.Publish(publishedBinary(program), 0o777, copyFile(program.Binaries[0])); err != nil {
+			if err := c.PublishCopy(publishedBinary(program), 0o777, program.Binaries[0]); err != nil {
 				return err
 			}
 		}
@@ -103,7 +105,7 @@ func (o *instrumentOptions) build(c *stage.Context) (*build.Result, error) {
 	}
 	c.Status("building")
 	return builder.Build(c, build.Job{
-		Root: c.Root, Dir: filepath.Join(c.Dir, "program"), Cache: pathname.Resolved(c.Cache), Ignore: c.Own(),
+		Root: c.Root, Dir: filepath.Join(c.Dir, "program"), Cache: pathname.Resolved(c.Cache), Ignore: sandbox.PolicyOf(c).Own,
 		Gcov: o.Gcov, Force: c.Force, Jobs: c.Jobs, Progress: c.Progress,
 	})
 }

@@ -7,15 +7,20 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"path/filepath"
 	"regexp"
 
 	"github.com/rs/zerolog"
 	"mvdan.cc/sh/v3/shell"
 
+	"covpipe/internal/cc/build"
+	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/warning"
+	"covpipe/internal/watch"
 )
 
 var loadTestsStage = &stage.Stage{
@@ -76,15 +81,30 @@ func (o *loadOptions) Bind(p *stage.Ports) stage.Work {
 			return suite.ReadRecords(ctx, root, path, regexp.MustCompile(cmp.Or(o.Separator, suite.EmptyLine)))
 		}
 	}
-	return stage.Work{Reads: []string{path}, Run: func(c *stage.Context) error {
+	facts := func(_ context.Context, env stage.Env) (map[string]string, error) {
+		if made := lastLayer(env).Dir; made != "" && pathname.IsFile(made+env.Abs(path)) {
+			return map[string]string{path: watch.FileDigest(made + env.Abs(path))}, nil
+		}
+		return nil, nil
+	}
+	return stage.Work{Reads: []string{path}, Facts: facts, Run: func(c *stage.Context) error {
 		c.Watch(c.Abs(path))
-		err := save(c, suite.Suite{Form: form, Tests: read(c, c.Root, path)})
+		root := c.Root
+		if made := lastLayer(c.Env).Dir; made != "" && pathname.IsFile(made+c.Abs(path)) {
+			root = made + root
+		}
+		err := save(c, suite.Suite{Form: form, Tests: read(c, root, path)})
 		return advice{suite.ErrNeedsFiles: "%w; for one file a test, use load-tests.files"}.add(err)
 	}}
 }
 
 func (o *loadOptions) fileSet(env stage.Env, patterns ...string) suite.FileSet {
-	return suite.FileSet{Root: env.Root, Patterns: patterns, Exclude: o.Exclude, Ignore: env.Own()}
+	return suite.FileSet{Root: env.Root, Patterns: patterns, Exclude: o.Exclude, Ignore: env.Own(), Layer: lastLayer(env)}
+}
+
+// lastLayer holds what the last build wrote in the project, which may be tests too.
+func lastLayer(env stage.Env) sandbox.Layer {
+	return build.LastLayer(filepath.Join(env.Store, "cache", instrumentStage.Name))
 }
 
 // loadCorpus has one digest as its facts, since a corpus may hold too many files to watch each.

@@ -150,7 +150,7 @@ func (o *mutateOptions) runOnSlurm(c *stage.Context, m *mutate.Mutation) error {
 func (from original) mutationJob(c *stage.Context, m *artifact.Mutation, table *coverage.Table) mutate.Job {
 	return mutate.Job{
 		Options: m.Options, Program: from.program(), Table: table, Suite: from.tests(), Settings: from.runs().Settings, ID: m.ID,
-		Store: c.Store, Cache: filepath.Join(c.Store, m.Cache), Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
+		Cache: filepath.Join(c.Store, m.Cache), Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
 	}
 }
 

@@ -2,7 +2,6 @@ package stages
 
 import (
 	"io"
-	"os"
 
 	"github.com/rs/zerolog"
 
@@ -32,17 +31,6 @@ func copyFrom(content io.Reader) func(io.Writer) error {
 	return func(w io.Writer) error {
 		_, err := io.Copy(w, content)
 		return err
-	}
-}
-
-func copyFile(path string) func(io.Writer) error {
-	return func(w io.Writer) error {
-		content, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer content.Close()
-		return copyFrom(content)(w)
 	}
 }
 

@@ -17,12 +17,11 @@ import (
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
-	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
 )
 
 var runPerTestStage = &stage.Stage{
-	Name: "run-per-test", Version: 2,
+	Name: "run-per-test", Version: 3,
 	Summary: "Run every test with counters of its own.",
 	Details: "A test that dies of a signal, times out or writes no counters is unmeasured, and the run goes on. " +
 		"Results are stored as they come: an interrupted run resumes, and of a longer suite only the new tests run. " +
@@ -36,11 +35,11 @@ var runPerTestStage = &stage.Stage{
 }
 
 type runOptions struct {
-	Args          []string          `json:"args" doc:"Arguments before each test's own. \"@@\" stands for a copy of the test's file."`
+	Args          []string          `json:"args" doc:"Arguments before each test's own. \"@@\" stands for the test's file."`
 	Dir           string            `json:"dir" doc:"The folder that tests run in."`
-	Isolate       bool              `json:"isolate" doc:"Run each test in an empty folder, on copies of the files that it names."`
+	Isolate       bool              `json:"isolate" doc:"Start each test in an empty folder."`
 	Env           map[string]string `json:"env" doc:"Variables to add to each test's environment."`
-	Watch         []string          `json:"watch" doc:"Files and folders (globs) that tests read. A change to one runs all tests again."`
+	Watch         []string          `json:"watch" doc:"Files and folders (globs) whose change runs all tests again. What tests open needs no mention."`
 	Timeout       stage.Duration    `json:"timeout" doc:"The most time that one test may take."`
 	Memory        stage.Size        `json:"memory" doc:"The most memory that one test may use, such as 512MB."`
 	Repeat        int               `json:"repeat" validate:"min=1,max=1000" doc:"Runs of each test. A goal counts if all of them hit it."`
@@ -63,7 +62,6 @@ var runAdvice = advice{
 	measure.ErrLibraries: "%w; run-per-test.env can set LD_LIBRARY_PATH",
 	measure.ErrSelectsNothing: "%w; if the list of cases comes from files, " +
 		"give discover-tests and run-per-test the same `dir`, and do without `isolate`",
-	trace.ErrSpoiledInput: "%w, and set `run-per-test.isolate: true`, which gives each test copies of the files that it names",
 }
 
 func (o *runOptions) Check() []stage.Problem {
@@ -137,7 +135,6 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 			return err
 		}
 		settings := session.Job().Settings
-		settings.Serial = len(findings.Shared) > 0
 		var timings []time.Duration
 		runs := func(yield func(measure.Run, error) bool) {
 			for result, err := range session.Results() {
@@ -171,7 +168,7 @@ func (o *runOptions) open(c *stage.Context, program *build.Program, tests suite.
 	}
 	session, err := measure.Open(c, measure.Job{
 		Program: program, BuildID: buildID, Suite: tests, Settings: settings,
-		Watch: watched, Own: c.Own(), Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress, Ran: o.tester.listener(program, settings, tests.Form),
+		Watch: watched, Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress, Ran: o.tester.listener(program, settings, tests.Form),
 	})
 	return session, runAdvice.add(err)
 }

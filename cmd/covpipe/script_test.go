@@ -19,7 +19,12 @@ import (
 	"covpipe/internal/testenv"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"covpipe": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"covpipe": func() {
+		testenv.Imitate()
+		main()
+	}})
+}
 
 const repository = "../.."
 
@@ -36,18 +41,27 @@ type testKey struct{}
 //	await FILE            wait for a command in the background to make the file
 func TestScripts(t *testing.T) {
 	t.Parallel()
+	runScripts(t, "testdata", testenv.ThisSystem())
+}
+
+// runScripts makes the machine look like one of testenv.Systems, whose name is then a condition.
+func runScripts(t *testing.T, dir, system string) {
 	cache := t.TempDir() // The scripts share it, so that the C helpers are compiled once.
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+		Dir: dir,
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()
 			env.Setenv("SLURM_CONF", os.Getenv("SLURM_CONF"))
 			env.Setenv("XDG_CACHE_HOME", cache)
+			env.Setenv(testenv.SystemVariable, system)
 			repo, err := filepath.Abs(repository)
 			env.Setenv("REPO", repo)
 			return err
 		},
 		Condition: func(name string) (bool, error) {
+			if _, known := testenv.Systems[name]; known {
+				return name == system, nil
+			}
 			if name != "strict" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}

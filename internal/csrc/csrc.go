@@ -51,9 +51,8 @@ type Target struct {
 
 // The targets.
 var (
-	Launcher   = Target{"launcher", []string{"launcher.c", "server.c", "wire.c", "descendants.c", "overlay.c"}, false}
+	Launcher   = Target{"launcher", []string{"launcher.c", "server.c", "wire.c", "descendants.c"}, false}
 	ForkServer = Target{"forkserver", []string{
-		"forkserver.c", "server.c", "wire.c", "descendants.c", "overlay.c", "destructors.c", "collector.c", "counters.c",
+		"forkserver.c", "server.c", "wire.c", "descendants.c", "destructors.c", "collector.c", "counters.c",
 	}, true}
-	Hooks = Target{"covpipe-hooks", []string{"hooks.c", "dump.c", "endings.c", "children.c", "accesses.c", "plugins.c"}, true}
 )

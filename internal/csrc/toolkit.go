@@ -20,7 +20,8 @@ import (
 // compiled maps a build's key to its bytes, so that a process compiles a target once even where it has no cache folder.
 var compiled sync.Map
 
-var sourcesDigest = sync.OnceValue(func() [sha256.Size]byte { return sha256.Sum256(fmt.Appendf(nil, "%s", files())) })
+// Digest identifies all the C code.
+var Digest = sync.OnceValue(func() string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s", files()))) })
 
 // Toolkit builds each target when it is first needed. It is safe for concurrent use.
 type Toolkit struct {
@@ -57,7 +58,7 @@ func (t *Toolkit) Build(ctx context.Context, target Target) (string, error) {
 // obtain returns a build from the user's cache folder, or else makes it. Compiling takes longer than many a whole run,
 // and gives the same for every project. A cached build begins with its digest, so that a damaged one is never run.
 func (t *Toolkit) obtain(ctx context.Context, target Target) ([]byte, error) {
-	identity := sha256.Sum256(fmt.Append(nil, t.command(target), t.version, sourcesDigest()))
+	identity := sha256.Sum256(fmt.Append(nil, t.command(target), t.version, Digest()))
 	key := fmt.Sprintf("%s-%x", target.Name, identity[:8])
 	if binary, ok := compiled.Load(key); ok {
 		return binary.([]byte), nil

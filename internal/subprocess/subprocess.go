@@ -35,6 +35,8 @@ type Command struct {
 	Env            []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	// Start, if set, starts the tool in its own way, as a sandbox does.
+	Start func(*exec.Cmd) error
 }
 
 // Run waits for the tool to end. If the tool fails, the error is an *exec.ExitError.
@@ -56,7 +58,12 @@ func (c Command) Run(ctx context.Context) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
 	cmd.Cancel = func() error { return syscall.Kill(-group, syscall.SIGTERM) }
 	cmd.WaitDelay = grace
-	err = cmd.Run()
+	if c.Start == nil {
+		c.Start = (*exec.Cmd).Start
+	}
+	if err = c.Start(cmd); err == nil {
+		err = cmd.Wait()
+	}
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()

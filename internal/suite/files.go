@@ -21,6 +21,7 @@ import (
 	"covpipe/internal/glob"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
 )
@@ -32,6 +33,8 @@ type FileSet struct {
 	Patterns, Exclude []string
 	// Ignore lists folders that are never entered.
 	Ignore []string
+	// Layer holds the files that the build has made, which count too.
+	Layer sandbox.Layer
 }
 
 // Corpus is a set of files that have been read once, for their sizes and digests.
@@ -61,6 +64,9 @@ func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
 	err := s.each(quiet, func(path, name string) error {
 		if len(c.blocks) == 0 || len(c.blocks[len(c.blocks)-1]) == blockSize {
 			c.blocks = append(c.blocks, make([]corpusFile, 0, blockSize))
+		}
+		if s.Layer.Dir != "" && pathname.IsFile(s.Layer.Dir+pathname.Abs(s.Root, path)) {
+			path = pathname.Short(s.Root, s.Layer.Dir+pathname.Abs(s.Root, path))
 		}
 		last := &c.blocks[len(c.blocks)-1]
 		*last = append(*last, corpusFile{path: path, name: name})
@@ -120,7 +126,7 @@ func (s FileSet) each(ctx context.Context, visit func(path, name string) error) 
 	found, top := make([]glob.Matches, len(s.Patterns)), ""
 	for i, pattern := range s.Patterns {
 		var err error
-		if found[i], err = findCorpus(ctx, s.Root, pattern, s.Ignore); err != nil {
+		if found[i], err = s.find(ctx, pattern); err != nil {
 			return err
 		}
 		base := pathname.Abs(s.Root, found[i].Base)
@@ -170,6 +176,21 @@ func (s FileSet) excludes(path string, used map[string]bool) (excluded bool) {
 		}
 	}
 	return excluded
+}
+
+// find adds to the files of a pattern those that the build has made.
+func (s FileSet) find(ctx context.Context, pattern string) (glob.Matches, error) {
+	found, err := findCorpus(ctx, s.Root, pattern, s.Ignore)
+	if s.Layer.Dir == "" || filepath.IsAbs(pattern) {
+		return found, err
+	}
+	// Mostly the build has made none.
+	if made, madeErr := findCorpus(ctx, s.Layer.Dir+s.Root, pattern, nil); madeErr == nil && err != nil {
+		return made, nil
+	} else if madeErr == nil {
+		found.Files = lists.SortedSet(append(found.Files, made.Files...))
+	}
+	return found, err
 }
 
 // findCorpus returns the folder that a corpus starts in, and its files' names there.

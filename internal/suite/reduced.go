@@ -75,3 +75,8 @@ func writeCorpus(root string, chosen []Test, publish Sink) error {
 	}
 	return nil
 }
+
+// HoldsCrashes reports whether a published file, by its name, holds inputs that crash the program.
+func HoldsCrashes(name string) bool {
+	return strings.HasPrefix(name, CrashesFolder+"/") || name == "crashing-inputs.txt"
+}

@@ -49,7 +49,7 @@ func ReadScripts(ctx context.Context, files FileSet, interpreter []string) iter.
 	return stream(func(emit func(Test) error) error {
 		return files.each(ctx, func(path, _ string) error {
 			file := pathname.Abs(files.Root, path)
-			words, size, err := scriptStarter(file)
+			words, size, err := scriptStarter(files.Layer.Find(file))
 			if err != nil {
 				return err
 			}

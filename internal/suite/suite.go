@@ -88,6 +88,17 @@ func (s Suite) Sizes() ([]int64, error) {
 	return sizes, nil
 }
 
+// All loads every test.
+func (s Suite) All() (tests []Test, err error) {
+	for test, err := range s.Tests {
+		if err != nil {
+			return nil, err
+		}
+		tests = append(tests, test)
+	}
+	return tests, nil
+}
+
 // Pick returns the tests at these indexes, in the order asked.
 func (s Suite) Pick(indexes []int) ([]Test, error) {
 	picked := make([]Test, len(indexes))
@@ -164,17 +175,17 @@ type Reference struct{ Name, Selector string }
 func (t Test) Steps() []Command { return slices.Concat(t.Setup, []Command{t.Command}, t.Cleanup) }
 
 // Relocate returns the test with the paths in all its commands rewritten.
-func (t Test) Relocate(paths *strings.Replacer) Test {
+func (t Test) Relocate(spell func(string) string) Test {
 	replace := func(words []string) []string {
 		words = slices.Clone(words)
 		for i, word := range words {
-			words[i] = paths.Replace(word)
+			words[i] = spell(word)
 		}
 		return words
 	}
 	steps := t.Steps()
 	for i, c := range steps {
-		steps[i].Program, steps[i].Dir = paths.Replace(c.Program), paths.Replace(c.Dir)
+		steps[i].Program, steps[i].Dir = spell(c.Program), spell(c.Dir)
 		steps[i].Args, steps[i].Env = replace(c.Args), replace(c.Env)
 	}
 	own := len(t.Setup)

@@ -48,7 +48,7 @@ type Job struct {
 	Ignore []string
 	// Gcov overrides the search for the compiler's gcov.
 	Gcov string
-	// Force makes anew what covpipe itself has cached. A project's build tool still chooses what to compile.
+	// Force makes anew what covpipe itself has cached. CMake and Meson still choose what to compile.
 	Force bool
 	// Jobs is how many compilers run at once; zero means one for each core.
 	Jobs int
@@ -77,8 +77,7 @@ type Result struct {
 	Program *Program
 	// Identity changes when the program or its sources do. It is equal in copies of the project.
 	Identity string
-	// Read lists the files that are known to have gone in, or that would if they existed. It serves to say
-	// why a build is out of date, but not to prove it fresh: only the build tool knows all that it reads.
+	// Read lists the files that are known to have gone in, or that would if they existed. It serves to say why a build is out of date.
 	Read []string
 }
 

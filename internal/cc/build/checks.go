@@ -4,18 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
-	"covpipe/internal/cc/wrapper"
 	"covpipe/internal/lists"
-	"covpipe/internal/pathname"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
 )
@@ -25,7 +21,7 @@ var errLeftover = errors.New("the build left old files")
 
 func (in *inspection) leftover(format string, args ...any) error {
 	if in.system == FromCommand {
-		format += "\nRemove the old objects and programs (`make clean`), or have the build command always do so (`make -B`)"
+		format += "\nHave the build command start from nothing, as `make clean all` or `make -B` does; that leaves your own files as they are"
 	}
 	return cause.Errorf(errLeftover, format, args...)
 }
@@ -68,10 +64,10 @@ func (in *inspection) unmeasuredSources(image *objfile.Image) []string {
 	var missed []string
 	for _, name := range image.Sources {
 		explained[name]--
-		if explained[name] >= 0 || in.sources[name] == nil || in.mayHoldOnlyData(name) {
+		if explained[name] >= 0 || in.Sources[name] == nil || in.mayHoldOnlyData(name) {
 			continue
 		}
-		for _, source := range in.sources[name] {
+		for _, source := range in.Sources[name] {
 			if !in.isMeasured(source) {
 				missed = append(missed, in.spell(source))
 			}
@@ -81,8 +77,8 @@ func (in *inspection) unmeasuredSources(image *objfile.Image) []string {
 }
 
 func (in *inspection) isMeasured(source string) bool {
-	name, resolved := filepath.Base(source), pathname.Resolved(source)
-	isSource := func(file string) bool { return filepath.Base(file) == name && pathname.Resolved(file) == resolved }
+	name, resolved := filepath.Base(source), in.layer.Resolved(source)
+	isSource := func(file string) bool { return filepath.Base(file) == name && in.layer.Resolved(file) == resolved }
 	return slices.ContainsFunc(in.units, func(u *record.Compiled) bool { return slices.ContainsFunc(u.Files, isSource) })
 }
 
@@ -100,60 +96,12 @@ func (o *foundObject) sourceNames() []string {
 
 // mayHoldOnlyData looks for the empty notes of a source that the user compiled with counters.
 func (in *inspection) mayHoldOnlyData(source string) bool {
-	for name, paths := range in.notes {
-		if (stem(name) == source || strings.HasSuffix("-"+stem(name), "-"+stem(source))) && slices.ContainsFunc(paths, holdsOnlyData) {
+	for name, paths := range in.Notes {
+		if (stem(name) == source || strings.HasSuffix("-"+stem(name), "-"+stem(source))) && slices.ContainsFunc(paths, in.holdsOnlyData) {
 			return true
 		}
 	}
 	return false
-}
-
-// checkOrigin refuses objects that were compiled in the folder that this project is a copy of, or with other settings.
-func (in *inspection) checkOrigin(context.Context) error {
-	for _, u := range in.units {
-		isCopy := func(path string) bool {
-			return path != pathname.Resolved(u.Notes) && record.DigestFile(path) == record.DigestFile(u.Notes)
-		}
-		if !pathname.Within(pathname.Resolved(u.Notes), in.Root, in.tree) && slices.ContainsFunc(in.notes[filepath.Base(u.Notes)], isCopy) {
-			return in.leftover("the objects were compiled in %s, and copied here with the project", text.Printable(u.Dir))
-		}
-		if u.Compiler != nil && u.Settings != in.wrappers.Digest {
-			return in.leftover("%s was compiled with another compiler or other flags than the pipeline now asks for", in.spell(u.Files[0]))
-		}
-	}
-	return nil
-}
-
-// errUnrecorded asks for the build to be run again.
-var errUnrecorded = errors.New("the objects have no records")
-
-// checkRecorded looks for objects that the wrappers made, but whose records are gone with the
-// workdir. It dates them back, so that the build tool takes them for out of date.
-func (in *inspection) checkRecorded(context.Context) error {
-	var made []string
-	for _, image := range in.images {
-		if !in.mayRetry || !slices.ContainsFunc(image.SearchPath, wrapper.IsLibraryFolder) {
-			continue
-		}
-		for _, counters := range image.Counters {
-			if u := in.objects[counters].unit; u.Compiler == nil {
-				// Libtool's objects lie in .libs, and its rules go by a .lo file in the folder above.
-				libtool := filepath.Join(filepath.Dir(u.Notes), "..", stem(u.Notes)+".lo")
-				made = append(made, image.Path, pathname.WithExt(u.Notes, ".o"), pathname.WithExt(u.Notes, ".lo"), libtool)
-			}
-		}
-	}
-	made = slices.DeleteFunc(made, func(path string) bool { return !pathname.Within(path, in.Root, in.tree) || !pathname.IsFile(path) })
-	if len(made) == 0 {
-		return nil
-	}
-	longAgo := time.Date(1990, time.January, 1, 0, 0, 0, 0, time.UTC)
-	for _, path := range made {
-		if err := os.Chtimes(path, longAgo, longAgo); err != nil {
-			return err
-		}
-	}
-	return errUnrecorded
 }
 
 // checkCurrent refuses an object whose source or header changed without the build noticing,
@@ -165,18 +113,14 @@ func (in *inspection) checkCurrent(p *Program) error {
 			if p.isSystem(file) {
 				continue
 			}
-			now, generated := digests.Of(file), slices.Contains(u.Generated, file)
+			now, generated := digests.Of(in.layer.Find(file)), slices.Contains(u.Generated, file)
 			switch {
-			case u.Compiler == nil && record.Modified(file).After(record.Modified(u.Notes)):
+			case u.Compiler == nil && record.Modified(in.layer.Find(file)).After(record.Modified(in.layer.Find(u.Notes))):
 				// Without a record, the times are all that there is to go by.
 			case now == u.Contents[i], now == "" && generated:
 				continue
-			case u.Build.Equal(in.wrappers.Installed) && (now == "" || generated):
+			case !u.Build.Before(in.last.Began) && (now == "" || generated):
 				// A build may remove a source once it is compiled, or write a header anew for the next one.
-				u.Contents[i] = now
-				if err := in.wrappers.Records.SaveCompiled(*u); err != nil {
-					return err
-				}
 				continue
 			case now == "":
 				return in.leftover("%s is gone, but the program still holds its code", in.spell(file))
@@ -186,21 +130,4 @@ func (in *inspection) checkCurrent(p *Program) error {
 		}
 	}
 	return nil
-}
-
-// warnOfNewerRules looks for a Makefile that is newer than an object. That is no error, since most edits change no object.
-func (in *inspection) warnOfNewerRules(ctx context.Context) {
-	if in.system != FromCommand {
-		return
-	}
-	for _, makefile := range in.scripts {
-		written := record.Modified(makefile)
-		for _, u := range in.units {
-			if len(u.Files) > 0 && record.Modified(u.Notes).Before(written) && !written.After(in.wrappers.Installed) {
-				warning.Addf(ctx, "%s is newer than the object of %s, which the build did not compile again; "+
-					"if its flags have changed, run `make clean`", in.spell(makefile), in.spell(u.Files[0]))
-				return
-			}
-		}
-	}
 }

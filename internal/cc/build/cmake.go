@@ -49,9 +49,9 @@ const (
 )
 
 // configure runs CMake every time, so that file(GLOB) sees new sources.
-func (c CMake) configure(ctx context.Context, t *tree, forget bool) (model, error) {
+func (c CMake) configure(ctx context.Context, t *tree, forget bool) error {
 	if err := checkCMake(ctx); err != nil {
-		return model{}, err
+		return err
 	}
 	queries := filepath.Join(t.dir, fileAPI, "query")
 	err := errors.Join(writeFile(filepath.Join(queries, targetsQuery), nil), writeFile(filepath.Join(queries, scriptsQuery), nil))
@@ -59,7 +59,7 @@ func (c CMake) configure(ctx context.Context, t *tree, forget bool) (model, erro
 		err = errors.Join(err, os.RemoveAll(filepath.Join(t.dir, "CMakeCache.txt")))
 	}
 	if err != nil {
-		return model{}, err
+		return err
 	}
 	words := slices.Concat([]string{"cmake", "--no-warn-unused-cli"}, c.Args, []string{"-S", t.source, "-B", t.dir})
 	// Compilers that the arguments name are behind the wrappers already. Otherwise CC and CXX lead there.
@@ -67,9 +67,10 @@ func (c CMake) configure(ctx context.Context, t *tree, forget bool) (model, erro
 		words = append(words,
 			"-DCMAKE_C_COMPILER="+filepath.Join(t.wrappers.Dir, cc), "-DCMAKE_CXX_COMPILER="+filepath.Join(t.wrappers.Dir, cxx))
 	}
-	if err := t.run(ctx, "configuring with CMake", words...); err != nil {
-		return model{}, err
-	}
+	return t.run(ctx, "configuring with CMake", words...)
+}
+
+func (c CMake) describe(t *tree) (model, error) {
 	m, err := c.readModel(t.dir)
 	if err != nil {
 		return m, fmt.Errorf("CMake did not describe its targets: %w", err)

@@ -2,20 +2,18 @@ package build
 
 import (
 	"context"
-	"errors"
-	"path/filepath"
+	"os"
 	"slices"
 	"strconv"
-
-	"github.com/rs/zerolog"
 
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 )
 
-// Command builds a project in its own folders, with a shell command such as make.
+// Command builds a project with a shell command such as make. What that writes goes to a layer.
 type Command struct {
 	// Script runs in the root.
 	Script string
@@ -24,44 +22,29 @@ type Command struct {
 	Settings
 }
 
-// Build runs the command, and checks that what it made is instrumented throughout and up to date.
+// Build runs the command, and checks that what it made is instrumented throughout.
 func (c Command) Build(ctx context.Context, job Job) (*Result, error) {
 	b, err := startProject(ctx, job, FromCommand, c.Settings, "", "")
 	if err != nil {
 		return nil, err
 	}
-	b.mayRetry = true
-	result, err := c.run(ctx, b)
-	if errors.Is(err, errUnrecorded) {
-		zerolog.Ctx(ctx).Info().Msg("the workdir has no record of the instrumented objects; building them again")
-		b.mayRetry = false
-		return c.run(ctx, b)
-	}
-	return result, err
-}
-
-func (c Command) run(ctx context.Context, b *projectBuild) (result *Result, err error) {
-	if err := b.run(ctx, "the build command "+strconv.Quote(c.Script), "/bin/sh", "-c", c.Script); err != nil {
-		return nil, err
-	}
-	made := product{tree: b.Root, named: len(c.Binaries) > 0}
-	units, links := b.wrappers.Records.All()
-	// The command may leave the root, as `make -C ..` does.
-	folders := []string{b.Root}
-	for _, u := range units {
-		if u.Settings == b.wrappers.Digest {
-			folders = append(folders, u.Dir)
+	err = b.update(ctx, c.Script, nil, func() error {
+		// Only without a sandbox do objects outlast a build.
+		if !sandbox.PolicyOf(ctx).Off {
+			if err := os.RemoveAll(string(b.wrappers.Records)); err != nil {
+				return err
+			}
 		}
-	}
-	folders = lists.SortedSet(folders)
-	if made.survey, err = takeSurvey(ctx, folders, b.Ignore, !made.named); err != nil {
+		return b.run(ctx, "the build command "+strconv.Quote(c.Script), "/bin/sh", "-c", c.Script)
+	})
+	if err != nil {
 		return nil, err
 	}
-	made.scripts = slices.DeleteFunc(made.makefiles, func(path string) bool { return !slices.Contains(folders, filepath.Dir(path)) })
+	made := product{tree: b.Root, named: len(c.Binaries) > 0, survey: b.last.Survey}
 	if made.named {
-		made.binaries, err = findBinaries(c.Binaries, []string{b.Root}, nil)
+		made.binaries, err = findBinaries(c.Binaries, b.last.Layer, []string{b.Root}, nil)
 	} else {
-		made.binaries = linkedPrograms(made.programs, links)
+		made.binaries = b.linkedPrograms()
 	}
 	if err != nil {
 		return nil, err
@@ -71,18 +54,20 @@ func (c Command) run(ctx context.Context, b *projectBuild) (result *Result, err 
 
 // linkedPrograms lists the programs that the wrappers linked, where they are now.
 // If the wrappers linked none, any of the project's may have been instrumented by its user.
-func linkedPrograms(found []string, links []*record.Linked) []string {
+func (b *projectBuild) linkedPrograms() []string {
 	var programs, moved []string
+	layer := b.last.Layer
+	_, links := b.records()
 	for _, link := range links {
-		if objfile.IsProgram(link.Output) {
-			programs = append(programs, pathname.Resolved(link.Output))
-		} else if !pathname.IsFile(link.Output) {
+		if objfile.IsProgram(layer.Find(link.Output)) {
+			programs = append(programs, layer.Resolved(link.Output))
+		} else if !pathname.IsFile(layer.Find(link.Output)) {
 			moved = append(moved, link.Digest)
 		}
 	}
-	for _, path := range found {
-		if len(links) == 0 || moved != nil && slices.Contains(moved, record.DigestFile(path)) {
-			programs = append(programs, path)
+	for _, path := range b.last.Survey.Programs {
+		if len(links) == 0 || moved != nil && slices.Contains(moved, record.DigestFile(layer.Find(path))) {
+			programs = append(programs, layer.Resolved(path))
 		}
 	}
 	return lists.SortedSet(programs)

@@ -17,8 +17,11 @@ import (
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/csrc"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/subprocess"
+	"covpipe/internal/trace"
 )
 
 // compileChanged brings the objects in a folder up to date, and sets b.units.
@@ -33,14 +36,16 @@ func (b *sourceBuild) compileChanged(ctx context.Context, folder string, units [
 		failed atomic.Bool
 	)
 	group.SetLimit(b.workers())
-	b.units = make([]*record.Compiled, len(units))
+	b.units, b.traces = make([]*record.Compiled, len(units)), make([]trace.Trace, len(units))
 	failures := make([]error, len(units))
 	for i, u := range units {
 		if failed.Load() || ctx.Err() != nil {
 			break
 		}
 		group.Go(func() error {
-			b.units[i], failures[i] = b.compile(ctx, u)
+			var made lastCompile
+			made, failures[i] = b.compile(ctx, u)
+			b.units[i], b.traces[i] = &made.Compiled, made.Read
 			if failures[i] != nil {
 				failed.Store(true)
 			} else if b.Progress != nil {
@@ -61,33 +66,37 @@ func keepOnly(folder string, units []record.Unit) error {
 	return cmp.Or(os.MkdirAll(folder, 0o777), pathname.RemoveEntries(folder, func(name string) bool { return !wanted[stem(name)] }))
 }
 
+// A lastCompile is the record of a unit, with all that the compiler read or looked for in vain.
+type lastCompile struct {
+	record.Compiled
+	Read trace.Trace
+}
+
 // compile gives the record of a unit, which is the old one if nothing has changed.
-func (b *sourceBuild) compile(ctx context.Context, u record.Unit) (*record.Compiled, error) {
-	saved, rules, notes := pathname.WithExt(u.Object, ".unit"), pathname.WithExt(u.Object, ".d"), pathname.WithExt(u.Object, ".gcno")
-	settings := func(files []string) string {
-		return record.Digest(fmt.Sprintf("%q", [][]string{u.Compiler, u.Flags, u.Coverage, u.Env}), u.Dir, u.Object,
-			b.program.Compiler.Identity(), b.digests.Of(u.Compiler[0]), b.headers.visible(u, files))
-	}
-	unchanged := func(file, content string) bool { return b.digests.Of(file) == content }
-	old := record.Load[record.Compiled](saved)
-	if !b.Force && old != nil && old.Settings == settings(old.Files) && old.Digest == record.DigestFile(u.Object) &&
-		old.NotesDigest == record.DigestFile(notes) && slices.EqualFunc(old.Files, old.Contents, unchanged) {
-		return old, nil
+func (b *sourceBuild) compile(ctx context.Context, u record.Unit) (made lastCompile, err error) {
+	saved, rules, notes := pathname.WithExt(u.Object, ".last"), pathname.WithExt(u.Object, ".d"), pathname.WithExt(u.Object, ".gcno")
+	settings := record.Digest(fmt.Sprintf("%q", [][]string{u.Compiler, u.Flags, u.Coverage, u.Env}), u.Dir, u.Object,
+		b.program.Compiler.Identity(), csrc.Digest())
+	old := record.Load[lastCompile](saved)
+	if !b.Force && old != nil && old.Settings == settings && old.Digest == record.DigestFile(u.Object) &&
+		old.NotesDigest == record.DigestFile(notes) && b.tracker.Holds(old.Read) &&
+		slices.EqualFunc(old.Files, old.Contents, func(file, content string) bool { return b.digests.Of(file) == content }) {
+		return *old, nil
 	}
 	if err := errors.Join(os.RemoveAll(rules), os.RemoveAll(notes)); err != nil {
-		return nil, err
+		return made, err
 	}
-	err := b.invoke(ctx, "compiling "+u.Source,
+	log, err := b.invoke(ctx, "compiling "+u.Source,
 		slices.Concat(u.Coverage, u.Flags, []string{"-MD", "-MT", "object", "-MF", rules, "-c", u.Source, "-o", u.Object}))
 	if err != nil {
-		return nil, err
+		return made, err
 	}
 	u.Digest = record.DigestFile(u.Object)
-	compiled := &record.Compiled{Unit: u, Build: b.began, Notes: notes, NotesDigest: record.DigestFile(notes)}
+	made.Compiled = record.Compiled{Unit: u, Settings: settings, Build: b.began, Notes: notes, NotesDigest: record.DigestFile(notes)}
+	made.Read = b.tracker.OfBuild(log)
 	rule, _ := os.ReadFile(rules) // An assembler writes none.
-	compiled.SetFiles(string(rule), b.began, b.digests.Of)
-	compiled.Settings = settings(compiled.Files)
-	return compiled, record.Save(saved, compiled)
+	made.SetFiles(string(rule), b.began, b.digests.Of)
+	return made, record.Save(saved, made)
 }
 
 // A lastLink is the program that the last link made.
@@ -111,7 +120,7 @@ func (b *sourceBuild) linkChanged(ctx context.Context, link record.Link) error {
 	if last != nil && last.Key == key && last.Digest == record.DigestBytes(last.Program) && !readsMore && !b.Force {
 		return objfile.WriteExecutable(link.Output, last.Program)
 	}
-	if err := b.invoke(ctx, "linking", slices.Concat(link.Flags, []string{"-o", link.Output})); err != nil {
+	if _, err := b.invoke(ctx, "linking", slices.Concat(link.Flags, []string{"-o", link.Output})); err != nil {
 		return err
 	}
 	if err := objfile.ProtectCounters(link.Output); err != nil || readsMore {
@@ -121,13 +130,15 @@ func (b *sourceBuild) linkChanged(ctx context.Context, link record.Link) error {
 	return cmp.Or(err, record.Save(path, lastLink{key, record.DigestBytes(program), program}))
 }
 
-// invoke runs the compiler. If it fails, the error quotes the start of its output, where the first error is.
-func (b *sourceBuild) invoke(ctx context.Context, step string, args []string) error {
-	output, err := subprocess.Command{
+// invoke runs the compiler, whose last argument is its output. If it fails,
+// the error quotes the start of its output, where the first error is.
+func (b *sourceBuild) invoke(ctx context.Context, step string, args []string) (sandbox.Log, error) {
+	compile := subprocess.Command{
 		Words: slices.Concat(b.program.Compiler.Command, args), Dir: b.Root, Env: subprocess.Environ("CCACHE_DISABLE=1"),
-	}.CombinedOutput(ctx)
-	if exit, refused := errors.AsType[*exec.ExitError](err); refused {
-		return explain(fmt.Errorf("%s failed:\n%s", step, cmp.Or(toolchain.FirstLines(string(output)), exit.Error())), output)
 	}
-	return err
+	output, log, err := sandbox.RunTool(ctx, compile, b.Cache, filepath.Dir(args[len(args)-1]))
+	if exit, refused := errors.AsType[*exec.ExitError](err); refused {
+		return nil, explain(fmt.Errorf("%s failed:\n%s", step, cmp.Or(toolchain.FirstLines(string(output)), exit.Error())), output)
+	}
+	return log, err
 }

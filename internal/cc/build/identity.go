@@ -37,7 +37,7 @@ func (j Job) finish(p *Program, units []*record.Compiled, in linkInputs, images 
 		contents = append(contents, digest(unit.Files, c.Contents))
 	}
 	for i, link := range p.Links {
-		prebuilt := slices.Concat(lists.Map(link.Inputs(), func(path string) []string { return in.prebuilt[pathname.Resolved(path)] })...)
+		prebuilt := slices.Concat(lists.Map(link.Inputs(), func(path string) []string { return in.prebuilt[p.Layer.Resolved(path)] })...)
 		if len(prebuilt) > 0 {
 			p.Links[i].Prebuilt = digest(prebuilt)
 		}

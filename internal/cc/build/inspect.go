@@ -15,7 +15,9 @@ import (
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
 )
@@ -24,6 +26,9 @@ import (
 type inspection struct {
 	*projectBuild
 	product
+	layer sandbox.Layer
+	// known has only the fields that tell where files are.
+	known    *Program
 	allUnits []*record.Compiled
 	allLinks []*record.Linked
 
@@ -47,12 +52,11 @@ type foundObject struct {
 }
 
 func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, error) {
-	in := &inspection{projectBuild: b, product: made, objects: map[string]*foundObject{}}
-	in.allUnits, in.allLinks = b.wrappers.Records.All()
-	steps := []func(context.Context) error{
-		in.loadImages, in.loadObjects, in.loadLinks, in.checkOrigin, in.checkRecorded, in.checkComplete, in.checkOthers,
-	}
-	for _, step := range steps {
+	in := &inspection{projectBuild: b, product: made, layer: b.last.Layer, objects: map[string]*foundObject{}}
+	in.allUnits, in.allLinks = b.records()
+	origins := lists.Map(in.allUnits, func(u *record.Compiled) string { return u.Origin })
+	in.known = &Program{Root: b.Root, Origins: slices.DeleteFunc(lists.SortedSet(origins), func(origin string) bool { return origin == "" })}
+	for _, step := range []func(context.Context) error{in.loadImages, in.loadObjects, in.loadLinks, in.checkComplete} {
 		if err := step(ctx); err != nil {
 			return nil, err
 		}
@@ -68,12 +72,11 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 	if err := in.checkCurrent(p); err != nil {
 		return nil, err
 	}
-	in.warnOfNewerRules(ctx)
 	in.warnOfOptimised(ctx)
-	p.Unlinked = in.unlinked()
+	p.Unlinked, p.Layer, p.Origins = in.unlinked(), in.layer, in.known.Origins
 	p.System, p.Tree, p.Config, p.Binaries, p.Links = in.system, in.tree, in.config, in.binaries, in.links
 	for _, image := range in.images {
-		if len(image.Counters) > 0 && !objfile.IsProgram(image.Path) {
+		if len(image.Counters) > 0 && !objfile.IsProgram(in.find(image.Path)) {
 			p.Libraries = append(p.Libraries, image.Path)
 		}
 	}
@@ -84,20 +87,42 @@ func (b *projectBuild) inspect(ctx context.Context, made product) (*Result, erro
 		}
 	}
 	result, err := b.finish(p, in.units, in.inputs, in.images)
-	result.Read = append(result.Read, in.scripts...)
+	result.Read = append(result.Read, b.filesIn(b.last.Read)...)
 	p.Removed = map[string]string{}
 	for _, file := range p.Files() {
-		if kept := b.wrappers.Records.CopyOf(file); !pathname.IsFile(file) && pathname.IsFile(kept) {
+		if kept := b.wrappers.Records.CopyOf(file); !in.isFile(file) && pathname.IsFile(kept) {
 			p.Removed[file] = kept
 		}
 	}
 	return result, err
 }
 
+// records gives what the wrappers have done, with the usual paths.
+func (b *projectBuild) records() ([]*record.Compiled, []*record.Linked) {
+	units, links := b.wrappers.Records.All()
+	for _, u := range units {
+		u.Respell(b.last.Layer.Usual)
+		u.Code = b.last.Layer.Find(u.Code)
+	}
+	for _, link := range links {
+		link.Respell(b.last.Layer.Usual)
+	}
+	return units, links
+}
+
+// find tells where covpipe can open a file that the build has named.
+func (in *inspection) find(path string) string { return in.layer.Find(in.known.Usual(path)) }
+
+func (in *inspection) isFile(path string) bool { return pathname.IsFile(in.find(path)) }
+
+func (in *inspection) notesOf(counters string) string {
+	return in.known.Usual(objfile.NotesOf(counters, in.find))
+}
+
 // loadImages reads the programs and the libraries that they use. A program without counters is an error if the user
 // named it, and is dropped otherwise.
 func (in *inspection) loadImages(ctx context.Context) error {
-	l := newLoader(in.Root, in.libraries, in.wrappers.Libraries)
+	l := newLoader(in)
 	candidates := in.binaries
 	if !in.named {
 		candidates = slices.Concat(candidates, in.builtLibraries())
@@ -110,7 +135,7 @@ func (in *inspection) loadImages(ctx context.Context) error {
 		}
 		if slices.ContainsFunc(images, func(m *objfile.Image) bool { return len(m.Counters) > 0 }) {
 			in.images = append(in.images, images...)
-			if objfile.IsProgram(path) {
+			if objfile.IsProgram(in.find(path)) {
 				in.binaries = append(in.binaries, path)
 			}
 		} else if in.named {
@@ -130,24 +155,24 @@ func (in *inspection) loadImages(ctx context.Context) error {
 
 // builtLibraries lists the project's shared libraries that the wrappers linked.
 func (in *inspection) builtLibraries() []string {
-	return slices.DeleteFunc(slices.Clone(in.libraries), func(path string) bool { return in.linkOf(pathname.Resolved(path)) == nil })
+	return slices.DeleteFunc(slices.Clone(in.Libraries), func(path string) bool { return in.linkOf(in.layer.Resolved(path)) == nil })
 }
 
 func (in *inspection) loadObjects(ctx context.Context) error {
 	byNotes := map[string][]*record.Compiled{}
 	for _, u := range in.allUnits {
-		key := pathname.Resolved(u.Notes) + u.NotesDigest
+		key := in.layer.Resolved(u.Notes) + u.NotesDigest
 		byNotes[key] = append(byNotes[key], u)
 	}
 	for _, image := range in.images {
 		for _, counters := range image.Counters {
-			path := objfile.NotesOf(counters)
+			path := in.notesOf(counters)
 			if in.objects[counters] == nil {
 				o, err := in.loadObject(counters)
 				if err := cmp.Or(ctx.Err(), err); err != nil {
 					return err
 				}
-				units := byNotes[pathname.Resolved(path)+record.DigestBytes(o.data)]
+				units := byNotes[in.layer.Resolved(path)+record.DigestBytes(o.data)]
 				if units == nil {
 					units = []*record.Compiled{in.guessUnit(o)}
 				}
@@ -166,8 +191,8 @@ func (in *inspection) loadObjects(ctx context.Context) error {
 }
 
 func (in *inspection) loadObject(counters string) (*foundObject, error) {
-	path := objfile.NotesOf(counters)
-	data, err := os.ReadFile(path)
+	path := in.notesOf(counters)
+	data, err := os.ReadFile(in.find(path))
 	if os.IsNotExist(err) {
 		return nil, in.leftover("%s is missing, and coverage cannot be read without it", in.spell(path))
 	} else if err != nil {
@@ -182,19 +207,19 @@ func (in *inspection) loadObject(counters string) (*foundObject, error) {
 
 // guessUnit describes a compilation that no wrapper saw, by the files that its notes name.
 func (in *inspection) guessUnit(o *foundObject) *record.Compiled {
-	u := &record.Compiled{Notes: objfile.NotesOf(o.counters)}
-	u.Dir, u.Source = o.notes.Dir, pathname.Short(in.Root, o.counters)
+	u := &record.Compiled{Notes: in.notesOf(o.counters)}
+	u.Dir, u.Source = in.known.Usual(o.notes.Dir), pathname.Short(in.Root, in.known.Usual(o.counters))
 	// Clang does not say where it ran. That was the nearest folder from which the names lead to files.
 	for dir := filepath.Dir(u.Notes); u.Dir == ""; dir = filepath.Dir(dir) {
 		if dir == filepath.Dir(dir) {
 			u.Dir = in.Root
-		} else if !slices.ContainsFunc(o.notes.Files, func(name string) bool { return !pathname.IsFile(pathname.Abs(dir, name)) }) {
+		} else if !slices.ContainsFunc(o.notes.Files, func(name string) bool { return !in.isFile(pathname.Abs(dir, name)) }) {
 			u.Dir = dir
 		}
 	}
 	for _, name := range o.notes.Files {
-		file := pathname.Abs(u.Dir, name)
-		u.Files, u.Contents = append(u.Files, file), append(u.Contents, record.DigestFile(file))
+		file := in.known.Usual(pathname.Abs(u.Dir, name))
+		u.Files, u.Contents = append(u.Files, file), append(u.Contents, record.DigestFile(in.find(file)))
 	}
 	return u
 }
@@ -202,7 +227,7 @@ func (in *inspection) guessUnit(o *foundObject) *record.Compiled {
 // compare orders paths in a way that does not depend on where the project or the tree is.
 func (in *inspection) compare(a, b string) int {
 	place := func(path string) string {
-		if pathname.Within(path, in.tree) {
+		if path = in.known.Usual(path); pathname.Within(path, in.tree) {
 			return pathname.Short(in.tree, path)
 		}
 		return pathname.Rel(in.Root, path)
@@ -227,8 +252,8 @@ func (in *inspection) findCompiler(ctx context.Context) (toolchain.Compiler, err
 	if i := slices.IndexFunc(objects, func(o *foundObject) bool { return o.unit.Compiler != nil }); i >= 0 {
 		return toolchain.FindCompiler(ctx, text.ShellWords(objects[i].unit.Compiler...), in.Root)
 	}
-	warning.Addf(ctx, "the objects have counters already and were not compiled again, so they keep their own flags, "+
-		"and a change to a header may go unnoticed; remove them to get -O0")
+	warning.Addf(ctx, "the objects have counters already, and did not go through covpipe's wrappers, so they keep their own flags; "+
+		"to get -O0, have the build call its compiler by a bare name")
 	// Only Clang's notes lack the folder that the compiler ran in.
 	byClang, release := first.notes.Dir == "", first.notes.Release()
 	for _, command := range []string{text.ShellWords(in.wrappers.C.Command...), "gcc", "gcc-" + strconv.Itoa(release), "clang"} {

@@ -10,6 +10,7 @@ import (
 	"covpipe/internal/cc/record"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 )
 
 // linkInputs is what went into some links.
@@ -21,27 +22,27 @@ type linkInputs struct {
 	files    []string
 }
 
-func readLinkInputs(links []record.Link, units []*record.Compiled) (linkInputs, error) {
+func readLinkInputs(layer sandbox.Layer, links []record.Link, units []*record.Compiled) (linkInputs, error) {
 	in := linkInputs{prebuilt: map[string][]string{}}
 	matcher := record.NewMatcher(lists.Map(units, func(u *record.Compiled) record.Unit { return u.Unit }))
 	seen := map[string]bool{}
 	var paths []string
 	for _, link := range links {
-		seen[pathname.Resolved(link.Output)] = true
+		seen[layer.Resolved(link.Output)] = true
 		paths = append(paths, link.Inputs()...)
 	}
 	for _, path := range paths {
-		if seen[pathname.Resolved(path)] {
+		if seen[layer.Resolved(path)] {
 			continue
 		}
-		seen[pathname.Resolved(path)] = true
-		if !pathname.IsFile(path) {
+		seen[layer.Resolved(path)] = true
+		if !pathname.IsFile(layer.Find(path)) {
 			if i, ok := matcher.ByPath(path); ok {
 				in.units = append(in.units, units[i])
 			}
 			continue
 		}
-		members, _, err := objfile.ReadMembers(path)
+		members, _, err := objfile.ReadMembers(layer.Find(path))
 		if err != nil {
 			return in, err
 		}
@@ -49,7 +50,7 @@ func readLinkInputs(links []record.Link, units []*record.Compiled) (linkInputs, 
 			if i, ok := matcher.ByContent(member); ok {
 				in.units = append(in.units, units[i])
 			} else {
-				in.prebuilt[pathname.Resolved(path)] = append(in.prebuilt[pathname.Resolved(path)], record.DigestBytes(member))
+				in.prebuilt[layer.Resolved(path)] = append(in.prebuilt[layer.Resolved(path)], record.DigestBytes(member))
 				in.files = append(in.files, path)
 			}
 		}
@@ -60,9 +61,9 @@ func readLinkInputs(links []record.Link, units []*record.Compiled) (linkInputs, 
 // linkOf finds the link that made a file. It goes by content, since the build may have moved or copied the file,
 // and prefers the link that wrote to this path. A file that was changed in place, as by strip, is known by its path alone.
 func (in *inspection) linkOf(path string) *record.Linked {
-	digest := record.DigestFile(path)
+	digest := record.DigestFile(in.find(path))
 	hasContent := func(l *record.Linked) bool { return l.Digest == digest }
-	hasPath := func(l *record.Linked) bool { return pathname.Resolved(l.Output) == path }
+	hasPath := func(l *record.Linked) bool { return in.layer.Resolved(l.Output) == path }
 	hasBoth := func(l *record.Linked) bool { return hasContent(l) && hasPath(l) }
 	for _, matches := range []func(*record.Linked) bool{hasBoth, hasContent, hasPath} {
 		if i := slices.IndexFunc(in.allLinks, matches); i >= 0 {
@@ -82,7 +83,7 @@ func (in *inspection) loadLinks(context.Context) (err error) {
 		outputs[link.Output] = true
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		path := pathname.Resolved(queue[0])
+		path := in.layer.Resolved(queue[0])
 		if seen[path] {
 			continue
 		}
@@ -99,9 +100,9 @@ func (in *inspection) loadLinks(context.Context) (err error) {
 	for _, link := range links {
 		in.links = append(in.links, link.Link)
 	}
-	in.inputs, err = readLinkInputs(in.links, in.allUnits)
+	in.inputs, err = readLinkInputs(in.layer, in.links, in.allUnits)
 	for _, u := range in.inputs.units {
-		if !slices.Contains(in.units, u) && holdsOnlyData(u.Notes) {
+		if !slices.Contains(in.units, u) && in.holdsOnlyData(u.Notes) {
 			in.units = append(in.units, u)
 		}
 	}
@@ -111,7 +112,7 @@ func (in *inspection) loadLinks(context.Context) (err error) {
 	return err
 }
 
-func holdsOnlyData(notesFile string) bool {
-	notes, err := gcov.ReadNotesFile(notesFile)
+func (in *inspection) holdsOnlyData(notesFile string) bool {
+	notes, err := gcov.ReadNotesFile(in.find(notesFile))
 	return err == nil && notes.Counters() == 0
 }

@@ -18,9 +18,7 @@ import (
 
 // A loader finds the libraries that programs use, reading each file once.
 type loader struct {
-	root string
-	// libraries are the project's own.
-	libraries []string
+	*inspection
 	// links is the folder that the wrappers put on every search path.
 	links  string
 	images map[string]*objfile.Image
@@ -28,16 +26,21 @@ type loader struct {
 	unreachable map[string][]string
 }
 
-func newLoader(root string, libraries []string, links string) *loader {
-	return &loader{root, libraries, links, map[string]*objfile.Image{}, map[string][]string{}}
+func newLoader(in *inspection) *loader {
+	return &loader{in, in.wrappers.Libraries, map[string]*objfile.Image{}, map[string][]string{}}
 }
 
 func (l *loader) open(path string) (*objfile.Image, error) {
-	path = pathname.Resolved(path)
+	path = l.layer.Resolved(path)
 	if l.images[path] == nil {
-		opened, err := objfile.ReadImage(path)
+		opened, err := objfile.ReadImage(l.find(path), l.find)
 		if err != nil {
 			return nil, err
+		}
+		opened.Path = path
+		for i, folder := range opened.SearchPath {
+			// $ORIGIN is where the process finds the file.
+			opened.SearchPath[i] = strings.TrimPrefix(l.layer.Usual(folder), l.layer.Dir)
 		}
 		l.images[path] = opened
 	}
@@ -75,16 +78,16 @@ func (l *loader) load(program string) ([]*objfile.Image, error) {
 // which are none if the library is the system's.
 func (l *loader) locate(name string, searchPath []string) []string {
 	if strings.Contains(name, "/") {
-		searchPath = []string{l.root}
+		searchPath = []string{l.Root}
 	}
 	for _, folder := range append(searchPath, filepath.SplitList(os.Getenv("LD_LIBRARY_PATH"))...) {
-		if path := pathname.Abs(pathname.Abs(l.root, folder), name); folder != l.links && objfile.IsLinked(path) {
+		if path := pathname.Abs(pathname.Abs(l.Root, folder), name); folder != l.links && objfile.IsLinked(l.find(path)) {
 			return []string{path}
 		}
 	}
 	name = filepath.Base(name)
-	l.unreachable[name] = slices.DeleteFunc(slices.Clone(l.libraries), func(path string) bool {
-		return filepath.Base(path) != name || !objfile.IsLinked(path)
+	l.unreachable[name] = slices.DeleteFunc(slices.Clone(l.Libraries), func(path string) bool {
+		return filepath.Base(path) != name || !objfile.IsLinked(l.find(path))
 	})
 	return l.unreachable[name]
 }
@@ -98,7 +101,7 @@ func (l *loader) linkUnreachable(ctx context.Context, used []*objfile.Image) err
 	for _, name := range slices.Sorted(maps.Keys(l.unreachable)) {
 		var paths []string
 		for _, path := range l.unreachable[name] {
-			if m := l.images[pathname.Resolved(path)]; len(m.Counters) > 0 {
+			if m := l.images[l.layer.Resolved(path)]; len(m.Counters) > 0 {
 				paths = append(paths, m.Path)
 			}
 		}
@@ -109,11 +112,11 @@ func (l *loader) linkUnreachable(ctx context.Context, used []*objfile.Image) err
 		switch {
 		case len(paths) == 0:
 		case len(paths) > 1 || slices.ContainsFunc(used, cannotFollow):
-			paths = lists.Map(paths, func(path string) string { return pathname.Rel(l.root, path) })
+			paths = lists.Map(paths, func(path string) string { return pathname.Rel(l.Root, path) })
 			warning.Addf(ctx, "no search path leads to %s, so it is measured only if LD_LIBRARY_PATH names its folder",
 				text.Printable(strings.Join(paths, " or ")))
 		default:
-			if err := os.Symlink(paths[0], filepath.Join(l.links, name)); err != nil {
+			if err := os.Symlink(l.layer.Site+paths[0], filepath.Join(l.links, name)); err != nil {
 				return err
 			}
 		}
@@ -123,8 +126,8 @@ func (l *loader) linkUnreachable(ctx context.Context, used []*objfile.Image) err
 
 func (l *loader) instrumentedLibraries() ([]string, error) {
 	var paths []string
-	for _, path := range l.libraries {
-		if !objfile.IsLinked(path) {
+	for _, path := range l.Libraries {
+		if !objfile.IsLinked(l.find(path)) {
 			continue
 		}
 		m, err := l.open(path)

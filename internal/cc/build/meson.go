@@ -38,7 +38,7 @@ type mesonTarget struct {
 	} `json:"target_sources"`
 }
 
-func (m Meson) configure(ctx context.Context, t *tree, forget bool) (described model, err error) {
+func (m Meson) configure(ctx context.Context, t *tree, forget bool) error {
 	targets, err := m.setUp(ctx, t, forget)
 	// A machine file may name a compiler by its path. A file of ours, given last, then puts the launcher before it.
 	if binaries := launchedCompilers(t, targets); err == nil && forget && binaries != "" {
@@ -47,10 +47,20 @@ func (m Meson) configure(ctx context.Context, t *tree, forget bool) (described m
 			option = "--cross-file"
 		}
 		if err := writeFile(file, []byte("[binaries]\n"+binaries)); err != nil {
-			return described, err
+			return err
 		}
-		targets, err = m.setUp(ctx, t, true, option, file)
+		_, err = m.setUp(ctx, t, true, option, file)
 	}
+	return err
+}
+
+func (Meson) targets(t *tree) (targets []mesonTarget, err error) {
+	err = readJSON(filepath.Join(t.dir, "meson-info", "intro-targets.json"), &targets)
+	return targets, err
+}
+
+func (m Meson) describe(t *tree) (described model, err error) {
+	targets, err := m.targets(t)
 	if err != nil {
 		return described, err
 	}
@@ -80,8 +90,7 @@ func (m Meson) setUp(ctx context.Context, t *tree, forget bool, more ...string) 
 	if err := t.run(ctx, "configuring with Meson", words...); err != nil {
 		return nil, err
 	}
-	err = readJSON(filepath.Join(t.dir, "meson-info", "intro-targets.json"), &targets)
-	return targets, err
+	return m.targets(t)
 }
 
 var mesonQuotes = strings.NewReplacer(`\`, `\\`, `'`, `\'`)

@@ -9,6 +9,7 @@ import (
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 )
 
 // System names the Builder that made a program.
@@ -30,6 +31,10 @@ type Program struct {
 	// Tree is the build folder that covpipe configured, or else where the build
 	// command ran. It is empty for a list of sources.
 	Tree string
+	// Layer is what the build has changed outside the workdir. The paths here are the usual ones, so covpipe opens them through it.
+	Layer sandbox.Layer
+	// Origins are the other paths that the project had when some of its objects were compiled.
+	Origins []string
 	// Config is the configuration that CMake built, such as Debug. It may be empty.
 	Config string
 	// Binaries are the programs that tests run; most builds have one.
@@ -83,6 +88,26 @@ func (p *Program) Files() []string {
 		files = append(files, u.Files...)
 	}
 	return lists.SortedSet(files)
+}
+
+// Sandbox says what the program's processes are to find.
+func (p *Program) Sandbox() sandbox.Spec {
+	return sandbox.Spec{Root: p.Root, Folders: []string{p.Tree}, Layer: p.Layer}
+}
+
+// Usual gives today's path of a file that the compiler has named, in its notes or in the code.
+func (p *Program) Usual(path string) string {
+	path = sandbox.OffSite(path)
+	root := ""
+	for _, known := range append([]string{p.Root}, p.Origins...) {
+		if len(known) > len(root) && pathname.Within(path, known) {
+			root = known
+		}
+	}
+	if root == "" {
+		return path
+	}
+	return p.Root + path[len(root):]
 }
 
 // isSystem reports whether a file is one of the compiler's headers. A project's own files are not, even within a system folder.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -18,6 +17,7 @@ import (
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/cc/wrapper"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/subprocess"
 )
 
@@ -26,8 +26,9 @@ type projectBuild struct {
 	Job
 	system   System
 	wrappers *wrapper.Set
-	// mayRetry is set if the build will be run once more, should its records be missing.
-	mayRetry bool
+	// box is where the build tool runs, during update.
+	box  *sandbox.Box
+	last *lastBuild
 }
 
 // A product is what a build system left.
@@ -36,8 +37,6 @@ type product struct {
 	binaries     []string
 	// named is set if the user chose the binaries. Each must then have counters.
 	named bool
-	// scripts are the build system's own files, such as CMakeLists.txt.
-	scripts []string
 	survey
 }
 
@@ -49,7 +48,8 @@ func startProject(ctx context.Context, job Job, system System, s Settings, cc, c
 		cc, cxx = variable("CC"), variable("CXX")
 	}
 	o := wrapper.Settings{
-		Root: job.Root, Cache: job.Cache, Records: record.Store(filepath.Join(job.Cache, "records-v2", string(system))),
+		Root: job.Root, Cache: job.Cache, Site: sandbox.SiteIn(job.layerFolder()),
+		Records:    record.Store(filepath.Join(job.Cache, "records-v2", string(system))),
 		Replace:    s.Compiler != "",
 		Conditions: s.Conditions, Flags: userFlags(s.Flags), LinkFlags: userFlags(s.LinkFlags),
 	}
@@ -69,21 +69,21 @@ var missingInLibrary = regexp.MustCompile(`\.so[\d.]*: undefined reference`)
 
 // run calls a build tool, with the wrappers in place. If it fails, the error quotes the end of its output.
 func (b *projectBuild) run(ctx context.Context, what string, words ...string) error {
-	// Programs that the build itself runs must leave no counters in the project.
-	counters, err := os.MkdirTemp("", "covpipe-build-")
+	// Programs that the build itself runs must leave no counters in its tree.
+	counters, err := sandbox.NewScratch()
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(counters)
-	env := append(b.wrappers.Env(), "GCOV_PREFIX="+counters, "GCOV_PREFIX_STRIP=0")
+	defer counters.Close()
+	env := append(b.wrappers.Env(), "GCOV_PREFIX="+counters.Dir, "GCOV_PREFIX_STRIP=0")
 	if variable("MAKELEVEL") != "" {
 		// The options and variables of a make that started covpipe are not meant for this build.
 		env = append(env, "MAKEFLAGS=", "MFLAGS=", "MAKELEVEL=")
 	}
 	log := &buildLog{progress: b.Progress}
-	err = subprocess.Command{Words: words, Dir: b.Root, Env: subprocess.Environ(env...), Stdout: log, Stderr: log}.Run(ctx)
+	err = subprocess.Command{Words: words, Dir: b.Root, Env: subprocess.Environ(env...), Stdout: log, Stderr: log, Start: b.box.Start}.Run(ctx)
 	if _, failed := errors.AsType[*exec.ExitError](err); failed {
-		err = fmt.Errorf("%s failed (%w)%s", what, err, strings.TrimRight(":\n"+log.tail(), ":\n"))
+		err = fmt.Errorf("%s failed (%w)%s", what, err, strings.TrimRight(":\n"+strings.ReplaceAll(log.tail(), b.wrappers.Site, ""), ":\n"))
 		if missingInLibrary.Match(log.last) {
 			return cause.Errorf(ErrFlags, "%w\nIf the project links without covpipe, that library may need optimisation, such as -O1", err)
 		}

@@ -19,6 +19,7 @@ import (
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/cc/wrapper"
 	"covpipe/internal/pathname"
+	"covpipe/internal/trace"
 )
 
 // Recipe builds one program from a list of sources, outside the project's folders.
@@ -70,7 +71,7 @@ func (r Recipe) Build(ctx context.Context, job Job) (*Result, error) {
 	}
 	responseFiles := flags.Parse(slices.Concat(r.Flags, r.LinkFlags)...).Only("@").LinkInputs(job.Root)
 	r.Settings = r.expanded(job.Root)
-	b := &sourceBuild{Job: job, Recipe: r, began: time.Now()}
+	b := &sourceBuild{Job: job, Recipe: r, began: time.Now(), tracker: job.newTracker()}
 	compiler, err := r.findCompiler(ctx, job.Root)
 	if err != nil {
 		return nil, err
@@ -82,7 +83,6 @@ func (r Recipe) Build(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	b.program.System, b.program.Recipe = FromSources, &r
-	b.headers = &headerSearch{program: b.program, names: map[string][]string{}, found: map[[2]string]string{}}
 	atomic := b.mentionsThreads()
 	err = b.compileAndLink(ctx, atomic)
 	if err == nil && !atomic && b.image.MayStartThreads() {
@@ -101,11 +101,12 @@ type sourceBuild struct {
 	began   time.Time
 	support wrapper.Support
 	program *Program
-	headers *headerSearch
+	tracker *trace.Tracker
 	digests record.Digests
-	// units and image are what the last call of compileAndLink left.
-	units []*record.Compiled
-	image *objfile.Image
+	// units, their traces and image are what the last call of compileAndLink left.
+	units  []*record.Compiled
+	traces []trace.Trace
+	image  *objfile.Image
 }
 
 var threadHeader = regexp.MustCompile(`<(pthread\.h|threads\.h|omp\.h|thread|future)>`)
@@ -207,13 +208,18 @@ func (b *sourceBuild) link(ctx context.Context, link record.Link) error {
 		}
 		link.Flags = slices.Insert(link.Flags, len(b.units), driver)
 	}
+	runtime, err := b.support.Runtime(ctx, link.Compiler, userFlags(slices.Concat(b.Flags, b.LinkFlags)))
+	if err != nil {
+		return err
+	}
+	link.Flags = slices.Concat(runtime.Before, flags.Parse(link.Flags...).WithoutSideFiles().Words(), runtime.After)
 	link.Output = filepath.Join(b.Dir, "bin", cmp.Or(stem(cmp.Or(main, fuzzTarget, b.units[0].Source)), "a.out"))
 	b.program.Binaries, b.program.Links = []string{link.Output}, []record.Link{link}
-	err := os.MkdirAll(filepath.Dir(link.Output), 0o777)
+	err = os.MkdirAll(filepath.Dir(link.Output), 0o777)
 	if err := cmp.Or(err, b.linkChanged(ctx, link)); err != nil {
 		return err
 	}
-	b.image, err = objfile.ReadImage(link.Output)
+	b.image, err = objfile.ReadImage(link.Output, filepath.Clean)
 	return err
 }
 
@@ -229,11 +235,11 @@ func (b *sourceBuild) result(responseFiles []string) (*Result, error) {
 	if len(p.Objects) == 0 {
 		return nil, cause.Errorf(ErrFlags, "%s wrote no coverage notes", strings.Join(p.Compiler.Command, " "))
 	}
-	inputs, err := readLinkInputs(p.Links, b.units)
+	inputs, err := readLinkInputs(p.Layer, p.Links, b.units)
 	if err != nil {
 		return nil, err
 	}
 	result, err := b.finish(p, b.units, inputs, []*objfile.Image{b.image})
-	result.Read = slices.Concat(result.Read, b.headers.absent, responseFiles)
+	result.Read = slices.Concat(result.Read, b.filesIn(b.traces...), responseFiles)
 	return result, err
 }

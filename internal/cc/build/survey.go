@@ -1,73 +1,67 @@
 package build
 
 import (
-	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/objfile"
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 )
 
-// A survey lists the files below some folders that tell what a build made, and what it might have missed.
+// A survey sorts the files that a build has used. They tell what it made, and what it might have missed.
 type survey struct {
-	// sources and notes are keyed by base name.
-	sources, notes map[string][]string
-	// libraries are the shared ones, and code is the sources and the headers.
-	libraries, code, programs, makefiles []string
+	// Sources and Notes are keyed by base name.
+	Sources, Notes map[string][]string
+	// Libraries are the shared ones.
+	Libraries, Programs []string
 }
 
-// takeSurvey passes over the ignored folders, and over hidden ones other than libtool's.
-// Programs are listed only on request, since that takes a look at every file.
-func takeSurvey(ctx context.Context, folders, ignore []string, withPrograms bool) (survey, error) {
-	s := survey{sources: map[string][]string{}, notes: map[string][]string{}}
-	skip := map[string]bool{}
-	for _, folder := range ignore {
-		skip[pathname.Resolved(folder)] = true
-	}
-	walked := map[string]bool{}
-	for _, top := range folders {
-		err := filepath.WalkDir(top, func(path string, entry fs.DirEntry, err error) error {
-			switch {
-			case os.IsPermission(err), os.IsNotExist(err): // No build can have read it.
-				return nil
-			case err != nil:
-				return err
-			case !entry.IsDir():
-				s.add(path, withPrograms && entry.Type().IsRegular())
-				return nil
-			case walked[path], path != top && (skip[path] || entry.Name()[0] == '.' && entry.Name() != ".libs"):
-				return filepath.SkipDir
-			}
-			walked[path] = true
-			return ctx.Err()
-		})
-		if err != nil {
-			return survey{}, err
+// takeSurvey passes over what the build only read outside the project.
+func (b *projectBuild) takeSurvey(log sandbox.Log, layer sandbox.Layer) survey {
+	paths := layer.Files()
+	for _, a := range log {
+		if a.Kind == sandbox.Unseen {
+			paths = append(paths, b.projectFiles()...)
+		} else if pathname.Within(a.Name, append(layer.Folders, b.Root)...) || a.Kind == sandbox.Overwrote {
+			paths = append(paths, a.Name)
 		}
 	}
-	slices.Sort(s.libraries)
-	return s, nil
+	s := survey{Sources: map[string][]string{}, Notes: map[string][]string{}}
+	for _, path := range lists.SortedSet(paths) {
+		switch name, file := filepath.Base(path), layer.Find(path); {
+		case pathname.Within(path, b.Ignore...), !pathname.IsFile(file):
+		case filepath.Ext(name) == ".gcno":
+			s.Notes[name] = append(s.Notes[name], path)
+		case objfile.IsLibraryName(name):
+			s.Libraries = append(s.Libraries, path)
+		case strings.Contains(path, "/CMakeFiles/"): // These are CMake's own.
+		case flags.LanguageOf(name).Measured():
+			s.Sources[name] = append(s.Sources[name], path)
+		case objfile.IsProgram(file):
+			s.Programs = append(s.Programs, path)
+		}
+	}
+	return s
 }
 
-func (s *survey) add(path string, mayBeProgram bool) {
-	switch name := filepath.Base(path); {
-	case filepath.Ext(name) == ".gcno":
-		s.notes[name] = append(s.notes[name], path)
-	case objfile.IsLibraryName(name):
-		s.libraries = append(s.libraries, path)
-	case name[0] == '.', strings.Contains(path, "/CMakeFiles/"): // These are an editor's, or CMake's own.
-	case flags.LanguageOf(name).Measured():
-		s.sources[name], s.code = append(s.sources[name], path), append(s.code, path)
-	case flags.LanguageOf(name) == flags.Header:
-		s.code = append(s.code, path)
-	case strings.HasSuffix(strings.ToLower(name), "makefile"), filepath.Ext(name) == ".mk":
-		s.makefiles = append(s.makefiles, path)
-	case mayBeProgram && objfile.IsProgram(path):
-		s.programs = append(s.programs, path)
-	}
+func (b *projectBuild) projectFiles() (paths []string) {
+	_ = filepath.WalkDir(b.Root, func(path string, entry fs.DirEntry, err error) error { // No build can have read what this cannot.
+		if err == nil && entry.IsDir() && (entry.Name() == ".git" || slices.Contains(b.Ignore, path)) {
+			return fs.SkipDir
+		}
+		paths = append(paths, path)
+		return nil
+	})
+	return paths
+}
+
+// isProduct reports whether a file of the user's may have come from a compiler. The instrumented build must make it anew.
+func isProduct(path string) bool {
+	byName := slices.Contains([]string{".o", ".obj", ".lo", ".a", ".la", ".gch", ".pch"}, filepath.Ext(path)) || objfile.IsLibraryName(path)
+	return byName && pathname.IsFile(path) || objfile.IsProgram(path)
 }

@@ -10,9 +10,9 @@ import (
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/objfile"
-	"covpipe/internal/glob"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/text"
 )
 
@@ -25,10 +25,10 @@ type target struct {
 
 // findBinaries tries each pattern in the first folder, then as the name of a target or of
 // its file, and last in the other folders, where another build may have left one of that name.
-func findBinaries(patterns, folders []string, targets []target) ([]string, error) {
+func findBinaries(patterns []string, layer sandbox.Layer, folders []string, targets []target) ([]string, error) {
 	var binaries []string
 	for _, pattern := range patterns {
-		found, err := findBinary(pattern, folders, targets)
+		found, err := findBinary(pattern, layer, folders, targets)
 		if err != nil {
 			return nil, cause.Errorf(ErrBinary, "%w", err)
 		}
@@ -37,18 +37,19 @@ func findBinaries(patterns, folders []string, targets []target) ([]string, error
 	return lists.Distinct(binaries), nil
 }
 
-func findBinary(pattern string, folders []string, targets []target) ([]string, error) {
+func findBinary(pattern string, layer sandbox.Layer, folders []string, targets []target) ([]string, error) {
 	var named, paths, others []string
 	for _, t := range matchTargets(targets, pattern) {
 		named, paths = append(named, t.file), append(paths, t.path)
 	}
 	for _, folder := range folders {
-		matches, _, err := glob.Expand(folder, pattern)
+		matches, err := layer.Glob(folder, pattern)
 		if err != nil {
 			return nil, err
 		}
 		others = append(others, matches...)
-		if programs := slices.DeleteFunc(matches, func(path string) bool { return !objfile.IsProgram(path) }); len(programs) > 0 {
+		programs := slices.DeleteFunc(matches, func(path string) bool { return !objfile.IsProgram(layer.Find(path)) })
+		if len(programs) > 0 {
 			return programs, nil
 		}
 		if named != nil {

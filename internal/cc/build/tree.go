@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -18,7 +17,7 @@ import (
 	"covpipe/internal/cc/record"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
-	"covpipe/internal/text"
+	"covpipe/internal/sandbox"
 )
 
 // Project is a project whose build system, such as CMake, configures a tree in covpipe's cache.
@@ -34,9 +33,10 @@ type Project struct {
 
 // A generator is a build system that configures a tree.
 type generator interface {
-	// configure prepares the tree and describes it. If forget is set, the options that
-	// the tree remembers are dropped first, since they would overrule an edited default.
-	configure(ctx context.Context, t *tree, forget bool) (model, error)
+	// configure prepares the tree. If forget is set, the options that the tree
+	// remembers are dropped first, since they would overrule an edited default.
+	configure(ctx context.Context, t *tree, forget bool) error
+	describe(t *tree) (model, error)
 	// build makes the default targets, and these too.
 	build(ctx context.Context, t *tree, m model, targets []target) error
 }
@@ -86,19 +86,40 @@ func (b *projectBuild) buildInTree(ctx context.Context, p Project, g generator, 
 
 	last := record.Load[treeState](stateFile(t.dir))
 	if last != nil && last.Settings == t.settings {
-		b.mayRetry = true
-		result, err := t.update(ctx, last.scriptsChanged())
-		b.mayRetry = false
-		if !errors.Is(err, errLeftover) && !errors.Is(err, errUnrecorded) {
+		result, err := t.buildFrom(ctx, last)
+		if !errors.Is(err, errLeftover) {
 			return result, err
 		}
 		zerolog.Ctx(ctx).Info().Msg("the build tree holds old objects; building it afresh")
 	}
-	// The state is removed first, so that a kill cannot leave half a tree that looks sound.
-	if err := errors.Join(os.RemoveAll(stateFile(t.dir)), os.RemoveAll(t.dir), os.RemoveAll(string(b.wrappers.Records))); err != nil {
+	if err := os.RemoveAll(b.lastBuildFile()); err != nil {
 		return nil, err
 	}
-	return t.update(ctx, true)
+	return t.buildFrom(ctx, nil)
+}
+
+// buildFrom goes on from an earlier state of the tree, if there is one.
+func (t *tree) buildFrom(ctx context.Context, state *treeState) (*Result, error) {
+	err := t.update(ctx, record.Digest(append([]string{t.settings}, t.Binaries...)...), []string{t.source}, func() error {
+		// The state is removed first, so that a kill cannot leave half a tree that looks sound.
+		err := os.RemoveAll(stateFile(t.dir))
+		// A tree may take it that what it has written among the sources is still there.
+		if t.last != nil && t.last.Layer.Dir != "" || state == nil {
+			state, err = nil, errors.Join(err, os.RemoveAll(t.dir), os.RemoveAll(string(t.wrappers.Records)))
+		}
+		if err != nil {
+			return err
+		}
+		return t.configureAndBuild(ctx, state == nil || state.scriptsChanged())
+	})
+	if err != nil {
+		return nil, err
+	}
+	made, err := t.collect()
+	if err != nil {
+		return nil, err
+	}
+	return t.inspect(ctx, made)
 }
 
 func (s *treeState) scriptsChanged() bool {
@@ -110,21 +131,18 @@ func (s *treeState) scriptsChanged() bool {
 	return false
 }
 
-func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
-	if err := os.RemoveAll(stateFile(t.dir)); err != nil {
-		return nil, err
+func (t *tree) configureAndBuild(ctx context.Context, forget bool) error {
+	if err := t.configure(ctx, t, forget); err != nil {
+		return err
 	}
-	if forget {
-		defer t.watchSources(ctx)()
-	}
-	m, err := t.configure(ctx, t, forget)
+	m, err := t.describe(t)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	slices.SortFunc(m.programs, func(a, b target) int { return strings.Compare(a.name+"\x00"+a.path, b.name+"\x00"+b.path) })
 	m.scripts = append(m.scripts, t.argumentFiles()...)
 	next := treeState{t.settings, map[string]string{}}
 	for _, path := range m.scripts {
+		path = sandbox.OffSite(path)
 		next.Scripts[path] = record.DigestFile(path)
 	}
 	// A program that the user names may be one that is not built by default.
@@ -137,14 +155,7 @@ func (t *tree) update(ctx context.Context, forget bool) (*Result, error) {
 	if exit, failed := errors.AsType[*exec.ExitError](err); err == nil || failed && exit.Exited() {
 		err = errors.Join(err, record.Save(stateFile(t.dir), next))
 	}
-	if err != nil {
-		return nil, err
-	}
-	made, err := t.collect(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	return t.inspect(ctx, made)
+	return err
 }
 
 // argumentFiles lists the files that the arguments name, such as Meson's machine files and CMake's -C script.
@@ -156,36 +167,26 @@ func (t *tree) argumentFiles() []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return !pathname.IsFile(path) })
 }
 
-// watchSources returns a function that warns of the project's sources and headers that have changed in between.
-// Some projects do that while they are configured, even for a tree elsewhere.
-func (t *tree) watchSources(ctx context.Context) func() {
-	before, _ := takeSurvey(ctx, []string{pathname.Resolved(t.source)}, t.Ignore, false) // The survey after the build reports errors.
-	return func() {
-		var changed []string
-		for _, path := range before.code {
-			if written := record.Modified(path); written.IsZero() || written.After(t.wrappers.Installed) && written.Before(time.Now()) {
-				changed = append(changed, text.Printable(pathname.Short(t.Root, path)))
-			}
-		}
-		if changed != nil {
-			zerolog.Ctx(ctx).Warn().Msgf("the project's own build changed or removed %s among its sources", text.Some(changed, 5))
-		}
-	}
-}
-
 // collect lists what the build made. It goes by the targets, since the tree keeps the files of targets that were removed.
-func (t *tree) collect(ctx context.Context, m model) (made product, err error) {
-	made = product{tree: t.dir, config: m.config, named: len(t.Binaries) > 0, scripts: m.scripts}
-	if made.survey, err = takeSurvey(ctx, []string{pathname.Resolved(t.source)}, t.Ignore, false); err != nil {
+func (t *tree) collect() (made product, err error) {
+	m, err := t.describe(t)
+	if err != nil {
 		return made, err
 	}
-	made.libraries = m.libraries // The survey did not enter the tree.
+	slices.SortFunc(m.programs, func(a, b target) int { return strings.Compare(a.name+"\x00"+a.path, b.name+"\x00"+b.path) })
+	// A project may put its programs among its sources.
+	layer := t.last.Layer
+	for i, program := range m.programs {
+		m.programs[i].file, m.programs[i].path = layer.Usual(program.file), layer.Usual(program.path)
+	}
+	made = product{tree: t.dir, config: m.config, named: len(t.Binaries) > 0, survey: t.last.Survey}
+	made.Libraries = lists.Map(m.libraries, layer.Usual) // The survey leaves the tree out.
 	if made.named {
-		made.binaries, err = findBinaries(t.Binaries, []string{t.dir, t.Root}, m.programs)
+		made.binaries, err = findBinaries(t.Binaries, layer, []string{t.dir, t.Root}, m.programs)
 		return made, err
 	}
 	for _, program := range m.programs {
-		if objfile.IsProgram(program.file) {
+		if objfile.IsProgram(layer.Find(program.file)) {
 			made.binaries = append(made.binaries, program.file)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,15 +28,15 @@ type Image struct {
 	Digest string
 }
 
-// ReadImage reads a program or a shared library, and the stamps of its notes.
-func ReadImage(path string) (*Image, error) {
+// ReadImage reads a program or a shared library, and the stamps of its notes. find tells where a file is that the compiler wrote.
+func ReadImage(path string, find func(path string) string) (*Image, error) {
 	linkage, err := ReadLinkage(path)
 	loaded, loadErr := readLoaded(path)
 	if err := cmp.Or(err, loadErr); err != nil {
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
-	image := &Image{Path: path, Linkage: linkage, Counters: counterPaths(loaded)}
-	image.Mismatched = eraseStamps(loaded, image.Counters)
+	image := &Image{Path: path, Linkage: linkage, Counters: counterPaths(loaded, find)}
+	image.Mismatched = eraseStamps(loaded, image.Counters, find)
 	image.Digest = fmt.Sprintf("%x", sha256.Sum256(loaded))
 	return image, nil
 }
@@ -61,9 +62,9 @@ func CountersOf(notes string) string {
 }
 
 // NotesOf gives the path of the notes that belong to a path of counters.
-func NotesOf(counters string) string {
+func NotesOf(counters string, find func(path string) string) string {
 	notes := strings.TrimSuffix(counters, ".gcda") + ".gcno"
-	if original := showVariables.Replace(notes); original != notes && pathname.IsFile(original) {
+	if original := showVariables.Replace(notes); original != notes && pathname.IsFile(find(original)) {
 		return original
 	}
 	return notes
@@ -76,8 +77,8 @@ func ProtectCounters(path string) error {
 		return err
 	}
 	protected := data
-	for _, counters := range counterPaths(data) {
-		if safe := CountersOf(NotesOf(counters)); safe != counters {
+	for _, counters := range counterPaths(data, filepath.Clean) {
+		if safe := CountersOf(NotesOf(counters, filepath.Clean)); safe != counters {
 			protected = bytes.ReplaceAll(protected, []byte(counters), []byte(safe))
 		}
 	}
@@ -88,7 +89,7 @@ func ProtectCounters(path string) error {
 }
 
 // counterPaths finds the strings that are absolute paths of .gcda files.
-func counterPaths(data []byte) []string {
+func counterPaths(data []byte, find func(string) string) []string {
 	paths := map[string]bool{}
 	for {
 		before, after, found := bytes.Cut(data, []byte(countersEnd))
@@ -96,7 +97,7 @@ func counterPaths(data []byte) []string {
 			return slices.Sorted(maps.Keys(paths))
 		}
 		before = before[max(0, len(before)-longestPath):]
-		if path := pathAtEnd(string(before[bytes.LastIndexByte(before, 0)+1:]) + ".gcda"); path != "" {
+		if path := pathAtEnd(string(before[bytes.LastIndexByte(before, 0)+1:])+".gcda", find); path != "" {
 			paths[path] = true
 		}
 		data = after
@@ -104,9 +105,9 @@ func counterPaths(data []byte) []string {
 }
 
 // pathAtEnd finds the path of counters that s ends in. Other data may come right before it, and may hold a slash too.
-func pathAtEnd(s string) string {
+func pathAtEnd(s string, find func(string) string) string {
 	for i := range len(s) {
-		if s[i] == '/' && pathname.IsFile(NotesOf(s[i:])) {
+		if s[i] == '/' && pathname.IsFile(find(NotesOf(s[i:], find))) {
 			return s[i:]
 		}
 	}
@@ -132,11 +133,11 @@ func readStamp(notes string) (stamp, bool) {
 }
 
 // eraseStamps overwrites the stamps in data with zeros, and returns the counters whose stamp was not there.
-func eraseStamps(data []byte, counters []string) (mismatched []string) {
+func eraseStamps(data []byte, counters []string, find func(string) string) (mismatched []string) {
 	stamps, seen := map[string]stamp{}, map[stamp]bool{}
 	var mayStart [256][256]bool // This spares a look-up at nearly every byte.
 	for _, path := range counters {
-		if s, ok := readStamp(NotesOf(path)); ok {
+		if s, ok := readStamp(find(NotesOf(path, find))); ok {
 			stamps[path], seen[s], mayStart[s[0]][s[1]] = s, false, true
 		}
 	}

@@ -29,8 +29,7 @@ type Unit struct {
 	Coverage []string
 	// Env holds the variables that bear on a compiler, as NAME=value.
 	Env []string
-	// Object is where the result went, and Digest identifies its bytes. A source
-	// that was linked in the same step has an Object that never existed, and no Digest.
+	// Object is where the result went, and Digest identifies its bytes.
 	Object, Digest string
 	// Code is where the object can be read after the build, unless the build has removed it.
 	Code string
@@ -61,9 +60,32 @@ type Compiled struct {
 	Notes, NotesDigest string
 	// Optimised is set if the source could be built only with the project's own -O.
 	Optimised bool
+	// Origin is the project's folder, if the object was compiled while that had another path.
+	Origin string
 	// Build is when the build began, and Generated lists the Files that it had written since.
 	Build     time.Time
 	Generated []string
+}
+
+// Respell rewrites every path in the record.
+func (c *Compiled) Respell(spell func(string) string) {
+	respell(spell, []*string{&c.Source, &c.Dir, &c.Object, &c.Notes}, c.Compiler, c.Flags, c.Env, c.Files, c.Generated)
+}
+
+// Respell rewrites every path in the link.
+func (l *Link) Respell(spell func(string) string) {
+	respell(spell, []*string{&l.Dir, &l.Output}, l.Compiler, l.Flags, l.Env)
+}
+
+func respell(spell func(string) string, words []*string, lists ...[]string) {
+	for _, word := range words {
+		*word = spell(*word)
+	}
+	for _, list := range lists {
+		for i := range list {
+			list[i] = spell(list[i])
+		}
+	}
 }
 
 // Linked is a link, with what it made and when.
@@ -96,10 +118,10 @@ type Store string
 func (s Store) SaveCompiled(c Compiled) error { return Save(s.path(c.Object, ".unit"), c) }
 
 // KeepGenerated copies a unit's generated sources and headers, since make deletes intermediate files once it has used them.
-func (s Store) KeepGenerated(c Compiled) error {
+func (s Store) KeepGenerated(c Compiled, spell func(string) string) error {
 	for _, file := range c.Generated {
 		content, err := os.ReadFile(file)
-		if err := errors.Join(err, os.WriteFile(s.CopyOf(file), content, 0o666)); err != nil {
+		if err := errors.Join(err, os.WriteFile(s.CopyOf(spell(file)), content, 0o666)); err != nil {
 			return err
 		}
 	}
@@ -109,14 +131,8 @@ func (s Store) KeepGenerated(c Compiled) error {
 // CopyOf gives the path of KeepGenerated's copy of a file.
 func (s Store) CopyOf(file string) string { return s.path(file, ".copy") }
 
-// CodeOf gives a place for an object that the compiler does not keep.
-func (s Store) CodeOf(object string) string { return s.path(object, ".o") }
-
 // SaveLinked replaces the record of a program or a library.
 func (s Store) SaveLinked(l Linked) error { return Save(s.path(l.Output, ".link"), l) }
-
-// Compiled gives the record of an object, or nil.
-func (s Store) Compiled(object string) *Compiled { return Load[Compiled](s.path(object, ".unit")) }
 
 // All gives every record. The links are in the order in which they were made.
 func (s Store) All() (units []*Compiled, links []*Linked) {

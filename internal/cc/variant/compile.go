@@ -68,7 +68,7 @@ func (b *builder) contents(u record.Unit) (digests []string, rewritten bool) {
 		if _, ok := b.overlay.replace[b.overlay.resolve(file)]; ok {
 			replaced = append(replaced, b.overlay.resolve(file))
 		} else {
-			digests = append(digests, b.digests.Of(cmp.Or(b.program.Removed[file], file)))
+			digests = append(digests, b.digests.Of(cmp.Or(b.program.Removed[file], b.program.Layer.Find(file))))
 		}
 	}
 	// A replaced file may include another that the original did not.

@@ -53,7 +53,7 @@ func (b *builder) placeInputs(ctx context.Context) error {
 				continue
 			}
 			seen[input] = true
-			members, archive, err := objfile.ReadMembers(input)
+			members, archive, err := objfile.ReadMembers(b.program.Layer.Find(input))
 			objects := lists.Map(members, func(member []byte) string { return take(matcher.ByContent(member)) })
 			if archive && err == nil {
 				err = b.placeArchive(ctx, input, members, objects)

@@ -13,6 +13,7 @@ import (
 	"covpipe/internal/cc/flags"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 )
 
 // An overlay shows the file system with some files replaced. The folders that lead
@@ -21,7 +22,8 @@ import (
 // neighbours, which no -I could arrange: a header beside the source comes first.
 type overlay struct {
 	// top is the overlay's "/".
-	top string
+	top   string
+	layer sandbox.Layer
 	// folders and the keys of replace are originals, with links resolved.
 	folders map[string]bool
 	replace map[string][]byte
@@ -33,12 +35,12 @@ type overlay struct {
 
 func newOverlay(top string, p *build.Program, replace map[string][]byte) *overlay {
 	o := &overlay{
-		top: top, removed: p.Removed,
+		top: top, layer: p.Layer, removed: p.Removed,
 		folders: map[string]bool{}, replace: map[string][]byte{}, files: map[string]string{},
 	}
 	paths, folders := p.Files(), []string{p.Root}
 	for _, file := range paths {
-		o.files[file] = pathname.Resolved(file)
+		o.files[file] = o.layer.Resolved(file)
 	}
 	for path, content := range replace {
 		o.replace[o.resolve(path)] = content
@@ -49,7 +51,7 @@ func newOverlay(top string, p *build.Program, replace map[string][]byte) *overla
 		// An #include "../x.h" may pass through a folder that holds no header.
 		for _, folder := range flags.Parse(u.Flags...).Values("-I", "-iquote") {
 			folder = pathname.Abs(u.Dir, folder)
-			if pathname.IsDir(folder) && !pathname.Within(folder, p.SystemDirs...) {
+			if pathname.IsDir(o.layer.Find(folder)) && !pathname.Within(folder, p.SystemDirs...) {
 				folders = append(folders, folder)
 			}
 		}
@@ -57,7 +59,7 @@ func newOverlay(top string, p *build.Program, replace map[string][]byte) *overla
 	for _, link := range p.Links {
 		folders, paths = append(folders, link.Dir), append(paths, link.Output)
 		for _, input := range link.Inputs() {
-			if pathname.IsFile(input) || filepath.Ext(input) == ".o" {
+			if pathname.IsFile(o.layer.Find(input)) || filepath.Ext(input) == ".o" {
 				paths = append(paths, input)
 			}
 		}
@@ -76,7 +78,7 @@ func (o *overlay) resolve(path string) string {
 	if resolved, known := o.files[path]; known {
 		return resolved
 	}
-	return pathname.Resolved(filepath.Join(pathname.Resolved(filepath.Dir(path)), filepath.Base(path)))
+	return o.layer.Resolved(filepath.Join(o.layer.Resolved(filepath.Dir(path)), filepath.Base(path)))
 }
 
 // mirror adds a folder and all that lead to it, as spelled and as resolved.
@@ -113,7 +115,7 @@ func (o *overlay) create() error {
 	contents := maps.Clone(o.replace)
 	for _, file := range o.files {
 		if _, replaced := contents[file]; !replaced {
-			if content, err := os.ReadFile(file); err == nil && absoluteInclude.Match(content) {
+			if content, err := os.ReadFile(o.layer.Find(file)); err == nil && absoluteInclude.Match(content) {
 				contents[file] = content
 			}
 		}
@@ -137,21 +139,16 @@ func (o *overlay) fill(folder string) error {
 	if err := os.MkdirAll(o.path(folder), 0o777); err != nil {
 		return err
 	}
-	// A folder on the way, such as /home, may forbid listing. Nothing else in it is needed.
-	entries, err := os.ReadDir(folder)
-	if err != nil && !os.IsPermission(err) && !os.IsNotExist(err) {
-		return err
-	}
-	for _, entry := range entries {
-		original := filepath.Join(folder, entry.Name())
+	for _, name := range o.layer.Names(folder) {
+		original := filepath.Join(folder, name)
 		// A precompiled header would bring back the text of a replaced one.
 		if ext := filepath.Ext(original); o.folders[original] || ext == ".gch" || ext == ".pch" {
 			continue
 		}
-		target := original
+		target := o.layer.Find(original)
 		// The project's own links stay inside the overlay.
-		if entry.Type()&os.ModeSymlink != 0 {
-			if end := pathname.Resolved(original); end != original && o.folders[filepath.Dir(end)] {
+		if o.layer.Readlink(original) != "" {
+			if end := o.layer.Resolved(original); end != original && o.folders[filepath.Dir(end)] {
 				target = o.path(end)
 			}
 		}

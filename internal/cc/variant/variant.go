@@ -25,6 +25,7 @@ import (
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/text"
 )
@@ -56,12 +57,8 @@ type Spec struct {
 type Variant struct {
 	// Program has the variant's binaries and libraries, in the order of the original's.
 	Program *build.Program
-	// Replacer turns the paths of the original's binaries and libraries into the variant's.
-	Replacer *strings.Replacer
-	// Env makes a test run the variant however it starts the original: through a script, a search path or dlopen.
-	Env []string
-	// Warnings say where Env cannot work.
-	Warnings []string
+	// Replace maps each of the original's binaries and libraries to the variant's, for the sandbox to show in its place.
+	Replace map[string]string
 }
 
 // Error holds the refusals of the compiler or of the linker, all of them.
@@ -107,9 +104,9 @@ func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
 	s.Dir = pathname.Resolved(s.Dir)
 	b := &builder{Spec: s, program: p, objects: make([]string, len(p.Units)), rewritten: make([]bool, len(p.Units))}
 	b.extraMade = map[string]bool{}
-	linked := lists.Map(p.Links, func(link record.Link) string { return pathname.Resolved(link.Output) })
+	linked := lists.Map(p.Links, func(link record.Link) string { return p.Layer.Resolved(link.Output) })
 	for _, path := range slices.Concat(p.Binaries, p.Libraries) {
-		if !slices.Contains(linked, pathname.Resolved(path)) {
+		if !slices.Contains(linked, p.Layer.Resolved(path)) {
 			return nil, b.unseen("linked", path)
 		}
 	}
@@ -130,7 +127,7 @@ func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
 	if err := b.linkAll(ctx); err != nil {
 		return nil, err
 	}
-	return b.result(ctx)
+	return b.result(), nil
 }
 
 func (b *builder) unseen(verb, path string) error {
@@ -174,7 +171,7 @@ func (b *builder) run(ctx context.Context, failure Failure, env []string, words 
 	// A program that prints __TIME__ must not differ from its variants by that.
 	env = append(b.overlay.redirect(env), "SOURCE_DATE_EPOCH=0", "CCACHE_DISABLE=1", "LC_ALL=C", "LANGUAGE=C")
 	command := subprocess.Command{Words: slices.Concat(words...), Dir: b.overlay.path(failure.Dir), Env: subprocess.Environ(env...)}
-	output, err := command.CombinedOutput(ctx)
+	output, _, err := sandbox.RunTool(ctx, command, b.Dir, b.overlay.top)
 	if exit, refused := errors.AsType[*exec.ExitError](err); refused {
 		failure.Output = cmp.Or(strings.ReplaceAll(string(output), b.overlay.top+"/", "/"), exit.Error())
 		return &Error{[]Failure{failure}}

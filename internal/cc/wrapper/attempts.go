@@ -100,7 +100,7 @@ func (c *call) bestAttempt(rest []string) attempt {
 // A build may expect a compilation to fail, so an error that covpipe did not cause must not be mended.
 func (c *call) passesPlainly() bool {
 	return !slices.ContainsFunc(c.Sources, func(source flags.Source) bool {
-		check := []string{"-fsyntax-only", "-Wno-unused-command-line-argument", source.Path}
+		check := []string{"-fsyntax-only", unusedFlags, source.Path}
 		return c.command(slices.Concat(c.flagsOf(source), c.own.Words(), check)).Run() != nil
 	})
 }
@@ -121,7 +121,7 @@ func (c *call) blamedUnits(stderr []byte) (blamed []blamedUnit) {
 	}
 	units, _ := c.Records.All()
 	for _, u := range units {
-		if u.Optimised || u.Digest == "" || len(flags.Parse(u.Flags...).Only("-O").Without("-O0")) == 0 {
+		if u.Optimised || len(flags.Parse(u.Flags...).Only("-O").Without("-O0")) == 0 {
 			continue
 		}
 		if bytes.Contains(stderr, []byte(pathname.Rel(c.dir, u.Object)+":")) || bytes.Contains(stderr, []byte(u.Object+":")) {
@@ -169,7 +169,7 @@ func (c *call) recompile(units []blamedUnit, optimise bool) error {
 		if err != nil {
 			return err
 		}
-		u.Digest, u.NotesDigest = record.DigestFile(u.Object), record.DigestFile(u.Notes)
+		u.Digest, u.NotesDigest, u.Code, u.Origin = record.DigestFile(u.Object), record.DigestFile(u.Notes), u.Object, ""
 		if err := c.Records.SaveCompiled(u); err != nil {
 			return err
 		}

@@ -2,18 +2,20 @@ package wrapper
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strconv"
 	"time"
 
 	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 )
 
 // A call is one use of a wrapper.
@@ -31,40 +33,100 @@ func (c *call) compilesCode() bool {
 	return slices.ContainsFunc(c.Sources, func(s flags.Source) bool { return s.Language.Measured() || s.Language == flags.Header })
 }
 
-// instrument runs the compiler with counters, and records what it did.
-// The last flag wins: ours over the build's, and the user's over ours.
+// instrument does what the call asks for, with counters, and records it. Each source is compiled
+// by itself, even if the call also links, so that its object can be kept.
 func (c *call) instrument() error {
-	began := time.Now()
-	var linkFlags []string
-	if c.Links() {
-		linkFlags = c.linkFlags()
-	}
-	done := c.bestAttempt(slices.Concat(c.coverageFlags(), c.own.Words(), linkFlags))
-	if err := done.report(); err != nil {
-		return err
+	if len(c.Sources) == 1 && !c.Links() {
+		return c.compile()
 	}
 	inputs := slices.Clone(c.Options)
 	for _, source := range c.Sources {
-		if source.Language.Measured() && !c.Options.Has("-S") {
-			unit := c.describe(source, done.added, began)
-			if err := errors.Join(c.Records.SaveCompiled(unit), c.Records.KeepGenerated(unit)); err != nil {
-				return err
-			}
-			inputs[source.Index] = flags.Option{unit.Object}
+		if c.Links() && !source.Language.Measured() {
+			continue
 		}
+		alone := c.only(source)
+		if err := alone.compile(); err != nil {
+			return err
+		}
+		inputs[source.Index] = flags.Option{alone.Output}
 	}
 	if !c.Links() {
 		return nil
 	}
-	inputs = inputs.Without(flags.Outputs...).Without("-x")
-	return c.recordLink(slices.Concat(done.driver, inputs.Words(), c.own.Words(), []string{"--coverage"}, linkFlags))
+	if !slices.ContainsFunc(c.Sources, func(s flags.Source) bool { return s.Stated != "" && !s.Language.Measured() }) {
+		inputs = inputs.Without("-x")
+	}
+	if c.compilesCode() {
+		inputs = append(inputs.Without("-M", "-Wp,-M"), flags.Option{unusedFlags})
+	}
+	return c.like(inputs.Words()).link()
+}
+
+// unusedFlags lets Clang pass over the flags of a link while it compiles, and the reverse. GCC ignores it.
+const unusedFlags = "-Wno-unused-command-line-argument"
+
+func (c *call) like(args []string) *call {
+	other := *c
+	other.Call = flags.ParseCall(args)
+	return &other
+}
+
+// only gives a call that compiles just one of the sources.
+func (c *call) only(source flags.Source) *call {
+	words := c.Options.Filter(func(o flags.Option) bool { return !o.IsForLinker() && !o.Is("-x", "-o") }).Words()
+	if source.Stated != "" {
+		words = append(words, "-x", source.Stated)
+	}
+	if c.Links() {
+		object := c.linkOutput() + "-" + pathname.WithExt(filepath.Base(source.Path), "-") + strconv.Itoa(source.Index) + ".o"
+		words = append(words, unusedFlags, "-c", "-o", object)
+	}
+	return c.like(append(words, source.Path))
+}
+
+// compile is for a call with one source. The last flag wins: ours over the build's, and the user's over ours.
+func (c *call) compile() error {
+	source, rest := c.Sources[0], slices.Concat(c.coverageFlags(), c.own.Words())
+	if !source.Language.Measured() || c.Options.Has("-S") {
+		return c.bestAttempt(rest).report()
+	}
+	unit, entry := c.describe(source)
+	made, found := entry.restore(unit.Object)
+	if !found {
+		done := c.bestAttempt(rest)
+		if err := done.report(); err != nil {
+			return err
+		}
+		made = cached{Added: done.added, Origin: c.Root}
+		if err := entry.store(made, unit.Object); err != nil {
+			return err
+		}
+	}
+	unit.Flags, unit.Optimised = slices.Concat(c.flagsOf(source), made.Added, c.own.Words()), slices.Equal(made.Added, optimised)
+	unit.Digest, unit.NotesDigest, unit.Code = record.DigestFile(unit.Object), record.DigestFile(unit.Notes), entry.code()
+	if made.Origin != c.Root {
+		unit.Origin = made.Origin
+	}
+	return errors.Join(c.Records.SaveCompiled(unit), c.Records.KeepGenerated(unit, sandbox.OffSite))
+}
+
+func (c *call) link() error {
+	runtime, err := c.Support.Runtime(context.Background(), c.compiler, slices.Concat(c.Options, c.Flags, c.LinkFlags))
+	if err != nil {
+		return err
+	}
+	c.Options = slices.Concat(flags.Parse(runtime.Before...), c.Options)
+	rest := slices.Concat(c.own.Words(), []string{"--coverage"}, c.linkFlags(), runtime.After)
+	done := c.bestAttempt(rest)
+	if err := done.report(); err != nil {
+		return err
+	}
+	return c.recordLink(slices.Concat(done.driver, c.Options.Without(flags.Outputs...).Words(), rest))
 }
 
 func (c *call) command(args []string) *exec.Cmd {
 	return exec.Command(c.compiler[0], slices.Concat(c.compiler[1:], args)...)
 }
-
-var oldGCC = regexp.MustCompile(`^([4-9]|10)\b`)
 
 func (c *call) coverageFlags() []string {
 	words := []string{"--coverage"}
@@ -78,13 +140,6 @@ func (c *call) coverageFlags() []string {
 	}
 	if len(slices.Concat(c.Options, c.own).Only("-ansi", "-std=c", "--std=c", "-std=iso")) > 0 {
 		words = append(words, c.Support.ForkFlags()...)
-	}
-	// Up to GCC 10, all the calls that compile a source and link it in one step write the same notes file. Their programs
-	// must then have the same stamp, which takes a fixed seed. But with a seed GCC deletes any .gcda file in this folder.
-	if counters, _ := filepath.Glob("*.gcda"); c.Links() && counters == nil {
-		if version, _ := c.command([]string{"-dumpversion"}).Output(); oldGCC.Match(version) {
-			words = append(words, "-frandom-seed=covpipe")
-		}
 	}
 	return words
 }
@@ -117,40 +172,24 @@ func (c *call) flagsOf(source flags.Source) []string {
 	return options.Words()
 }
 
-// describe makes the record of a source that has just been compiled.
-func (c *call) describe(source flags.Source, added []string, began time.Time) record.Compiled {
-	unit := record.Compiled{Optimised: slices.Equal(added, optimised), Settings: c.Digest, Build: c.Installed, Unit: record.Unit{
-		Source: source.Path, Dir: c.dir, Compiler: c.compiler, Env: record.Env(),
-		Flags: slices.Concat(c.flagsOf(source), added, c.own.Words()), Coverage: c.coverageFlags(),
+// describe begins the record of a source, and finds its place in the cache. A separate run of the preprocessor tells
+// what it reads, so that the build's own dependency files stay as it wants them. If that run fails, only the source is known.
+func (c *call) describe(source flags.Source) (record.Compiled, cacheEntry) {
+	began := time.Now()
+	unit := record.Compiled{Settings: c.Digest, Build: c.Installed, Unit: record.Unit{
+		Source: source.Path, Dir: c.dir, Compiler: c.compiler, Env: record.Env(), Coverage: c.coverageFlags(),
+		Object: pathname.Abs(c.dir, cmp.Or(c.Output, pathname.WithExt(filepath.Base(source.Path), ".o"))),
 	}}
-	stem := pathname.WithExt(filepath.Base(source.Path), "")
-	if c.Links() {
-		unit.Object = c.linkOutput() + "-" + record.Digest(source.Path) + ".o"
-		unit.Notes, unit.Code = c.findNotes(stem+".gcno"), c.Records.CodeOf(unit.Object)
-		// The compiler has thrown its object away. If it makes none now, builds are compared by their sources.
-		_ = errors.Join(os.RemoveAll(unit.Code), os.MkdirAll(filepath.Dir(unit.Code), 0o777),
-			c.command(slices.Concat(unit.Coverage, unit.Flags, []string{"-w", "-c", source.Path, "-o", unit.Code})).Run())
-	} else {
-		unit.Object = pathname.Abs(c.dir, cmp.Or(c.Output, stem+".o"))
-		unit.Digest, unit.Notes = record.DigestFile(unit.Object), pathname.WithExt(unit.Object, ".gcno")
-		unit.Code = unit.Object
-	}
-	unit.NotesDigest = record.DigestFile(unit.Notes)
-	// A separate run of the preprocessor lists the headers, so that the build's own dependency files stay as it wants them.
-	// If that run fails, only the source is known.
-	rule, _ := c.command(slices.Concat(unit.Flags, []string{"-w", "-M", source.Path})).Output()
+	unit.Notes = pathname.WithExt(unit.Object, ".gcno")
+	rules := filepath.Join(c.Cache, "rules-"+strconv.Itoa(os.Getpid()))
+	defer os.Remove(rules)
+	preprocess := c.command(slices.Concat(c.flagsOf(source), unoptimised, c.own.Words(), []string{"-w", "-E", "-P", "-MD", "-MF", rules, source.Path}))
+	// An object is not made again just because the clock has moved on.
+	preprocess.Env = append(os.Environ(), "SOURCE_DATE_EPOCH=0")
+	code, err := preprocess.Output()
+	rule, _ := os.ReadFile(rules)
 	unit.SetFiles(string(rule), began, record.DigestFile)
-	return unit
-}
-
-// findNotes looks for the notes of a source that was linked in the same step.
-// Compilers and their versions disagree about the place, so the newest file wins.
-func (c *call) findNotes(name string) string {
-	output := c.linkOutput()
-	return slices.MaxFunc([]string{
-		output + "-" + name, pathname.WithExt(output, "") + "-" + name,
-		filepath.Join(c.dir, name), filepath.Join(filepath.Dir(output), name),
-	}, func(a, b string) int { return record.Modified(a).Compare(record.Modified(b)) })
+	return unit, c.entryFor(unit, code, err == nil)
 }
 
 func (c *call) recordLink(words []string) error {

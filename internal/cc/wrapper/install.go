@@ -27,6 +27,8 @@ import (
 type Settings struct {
 	// Root is the project's folder, and Cache a folder of covpipe's that lasts from run to run.
 	Root, Cache string
+	// Site is what the project's paths start with, if the build is made in a copy.
+	Site string
 	// Records is where the wrappers leave what they did.
 	Records record.Store
 	// C and CXX are what the build gets as CC and CXX.
@@ -82,11 +84,6 @@ func Install(o Settings) (*Set, error) {
 		}
 	}
 	return s, record.Save(settings, s)
-}
-
-// IsLibraryFolder reports whether a folder on a program's search path is the Libraries of some workdir.
-func IsLibraryFolder(folder string) bool {
-	return filepath.Base(folder) == "libraries" && strings.Contains(folder, "/cache")
 }
 
 // launcher is the wrapper for a compiler that a build names by its path. It takes that path as its first argument.

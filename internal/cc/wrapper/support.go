@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,20 +82,45 @@ func (s Support) ForkFlags() []string {
 	return []string{"-isystem", s.path("include"), "-include", forkHeader}
 }
 
-// FuzzDriver returns the object that gives a fuzz target its main. It is compiled
-// without counters, for the machine that the options name.
+// FuzzDriver returns the object that gives a fuzz target its main.
 func (s Support) FuzzDriver(ctx context.Context, compiler []string, options flags.List) (string, error) {
-	command := append(flags.ForOwnCode(compiler, options), "-std=gnu99", "fuzz-driver.c")
-	key := slices.Clone(command)
-	entries, err := os.ReadDir(s.path("src"))
-	for _, entry := range entries {
-		key = append(key, record.DigestFile(s.path("src", entry.Name())))
+	return s.object(ctx, "fuzz-driver", flags.ForOwnCode(compiler, options))
+}
+
+// Runtime is what a link needs for covpipe-runtime.c: words that go before its inputs, and after them.
+type Runtime struct{ Before, After []string }
+
+// hooked lists the functions that the runtime stands in for.
+var hooked = strings.Fields("getenv secure_getenv _exit _Exit abort __assert_fail execv execvp execve execvpe fexecve execl execle execlp")
+
+// Runtime returns covpipe's part of a link with these options. It is empty for a link that has no C library, or is not for Linux.
+func (s Support) Runtime(ctx context.Context, compiler []string, options flags.List) (r Runtime, err error) {
+	all := slices.Concat(flags.Parse(compiler...), options)
+	if runtime.GOOS != "linux" || all.Has("-r", "-Wl,-r", "-nostdlib", "-nodefaultlibs", "-nostartfiles") {
+		return r, nil
 	}
-	object := s.path("fuzz-driver-" + record.Digest(key...) + ".o")
-	if err != nil || !record.Modified(object).IsZero() {
-		return object, err
+	// The code is too little to gain from optimising, which would slow each first build.
+	command := append(flags.ForOwnCode(compiler, options), "-O0")
+	if slices.ContainsFunc(all.Values("-fsanitize="), func(names string) bool { return strings.Contains(names, "memory") }) {
+		command = append(command, "-fsanitize=memory") // It takes what other code has written for uninitialised.
 	}
-	// Several links may want the driver at once.
+	r.After = []string{"-ldl"}
+	if all.Has("-shared", "-static", "--static", "-static-pie", "-Wl,-static") {
+		command, r.After = append(command, "-DCOVPIPE_WRAP"), []string{"-Wl,--wrap=" + strings.Join(hooked, ",--wrap=")}
+	}
+	object, err := s.object(ctx, "covpipe-runtime", command)
+	r.Before = []string{object}
+	return r, err
+}
+
+// object compiles one of covpipe's files without counters, unless it has done so before.
+func (s Support) object(ctx context.Context, name string, command []string) (string, error) {
+	command = append(command, "-std=gnu99", name+".c")
+	object := s.path(name + "-" + record.Digest(append(command, csrc.Digest(), record.Modified(command[0]).UTC().String())...) + ".o")
+	if pathname.IsFile(object) {
+		return object, nil
+	}
+	// Several links may want it at once.
 	unfinished := object + "." + strconv.Itoa(os.Getpid())
 	compile := subprocess.Command{Words: append(command, "-o", unfinished), Dir: s.path("src")}
 	if _, err := compile.CombinedOutput(ctx); err != nil {

@@ -49,10 +49,11 @@ func (all *sources) number(dir, name string) int {
 		// filepath.Join would cancel a ".." against the folder before it, which is wrong if that is a link.
 		spelled = dir + "/" + name
 	}
+	spelled = all.program.Usual(spelled)
 	if number, known := all.numbers[spelled]; known {
 		return number
 	}
-	resolved := resolveLinks(spelled)
+	resolved := resolveLinks(all.program.Layer.Resolved(spelled))
 	number, known := all.numbers[resolved]
 	if !known {
 		number = all.add(all.locate(resolved, filepath.Clean(spelled)))
@@ -107,7 +108,7 @@ func (all *sources) add(s *source) int {
 		all.dropped[v] = append(all.dropped[v], s.Path)
 		return gcov.Unwanted
 	}
-	s.Text = readSource(s.absolute[0])
+	s.Text = readSource(all.program.Layer.Find(s.absolute[0]))
 	if !all.filter.IgnoreMarkers {
 		s.markers = readMarkers(s.Text)
 	}

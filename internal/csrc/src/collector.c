@@ -6,6 +6,7 @@
 
 #include "counters.h"
 #include "destructors.h"
+#include "server.h"
 #include "wire.h"
 
 static struct counter_map *counter_map;
@@ -69,7 +70,7 @@ void start_collecting(void) {
 }
 
 void before_destructors(void) {
-  in_memory = collecting_process == getpid() && covpipe_counters_are_whole();
+  in_memory = collecting_process == getpid() && !page->dumped && covpipe_counters_are_whole();
   /* A runtime whose list of objects is empty writes nothing. */
   for (size_t i = 0; in_memory && i < counter_map->module_count; i++) {
     *(void **)(uintptr_t)(counter_map->modules[i].base + counter_map->modules[i].runtime) = NULL;

@@ -10,6 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "page.h"
+
 enum { MARK_SHIFT = 36, LONGEST_VARINT = 10 };
 
 /* A span is a run of one function's counters that lie side by side. */
@@ -17,9 +19,6 @@ struct counter_span {
   uint64_t address, count;
   uint64_t object, function, first; /* its place in a profile */
 };
-
-/* This is defined in dump.c, if the hooks are loaded. */
-int covpipe_has_dumped(void) __attribute__((weak, visibility("default")));
 
 static unsigned long long libraries_loaded;
 
@@ -31,7 +30,7 @@ static uint64_t *counters_of(const struct counter_module *module, const struct c
 }
 
 static int open_and_stat(const char *path, struct stat *status) {
-  int fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  int fd = syscall(SYS_openat, *path == '/' ? UNSEEN : AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
   if (fd >= 0 && fstat(fd, status) < 0) {
     close(fd);
     return -1;
@@ -71,7 +70,7 @@ static int find_module(struct dl_phdr_info *loaded, size_t size, void *argument)
     close(fd);
   }
   for (struct counter_module *module = search->map->modules; module < search->map->modules + search->map->module_count; module++) {
-    if (module->device != status.st_dev || module->inode != status.st_ino) continue;
+    if (module->size != (uint64_t)status.st_size || module->date != status.st_mtim.tv_sec * 1000000000ull + status.st_mtim.tv_nsec) continue;
     module->base = loaded->dlpi_addr;
     for (int i = 0; i < loaded->dlpi_phnum; i++) {
       if (loaded->dlpi_phdr[i].p_type == PT_DYNAMIC) module->dynamic = module->base + loaded->dlpi_phdr[i].p_vaddr;
@@ -148,5 +147,5 @@ static int has_had_child(void) {
 }
 
 int covpipe_counters_are_whole(void) {
-  return !(covpipe_has_dumped && covpipe_has_dumped()) && dl_iterate_phdr(has_loaded_more, NULL) < 0 && !has_had_child();
+  return dl_iterate_phdr(has_loaded_more, NULL) < 0 && !has_had_child();
 }

@@ -2,7 +2,7 @@
  *
  * covpipe finds the counters in the symbol tables, and hands over a map of them
  * (see internal/run/counters). Nothing here calls malloc, or a function that
- * the hooks or a sanitizer would take for the test's own doing.
+ * the sandbox or a sanitizer would take for the test's own doing.
  *
  * The fuzz driver is linked with a user's code, hence the long names. */
 #pragma once
@@ -11,7 +11,7 @@
 
 /* A module is the program or one of its instrumented libraries. */
 struct counter_module {
-  uint64_t device, inode; /* both zero for the program */
+  uint64_t size, date;    /* of its file, which a sandbox gives another inode; both zero for the program */
   uint64_t runtime;       /* where the coverage runtime keeps its list of objects */
   uint64_t first_span, end_span;
   uint64_t base, dynamic; /* where the module and its dynamic section are, once it is found */
@@ -36,7 +36,7 @@ char *covpipe_write_profile(const struct counter_map *map, size_t module, char *
 void covpipe_reset_counters(const struct counter_map *map);
 
 /* covpipe_counters_are_whole tells whether the map's counters are all that this process has counted. They are not
- * once it has had a child, has opened a library, or has written a .gcda file. */
+ * once it has had a child, or has opened a library. */
 int covpipe_counters_are_whole(void);
 
 /* covpipe_map_file maps a private copy of a whole file, or returns NULL. */

@@ -19,7 +19,7 @@ static void program_destructors(void) {
 
 static int is_toolchain_library(const char *path) {
   static const char *const names[] = {"linux-vdso.so", "ld-linux", "libc.so", "libm.so", "libdl.so",
-                                      "libpthread.so", "libgcc_s.so", "libstdc++.so", "covpipe-hooks"};
+                                      "libpthread.so", "libgcc_s.so", "libstdc++.so"};
   const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
   for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
     if (strncmp(name, names[i], strlen(names[i])) == 0) return 1;

@@ -13,6 +13,9 @@
 #include "export.h"
 #include "server.h"
 
+/* See covpipe-runtime.c. */
+EXPORT const char covpipe_fork_server = 1;
+
 typedef int start_routine(void *main, int argc, char **argv, void *init, void *fini, routine *at_exit, void *stack_end);
 
 /* The server works far down the stack, so that a program that reads an unset
@@ -49,8 +52,6 @@ EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void
   /* _Fork leaves out the handlers and locks that only threads need, and that
    * a fresh process would not have run either. */
   void *plain_fork = dlsym(RTLD_DEFAULT, "_Fork");
-  void (*set_serving)(int) = (void (*)(int))dlsym(RTLD_DEFAULT, "covpipe_set_serving"); /* in hooks.c, if that is loaded */
-  if (set_serving) set_serving(1);
   run_destructors = choose_destructors(at_exit);
   if (run_destructors != at_exit) on_exit(skip_toolchain_handlers, NULL);
   dlerror(); /* a failed look-up is not for the test to find */
@@ -60,7 +61,6 @@ EXPORT int __libc_start_main(void *main, int argc, char **argv, void *init, void
   argv = request.argv;
   for (argc = 0; argv[argc]; argc++) {}
   environ = request.env; /* which does not preload this library */
-  if (set_serving) set_serving(0);
   output_is_unused = !request.capture;
   if (!request.shares_counters) start_collecting();
   if (collector_is_marking()) main = (void *)empty_main;

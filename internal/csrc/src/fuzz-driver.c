@@ -40,7 +40,7 @@ static void fail(const char *name) {
 }
 
 /* take_setting reads one of covpipe's variables, given as "NAME=", and hides it from the target's children.
- * It does without getenv, which the hooks would take for a variable that the test depends on. */
+ * It does without getenv, which would get the variable back from the sandbox. */
 static const char *take_setting(const char *name) {
   for (char **pair = environ; *pair; pair++) {
     if (strncmp(*pair, name, strlen(name)) != 0) continue;

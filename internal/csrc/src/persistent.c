@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "counters.h"
+#include "page.h"
 
 /* These exist only under a sanitizer. */
 int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
@@ -18,7 +19,7 @@ int __sanitizer_install_malloc_and_free_hooks(void (*)(const volatile void *, si
     __attribute__((weak));
 
 /* The process gives up at an input that went wrong in any way. covpipe then runs that input alone, which shows why.
- * The system is called directly, here and below, since the hooks would write counters and note the files. */
+ * The system is called directly, here and below, since covpipe-runtime.c would write counters. */
 static void __attribute__((noreturn)) give_up(void) {
   for (;;) syscall(SYS_exit_group, 1);
 }
@@ -84,7 +85,7 @@ static uint64_t in_nanoseconds(struct timespec t) { return (uint64_t)t.tv_sec * 
 /* read_input returns when the file was last changed. Asking that of an open file spares covpipe a look-up of its path. */
 static uint64_t read_input(const char *path, char *buffer, size_t size) {
   struct stat status;
-  int fd = syscall(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+  int fd = syscall(SYS_openat, UNSEEN, path, O_RDONLY | O_CLOEXEC);
   if (fd < 0 || syscall(SYS_read, fd, buffer, size) != (long)size || fstat(fd, &status) < 0 || (size_t)status.st_size != size) give_up();
   syscall(SYS_close, fd);
   return in_nanoseconds(status.st_ctim);
@@ -110,7 +111,7 @@ void covpipe_run_batch(const char *path, fuzz_target *target) {
   if (!map) give_up();
   if (map->marking) exit(0);
 
-  int results = syscall(SYS_openat, AT_FDCWD, next_path(&at), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  int results = syscall(SYS_openat, UNSEEN, next_path(&at), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
   uint64_t memory_limit = next_number(&at);
   char *buffer = reserve(next_number(&at) + 1);
   struct result {

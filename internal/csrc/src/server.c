@@ -15,13 +15,12 @@
 #include <unistd.h>
 
 #include "descendants.h"
-#include "overlay.h"
 #include "wire.h"
 
 #ifdef __linux__
-enum { MAXRSS_UNIT = 1024 };
+enum { MAXRSS_UNIT = 1024, FOLDER_HANDLE = O_PATH };
 #else
-enum { MAXRSS_UNIT = 1 };
+enum { MAXRSS_UNIT = 1, FOLDER_HANDLE = O_RDONLY };
 #endif
 
 enum {
@@ -39,6 +38,7 @@ struct outcome {
   int code;
 };
 
+struct page *page;
 static char *input_path, **default_env, **harvest;
 static sigset_t inherited_mask, waiting_mask;
 static struct sigaction inherited_action;
@@ -144,10 +144,11 @@ static int clean_up(const struct request *r, enum ending ending) {
 static int write_input(const struct request *r) {
   static struct stat made;
   struct stat found;
-  if (input < 0 || lstat(input_path, &found) < 0 || found.st_ino != made.st_ino || found.st_mode != made.st_mode || found.st_nlink != 1) {
+  if (input < 0 || fstatat(UNSEEN, input_path, &found, AT_SYMLINK_NOFOLLOW) < 0 || found.st_ino != made.st_ino ||
+      found.st_mode != made.st_mode || found.st_nlink != 1) {
     if (input >= 0) close(input);
-    unlink(input_path);
-    input = open(input_path, O_WRONLY | O_CREAT | O_EXCL, 0600);
+    unlinkat(UNSEEN, input_path, 0);
+    input = openat(UNSEEN, input_path, O_WRONLY | O_CREAT | O_EXCL, 0600);
     if (input < 0 || fstat(input, &made) < 0) return -1;
     found = made;
   }
@@ -169,11 +170,11 @@ static int send_profile(struct server_kind kind) {
   return 1;
 }
 
-/* send_files hands over and removes the files that the test wrote, from the first to look for.
+/* send_files hands over and removes the files that the test wrote.
  * Each gets one frame at least, since an empty file is not a missing one. */
-static int send_files(uint32_t first) {
-  for (uint32_t i = first; harvest[i]; i++) {
-    int fd = open(harvest[i], O_RDONLY | O_NONBLOCK);
+static int send_files(void) {
+  for (uint32_t i = 0; harvest[i]; i++) {
+    int fd = openat(UNSEEN, harvest[i], O_RDONLY | O_NONBLOCK);
     if (fd < 0 && errno == ENOENT) continue;
     if (fd < 0) return -1;
     ssize_t n;
@@ -182,7 +183,7 @@ static int send_files(uint32_t first) {
       if (n >= 0) end_frame(FILE_PART, i, n);
     } while (n == PART_SIZE);
     close(fd);
-    if (n < 0 || unlink(harvest[i]) < 0) return -1;
+    if (n < 0 || unlinkat(UNSEEN, harvest[i], 0) < 0) return -1;
   }
   return 0;
 }
@@ -231,10 +232,12 @@ static void become_test(const struct request *r, int output_end) {
   }
   if (r->cpu) setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {r->cpu / SECOND, r->cpu % SECOND / MICROSECOND}}, NULL);
   if (r->file_size) setrlimit(RLIMIT_FSIZE, &(struct rlimit){r->file_size, r->file_size});
-  if (chdir(r->dir) < 0) fail_to_start(NO_DIR);
+  int dir = openat(UNSEEN, r->dir, FOLDER_HANDLE);
+  if (dir < 0 || fchdir(dir) < 0) fail_to_start(NO_DIR);
+  close(dir);
   if (*r->stdin_path) {
     close(STDIN_FILENO);
-    if (open(r->stdin_path, O_RDONLY) < 0) fail_to_start(NO_STDIN);
+    if (openat(UNSEEN, r->stdin_path, O_RDONLY) < 0) fail_to_start(NO_STDIN);
   }
   sigaction(SIGCHLD, &inherited_action, NULL);
   sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
@@ -299,12 +302,14 @@ static void forbid_core_dumps(void) {
 }
 
 void serve(struct request *r, struct server_kind kind) {
-  struct message setup = {0}, batch = {0};
+  struct message setup = {0}, batch = {0}, reset = {0};
   shield_from_signals();
   forbid_core_dumps();
   adopt_orphans();
   open_outbox();
   start_failure = map_memory(sizeof *start_failure, MAP_SHARED);
+  page = mmap(NULL, sizeof *page, PROT_READ | PROT_WRITE, MAP_SHARED, PAGE, 0);
+  if (page == MAP_FAILED || close(PAGE) < 0) quit();
   send_numbers(HELLO, 0, (uint64_t[NUMBERS]){VERSION, count_threads()});
   flush_outbox();
 
@@ -312,14 +317,8 @@ void serve(struct request *r, struct server_kind kind) {
   input_path = take_string(&setup);
   default_env = take_list(&setup);
   harvest = take_list(&setup);
-  char **protected_folders = take_list(&setup), *changes = take_string(&setup);
   char *map_path = take_string(&setup);
-  uint32_t counter_files = take_number(&setup);
   if (*map_path) kind.open_collector(map_path);
-  if (protected_folders[0]) {
-    send_numbers(HELLO, 0, (uint64_t[NUMBERS]){cover_folders(protected_folders, changes)});
-    flush_outbox();
-  }
   for (int lingered = 0;;) {
     receive(&batch);
     pin_to_core();
@@ -327,6 +326,8 @@ void serve(struct request *r, struct server_kind kind) {
       take_request(&batch, r);
       r->shares_counters = lingered || r->linger;
       lingered = r->linger;
+      page->serial++;
+      page->dumped = page->dirty;
       uint64_t start = now();
       struct outcome outcome = start_child(r, kind.fork_child);
       if (child == 0) return;
@@ -336,9 +337,14 @@ void serve(struct request *r, struct server_kind kind) {
       int outlived = clean_up(r, outcome.ending);
       if (r->output_size && output_size > r->output_size) outcome = (struct outcome){TOO_MUCH_OUTPUT, 0};
       int in_memory = *map_path && send_profile(kind);
-      if (!r->linger && send_files(in_memory ? counter_files : 0) < 0) outcome = (struct outcome){NO_SCRATCH, errno};
+      if (!r->linger && !in_memory && send_files() < 0) outcome = (struct outcome){NO_SCRATCH, errno};
       uint64_t cpu = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime), peak = (uint64_t)usage.ru_maxrss * MAXRSS_UNIT;
-      send_numbers(END, outcome.ending, (uint64_t[NUMBERS]){outcome.code, elapsed, cpu, peak, outlived});
+      int needs_reset = page->dirty && !r->linger;
+      send_numbers(END, outcome.ending, (uint64_t[NUMBERS]){outcome.code, elapsed, cpu, peak, outlived, needs_reset});
+      if (needs_reset) {
+        flush_outbox();
+        receive(&reset);
+      }
     }
     unpin();
     flush_outbox();

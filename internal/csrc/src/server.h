@@ -5,6 +5,10 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "page.h"
+
+extern struct page *page;
+
 /* The fields are those of Request in internal/run/process. */
 struct request {
   uint64_t timeout, cpu, memory, file_size, output_size, capture, linger, input_size;

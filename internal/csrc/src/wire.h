@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { VERSION = 3, REQUESTS = 3, REPLIES = 4, PART_SIZE = 1 << 16, NUMBERS = 5 };
+enum { VERSION = 4, REQUESTS = 3, REPLIES = 4, PAGE = 5, PART_SIZE = 1 << 16, NUMBERS = 6 };
 enum frame_kind { HELLO, OUTPUT, FILE_PART, PROFILE_PART, END };
 enum ending { EXITED, SIGNALLED, TIMED_OUT, OUT_OF_MEMORY, TOO_MUCH_OUTPUT, NO_STDIN, NO_DIR, NO_PROGRAM, NO_SCRATCH, NO_RESOURCES };
 

@@ -7,15 +7,17 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"time"
 
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/lists"
+	"covpipe/internal/mutant/kill"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
-	"covpipe/internal/warning"
 )
 
 // ErrAllVary is an error that a user can mend by comparing less.
@@ -27,8 +29,7 @@ type Job struct {
 	Versions []Version
 	Suite    suite.Suite
 	Settings measure.Settings
-	// OutputOnly ignores how a test ended. VerdictOnly asks only whether a test that passes on the original fails.
-	OutputOnly, VerdictOnly bool
+	Compare  kill.Compare
 	// Scratch is a folder for the builds, which are removed afterwards.
 	Scratch string
 	// Jobs is how many compilers or tests run at once; zero means one for each core.
@@ -74,6 +75,9 @@ func Recheck(ctx context.Context, job Job, tests []suite.Test) (found []string, 
 }
 
 func detect(ctx context.Context, job Job) (*Findings, error) {
+	if err := sandbox.Require(ctx); err != nil {
+		return nil, err
+	}
 	scratch, err := os.MkdirTemp(job.Scratch, "versions-")
 	if err != nil {
 		return nil, err
@@ -85,33 +89,50 @@ func detect(ctx context.Context, job Job) (*Findings, error) {
 	}
 
 	const runsOfOriginal = 2
-	c := &comparison{Job: job, expected: make([]behaviour, job.Suite.Len), total: (len(built.versions) + runsOfOriginal) * job.Suite.Len}
-	if err := c.run(ctx, built.original, func(test int, b behaviour) { c.expected[test] = b }); err != nil {
-		return nil, fmt.Errorf("running the original: %w", err)
-	}
-	for _, limit := range built.original.Warnings {
-		if job.Suite.Form.HasVerdicts() {
-			warning.Addf(ctx, "%s", limit)
+	runs := 0
+	progress := func(done, total int) {
+		if job.Progress != nil {
+			job.Progress(runs*total+done, (len(built.versions)+runsOfOriginal)*total)
 		}
 	}
-	findings := &Findings{Broken: built.broken}
-	for _, version := range built.versions {
-		foundBy, err := c.differences(ctx, version.Variant, "version "+version.name)
-		if err != nil {
-			return nil, err
-		}
-		findings.Faults = append(findings.Faults, Fault{version.name, foundBy})
-	}
-
-	// The original's second run comes last, so that output which follows the
-	// clock has changed for it if it changed for any version.
-	unsteady, err := c.differences(ctx, built.original, "the original again")
+	tests, err := job.Suite.All()
 	if err != nil {
 		return nil, err
 	}
+	reference, err := kill.NewReference(ctx, kill.Job{
+		Program: job.Program, Mutated: built.original, Form: job.Suite.Form, Tests: tests, Settings: job.Settings, Compare: job.Compare,
+		Jobs: job.workers(), Progress: progress,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("running the original: %w", err)
+	}
+	findings := &Findings{Broken: built.broken}
+	// The original's second run comes last, so that output which follows the
+	// clock has changed for it if it changed for any version.
+	for _, version := range append(built.versions, compiled{"the original", built.original}) {
+		runs++
+		foundBy, err := reference.Differences(ctx, version.Variant, explainWait(ctx, version.name, job.Settings.Timeout))
+		if err != nil {
+			return nil, fmt.Errorf("running %s: %w", version.name, err)
+		}
+		findings.Faults = append(findings.Faults, Fault{version.name, foundBy})
+	}
+	unsteady := findings.Faults[len(built.versions)].FoundBy
+	findings.Faults = findings.Faults[:len(built.versions)]
 	findings.Unsteady = lists.Members[int](unsteady)
 	for _, fault := range findings.Faults {
 		fault.FoundBy.InPlaceDifference(unsteady)
 	}
 	return findings, nil
+}
+
+// explainWait returns a function to call for each test that hangs.
+func explainWait(ctx context.Context, version string, timeout time.Duration) func() {
+	const manyHangs = 4
+	hangs := 0
+	return func() {
+		if hangs++; hangs == manyHangs {
+			zerolog.Ctx(ctx).Warn().Msgf("version %s keeps hanging, and each such test takes %v; a lower timeout shortens the wait", version, timeout)
+		}
+	}
 }

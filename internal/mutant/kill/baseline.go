@@ -11,6 +11,7 @@ import (
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/process"
+	"covpipe/internal/sandbox"
 )
 
 // tracingSlowdown allows for the cost of the switches, against the limit that the user set for the original.
@@ -133,10 +134,6 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 			w.add(test, marks)
 			return nil
 		}
-		// An earlier test may have changed what this one reads.
-		if err := w.reset(); err != nil {
-			return err
-		}
 	}
 	w.expected[test].exclusion = varies
 	return nil
@@ -144,7 +141,7 @@ func (w *worker) learnTest(ctx context.Context, test int, original measure.Obser
 
 func (w *worker) runTraced(ctx context.Context, test int, setting string) (o measure.Observation, marks schemata.Marks, err error) {
 	if w.trace == nil {
-		if w.scratch, err = process.NewMemoryScratch(); err != nil {
+		if w.scratch, err = sandbox.NewMemoryScratch(); err != nil {
 			return o, marks, err
 		}
 		if w.trace, err = schemata.NewTrace(w.scratch.Dir, w.Mutants); err != nil {

@@ -20,6 +20,7 @@ const (
 // expectation is what a test does while no mutant is on.
 type expectation struct {
 	measure.Behaviour
+	failed    bool
 	wall, cpu time.Duration
 	memory    int64
 	// exclusion is why the test kills nothing, if that is so.
@@ -41,7 +42,7 @@ const (
 )
 
 func expect(o measure.Observation) expectation {
-	return expectation{Behaviour: o.Behaviour, exclusion: usable, wall: o.Time, cpu: o.CPU, memory: o.PeakMemory}
+	return expectation{Behaviour: o.Behaviour, failed: o.Failed, exclusion: usable, wall: o.Time, cpu: o.CPU, memory: o.PeakMemory}
 }
 
 // passes reports whether a test has passed. One without a verdict passes with any exit status, unless Compare is Verdict.
@@ -54,11 +55,11 @@ func (s *Session) passes(o measure.Observation) bool {
 
 func hitLimit(e process.Ending) bool { return e.Kind != process.Exited && e.Kind != process.Signalled }
 
-// differs reports whether a test that passes on the original has behaved otherwise.
+// differs reports whether a test has behaved otherwise than on the original. For Verdict, it must have passed there.
 func (s *Session) differs(want expectation, got measure.Observation) bool {
 	switch {
 	case hitLimit(got.Ending):
-		return true
+		return got.Ending != want.Ending
 	case s.Compare == Verdict:
 		return !s.passes(got)
 	case s.Compare == Output:
@@ -66,7 +67,7 @@ func (s *Session) differs(want expectation, got measure.Observation) bool {
 	case s.ignoresStatus && onlyStatusDiffers(want, got):
 		return false
 	}
-	return got.Failed || got.Behaviour != want.Behaviour
+	return got.Failed != want.failed || got.Behaviour != want.Behaviour
 }
 
 func onlyStatusDiffers(want expectation, got measure.Observation) bool {

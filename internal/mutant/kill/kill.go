@@ -16,7 +16,6 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/variant"
-	"covpipe/internal/mutant/sandbox"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 )
@@ -40,10 +39,10 @@ type Job struct {
 	// Deadline, unless it is zero, is when the session and a later Recheck of its kills must both be over.
 	Deadline time.Time
 
-	// Store is covpipe's own folder, and Cache the part of it that is for this package.
-	Store, Cache string
-	Jobs         int
-	Progress     func(done, total int)
+	// Cache is a folder for this package.
+	Cache    string
+	Jobs     int
+	Progress func(done, total int)
 }
 
 // Session is a job whose tests have been run with no mutant on.
@@ -63,16 +62,17 @@ type Session struct {
 	reach
 }
 
+func newSession(job Job) *Session {
+	s := &Session{Job: job}
+	for range max(s.Jobs, 1) {
+		s.workers = append(s.workers, &worker{Session: s})
+	}
+	return s
+}
+
 // Open runs the suite with no mutant on. The session must be closed.
 func Open(ctx context.Context, job Job) (*Session, error) {
-	s := &Session{Job: job}
-	plan, err := sandbox.NewPlan(ctx, s.original(), s.Tests, s.Store)
-	if err != nil {
-		return nil, err
-	}
-	for range max(s.Jobs, 1) {
-		s.workers = append(s.workers, &worker{Session: s, plan: plan})
-	}
+	s := newSession(job)
 	if err := s.learn(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"covpipe/internal/mutant/sandbox"
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/process"
+	"covpipe/internal/sandbox"
 )
 
 // A runMode is a build, and how its tests are started.
@@ -26,9 +26,9 @@ const (
 // A worker runs one test at a time. It starts each of its runners when it first needs it.
 type worker struct {
 	*Session
-	plan    *sandbox.Plan
-	runners [runModes]*sandbox.Runner
-	scratch *process.Scratch
+	pools   [runModes]*measure.Pool
+	runners [runModes]*measure.Worker
+	scratch *sandbox.Scratch
 	trace   *schemata.Trace
 }
 
@@ -45,7 +45,7 @@ func (s *Session) original() measure.Config {
 	return measure.Config{Program: s.Program, Settings: settings, Form: s.Form, Cache: s.Cache, Output: s.Compare != Verdict}
 }
 
-func (w *worker) runner(ctx context.Context, mode runMode) (runner *sandbox.Runner, err error) {
+func (w *worker) runner(ctx context.Context, mode runMode) (runner *measure.Worker, err error) {
 	config := w.original()
 	if mode == fresh && config.Settings.Mode == measure.Exec {
 		mode = quick
@@ -54,13 +54,14 @@ func (w *worker) runner(ctx context.Context, mode runMode) (runner *sandbox.Runn
 		return w.runners[mode], nil
 	}
 	if mode != onOriginal {
-		config.Replacements = w.Mutated.Program.Binaries
-		config.Settings.Env = slices.Concat(config.Settings.Env, w.Mutated.EnvFor(!w.Form.HasVerdicts()))
+		config.Replace = w.Mutated.Replace
 	}
 	if mode == fresh {
 		config.Settings.Mode = measure.Exec
 	}
-	w.runners[mode], err = w.plan.NewRunner(ctx, config)
+	if w.pools[mode], err = measure.NewPool(ctx, config); err == nil {
+		w.runners[mode], err = w.pools[mode].NewWorker()
+	}
 	return w.runners[mode], err
 }
 
@@ -68,33 +69,22 @@ func (w *worker) runner(ctx context.Context, mode runMode) (runner *sandbox.Runn
 func (w *worker) task(test int, setting string, limits process.Limits) measure.Task {
 	t := w.Tests[test]
 	if w.Form.HasVerdicts() {
-		// Such a test may use a port or a temporary file, and has never had to run beside itself.
+		// Such a test may use a port, and has never had to run beside itself.
 		t.Locks = append(slices.Clip(t.Locks), fmt.Sprint("covpipe test ", test))
 	}
 	return measure.Task{Test: t, Env: []string{setting}, Limits: limits}
 }
 
-// run tries once more after an error, as an earlier test may have removed a folder or an input.
 func (w *worker) run(ctx context.Context, mode runMode, tasks ...measure.Task) ([]measure.Observation, error) {
 	runner, err := w.runner(ctx, mode)
 	if err != nil {
 		return nil, err
 	}
-	seen, err := runner.Run(ctx, tasks...)
-	if err == nil || ctx.Err() != nil {
-		return seen, err
-	}
-	for i, task := range tasks {
-		if err := runner.Reset(); err != nil {
-			return nil, err
-		}
-		one, err := runner.Run(ctx, task)
-		if err != nil {
-			return nil, err
-		}
-		seen[i] = one[0]
-	}
-	return seen, nil
+	seen := make([]measure.Observation, len(tasks))
+	return seen, runner.Run(ctx, tasks, func(i int, o measure.Observation) error {
+		seen[i] = o
+		return nil
+	})
 }
 
 // behavesOtherwise runs one test with the higher limits, and reports whether it differs from what is expected.
@@ -115,24 +105,12 @@ const (
 
 // confirm checks that the test still behaves as it should with no mutant on, and that a fresh process shows the difference too.
 func (w *worker) confirm(ctx context.Context, search *mutantSearch, test int) (finding, error) {
-	damaged, err := w.behavesOtherwise(ctx, quick, test, schemata.Off)
-	if err != nil {
+	if varies, err := w.behavesOtherwise(ctx, quick, test, schemata.Off); err != nil {
 		return falseAlarm, err
-	}
-	if damaged {
-		// This mutant or an earlier one may have changed files that the test reads.
-		if err := w.reset(); err != nil {
-			return falseAlarm, err
-		}
-		stillDamaged, err := w.behavesOtherwise(ctx, quick, test, schemata.Off)
-		if stillDamaged || err != nil {
-			return flaky, err
-		}
+	} else if varies {
+		return flaky, nil
 	}
 	seen, err := w.run(ctx, fresh, w.task(test, schemata.On(search.id), w.expected[test].limits(confirmFactor)))
-	if damaged && err == nil {
-		err = w.reset()
-	}
 	if err != nil || !w.differs(w.expected[test], seen[0]) {
 		return falseAlarm, err
 	}
@@ -140,19 +118,10 @@ func (w *worker) confirm(ctx context.Context, search *mutantSearch, test int) (f
 	return kills, nil
 }
 
-func (w *worker) reset() (err error) {
-	for _, runner := range w.runners {
-		if runner != nil {
-			err = errors.Join(err, runner.Reset())
-		}
-	}
-	return err
-}
-
 func (w *worker) close() (err error) {
-	for _, runner := range w.runners {
-		if runner != nil {
-			err = errors.Join(err, runner.Close())
+	for _, pool := range w.pools {
+		if pool != nil {
+			err = errors.Join(err, pool.Close())
 		}
 	}
 	if w.trace != nil {
@@ -161,6 +130,6 @@ func (w *worker) close() (err error) {
 	if w.scratch != nil {
 		err = errors.Join(err, w.scratch.Close())
 	}
-	*w = worker{Session: w.Session, plan: w.plan}
+	*w = worker{Session: w.Session}
 	return err
 }

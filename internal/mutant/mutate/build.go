@@ -60,7 +60,7 @@ func (m *Mutation) killJob(built *variant.Variant, tests []suite.Test) kill.Job 
 	return kill.Job{
 		Program: m.Program, Mutated: built, Mutants: len(m.result.Mutants),
 		Form: m.Suite.Form, Tests: tests, Settings: m.Settings, Compare: m.Compare,
-		Store: m.Store, Cache: m.Cache, Jobs: m.Jobs, Progress: m.Progress,
+		Cache: m.Cache, Jobs: m.Jobs, Progress: m.Progress,
 	}
 }
 

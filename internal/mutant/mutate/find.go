@@ -98,7 +98,7 @@ func readSources(program *build.Program) map[string]operator.Source {
 	sources := map[string]operator.Source{}
 	for path := range cxx {
 		// A build may remove the sources that it generates.
-		if text, err := os.ReadFile(path); err == nil && !runner.OwnsSource(path) {
+		if text, err := os.ReadFile(program.Layer.Find(path)); err == nil && !runner.OwnsSource(path) {
 			resolved := pathname.Resolved(path)
 			sources[resolved] = operator.Source{Text: text, CXX: cxx[path] || sources[resolved].CXX}
 		}

@@ -23,6 +23,7 @@ import (
 	"covpipe/internal/mutant/schemata"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -62,11 +63,11 @@ type Job struct {
 	// Deadline, unless it is zero, is when Prepare, Run and a later Recheck should all be over.
 	Deadline time.Time
 
-	// Store is covpipe's own folder. Cache, within it, belongs to this package and lasts between runs.
-	Store, Cache string
-	Jobs         int
-	Progress     func(done, total int)
-	Status       func(text string)
+	// Cache belongs to this package, and lasts between runs.
+	Cache    string
+	Jobs     int
+	Progress func(done, total int)
+	Status   func(text string)
 }
 
 // Mutation is a program that has been built with its mutants.
@@ -83,6 +84,9 @@ type Mutation struct {
 
 // Prepare finds the mutants, and builds them unless an earlier run has.
 func Prepare(ctx context.Context, job Job) (*Mutation, error) {
+	if err := sandbox.Require(ctx); err != nil {
+		return nil, err
+	}
 	job.Status("reading the sources")
 	found, err := findMutants(ctx, job)
 	if err != nil {
@@ -116,12 +120,14 @@ type Search struct {
 
 // Run looks for the tests that kill each mutant. Whatever ends it, the mutants that were decided are stored.
 func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Result, err error) {
-	var tests []suite.Test
-	for test, err := range m.Suite.Tests {
-		if err != nil {
-			return nil, err
-		}
-		tests = append(tests, test)
+	ctx, keepInputs, err := m.followInputs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, keepInputs()) }()
+	tests, err := m.Suite.All()
+	if err != nil {
+		return nil, err
 	}
 	session, err := m.Open(ctx, tests)
 	if errors.Is(err, errTimeUp) {
@@ -133,7 +139,7 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
 
-	results := filepath.Join(m.dir, digest(fmt.Sprint(search.First)))
+	results := filepath.Join(m.searches(), digest(fmt.Sprint(search.First)))
 	query := kill.Query{Results: results, First: search.First, Again: search.Again}
 	for id := range m.Shard.Members(len(m.result.Mutants)) {
 		if m.result.Mutants[id].Status != mutant.Invalid {
@@ -185,11 +191,7 @@ func (m *Mutation) warn(ctx context.Context, session *kill.Session, tests []suit
 	if score.Unreached == score.Total {
 		warning.Addf(ctx, "no test reaches any mutant; a test that clears its environment cannot turn one on")
 	}
-	for _, limit := range m.built.Warnings {
-		if m.Suite.Form.HasVerdicts() {
-			warning.Addf(ctx, "%s", limit)
-		}
-	}
+
 }
 
 // noteShard notes that a shard has run to its end.

@@ -13,6 +13,7 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/mutant/operator"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/text"
 )
 
@@ -28,7 +29,7 @@ func chooseTargets(ctx context.Context, job Job, sources map[string]operator.Sou
 	}
 	// What lies in covpipe's own folder was generated or downloaded by the build.
 	targets = slices.DeleteFunc(targets, func(t *target) bool {
-		return t.Text == nil || sources[t.absolute].Text == nil || pathname.Within(t.absolute, job.Store)
+		return t.Text == nil || sources[t.absolute].Text == nil || pathname.Within(t.absolute, sandbox.PolicyOf(ctx).Own...)
 	})
 	for _, pattern := range job.Include {
 		if !slices.ContainsFunc(targets, func(t *target) bool { return t.matches(pattern) }) {

@@ -4,6 +4,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/sandbox"
 )
 
 // Build is the instrumented program.
@@ -31,6 +32,16 @@ type storedBuild struct {
 	Digests     map[string]string `cbor:"Digests"`
 	Removed     map[string]string `cbor:"Removed"`
 	Setup       string            `cbor:"Setup"`
+
+	Layer   storedLayer `cbor:"Layer"`
+	Origins []string    `cbor:"Origins,omitempty"`
+}
+
+type storedLayer struct {
+	Dir     string   `cbor:"Dir"`
+	Removed []string `cbor:"Removed"`
+	Folders []string `cbor:"Folders"`
+	Site    string   `cbor:"Site"`
 }
 
 type storedUnit struct {
@@ -88,7 +99,7 @@ func packBuild(p *build.Program) storedBuild {
 	s := storedBuild{
 		System: p.System, Root: p.Root, Tree: p.Tree, Config: p.Config, SystemDirs: p.SystemDirs, Digests: p.Digests, Setup: p.Setup,
 		Binaries: p.Binaries, Libraries: p.Libraries, FuzzTargets: p.FuzzTargets, Unlinked: p.Unlinked, Removed: p.Removed,
-		Compiler: storedCompiler(p.Compiler), Gcov: storedGcov(p.Gcov),
+		Compiler: storedCompiler(p.Compiler), Gcov: storedGcov(p.Gcov), Layer: storedLayer(p.Layer), Origins: p.Origins,
 		Objects: each(p.Objects, func(v build.Object) storedObject { return storedObject(v) }),
 		Units:   each(p.Units, func(v record.Unit) storedUnit { return storedUnit(v) }),
 		Links:   each(p.Links, func(v record.Link) storedLink { return storedLink(v) }),
@@ -103,7 +114,7 @@ func unpackBuild(s storedBuild) *build.Program {
 	p := &build.Program{
 		System: s.System, Root: s.Root, Tree: s.Tree, Config: s.Config, SystemDirs: s.SystemDirs, Digests: s.Digests, Setup: s.Setup,
 		Binaries: s.Binaries, Libraries: s.Libraries, FuzzTargets: s.FuzzTargets, Unlinked: s.Unlinked, Removed: s.Removed,
-		Compiler: toolchain.Compiler(s.Compiler), Gcov: toolchain.Gcov(s.Gcov),
+		Compiler: toolchain.Compiler(s.Compiler), Gcov: toolchain.Gcov(s.Gcov), Layer: sandbox.Layer(s.Layer), Origins: s.Origins,
 		Objects: each(s.Objects, func(v storedObject) build.Object { return build.Object(v) }),
 		Units:   each(s.Units, func(v storedUnit) record.Unit { return record.Unit(v) }),
 		Links:   each(s.Links, func(v storedLink) record.Link { return record.Link(v) }),

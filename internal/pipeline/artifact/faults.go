@@ -4,6 +4,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/mutant/faults"
+	"covpipe/internal/mutant/kill"
 )
 
 // Faults is which tests found which faulty versions.
@@ -11,9 +12,9 @@ var Faults = whole(Format[storedFaults]{Name: "faults", Version: 1}, packFaults,
 
 // Detection is the faults that a suite found, with what is needed to look for them again.
 type Detection struct {
-	Findings                *faults.Findings
-	Versions                []faults.Version
-	OutputOnly, VerdictOnly bool
+	Findings *faults.Findings
+	Versions []faults.Version
+	Compare  kill.Compare
 }
 
 type storedFaults struct {
@@ -47,7 +48,7 @@ func packFaults(d *Detection) storedFaults {
 		Faults:   each(d.Findings.Faults, func(f faults.Fault) storedFault { return storedFault{f.Name, f.FoundBy.Words()} }),
 		Broken:   each(d.Findings.Broken, func(v faults.Broken) storedBroken { return storedBroken(v) }),
 		Versions: each(d.Versions, func(v faults.Version) storedVersion { return storedVersion(v) }),
-		Unsteady: d.Findings.Unsteady, OutputOnly: d.OutputOnly, VerdictOnly: d.VerdictOnly,
+		Unsteady: d.Findings.Unsteady, OutputOnly: d.Compare == kill.Output, VerdictOnly: d.Compare == kill.Verdict,
 	}
 }
 
@@ -58,5 +59,11 @@ func unpackFaults(s storedFaults) *Detection {
 		Unsteady: s.Unsteady,
 	}
 	versions := each(s.Versions, func(v storedVersion) faults.Version { return faults.Version(v) })
-	return &Detection{Findings: findings, Versions: versions, OutputOnly: s.OutputOnly, VerdictOnly: s.VerdictOnly}
+	compare := kill.All
+	if s.OutputOnly {
+		compare = kill.Output
+	} else if s.VerdictOnly {
+		compare = kill.Verdict
+	}
+	return &Detection{Findings: findings, Versions: versions, Compare: compare}
 }

@@ -39,7 +39,7 @@ type storedSettings struct {
 	Repeat        int           `cbor:"Repeat"`
 	MeasureAborts bool          `cbor:"MeasureAborts"`
 	Mode          measure.Mode  `cbor:"Mode"`
-	Serial        bool          `cbor:"Serial,omitempty"`
+	Folders       []string      `cbor:"Folders,omitempty"`
 	KeepsState    bool          `cbor:"KeepsState,omitempty"`
 }
 

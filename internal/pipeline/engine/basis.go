@@ -15,8 +15,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
+	"covpipe/internal/trace"
 	"covpipe/internal/watch"
 )
 
@@ -31,6 +33,9 @@ type basis struct {
 	Files  map[string]string `cbor:"Files"`
 	// Variables holds digests, since a value may be a secret.
 	Variables map[string]string `cbor:"Variables,omitempty"`
+	// Read is what the step's tests read, and Sandbox the policy that they ran under.
+	Read    trace.Trace `cbor:"Read"`
+	Sandbox string      `cbor:"Sandbox,omitempty"`
 	// About holds the description of the pipeline, if the step asked for it.
 	About map[string]string `cbor:"About,omitempty"`
 	// Place is where a pinned result was made.
@@ -39,7 +44,7 @@ type basis struct {
 
 // declaredBasis is the part of the basis that is known before the step runs.
 func (p *plan) declaredBasis(ctx context.Context, s *step) (basis, error) {
-	b := basis{Version: s.Stage.Version, Inputs: p.inputs(s)}
+	b := basis{Version: s.Stage.Version, Inputs: p.inputs(s), Sandbox: p.sandbox.String()}
 	if s.work.Pinned {
 		b.Place = p.env.Root + "\n" + p.env.Store
 	}
@@ -139,7 +144,11 @@ func (p *plan) outsideChanges(then, now basis) []string {
 			changed = append(changed, text.Printable("$"+name))
 		}
 	}
-	if changed != nil {
+	changed = lists.Distinct(append(changed, lists.Map(p.newTracker().Stale(then.Read), text.Printable)...))
+	if len(then.Read.Inputs) > 0 && then.Sandbox != now.Sandbox {
+		changed = append(changed, "`sandbox`")
+	}
+	if len(changed) > 0 {
 		reasons = append(reasons, text.Some(changed, 3)+" changed")
 	}
 	return reasons

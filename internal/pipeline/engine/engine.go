@@ -4,10 +4,15 @@ package engine
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"covpipe/internal/lists"
+	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/sandbox"
+	"covpipe/internal/trace"
 )
 
 // UsageError is a call that cannot be carried out as it stands.
@@ -25,6 +30,7 @@ type plan struct {
 	name, output string
 	env          stage.Env
 	store        store
+	sandbox      sandbox.Policy
 	steps        []*step
 	maker        map[string]*step // by kind of artifact
 	// staleInputs warns of the results that --only or --from uses though they are stale.
@@ -58,6 +64,7 @@ func newPlan(p *stage.Pipeline) *plan {
 		store: store,
 		maker: map[string]*step{},
 	}
+	pl.sandbox = sandbox.Policy{Off: p.Sandbox.Off, Writable: p.Sandbox.Writable, Own: lists.Map(pl.env.Own(), resolvedFolder)}
 	for _, declared := range p.Steps {
 		s := &step{Step: declared}
 		s.ports, s.work = declared.Bind()
@@ -67,6 +74,19 @@ func newPlan(p *stage.Pipeline) *plan {
 		}
 	}
 	return pl
+}
+
+// resolvedFolder follows the links in the path of a folder that need not exist yet, as the sandbox does with all paths.
+func resolvedFolder(path string) string {
+	if pathname.IsDir(path) {
+		return pathname.Resolved(path)
+	}
+	return filepath.Join(resolvedFolder(filepath.Dir(path)), filepath.Base(path))
+}
+
+// newTracker is for what the processes of a step read.
+func (p *plan) newTracker() *trace.Tracker {
+	return trace.NewTracker(trace.Project{Root: p.env.Root, Own: p.sandbox.Own})
 }
 
 func (p *plan) loadResults() {

@@ -18,6 +18,7 @@ import (
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/trace"
 	"covpipe/internal/warning"
 	"covpipe/internal/watch"
 )
@@ -75,7 +76,7 @@ func (e *execution) work(ctx context.Context, do func(*stage.Context) error) err
 	if s.result != nil {
 		previous = r.store.dir(s.result)
 	}
-	ctx, warnings := warning.Collect(ctx)
+	ctx, warnings := warning.Collect(r.sandbox.WithContext(ctx))
 	err = do(&stage.Context{
 		Context: ctx, Env: r.env, Engine: e, Outcome: &e.outcome,
 		Dir: e.dir, Previous: previous, Cache: r.store.path("cache", s.name()), Scratch: scratch,
@@ -88,7 +89,8 @@ func (e *execution) work(ctx context.Context, do func(*stage.Context) error) err
 }
 
 func (e *execution) makeResult(ctx context.Context) (*result, error) {
-	began := time.Now()
+	began, tracker := time.Now(), e.run.newTracker()
+	ctx, read := trace.Collect(ctx)
 	if err := e.work(ctx, e.step.work.Run); err != nil {
 		return nil, err
 	}
@@ -97,6 +99,7 @@ func (e *execution) makeResult(ctx context.Context) (*result, error) {
 		return nil, err
 	}
 	e.basis.Files, e.basis.Variables = e.digestWatched(began), map[string]string{}
+	e.basis.Read = tracker.OfCollection(read)
 	for _, name := range e.outcome.Variables {
 		e.basis.Variables[name] = digestVariable(name)
 	}
@@ -137,6 +140,22 @@ func (e *execution) digestWatched(began time.Time) map[string]string {
 func (e *execution) About() stage.About {
 	e.basis.About = e.run.aboutFacts(e.step)
 	return e.run.about(e.step)
+}
+
+func (e *execution) PublishCopy(name string, mode fs.FileMode, original string) error {
+	file, err := os.Open(e.run.env.Abs(original))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	err = e.Publish(name, mode, func(w io.Writer) error {
+		_, err := io.Copy(w, file)
+		return err
+	})
+	if err == nil && !pathname.Within(file.Name(), e.run.env.Own()...) {
+		e.published[len(e.published)-1].Original = original
+	}
+	return err
 }
 
 func (e *execution) Publish(name string, mode fs.FileMode, write func(io.Writer) error) error {

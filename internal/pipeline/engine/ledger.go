@@ -13,7 +13,10 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/suite"
+	"covpipe/internal/watch"
 )
 
 // ledger records which files of an output folder covpipe wrote.
@@ -22,20 +25,32 @@ type ledger struct {
 	// digests holds, by a file's name, each content that is ours. There are two
 	// while a file is being replaced, so that a kill leaves it known either way.
 	digests map[string][]string
+	// originals holds the user's file of which a published one is a copy, for the files that hold crashing inputs.
+	originals map[string]string
 }
 
-var ledgerFormat = artifact.Format[map[string][]string]{Name: "ledger", Version: 1}
+type storedLedger struct {
+	Digests   map[string][]string `cbor:"Digests"`
+	Originals map[string]string   `cbor:"Originals"`
+}
+
+var ledgerFormat = artifact.Format[storedLedger]{Name: "ledger", Version: 2, Older: map[int]artifact.Migration[storedLedger]{
+	1: artifact.Migrate(func(digests map[string][]string) storedLedger { return storedLedger{Digests: digests} }),
+}}
 
 func openLedger(ctx context.Context, dir string) *ledger {
-	l := &ledger{dir: dir, digests: map[string][]string{}}
+	l := &ledger{dir: dir, digests: map[string][]string{}, originals: map[string]string{}}
 	stored, err := ledgerFormat.Read(l.path())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
 		zerolog.Ctx(ctx).Warn().Msgf("%v; the files beside it now count as yours", err)
 		_ = os.Remove(l.path()) // Removing the damaged ledger keeps the warning from being repeated.
 	}
-	for name, digests := range stored {
+	for name, digests := range stored.Digests {
 		if filepath.IsLocal(name) {
 			l.digests[name] = digests
+			if original := stored.Originals[name]; original != "" {
+				l.originals[name] = original
+			}
 		}
 	}
 	return l
@@ -45,6 +60,11 @@ func (l *ledger) path() string    { return filepath.Join(l.dir, ".covpipe-ledger
 func (l *ledger) tempDir() string { return filepath.Join(l.dir, ".covpipe-partial") }
 
 func (l *ledger) owns(name, digest string) bool { return slices.Contains(l.digests[name], digest) }
+
+// isLastCopy reports whether a file holds crashing inputs that may be nowhere else. A fuzzer can take days to find one again.
+func (l *ledger) isLastCopy(name, digest string) bool {
+	return suite.HoldsCrashes(name) && watch.FileDigest(pathname.Abs(l.dir, l.originals[name])) != digest
+}
 
 // staging gives write a folder of our own, so that a kill leaves no stray among the user's files.
 func (l *ledger) staging(write func(temp string) error) error {
@@ -59,7 +79,7 @@ func (l *ledger) save() error {
 		return os.RemoveAll(l.path())
 	}
 	return l.staging(func(temp string) error {
-		return replaceFile(l.path(), temp, func(w io.Writer) error { return ledgerFormat.Encode(w, l.digests) })
+		return replaceFile(l.path(), temp, func(w io.Writer) error { return ledgerFormat.Encode(w, storedLedger{l.digests, l.originals}) })
 	})
 }
 

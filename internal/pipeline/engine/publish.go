@@ -10,6 +10,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/watch"
 )
@@ -27,8 +28,8 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 		if found == file.Digest {
 			continue
 		}
-		if _, err := os.Lstat(path); err == nil && !l.owns(file.Name, found) {
-			if err := p.makeRoom(ctx, l, file.Name); err != nil {
+		if _, err := os.Lstat(path); err == nil && (!l.owns(file.Name, found) || l.isLastCopy(file.Name, found)) {
+			if err := p.makeRoom(ctx, l, file.Name, l.owns(file.Name, found)); err != nil {
 				return err
 			}
 		}
@@ -37,6 +38,9 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 			ours = append(ours, found)
 		}
 		l.digests[file.Name] = ours
+		if delete(l.originals, file.Name); file.Original != "" {
+			l.originals[file.Name] = pathname.Rel(l.dir, p.env.Abs(file.Original))
+		}
 		due = append(due, file)
 	}
 	if due == nil {
@@ -71,18 +75,21 @@ func (f publishedFile) install(resultDir, temp, output string) error {
 	return os.Rename(file.Name(), path)
 }
 
-// makeRoom deals with a file that is in the way and is not as covpipe wrote it.
-func (p *plan) makeRoom(ctx context.Context, l *ledger, name string) error {
+// makeRoom deals with a file that is in the way. If it is still as covpipe wrote it, it is the last copy of a crashing input.
+func (p *plan) makeRoom(ctx context.Context, l *ledger, name string, unedited bool) error {
 	path := filepath.Join(l.dir, name)
 	if l.digests[name] == nil {
 		return fmt.Errorf("%s is in the way, and covpipe has no record of writing it; "+
 			"move or remove it, or publish elsewhere with `output` or --output", p.env.Rel(path))
 	}
-	kept := path + ".edited"
+	kept, why := path+".edited", "was edited; your version"
+	if unedited {
+		kept, why = path+".earlier", "held other crashing inputs; that version"
+	}
 	for _, err := os.Lstat(kept); err == nil; _, err = os.Lstat(kept) {
 		kept += "~"
 	}
-	zerolog.Ctx(ctx).Warn().Msgf("%s was edited; your version is kept as %s", p.env.Rel(path), filepath.Base(kept))
+	zerolog.Ctx(ctx).Warn().Msgf("%s %s is kept as %s", p.env.Rel(path), why, filepath.Base(kept))
 	return os.Rename(path, kept)
 }
 
@@ -131,12 +138,12 @@ func (p *plan) withdraw(ctx context.Context) error {
 			continue
 		}
 		switch found := watch.FileDigest(filepath.Join(l.dir, name)); {
-		case l.owns(name, found):
+		case l.owns(name, found) && !l.isLastCopy(name, found):
 			if err := l.remove(name); err != nil {
 				return err
 			}
 		case found != watch.Absent:
-			// It was edited, so it is the user's. The entry lets publish move it aside.
+			// It was edited, or must not be lost. The entry lets publish move it aside.
 			continue
 		}
 		delete(l.digests, name)

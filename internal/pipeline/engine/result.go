@@ -41,6 +41,8 @@ type publishedFile struct {
 	Name   string      `cbor:"Name"`
 	Digest string      `cbor:"Digest"`
 	Mode   fs.FileMode `cbor:"Mode"`
+	// Original is the user's file that it is a copy of, if any.
+	Original string `cbor:"Original,omitempty"`
 }
 
 func (f publishedFile) copyIn(dir string) string { return filepath.Join(dir, f.Digest+".zst") }

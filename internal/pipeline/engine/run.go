@@ -16,6 +16,7 @@ import (
 
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/sandbox"
 )
 
 // Options say how to run a pipeline.
@@ -97,6 +98,7 @@ func (r *run) start(ctx context.Context) (err error) {
 		return err
 	}
 	// A failure is only a warning, since the compiler of a killed run may still be writing there. The next run tries again.
+	sandbox.Sweep()
 	if err := r.store.sweep(); err != nil {
 		zerolog.Ctx(ctx).Warn().Msgf("cannot remove what an earlier run left: %v", err)
 	}

@@ -42,6 +42,8 @@ type Engine interface {
 	About() About
 	// Publish adds a file to the output folder, now and whenever the step is found fresh.
 	Publish(name string, mode fs.FileMode, write func(io.Writer) error) error
+	// PublishCopy is Publish for the content of a file.
+	PublishCopy(name string, mode fs.FileMode, original string) error
 	// Progress and Status show how a long step is doing. They are safe for concurrent use.
 	Progress(done, total int)
 	Status(text string)

@@ -58,5 +58,12 @@ type Pipeline struct {
 	Name    string
 	Workdir string
 	Output  string
+	Sandbox Sandbox
 	Steps   []Step
+}
+
+// Sandbox says where the processes of a pipeline may really write.
+type Sandbox struct {
+	Off      bool
+	Writable []string
 }

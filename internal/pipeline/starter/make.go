@@ -9,6 +9,8 @@ import (
 
 	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/lists"
+	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/text"
 )
@@ -93,20 +95,22 @@ func (r *dryRun) onlyBuiltBy(ctx context.Context, steps [][]string) bool {
 	return !slices.ContainsFunc(r.links, func(program linked) bool { return !slices.Contains(links, program) })
 }
 
-// keepMakefiles protects the user's files. Even a dry run really remakes the makefiles that it reads, such as an edited
-// config.mk, and it takes the n out of MAKEFLAGS while it does. The shell then only parses the recipe of a file that exists.
-const keepMakefiles = `.SHELLFLAGS=$(if $(findstring n,$(firstword -$(MAKEFLAGS))),-c,$(if $(wildcard $@),-nc,-c))`
-
 func (p *project) askMake(ctx context.Context, args ...string) (string, error) {
-	return p.ask(ctx, append([]string{"make", keepMakefiles}, args...)...)
+	return p.ask(ctx, append([]string{"make"}, args...)...)
 }
 
-// ask is the one way in which init starts a build tool.
+// ask is the one way in which init starts a build tool. Even a dry run of make may write files.
 func (p *project) ask(ctx context.Context, words ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
-	printed, err := subprocess.Command{Words: words, Dir: p.root, Env: toolchain.Environment()}.Output(ctx)
-	return string(printed), err
+	root := pathname.Resolved(p.root)
+	box, err := sandbox.New(ctx, sandbox.Spec{Root: root})
+	if err != nil {
+		return "", err
+	}
+	defer box.Close()
+	printed, err := subprocess.Command{Words: words, Dir: root, Env: toolchain.Environment(), Start: box.Start}.Output(ctx)
+	return box.Layer.Outside(string(printed)), err
 }
 
 // rules gives the prerequisites of each target of a Makefile.

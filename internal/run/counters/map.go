@@ -36,7 +36,7 @@ type span struct {
 
 // NewMarkingMap returns the map that makes a program mark its counters. The program need not load all of the libraries.
 func NewMarkingMap(program Module, libraries ...Module) *Map {
-	program.device, program.inode = 0, 0
+	program.size, program.date = 0, 0
 	m, marks := &Map{marking: true}, uint64(0)
 	for _, module := range append([]Module{program}, libraries...) {
 		mapped := mappedModule{Module: module}
@@ -107,7 +107,7 @@ func (m *Map) Encode() []byte {
 	var modules, spans, idle []uint64
 	spanCount := uint64(0)
 	for _, module := range m.modules {
-		modules = append(modules, module.device, module.inode, module.runtime, spanCount, spanCount+uint64(len(module.spans)), 0, 0)
+		modules = append(modules, module.size, module.date, module.runtime, spanCount, spanCount+uint64(len(module.spans)), 0, 0)
 		spanCount += uint64(len(module.spans))
 		for _, s := range module.spans {
 			spans = append(spans, s.address, s.count, s.object, s.function, s.first)

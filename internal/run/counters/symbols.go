@@ -14,12 +14,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // Module is a program or a shared library with counters. Its addresses count from where it is loaded.
 type Module struct {
-	device, inode uint64
+	// size and date identify its file, in and outside a sandbox.
+	size, date uint64
 	// runtime is the address of the coverage runtime's list of objects.
 	runtime uint64
 	// arrays are the counters of one kind of one function each.
@@ -45,8 +45,7 @@ func ReadModule(path string) (Module, error) {
 	if err != nil {
 		return Module{}, err
 	}
-	id := info.Sys().(*syscall.Stat_t)
-	m := Module{device: uint64(id.Dev), inode: id.Ino} //nolint:unconvert // The type of Dev differs between systems.
+	m := Module{size: uint64(info.Size()), date: uint64(info.ModTime().UnixNano())}
 	for _, s := range symbols {
 		switch {
 		case s.Section == elf.SHN_UNDEF:

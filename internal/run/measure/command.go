@@ -11,7 +11,6 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/process"
-	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
 )
@@ -37,7 +36,7 @@ func newCommands(p *build.Program, s Settings) commands {
 }
 
 func (c commands) check(form suite.Form) error {
-	if !pathname.IsDir(c.dir) {
+	if !pathname.IsDir(c.program.Layer.Find(c.dir)) {
 		return cause.Errorf(ErrNoDir, "there is no folder %s", c.dir)
 	}
 	if c.hasMark && !form.IsFile() {
@@ -85,48 +84,29 @@ func (c commands) stdinFile(t suite.Test) string {
 }
 
 // arguments returns the arguments of a test that names no program, with file for the mark.
-// If the test is isolated, each path of something that exists is made absolute and passed through place.
-func (c commands) arguments(t suite.Test, file string, place func(path string) string) []string {
+// If the test is isolated, each path of something that exists is made absolute.
+func (c commands) arguments(t suite.Test, file string) []string {
 	args := slices.Concat(c.Args, t.Args)
 	for i, arg := range args {
 		if i < len(c.Args) && strings.Contains(arg, fileMark) {
 			args[i] = strings.ReplaceAll(arg, fileMark, file)
 		} else if c.isolates(t.Command) {
-			args[i] = c.replacePath(arg, place)
+			args[i] = c.makeAbsolute(arg)
 		}
 	}
 	return args
 }
 
-func (c commands) replacePath(arg string, place func(path string) string) string {
-	for _, path := range pathsIn(arg) {
-		full := path
-		if !filepath.IsAbs(path) {
-			full = c.dir + "/" + path // Cleaning would drop a final slash, which may matter to the program.
-		}
-		if _, err := os.Stat(full); err == nil && filepath.Clean(path) != "." {
-			return strings.TrimSuffix(arg, path) + place(full)
+// makeAbsolute takes as a path all of an argument, or else an option's value.
+func (c commands) makeAbsolute(arg string) string {
+	_, value, _ := strings.Cut(arg, "=")
+	for _, path := range []string{arg, value} {
+		full := c.dir + "/" + path // Cleaning would drop a final slash, which may matter to the program.
+		if _, err := os.Stat(c.program.Layer.Find(full)); err == nil && !filepath.IsAbs(path) && filepath.Clean(path) != "." {
+			return strings.TrimSuffix(arg, path) + full
 		}
 	}
 	return arg
-}
-
-// isData reports whether a path leads to something that a test may read as its input: a file that is
-// neither a device nor one of the build's programs, or a folder of such files.
-func (c commands) isData(path string) bool {
-	if pathname.IsDir(path) {
-		return trace.Project{Root: c.program.Root, Dir: c.dir}.IsDataFolder(path)
-	}
-	isDevice := pathname.Within(path, "/proc", "/sys", "/dev") && !pathname.Within(path, "/dev/shm")
-	return !isDevice && !slices.Contains(c.program.Binaries, path) && pathname.IsFile(path)
-}
-
-// pathsIn lists what may be a path in an argument: all of it, or an option's value.
-func pathsIn(arg string) []string {
-	if _, value, ok := strings.Cut(arg, "="); ok {
-		return []string{arg, value}
-	}
-	return []string{arg}
 }
 
 // environment is what tests inherit, but for where their counters go.

@@ -13,5 +13,5 @@ var execExecutor = &executor{
 }
 
 func (w *Worker) launch(ctx context.Context) (*serverInstance, error) {
-	return w.serve(nil, func(setup process.Setup) (*process.Server, error) { return process.Launch(ctx, w.pool.tools, setup) })
+	return w.serve(ctx, nil, func(setup process.Setup) (*process.Server, error) { return process.Launch(ctx, w.pool.tools, setup) })
 }

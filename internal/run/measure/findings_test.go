@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
+	"covpipe/internal/trace"
 )
 
 // shellSuite hides its files inside one argument, as a program's own code does.

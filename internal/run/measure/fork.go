@@ -19,12 +19,11 @@ var forkExecutor = &executor{
 func startForkServer(ctx context.Context, w *Worker, program, dir string) (instance, error) {
 	p := w.pool
 	start := func(counters *counterMap) (*serverInstance, error) {
-		return w.serve(counters, func(setup process.Setup) (*process.Server, error) {
-			return process.Fork(ctx, p.tools, p.actual(program), program, dir, setup)
+		return w.serve(ctx, counters, func(setup process.Setup) (*process.Server, error) {
+			return process.Fork(ctx, p.tools, program, dir, setup)
 		})
 	}
-	// Only the hooks can tell that a test has written a .gcda file by itself.
-	if !p.config.Counters || p.hooks == "" {
+	if !p.config.Counters {
 		return start(nil)
 	}
 	counters, err := p.counterMap(Fork, program, func(marking *counterMap, visit func(*process.Outcome) error) error {

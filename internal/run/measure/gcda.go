@@ -41,7 +41,6 @@ func newGcdaCollector(s *serverInstance, setup *process.Setup) collector {
 	for _, object := range s.pool.program.Objects {
 		setup.Harvest = append(setup.Harvest, s.countersDir()+"/"+object.Counters)
 	}
-	setup.CounterFiles = len(setup.Harvest)
 	return &gcdaCollector{pool: s.pool, untouched: map[int][]byte{}}
 }
 

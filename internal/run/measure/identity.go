@@ -6,23 +6,27 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"io/fs"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/lists"
+	"covpipe/internal/pathname"
 	"covpipe/internal/run/chunk"
-	"covpipe/internal/run/trace"
+	"covpipe/internal/run/process"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/trace"
 	"covpipe/internal/warning"
 	"covpipe/internal/watch"
 )
 
 // formatVersion changes with the meaning of a stored result or of its key.
-const formatVersion = 2
+const formatVersion = 3
 
 // identifier names tests by all that decides what they do, but not by where
 // the project is, nor by where in the suite they stand.
@@ -30,33 +34,33 @@ type identifier struct {
 	commands
 	form         suite.Form
 	own, watched []string
-	// named holds the files that commands name, and folders the digests of such folders.
-	named   map[string]*trace.Named
-	folders map[string]string
-	// absent holds what commands seem to name, where there is no file.
-	absent map[string]bool
-	// listings holds the names in a folder, which spares most arguments a system call.
-	listings map[string]map[string]bool
-	// corpusFolders holds the folders that the suite's files lie in.
-	corpusFolders map[string]bool
-	missing       int
-	content       []byte
+	policy       string
+	content      []byte
+	// missing holds the files after "<" that do not exist, and present those that do.
+	missing, present map[string]bool
+	// outside holds the folders of the suite's files that lie outside the project.
+	outside map[string]bool
 }
 
-func newIdentifier(c commands, job Job) *identifier {
+func newIdentifier(ctx context.Context, c commands, job Job) *identifier {
 	return &identifier{
-		commands: c, form: job.Suite.Form, own: job.Own, watched: job.Watch, named: map[string]*trace.Named{}, folders: map[string]string{},
-		absent: map[string]bool{}, listings: map[string]map[string]bool{}, corpusFolders: map[string]bool{},
+		commands: c, form: job.Suite.Form, own: sandbox.PolicyOf(ctx).Own, policy: sandbox.PolicyOf(ctx).String(), watched: job.Watch,
+		missing: map[string]bool{}, present: map[string]bool{}, outside: map[string]bool{},
 	}
 }
 
 // scope identifies the build and the settings.
 func (id *identifier) scope(buildID string, notes []*gcov.Notes) string {
 	id.content = id.content[:0]
-	id.add(fmt.Sprint(formatVersion, id.Isolate, id.Timeout, id.Memory, id.Repeat, id.MeasureAborts, id.Mode, id.KeepsState), buildID)
+	id.add(fmt.Sprint(formatVersion, id.Isolate, id.Timeout, id.Memory, id.Repeat, id.MeasureAborts, id.Mode, id.KeepsState), id.policy, buildID)
 	id.addPaths(id.dir)
 	id.addPaths(id.Args...)
 	id.addPaths(id.Env...)
+	for _, name := range trace.Ambient {
+		if value, set := os.LookupEnv(name); set && process.Getenv(id.Env, name) == "" {
+			id.addPaths(name, value)
+		}
+	}
 	for _, object := range notes {
 		id.add(strconv.Itoa(object.Counters()))
 	}
@@ -92,8 +96,8 @@ func (id *identifier) keys(ctx context.Context, scope string, s suite.Suite) ([]
 		}
 		keys = append(keys, key)
 	}
-	if id.missing > maxWarnings {
-		warning.Addf(ctx, "%s missing in all", text.Count(id.missing, "input file"))
+	if len(id.missing) > maxWarnings {
+		warning.Addf(ctx, "%s missing in all", text.Count(len(id.missing), "input file"))
 	}
 	return keys, nil
 }
@@ -109,10 +113,10 @@ func (id *identifier) addTest(ctx context.Context, t *suite.Test) error {
 	}
 	id.addPaths(id.binaryName(t), t.StdinFile, strconv.Itoa(len(t.Setup)))
 	id.add(t.Stdin, t.FileDigest)
-	if t.File != "" {
-		id.corpusFolders[filepath.Dir(t.File)] = true
-		if id.hasMark {
-			id.addPaths(id.corpusFile(*t))
+	if t.File != "" && id.hasMark {
+		id.addPaths(id.corpusFile(*t))
+		if folder := pathname.Abs(id.program.Root, strings.TrimSuffix(t.File, t.Name)); !pathname.Within(folder, id.program.Root) {
+			id.outside[folder] = true
 		}
 	}
 	for _, step := range t.Steps() {
@@ -122,8 +126,31 @@ func (id *identifier) addTest(ctx context.Context, t *suite.Test) error {
 			id.addPaths(step.Dir, step.Timeout.String(), fmt.Sprint(step.Expect))
 		}
 	}
-	id.addFiles(ctx, t)
+	if t.StdinFile != "" {
+		id.checkStdin(ctx, t)
+	}
 	return nil
+}
+
+// maxWarnings bounds the missing files that are warned of one by one.
+const maxWarnings = 20
+
+func (id *identifier) checkStdin(ctx context.Context, t *suite.Test) {
+	path := id.stdinFile(*t)
+	if id.missing[path] || id.present[path] {
+		return
+	}
+	info, err := os.Stat(id.program.Layer.Find(path))
+	source, shown := text.Printable(t.Source), text.Printable(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if id.missing[path] = true; len(id.missing) <= maxWarnings {
+			warning.Addf(ctx, "%s: the input file %s is missing, so tests that read it are unmeasured", source, shown)
+		}
+		return
+	}
+	if id.present[path] = true; err == nil && info.IsDir() {
+		warning.Addf(ctx, "%s: %s is a folder, so tests that read it get no input", source, shown)
+	}
 }
 
 // binaryName is empty for a test that names its program itself.

@@ -8,7 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/run/chunk"
-	"covpipe/internal/run/trace"
+	"covpipe/internal/trace"
 	"covpipe/internal/warning"
 )
 
@@ -38,7 +38,7 @@ func (s *Session) RunAgain(test int) { s.store.Forget(test) }
 // returns a run for a test of the shard that has no result, that is stored as the test's run on this build.
 func (s *Session) Inherit(ctx context.Context, scope string, shard Shard, carry func(test int, old Stored) (Run, bool)) error {
 	quiet, _ := warning.Collect(zerolog.Nop().WithContext(ctx)) // Open has given the same warnings.
-	keys, err := newIdentifier(s.id.commands, s.job).keys(quiet, scope, s.job.Suite)
+	keys, err := newIdentifier(ctx, s.id.commands, s.job).keys(quiet, scope, s.job.Suite)
 	if err != nil {
 		return err
 	}
@@ -64,16 +64,8 @@ func (s *Session) Inherit(ctx context.Context, scope string, shard Shard, carry 
 }
 
 func (s *Session) staleInput(t trace.Trace) string {
-	if s.tracker.Holds(t) {
-		return ""
+	if stale := s.tracker.Stale(t); len(stale) > 0 {
+		return stale[0]
 	}
-	for _, in := range t.Inputs {
-		if !s.tracker.Holds(trace.Trace{Inputs: []trace.Input{in}}) {
-			if in.Kind == trace.Variable {
-				return "$" + in.Name
-			}
-			return s.tracker.Show(in.Name)
-		}
-	}
-	return "a file"
+	return ""
 }

@@ -16,6 +16,7 @@ import (
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/run/process"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
 )
@@ -59,7 +60,8 @@ func (s *serverInstance) judge(ctx context.Context, seen *Observation, st step, 
 		reason = cmp.Or(sanitizerFinding(o.Output), reason)
 	}
 	seen.Time += o.Time
-	seen.outlived = seen.outlived || o.Outlived
+	// Where processes are not observed, any that had to be killed may have had counters.
+	seen.Partial = seen.Partial || o.Outlived && len(o.Log) == 1 && o.Log[0].Kind == sandbox.Unseen
 	seen.Unmeasured = cmp.Or(seen.Unmeasured, reason)
 	if s.pool.config.Form.HasVerdicts() && (verdict == runner.Failed || verdict == runner.NothingSelected) {
 		seen.Failed = true
@@ -95,7 +97,7 @@ func (seen *Observation) addMain(o *process.Outcome) {
 func (seen *Observation) finish(repeats int) Observation {
 	seen.Time /= time.Duration(repeats)
 	if seen.Unmeasured != "" {
-		seen.Profiles = nil
+		seen.Profiles, seen.Partial = nil, false
 	}
 	return *seen
 }

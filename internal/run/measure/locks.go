@@ -29,19 +29,19 @@ type locks struct {
 }
 
 // hold waits until the case may run, and returns the function that ends its turn.
-func (l *locks) hold(ctx context.Context, c *suite.Test, serial bool) (release func(), err error) {
+func (l *locks) hold(ctx context.Context, c *suite.Test) (release func(), err error) {
 	var releases []func()
 	release = func() {
 		for _, release := range slices.Backward(releases) {
 			release()
 		}
 	}
-	if c.Program == "" && !serial && len(c.Locks) == 0 {
+	if c.Program == "" && !c.Serial && len(c.Locks) == 0 {
 		return release, nil
 	}
 	// One order for all, or two cases could wait for each other.
 	for _, name := range lists.SortedSet(append([]string{everything}, c.Locks...)) {
-		shared := name == everything && !serial
+		shared := name == everything && !c.Serial
 		releases = append(releases, l.holdHere(name, shared))
 		if l.dir == "" {
 			continue

@@ -38,11 +38,11 @@ const (
 
 // Settings say how every test is run.
 type Settings struct {
-	// Args come before the test's own; "@@" stands for a copy of the test's file.
+	// Args come before the test's own; "@@" stands for the test's file.
 	Args []string
 	// Dir is where tests run, relative to the root or absolute.
 	Dir string
-	// Isolate gives each test an empty folder instead, and copies of the files that its arguments name.
+	// Isolate gives each test an empty folder instead.
 	Isolate bool
 	// Env holds NAME=value pairs, added to covpipe's own environment.
 	Env []string
@@ -53,8 +53,8 @@ type Settings struct {
 	// MeasureAborts keeps the counters of a test that calls abort.
 	MeasureAborts bool
 	Mode          Mode
-	// Serial runs one test at a time, because tests share a file.
-	Serial bool
+	// Folders lie outside the project, and hold files that tests are given. Tests may write there as in the project.
+	Folders []string
 	// KeepsState rules out Persistent, because fresh processes gave other results than it did.
 	KeepsState bool
 }
@@ -66,8 +66,8 @@ type Job struct {
 	BuildID  string
 	Suite    suite.Suite
 	Settings Settings
-	// Watch lists more files and folders that every test depends on, and Own lists covpipe's folders.
-	Watch, Own []string
+	// Watch lists more files and folders that every test depends on.
+	Watch []string
 	// Cache is a folder that belongs to this package and lasts between runs.
 	Cache    string
 	Jobs     int

@@ -68,12 +68,12 @@ func (p *Pool) counterMap(mode Mode, program string, run markingRun) (*counterMa
 }
 
 func (p *Pool) makeCounterMap(program, path string, run markingRun) (*counterMap, error) {
-	main, err := counters.ReadModule(program)
+	main, err := counters.ReadModule(p.actual(program))
 	if err != nil {
 		return nil, err
 	}
 	for _, library := range p.program.Libraries[len(p.maps.libraries):] {
-		module, err := counters.ReadModule(library)
+		module, err := counters.ReadModule(p.actual(library))
 		if err != nil {
 			return nil, err
 		}

@@ -16,8 +16,8 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/run/process"
-	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
+	"covpipe/internal/trace"
 )
 
 // persistentExecutor runs many inputs of a fuzz target in one process. The fuzz driver
@@ -38,8 +38,8 @@ const (
 
 var rejection = process.Ending{Kind: process.Exited, Code: rejectedStatus}
 
-// longestBatchLog bounds the access log of a batch, all of which is stored with each of its inputs.
-const longestBatchLog = 4 << 10
+// mostBatchInputs bounds the files that a batch reads, all of which are stored with each of its tests.
+const mostBatchInputs = 64
 
 // errNoFuzzTarget is not logged under Auto, since it holds for most programs.
 var errNoFuzzTarget = errors.New("it takes a fuzz target, which has LLVMFuzzerTestOneInput and no main, and a suite of files or lines")
@@ -50,7 +50,7 @@ func fuzzes(p *build.Program, program string, form suite.Form) bool {
 }
 
 func checkPersistent(p *Pool, program string) error {
-	binary, err := process.Inspect(program)
+	binary, err := process.Inspect(p.actual(program))
 	switch {
 	case !fuzzes(p.program, program, p.config.Form) || !p.config.Counters:
 		return errNoFuzzTarget
@@ -117,7 +117,7 @@ func (e *persistent) request(counters *counterMap, tasks []task, repeat int) pro
 	for i := range len(tasks) * repeat {
 		if t := &tasks[i/repeat].Test; t.File != "" && t.Content == "" {
 			number(uint64(t.Size))
-			text(p.corpusFile(*t), "\x00")
+			text(p.program.Layer.Find(p.corpusFile(*t)), "\x00")
 		} else {
 			number(math.MaxUint64)
 			text(cmp.Or(t.Content, t.Stdin), "")
@@ -135,7 +135,7 @@ func (e *persistent) run(ctx context.Context, tasks []task, report reporter) err
 	// A process should spend little of its time on starting.
 	e.batch.time = max(e.batch.time, 20*e.counters.startup)
 	for len(tasks) > 0 {
-		seen, err := e.runProcess(tasks)
+		seen, err := e.runProcess(ctx, tasks)
 		if errors.Is(err, errSpoiled) && len(tasks) > 1 {
 			// Halving the batch finds the input that is to blame.
 			if err := e.run(ctx, tasks[:len(tasks)/2], report); err != nil {
@@ -166,24 +166,23 @@ func (e *persistent) run(ctx context.Context, tasks []task, report reporter) err
 var errSpoiled = errors.New("the results of a process cannot be used")
 
 // runProcess returns the observations of those first tasks that one process got through.
-func (e *persistent) runProcess(tasks []task) (seen []Observation, err error) {
+func (e *persistent) runProcess(ctx context.Context, tasks []task) (seen []Observation, err error) {
 	repeat := e.pool.Repeat
 	if tasks[0].isSample() {
 		repeat = max(repeat, 2) // The second run shows whether the first has left any state.
 	}
-	var whole Observation
+	var read trace.Trace
 	var clean bool
 	err = e.runOnce(e.request(e.counters, tasks, repeat), func(o *process.Outcome) error {
-		e.takeLog(&whole, o)
+		read = e.traceOf(ctx, &suite.Test{}, o.Log)
 		clean = o.Ending == process.Ending{Kind: process.Exited} && len(o.Files) == 0
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	log := trace.WithoutTemporaries(whole.accessLog)
-	seen, err = e.readResults(len(tasks), repeat, log)
-	if err == nil && (len(seen) == len(tasks) && !clean || len(log) > longestBatchLog && len(tasks) > 1) {
+	seen, err = e.readResults(len(tasks), repeat, read)
+	if err == nil && (len(seen) == len(tasks) && !clean || len(read.Inputs) > mostBatchInputs && len(tasks) > 1) {
 		return nil, errSpoiled
 	}
 	return seen, err
@@ -191,7 +190,7 @@ func (e *persistent) runProcess(tasks []task) (seen []Observation, err error) {
 
 // readResults reads, for each run, its nanoseconds, when its file was last changed, and its profile behind its length.
 // An input that came in the batch counts as never changed. A rejected input has an empty profile.
-func (e *persistent) readResults(tasks, repeat int, log []byte) ([]Observation, error) {
+func (e *persistent) readResults(tasks, repeat int, read trace.Trace) ([]Observation, error) {
 	data, err := os.ReadFile(e.resultsPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -200,7 +199,7 @@ func (e *persistent) readResults(tasks, repeat int, log []byte) ([]Observation, 
 		return nil, err
 	}
 	const headSize = 24
-	seen, o := make([]Observation, 0, tasks), Observation{accessLog: log}
+	seen, o := make([]Observation, 0, tasks), Observation{trace: read}
 	for run := 1; run <= tasks*repeat && len(data) >= headSize; run++ {
 		took, size := binary.NativeEndian.Uint64(data), binary.NativeEndian.Uint64(data[16:])
 		if size > uint64(len(data)-headSize) {
@@ -215,7 +214,7 @@ func (e *persistent) readResults(tasks, repeat int, log []byte) ([]Observation, 
 		o.add(profile)
 		o.Time += time.Duration(took)
 		if run%repeat == 0 {
-			seen, o = append(seen, o.finish(repeat)), Observation{accessLog: log}
+			seen, o = append(seen, o.finish(repeat)), Observation{trace: read}
 		}
 	}
 	return seen, nil

@@ -1,20 +1,25 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"sync"
 
+	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/cc/toolchain"
 	"covpipe/internal/csrc"
-	"covpipe/internal/run/process"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
+	"covpipe/internal/trace"
 )
 
 // Config says which build a Pool runs tests on, and what it keeps of them.
@@ -22,20 +27,19 @@ type Config struct {
 	Program  *build.Program
 	Settings Settings
 	Form     suite.Form
-	// Replacements, if set, are run in place of the program's binaries of the same index, under those binaries' names.
-	Replacements []string
+	// Replace maps programs and libraries of the build to those that stand in their places.
+	Replace map[string]string
 	// Cache, if set, is a folder through which pools share their tests' locks.
 	Cache string
 	// Counters asks for each test's own counters, and Output for a digest of what it prints.
 	Counters, Output bool
 	// Transcript asks for what each test prints.
 	Transcript bool
-	// Protect lists folders in which no test can make a change that outlasts Worker.Close, or that another worker sees.
-	// Where the system does not allow that, tests fail with process.ErrUnprotected.
-	Protect []string
 
 	// sum, if set, is the folder in which the counters of all tests add up.
 	sum string
+	// tracker, if set, makes the traces of the tests.
+	tracker *trace.Tracker
 }
 
 // Pool holds what the workers that run one build's tests share. It is safe for concurrent use.
@@ -45,14 +49,16 @@ type Pool struct {
 	runner *runner.Runner
 	// notes describes the counters of each object. It is nil unless they are collected.
 	notes        []*gcov.Notes
-	disk, memory *process.Scratch
+	disk, memory *sandbox.Scratch
 	tools        *csrc.Toolkit
 	env          []string
 	locks        locks
 	maps         counterMaps
-	// hooks is the path of csrc.Hooks, if it is preloaded.
-	hooks string
-	linkage
+	sandbox      sandbox.Spec
+	tracker      *trace.Tracker
+	sanitized    bool
+	// bypasses holds, by a program's path, whether it lacks counters.
+	bypasses sync.Map
 
 	mu      sync.Mutex
 	trials  map[string]*trial // by program
@@ -72,10 +78,10 @@ func (p *Pool) prepare(ctx context.Context) (err error) {
 	if err := p.check(p.config.Form); err != nil {
 		return err
 	}
-	if p.disk, err = process.NewScratch(); err != nil {
+	if p.disk, err = sandbox.NewScratch(); err != nil {
 		return err
 	}
-	if p.memory, err = process.NewMemoryScratch(); err != nil {
+	if p.memory, err = sandbox.NewMemoryScratch(); err != nil {
 		return err
 	}
 	if p.config.Counters {
@@ -83,7 +89,13 @@ func (p *Pool) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	p.sandbox = p.program.Sandbox()
+	p.sandbox.Folders, p.sandbox.Replace = slices.Concat(p.sandbox.Folders, p.Folders, []string{p.dir}), p.config.Replace
+	if p.tracker = p.config.tracker; p.tracker == nil {
+		p.tracker = p.newTracker(ctx)
+	}
 	if p.config.sum != "" {
+		p.sandbox.Writable = []string{p.config.sum}
 		// Counters go there through a link, since the runtime expands %p in a prefix, and takes no relative one.
 		if p.config.sum, err = linkTo(p.config.sum, p.disk.Dir); err != nil {
 			return err
@@ -100,9 +112,13 @@ func (p *Pool) prepare(ctx context.Context) (err error) {
 	if p.wantsCounters() && slices.ContainsFunc(p.program.Binaries, func(b string) bool { return fuzzes(p.program, b, p.config.Form) }) {
 		p.env = append(p.env, rejectedVariable+"="+strconv.Itoa(rejectedStatus))
 	}
-	if p.wantsCounters() {
-		return p.addHooks(ctx)
+	if p.MeasureAborts && p.wantsCounters() {
+		if p.program.Compiler.Family != toolchain.GCC || runtime.GOOS != "linux" {
+			return cause.Errorf(ErrAborts, "measuring aborts needs GCC, on Linux: Clang's counters are not exact after an abort")
+		}
+		p.env = append(p.env, "COVPIPE_MEASURE_ABORTS=1")
 	}
+	p.sanitized = p.wantsCounters() && p.isSanitized()
 	return nil
 }
 
@@ -123,7 +139,7 @@ func (p *Pool) Close() (err error) {
 	for _, w := range p.workers {
 		w.Close()
 	}
-	for _, scratch := range []*process.Scratch{p.disk, p.memory} {
+	for _, scratch := range []*sandbox.Scratch{p.disk, p.memory} {
 		if scratch != nil {
 			err = errors.Join(err, scratch.Close())
 		}
@@ -131,10 +147,7 @@ func (p *Pool) Close() (err error) {
 	return err
 }
 
-// actual returns the file that is run where a command names program.
+// actual tells where covpipe finds the file that is run where a command names program.
 func (p *Pool) actual(program string) string {
-	if i := slices.Index(p.program.Binaries, program); i >= 0 && i < len(p.config.Replacements) {
-		return p.config.Replacements[i]
-	}
-	return program
+	return cmp.Or(p.config.Replace[program], p.program.Layer.Find(program))
 }

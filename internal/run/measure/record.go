@@ -4,7 +4,7 @@ import (
 	"regexp"
 
 	"covpipe/internal/run/chunk"
-	"covpipe/internal/run/trace"
+	"covpipe/internal/trace"
 )
 
 // record is what a Session stores of a test: the encoded Run alone, or else

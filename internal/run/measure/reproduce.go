@@ -37,7 +37,7 @@ func Reproduce(p *build.Program, s Settings, t suite.Test) string {
 	if t.File != "" {
 		file = c.spell(c.corpusFile(t))
 	}
-	args := c.arguments(t, file, func(original string) string { return original })
+	args := c.arguments(t, file)
 	line := text.ShellWords(slices.Concat(envWords(slices.Concat(c.Env, t.Env)), []string{path}, args)...)
 	switch {
 	case c.stdinFile(t) != "":

@@ -3,14 +3,14 @@ package measure
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"covpipe/internal/run/process"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
+	"covpipe/internal/text"
+	"covpipe/internal/trace"
 )
 
 // How much of a command's output is kept for its runner to judge.
@@ -26,14 +26,14 @@ type serverInstance struct {
 	collectors []collector
 	// counterMap is nil unless the server is to read counters from memory.
 	counterMap *counterMap
-	// logIndex is the access log's place among the harvested files, and loadingLog is what it held before any test ran.
-	logIndex   int
-	loadingLog []byte
+	// loading is what a fork server's libraries read while they load, which counts for each of its tests.
+	loading trace.Trace
 	// loadable is the last program that was seen to find its libraries.
 	loadable string
 }
 
-func (w *Worker) serve(counters *counterMap, start func(process.Setup) (*process.Server, error)) (*serverInstance, error) {
+func (w *Worker) serve(ctx context.Context, counters *counterMap, start func(process.Setup) (*process.Server, error),
+) (*serverInstance, error) {
 	s := &serverInstance{Worker: w, counterMap: counters}
 	setup := w.setup(w.countersDir())
 	if w.pool.config.Counters {
@@ -41,29 +41,18 @@ func (w *Worker) serve(counters *counterMap, start func(process.Setup) (*process
 			s.collectors = append(s.collectors, newCollector(s, &setup))
 		}
 	}
-	log := filepath.Join(w.dir, "accesses")
-	s.logIndex = len(setup.Harvest)
-	if w.pool.config.Counters && w.pool.hooks != "" {
-		setup.Env, setup.Harvest = append(setup.Env, accessLogVariable+"="+log), append(setup.Harvest, log)
-	}
 	var err error
-	s.server, err = start(setup)
-	// What a fork server's libraries read while they load counts for each of its tests. Mostly there is no such log.
-	s.loadingLog, _ = os.ReadFile(log)
-	_ = os.Remove(log)
+	if s.server, err = start(setup); err == nil && len(s.server.Loading) > 0 {
+		s.loading = s.traceOf(ctx, &suite.Test{}, s.server.Loading)
+	}
 	return s, err
 }
 
-// setup is what every server of the worker needs, so that none runs a test outside the protected folders' overlay.
 func (w *Worker) setup(countersDir string) process.Setup {
-	return process.Setup{
-		Env: append(slices.Clip(w.pool.env), "GCOV_PREFIX="+countersDir), InputPath: w.inputPath(),
-		Protect: w.pool.config.Protect, Changes: w.changesDir(),
-	}
+	return process.Setup{Env: append(slices.Clip(w.pool.env), "GCOV_PREFIX="+countersDir), InputPath: w.inputPath(), Sandbox: w.pool.sandbox}
 }
 
 func (w *Worker) countersDir() string { return cmp.Or(w.pool.config.sum, w.dir+"/counters") }
-func (w *Worker) changesDir() string  { return w.dir + "/changes" }
 func (w *Worker) inputPath() string   { return w.dir + "/input" }
 
 func (s *serverInstance) close() { s.server.Close() }
@@ -74,7 +63,6 @@ type step struct {
 	command suite.Command
 	// setup marks a fixture that the test needs, main the test's own command, and last the task's last request.
 	setup, main, last bool
-	copies            string
 }
 
 // batch is what is sent to a server at once. Its lists are of one length.
@@ -82,14 +70,14 @@ type batch struct {
 	requests []process.Request
 	steps    []step
 	// folders were made for these requests, and are removed after them.
-	folders []string
+	folders []*sandbox.Scratch
 }
 
 func (s *serverInstance) run(ctx context.Context, tasks []task, report reporter) error {
 	b := &batch{requests: make([]process.Request, 0, len(tasks)), steps: make([]step, 0, len(tasks))}
 	defer func() {
 		for _, folder := range b.folders {
-			_ = process.RemoveAll(folder) // What cannot be removed stops the next batch, or is reported at the end.
+			_ = folder.Close() // What cannot be removed is reported when the pool is closed.
 		}
 	}()
 	for i := range tasks {
@@ -109,55 +97,60 @@ func (s *serverInstance) run(ctx context.Context, tasks []task, report reporter)
 
 	var seen Observation
 	return s.server.Run(b.requests, func(i int, o *process.Outcome) error {
-		s.takeLog(&seen, o)
-		seen.copies = b.steps[i].copies
+		seen.log = append(seen.log, o.Log...)
 		if err := s.judge(ctx, &seen, b.steps[i], b.requests[i], o); err != nil || !b.steps[i].last {
 			return err
 		}
 		defer func() { seen = Observation{} }()
-		return report(b.steps[i].task.index, seen.finish(s.pool.Repeat))
+		return report(b.steps[i].task.index, s.finish(ctx, &b.steps[i].task.Test, &seen, s.pool.Repeat))
 	})
-}
-
-// takeLog moves the access log from an outcome to the observation, which leaves only counter files in the outcome.
-func (s *serverInstance) takeLog(seen *Observation, o *process.Outcome) {
-	seen.accessLog = append(seen.accessLog, s.loadingLog...)
-	if last := len(o.Files) - 1; last >= 0 && o.Files[last].Index == s.logIndex {
-		seen.accessLog, o.Files = append(seen.accessLog, o.Files[last].Data...), o.Files[:last]
-	}
 }
 
 // addRun adds the requests for one run of a task. What a fixture starts lives until the last of them.
 func (s *serverInstance) addRun(b *batch, t *task) error {
 	p := s.pool
-	files := s.privateFiles(t.Test, fmt.Sprintf("%06d", len(b.requests)))
-	commands := t.Test.Steps()
+	commands, empty := t.Test.Steps(), ""
 	for i, command := range commands {
-		st := step{task: t, copies: files.dir, command: command, setup: i < len(t.Test.Setup), main: i == len(t.Test.Setup)}
+		st := step{task: t, command: command, setup: i < len(t.Test.Setup), main: i == len(t.Test.Setup)}
 		r := s.request(t, command)
 		r.Linger = i < len(commands)-1
 		if p.isolates(command) {
-			r.Dir = files.workFolder(command)
+			if empty == "" {
+				folder, err := sandbox.NewScratch()
+				if err != nil {
+					return err
+				}
+				empty, b.folders = folder.Dir, append(b.folders, folder)
+			}
+			r.Dir, r.Mask = empty, empty
+			s.addCopying(b, st, empty)
 		}
 		if r.Dir != p.dir {
 			r.Env = append(r.Env, "PWD="+r.Dir)
 		}
 		if st.main {
-			s.addInput(&r, t.Test, files)
+			s.addInput(&r, t.Test)
 		}
-		r.Path = p.actual(r.Argv[0])
+		r.Path = r.Argv[0]
 		b.requests, b.steps = append(b.requests, r), append(b.steps, st)
 	}
-	if files.made {
-		b.folders = append(b.folders, files.dir)
+	return nil
+}
+
+// addCopying fetches into an empty folder what a shell line names. That cannot be given other paths, as a program's arguments can.
+func (s *serverInstance) addCopying(b *batch, st step, folder string) {
+	if named := st.command.Mentions(s.pool.dir); len(named) > 0 {
+		copying := suite.ShellCommand(suite.CopyCommand(text.ShellWords(s.pool.dir), named))
+		r := s.request(st.task, copying)
+		r.Path, r.Dir, r.Linger = r.Argv[0], folder, true
+		b.requests, b.steps = append(b.requests, r), append(b.steps, step{task: st.task, command: copying, setup: true})
 	}
-	return files.err
 }
 
 func (s *serverInstance) request(t *task, command suite.Command) process.Request {
 	p := s.pool
 	r := process.Request{Argv: command.Argv(), Dir: p.folder(command), Limits: t.Limits}
-	r.Env = append(p.ownEnvironment(command.Env), t.Env...)
+	r.Env = append(withoutGcov(command.Env), t.Env...)
 	r.Timeout, r.Memory = cmp.Or(r.Timeout, command.Timeout, p.Timeout), cmp.Or(r.Memory, p.Memory)
 	switch p.runner.Reads(command) {
 	case runner.OutputStart:
@@ -178,13 +171,13 @@ func (s *serverInstance) request(t *task, command suite.Command) process.Request
 }
 
 // addInput completes the request for a test's own command.
-func (s *serverInstance) addInput(r *process.Request, t suite.Test, files *privateFiles) {
+func (s *serverInstance) addInput(r *process.Request, t suite.Test) {
 	p := s.pool
 	r.Input, r.Stdin = t.Stdin, p.stdinFile(t)
 	marked := s.inputPath()
 	switch {
 	case t.File != "" && p.hasMark:
-		marked = files.copyInput(p.corpusFile(t))
+		marked = p.corpusFile(t)
 	case t.Stdin != "" && !p.hasMark:
 		r.Stdin = s.inputPath()
 	case t.Stdin != "" && p.config.Output:
@@ -192,10 +185,9 @@ func (s *serverInstance) addInput(r *process.Request, t suite.Test, files *priva
 		r.Stdin, marked = s.inputPath(), stdinPath
 	}
 	if t.Program == "" {
-		r.Argv = append([]string{p.program.Binaries[t.Binary]}, p.arguments(t, marked, files.copyNamed)...)
+		r.Argv = append([]string{p.program.Binaries[t.Binary]}, p.arguments(t, marked)...)
 	}
 	if p.config.Output {
 		r.Capture |= process.Stdout
-		r.Mask = files.dir
 	}
 }

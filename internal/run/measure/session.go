@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -17,9 +18,9 @@ import (
 	"covpipe/internal/pathname"
 	"covpipe/internal/run/chunk"
 	"covpipe/internal/run/process"
-	"covpipe/internal/run/trace"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/internal/trace"
 	"covpipe/internal/watch"
 )
 
@@ -54,17 +55,13 @@ func Open(ctx context.Context, job Job) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{job: job, began: time.Now(), id: newIdentifier(c, job)}
+	s := &Session{job: job, began: time.Now(), id: newIdentifier(ctx, c, job), tracker: c.newTracker(ctx)}
 	s.scope = s.id.scope(job.BuildID, notes)
 	keys, err := s.id.keys(ctx, s.scope, job.Suite)
 	if err != nil {
 		return nil, err
 	}
-	project := trace.Project{
-		Root: c.program.Root, Dir: pathname.Resolved(c.dir), Tree: c.program.Tree, Own: job.Own, Env: c.Env,
-		Programs: slices.Concat(c.program.Binaries, c.program.Libraries),
-	}
-	s.keys, s.tracker = keys, trace.NewTracker(project, s.began, s.id.named, s.id.inCorpus(job.Suite))
+	s.keys, s.job.Settings.Folders = keys, slices.Sorted(maps.Keys(s.id.outside))
 	if s.store, err = chunk.Open(filepath.Join(job.Cache, resultsFolder, s.scope), keys, zerolog.Ctx(ctx)); err != nil {
 		return nil, err
 	}
@@ -112,11 +109,10 @@ func (s *Session) Unfinished(shards int) ([]int, error) {
 // Run runs the tests of a shard that have no result. Whatever ends it, the
 // tests that had finished are stored.
 func (s *Session) Run(ctx context.Context, shard Shard) error {
-	process.Sweep()
 	missing := s.Missing(shard)
 	stored := shard.size(len(s.keys)) - missing
 	if missing > 0 {
-		if err := s.runMissing(ctx, shard, missing, s.job.Jobs); err != nil {
+		if err := s.runMissing(ctx, shard, missing); err != nil {
 			return err
 		}
 	}
@@ -124,22 +120,21 @@ func (s *Session) Run(ctx context.Context, shard Shard) error {
 	return nil
 }
 
-func (s *Session) runMissing(ctx context.Context, shard Shard, total, jobs int) error {
+func (s *Session) runMissing(ctx context.Context, shard Shard, total int) error {
 	s.tracker.Settle()
 	writer := s.store.NewWriter()
 	var done atomic.Int64
 	config := Config{Program: s.job.Program, Settings: s.job.Settings, Form: s.job.Suite.Form, Cache: s.job.Cache, Counters: true}
-	config.Transcript = s.job.Ran != nil
+	config.Transcript, config.tracker = s.job.Ran != nil, s.tracker
 	tests, indexAt, skip := s.ordered(func(test int) bool { return !shard.holds(test) || s.store.Has(test) })
-	err := runSuite(ctx, config, tests, min(jobs, total), skip, func(t *task, o Observation) error {
+	err := runSuite(ctx, config, tests, min(s.job.Jobs, total), skip, func(t *task, o Observation) error {
 		if err := awaitShutdown(ctx, o.Ending); err != nil {
 			return err
 		}
-		r, err := s.record(&t.Test, o)
-		if err != nil {
-			return err
+		r := record{o.Result, o.trace}
+		if t.Test.File != "" && s.corpusFileChanged(&t.Test, o.inputChanged) {
+			r.trace.Changed = s.id.corpusFile(t.Test)
 		}
-		r.trace.Parallel = min(jobs, total) > 1 || shard.Of > 1
 		stored, err := r.encode()
 		if s.job.Progress != nil {
 			s.job.Progress(int(done.Add(1)), total)
@@ -154,28 +149,6 @@ func (s *Session) runMissing(ctx context.Context, shard Shard, total, jobs int) 
 
 // started is when covpipe started, which is before it digested any corpus or found one unchanged.
 var started = time.Now()
-
-func (s *Session) record(t *suite.Test, o Observation) (r record, err error) {
-	r.Result = o.Result
-	test := trace.Test{Name: t.Name, Named: s.id.paths(t), Log: o.accessLog, Copies: o.copies, Locked: t.Serial || len(t.Locks) > 0}
-	if t.Program != "" {
-		test.Words = t.Argv()
-	}
-	if s.id.Isolate {
-		test.Copies, test.Originals = o.copies+"/"+mirrorFolder, "/"
-	} else if t.File != "" && len(test.Log) > 0 {
-		test.Originals = filepath.Dir(s.id.corpusFile(*t))
-	}
-	if len(test.Log) > 0 || len(test.Named) > 0 {
-		r.trace, err = s.tracker.Trace(test)
-	}
-	r.trace.Outlived = o.outlived
-	r.Partial = r.Unmeasured == "" && (r.trace.Outlived || r.trace.Killed)
-	if t.File != "" && s.corpusFileChanged(t, o.inputChanged) {
-		r.trace.Changed = s.id.corpusFile(*t)
-	}
-	return r, err
-}
 
 // corpusFileChanged reports whether a test may have read other content than its key stands for.
 // lastChange is the file's date, if the executor has looked at that.

@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"covpipe/internal/run/process"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
+	"covpipe/internal/trace"
 )
 
 // Task is one test for a Worker.
@@ -33,10 +35,9 @@ type Observation struct {
 	// inputChanged is when the test's corpus file had last been changed, if the executor has looked.
 	inputChanged time.Time
 
-	// accessLog is what the hooks noted, and copies is the folder of the test's private files, which is gone by now.
-	accessLog []byte
-	copies    string
-	outlived  bool
+	// log is what the sandbox saw, until it is turned into trace.
+	log   sandbox.Log
+	trace trace.Trace
 }
 
 // Behaviour is what a test shows of a program from outside.
@@ -86,7 +87,7 @@ func (p *Pool) NewWorker() (*Worker, error) {
 	w := &Worker{pool: p, name: name, dir: filepath.Join(p.memory.Dir, name), instances: map[*executor]runningInstance{}}
 	w.batch = smallBatches
 	p.workers = append(p.workers, w)
-	return w, os.MkdirAll(w.changesDir(), 0o700)
+	return w, os.MkdirAll(w.dir, 0o700)
 }
 
 // Close ends the worker's processes. Closing its pool does so too.
@@ -163,7 +164,7 @@ func (w *Worker) runWith(ctx context.Context, e *executor, tasks []task, report 
 	if err != nil {
 		return err
 	}
-	release, err := w.pool.locks.hold(ctx, &tasks[0].Test, tasks[0].Test.Serial || w.pool.Serial)
+	release, err := w.pool.locks.hold(ctx, &tasks[0].Test)
 	if err != nil {
 		return err
 	}

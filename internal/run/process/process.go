@@ -1,4 +1,4 @@
-// Package process runs programs that may misbehave, and leaves nothing of them behind.
+// Package process runs programs that may misbehave, and leaves nothing of them behind. They run in a sandbox.
 //
 // The work is done by a small server, written in C and built with the user's
 // compiler. As a program of its own it execs each test; preloaded into the
@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"covpipe/internal/sandbox"
 )
 
 // Streams is a set of a program's outputs.
@@ -46,7 +48,7 @@ type Request struct {
 	Env []string
 	// Input, unless empty, is first written to the server's InputPath.
 	Input string
-	// Stdin is a file, relative to Dir or absolute; without one, input is empty.
+	// Stdin is a file, or else input is empty. Dir and Stdin are absolute, and using them does not enter the log.
 	Stdin string
 	// Capture says which output is digested; the rest is thrown away. Keep is how many of its first bytes are returned too.
 	Capture Streams
@@ -75,6 +77,9 @@ type Outcome struct {
 	// InMemory says that the counters are in Profile, as the server's CounterMap lays them out, and in no file.
 	InMemory bool
 	Profile  []byte
+	// Log is what the sandbox saw.
+	Log        sandbox.Log
+	needsReset bool
 }
 
 // File is the content of one path of a server's Harvest.

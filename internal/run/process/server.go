@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,10 +9,12 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 
 	"covpipe/internal/csrc"
+	"covpipe/internal/sandbox"
 )
 
 // startTimeout bounds the loading of a program, up to its server's first message.
@@ -25,31 +28,36 @@ type Setup struct {
 	InputPath string
 	// Harvest lists files that are handed over and removed after each run.
 	Harvest []string
-	// CounterMap, for a fork server, is the file of a counters.Map. Where a test's counters
-	// can be read by that, the first CounterFiles paths of Harvest are not looked for.
-	CounterMap   string
-	CounterFiles int
-	// Protect lists folders that the programs see as they are, but whose changes last only as long
-	// as the server. It then needs Changes, an empty folder outside them.
-	// If the last of them lies within another, it is an exception, and is not protected.
-	Protect []string
-	Changes string
+	// CounterMap, for a fork server, is the file of a counters.Map. Where a test's counters can be read by that, Harvest is not looked for.
+	CounterMap string
+	// Sandbox is what the programs find. Each request that does not follow one that lingers starts from that.
+	Sandbox sandbox.Spec
 }
-
-// ErrUnprotected says that the system does not let a server protect folders.
-var ErrUnprotected = errors.New("cannot mount an overlay")
 
 // Server runs one program at a time. It is not safe for concurrent use.
 type Server struct {
 	ctx     context.Context
 	program string // the one that it forks, if any
 	env     []string
+	box     *sandbox.Box
+	// Loading is what a fork server's program did before its first test.
+	Loading sandbox.Log
+
+	// serial counts the requests that have been answered. pending holds those that have been sent, for the sandbox to look at.
+	serial  uint32
+	pending atomic.Pointer[sentBatch]
 
 	cmd               *exec.Cmd
 	requests, replies *os.File
 	unwatch           func() bool
 	message           message
 	reader            *replyReader
+}
+
+// A sentBatch is some requests, the first of which has the serial number first.
+type sentBatch struct {
+	first    uint32
+	requests []Request
 }
 
 // Launch starts a server that runs each request as a fresh process.
@@ -68,25 +76,29 @@ func Launch(ctx context.Context, tools *csrc.Toolkit, setup Setup) (*Server, err
 
 // Fork loads a program once, in dir, as a server that runs requests for that
 // program in copies of itself. The program must have passed Preloadable.
-func Fork(ctx context.Context, tools *csrc.Toolkit, program, argv0, dir string, setup Setup) (*Server, error) {
+func Fork(ctx context.Context, tools *csrc.Toolkit, program, dir string, setup Setup) (*Server, error) {
 	library, err := tools.Build(ctx, csrc.ForkServer)
 	if err != nil {
 		return nil, err
 	}
 	// Symbols that are bound now are not bound again in every child.
 	env := MergeEnv(Preload(setup.Env, library), "LD_BIND_NOW=1")
-	s, err := start(ctx, &exec.Cmd{Path: program, Args: []string{argv0}, Dir: dir, Env: env}, setup)
+	s, err := start(ctx, &exec.Cmd{Path: program, Args: []string{program}, Dir: dir, Env: env}, setup)
 	if err != nil {
 		return nil, err
 	}
-	s.program = program
+	s.program, s.Loading = program, s.box.Take(0)
 	return s, nil
 }
 
 func start(ctx context.Context, cmd *exec.Cmd, setup Setup) (*Server, error) {
-	s := &Server{ctx: ctx, cmd: cmd, env: setup.Env}
-	if err := s.spawn(); err != nil {
+	box, err := sandbox.New(ctx, setup.Sandbox)
+	if err != nil {
 		return nil, err
+	}
+	s := &Server{ctx: ctx, cmd: cmd, env: box.Environ(setup.Env), box: box}
+	if err := s.spawn(); err != nil {
+		return nil, errors.Join(err, box.Close())
 	}
 	s.unwatch = context.AfterFunc(ctx, s.hangUp)
 	if err := s.greet(setup); err != nil {
@@ -119,7 +131,7 @@ func (s *Server) spawn() error {
 	s.cmd.ExtraFiles = []*os.File{theirRequests, theirReplies}
 	// In a session of its own, a test does not get the terminal's Ctrl-C, which would be taken for its outcome.
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
-	if err := s.cmd.Start(); err != nil {
+	if err := s.box.Serve(s.cmd, s.variables); err != nil {
 		s.hangUp()
 		return err
 	}
@@ -140,20 +152,10 @@ func (s *Server) greet(setup Setup) error {
 	}
 	s.message.begin()
 	s.message.string(setup.InputPath)
-	s.message.list(setup.Env)
+	s.message.list(s.env)
 	s.message.list(setup.Harvest)
-	s.message.list(setup.Protect)
-	s.message.string(setup.Changes)
 	s.message.string(setup.CounterMap)
-	s.message.number(int64(setup.CounterFiles))
-	if err := s.message.send(s.requests); err != nil || len(setup.Protect) == 0 {
-		return err
-	}
-	answer, err := s.reader.frame()
-	if err == nil && answer.number(0) != 0 {
-		return fmt.Errorf("%w: %w", ErrUnprotected, syscall.Errno(answer.number(0)))
-	}
-	return err
+	return s.message.send(s.requests)
 }
 
 // Run runs the requests in order, and calls visit with each outcome, which is
@@ -167,9 +169,16 @@ func (s *Server) Run(requests []Request, visit func(index int, o *Outcome) error
 			}
 			sent += n
 		}
-		outcome, err := s.reader.next(&requests[i])
+		outcome, err := s.reader.next(&requests[i], cmp.Or(requests[i].Mask, s.box.Prefix()))
 		if err != nil {
 			return s.lost(requests[i], err)
+		}
+		s.serial++
+		outcome.Log = s.box.Take(s.serial)
+		if outcome.needsReset {
+			if err := s.reset(requests[i+1 : sent]); err != nil {
+				return cmp.Or(s.ctx.Err(), err)
+			}
 		}
 		if err := visit(i, outcome); err != nil {
 			return err
@@ -188,11 +197,43 @@ func (s *Server) sendBatch(requests []Request) (n int, err error) {
 			r.Path = ""
 		}
 		if len(r.Env) > 0 {
-			r.Env = MergeEnv(s.env, r.Env...)
+			r.Env = s.box.Environ(MergeEnv(s.env, r.Env...))
+		}
+		r.Path, r.Argv, r.Dir = s.box.Inside(r.Path), s.box.InsideAll(r.Argv), s.box.Inside(r.Dir)
+		if r.Stdin != "" {
+			r.Stdin = s.box.Readable(r.Stdin)
 		}
 		s.message.request(r)
 	}
+	s.prepareFolders(requests[:n])
+	s.pending.Store(&sentBatch{s.serial + 1, requests[:n]})
 	return n, s.message.send(s.requests)
+}
+
+// reset undoes what a test has written, and lets the server go on with the rest of its batch.
+func (s *Server) reset(rest []Request) error {
+	if err := s.box.Reset(); err != nil {
+		return err
+	}
+	s.prepareFolders(rest)
+	s.message.begin()
+	return s.message.send(s.requests)
+}
+
+func (s *Server) prepareFolders(requests []Request) {
+	for i, r := range requests {
+		if i == 0 || r.Dir != requests[i-1].Dir {
+			s.box.Prepare(s.box.Inside(r.Dir))
+		}
+	}
+}
+
+// variables gives the environment that a request started with. The sandbox calls it at any time.
+func (s *Server) variables(serial uint32) []string {
+	if sent := s.pending.Load(); sent != nil && serial-sent.first < uint32(len(sent.requests)) {
+		return slices.Concat(s.env, sent.requests[serial-sent.first].Env)
+	}
+	return s.env
 }
 
 // needsLoading reports whether a request would behave otherwise in a fork than after a real exec: the
@@ -226,4 +267,5 @@ func (s *Server) Close() {
 	s.hangUp()
 	// Its status says nothing that Run has not reported.
 	_ = s.cmd.Wait()
+	_ = s.box.Close() // What is left of its files goes with the next sweep.
 }

@@ -10,16 +10,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const memoryFolder = "/dev/shm"
-
 // widenPipe lets a server hand over large files without waiting for the reader.
 func widenPipe(pipe *os.File) {
 	// A refusal, past the user's quota, only costs time.
 	_, _ = unix.FcntlInt(pipe.Fd(), unix.F_SETPIPE_SZ, 1<<19)
 }
-
-// CanPreload says whether this system's loader takes covpipe's libraries.
-const CanPreload = true
 
 var sanitizerSymbol = regexp.MustCompile(`^__((?:a|t|m|l|hwa)san)_init|^__(ubsan)_handle_`)
 

@@ -21,13 +21,13 @@ import (
 // From the server come frames: a 32-bit kind, index and size, then the payload.
 //
 //	hello     first of all          the version, the number of threads
-//	hello     if the setup protects the error number of that, or 0
 //	output                          a piece of the captured output
 //	filePart  index into Harvest    a piece of that file
 //	profilePart                     a piece of the counters that were read from memory
 //	end       index is the Kind     the ending's code, nanoseconds on the clock and of
-//	                                CPU, peak memory, whether a child outlived the test
-const protocolVersion = 3
+//	                                CPU, peak memory, whether a child outlived the test,
+//	                                whether the server waits for an empty message, once the sandbox is reset
+const protocolVersion = 4
 
 const (
 	helloFrame = iota
@@ -40,7 +40,7 @@ const (
 const (
 	frameHeaderSize = 12
 	readBufferSize  = 1 << 18 // holds any frame
-	numbersSize     = 5 * 8   // of a hello or an end
+	numbersSize     = 6 * 8   // of a hello or an end
 )
 
 type message []byte
@@ -117,7 +117,7 @@ func (r *replyReader) frame() (frame, error) {
 	return f, err
 }
 
-func (r *replyReader) next(request *Request) (*Outcome, error) {
+func (r *replyReader) next(request *Request, mask string) (*Outcome, error) {
 	o := &r.outcome
 	*o = Outcome{Output: o.Output[:0], Files: o.Files[:0], Profile: o.Profile[:0]}
 	r.content = r.content[:0]
@@ -128,7 +128,7 @@ func (r *replyReader) next(request *Request) (*Outcome, error) {
 		}
 		switch f.kind {
 		case outputFrame:
-			r.output.write(f.payload, request.Mask)
+			r.output.write(f.payload, mask)
 			o.Output = append(o.Output, f.payload[:min(len(f.payload), request.Keep-len(o.Output))]...)
 		case filePartFrame:
 			r.addPart(int(f.index), f.payload)
@@ -137,7 +137,7 @@ func (r *replyReader) next(request *Request) (*Outcome, error) {
 		case endFrame:
 			o.Ending, o.Time = Ending{Kind(f.index), int(f.number(0))}, time.Duration(f.number(1))
 			o.CPU, o.PeakMemory = time.Duration(f.number(2)), int64(f.number(3))
-			o.Digest, o.Outlived = r.output.finish(), f.number(4) != 0
+			o.Digest, o.Outlived, o.needsReset = r.output.finish(), f.number(4) != 0, f.number(5) != 0
 			return o, nil
 		}
 	}

@@ -18,6 +18,7 @@ import (
 	"covpipe/internal/csrc"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/process"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 )
 
@@ -39,7 +40,7 @@ type Config struct {
 type Program struct {
 	test    func(words []string) suite.Test
 	library libraryCode
-	scratch *process.Scratch
+	scratch *sandbox.Scratch
 	pool    *measure.Pool
 	workers []*worker
 }
@@ -100,14 +101,14 @@ func start(ctx context.Context, c Config, traced *variant.Variant, mode measure.
 	}()
 	// An error that AddressSanitizer finds should be a crash, and a quick one.
 	sanitizer := []string{"ASAN_OPTIONS=" + os.Getenv("ASAN_OPTIONS") + ":abort_on_error=1:symbolize=0:detect_leaks=0"}
-	c.Settings.Mode, c.Settings.Repeat, c.Settings.Env = mode, 1, slices.Concat(sanitizer, c.Settings.Env, traced.Env)
+	c.Settings.Mode, c.Settings.Repeat, c.Settings.Env = mode, 1, slices.Concat(sanitizer, c.Settings.Env)
 	p.pool, err = measure.NewPool(ctx, measure.Config{
-		Program: c.Program, Replacements: traced.Program.Binaries, Settings: c.Settings, Form: c.Form, Cache: c.Cache, Output: c.Output,
+		Program: c.Program, Replace: traced.Replace, Settings: c.Settings, Form: c.Form, Cache: c.Cache, Output: c.Output,
 	})
 	if err != nil {
 		return nil, err
 	}
-	if p.scratch, err = process.NewMemoryScratch(); err != nil {
+	if p.scratch, err = sandbox.NewMemoryScratch(); err != nil {
 		return nil, err
 	}
 	for i := range max(c.Jobs, 1) {

@@ -123,7 +123,8 @@ func (s *search) shortPath(file string) string {
 
 func (s *search) isGenerated(file string) bool {
 	p := s.Program
-	return (p.System == build.FromCMake || p.System == build.FromMeson) && pathname.Within(file, pathname.Resolved(p.Tree))
+	return (p.System == build.FromCMake || p.System == build.FromMeson) && pathname.Within(file, pathname.Resolved(p.Tree)) ||
+		!pathname.IsFile(file) && p.Layer.IsFile(file)
 }
 
 func (s *search) isListed(n *node) bool {

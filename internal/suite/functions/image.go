@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 )
 
@@ -55,20 +56,21 @@ type imageReader struct {
 	// symbols holds the functions that have not been read yet, by their addresses.
 	symbols map[uint64]symbol
 	// isOwn reports whether a file, by its real path, is one of the project's.
-	isOwn func(string) bool
+	isOwn   func(string) bool
+	program *build.Program
 	// files holds the paths of the current unit's files, and "" for those that are not the project's.
 	files []string
 	paths map[string]string
 }
 
-func readImage(path string, isOwn func(file string) bool) ([]*function, error) {
-	file, err := elf.Open(path)
+func readImage(p *build.Program, path string, isOwn func(file string) bool) ([]*function, error) {
+	file, err := elf.Open(p.Layer.Find(path))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	r := imageReader{isOwn: isOwn, paths: map[string]string{}}
-	if r.symbols, err = functionSymbols(file, filepath.Base(pathname.Resolved(path))); err != nil {
+	r := imageReader{program: p, isOwn: isOwn, paths: map[string]string{}}
+	if r.symbols, err = functionSymbols(file, filepath.Base(p.Layer.Resolved(path))); err != nil {
 		return nil, err
 	}
 	if r.data, err = file.DWARF(); err != nil {
@@ -142,7 +144,7 @@ func (r *imageReader) ownPath(unit *dwarf.Entry, file *dwarf.LineFile) string {
 	dir, _ := unit.Val(dwarf.AttrCompDir).(string)
 	path, known := r.paths[dir+"\x00"+file.Name]
 	if !known {
-		if path = pathname.Resolved(pathname.Abs(dir, file.Name)); !r.isOwn(path) {
+		if path = pathname.Resolved(r.program.Usual(pathname.Abs(dir, file.Name))); !r.isOwn(path) {
 			path = ""
 		}
 		r.paths[dir+"\x00"+file.Name] = path

@@ -123,7 +123,7 @@ func (s *Splitter) findAll(ctx context.Context, candidates []Candidate) ([]found
 // image reads a program or a library once.
 func (s *Splitter) image(path string) ([]*function, error) {
 	read, _ := s.images.LoadOrStore(path, sync.OnceValues(func() ([]*function, error) {
-		return readImage(path, func(file string) bool { return s.isOwn[file] })
+		return readImage(s.Program, path, func(file string) bool { return s.isOwn[file] })
 	}))
 	return read.(func() ([]*function, error))()
 }

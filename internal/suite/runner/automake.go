@@ -38,7 +38,7 @@ func automakeTests(ctx context.Context, l *lister) ([]suite.Test, error) {
 	}
 	var missing []string
 	for _, test := range tests {
-		if !pathname.IsFile(pathname.Abs(test.Dir, test.Args[len(test.Args)-1])) {
+		if !l.Program.Layer.IsFile(pathname.Abs(test.Dir, test.Args[len(test.Args)-1])) {
 			missing = append(missing, text.Printable(test.Name))
 		}
 	}
@@ -95,7 +95,7 @@ func (l *lister) automakeFolder(ctx context.Context, top, dir string, env []stri
 
 	var tests []suite.Test
 	for _, name := range m.subdirs {
-		if subdir := filepath.Join(dir, name); subdir != dir && pathname.IsFile(filepath.Join(subdir, "Makefile")) {
+		if subdir := filepath.Join(dir, name); subdir != dir && l.Program.Layer.IsFile(filepath.Join(subdir, "Makefile")) {
 			below, err := l.automakeFolder(ctx, top, subdir, m.env)
 			if err != nil {
 				return nil, err
@@ -118,7 +118,7 @@ func (l *lister) automakeFolder(ctx context.Context, top, dir string, env []stri
 // command runs a recipe. The test's file is its last argument, which tells covpipe that the test depends on that file.
 func (m *makefile) command(recipe, test string) suite.Command {
 	file := test
-	if !pathname.IsFile(pathname.Abs(m.dir, file)) {
+	if !m.Program.Layer.IsFile(pathname.Abs(m.dir, file)) {
 		file = filepath.Join(m.srcdir, test)
 	}
 	return suite.Command{Program: m.shell, Args: []string{"-c", recipe, file}, Dir: m.dir, Env: m.env}

@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/cause"
+	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -40,7 +41,7 @@ func (f library) isIn(image []byte) bool {
 // list joins the cases of all binaries. A name that several of them use gets its binary's name in front.
 func (f library) list(ctx context.Context, l *lister) ([]suite.Test, error) {
 	p := l.Program
-	linked, err := f.linkedInto(ctx, l.runner.Form, p.Binaries)
+	linked, err := f.linkedInto(ctx, l.runner.Form, p)
 	if err != nil {
 		return nil, err
 	}
@@ -98,14 +99,15 @@ func (f library) casesOf(ctx context.Context, l *lister, binary string) ([]suite
 
 // linkedInto gives the indexes of the binaries that use the framework. It reads them rather than runs them, because a
 // project's tools would take a listing's arguments for their own.
-func (f library) linkedInto(ctx context.Context, form suite.Form, binaries []string) ([]int, error) {
+func (f library) linkedInto(ctx context.Context, form suite.Form, p *build.Program) ([]int, error) {
+	binaries := p.Binaries
 	if len(binaries) == 0 {
 		return nil, ErrNoBinary
 	}
 	var linked []int
 	var others []string
 	for i, label := range binaryLabels(binaries) {
-		image, err := os.ReadFile(binaries[i])
+		image, err := os.ReadFile(p.Layer.Find(binaries[i]))
 		if err != nil {
 			return nil, err
 		}

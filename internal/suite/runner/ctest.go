@@ -72,16 +72,16 @@ func (l *lister) listCTest(ctx context.Context, dir string, args ...string) ([]c
 
 // ctestConfig names the configuration that was built. Without it, CTest leaves out the tests that have CONFIGURATIONS.
 func ctestConfig(p *build.Program, dir string) []string {
-	if config := cmp.Or(p.Config, cmakeCacheEntry(dir, "CMAKE_BUILD_TYPE")); config != "" {
+	if config := cmp.Or(p.Config, cmakeCacheEntry(p, dir, "CMAKE_BUILD_TYPE")); config != "" {
 		return []string{"-C", config}
 	}
 	return nil
 }
 
 // cmakeCacheEntry reads a variable of the CMake build that holds dir. It is empty if there is none.
-func cmakeCacheEntry(dir, name string) string {
+func cmakeCacheEntry(p *build.Program, dir, name string) string {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if cache, err := os.ReadFile(filepath.Join(dir, "CMakeCache.txt")); err == nil {
+		if cache, err := os.ReadFile(p.Layer.Find(filepath.Join(dir, "CMakeCache.txt"))); err == nil {
 			if entry := regexp.MustCompile(`(?m)^` + name + `:\w+=(.*)$`).FindSubmatch(cache); entry != nil {
 				return string(entry[1])
 			}
@@ -131,7 +131,7 @@ func ctestPick(p Pick) ([]string, error) {
 		config = " " + text.ShellWords(words...)
 	}
 	command := "ctest --test-dir " + p.folder(dir) + config
-	switch version := cmakeVersion(dir); {
+	switch version := cmakeVersion(p.Program, dir); {
 	// The list of names may hold cases, which CTest does not know, so the script goes without it.
 	case slices.Compare(version, []int{3, 29}) >= 0 && !p.inScript:
 		// CTest looks for the file after it has entered the build folder.
@@ -162,9 +162,9 @@ func ctestPick(p Pick) ([]string, error) {
 }
 
 // cmakeVersion is the major and minor version of the CMake that made a build, or nil.
-func cmakeVersion(dir string) []int {
-	major, _ := strconv.Atoi(cmakeCacheEntry(dir, "CMAKE_CACHE_MAJOR_VERSION"))
-	minor, err := strconv.Atoi(cmakeCacheEntry(dir, "CMAKE_CACHE_MINOR_VERSION"))
+func cmakeVersion(p *build.Program, dir string) []int {
+	major, _ := strconv.Atoi(cmakeCacheEntry(p, dir, "CMAKE_CACHE_MAJOR_VERSION"))
+	minor, err := strconv.Atoi(cmakeCacheEntry(p, dir, "CMAKE_CACHE_MINOR_VERSION"))
 	if err != nil {
 		return nil
 	}

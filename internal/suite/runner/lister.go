@@ -15,7 +15,8 @@ import (
 
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/build"
-	"covpipe/internal/pathname"
+	"covpipe/internal/lists"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -49,8 +50,16 @@ func (l *lister) run(ctx context.Context, dir string, words ...string) (*listing
 	words = slices.Concat(words[:1], l.args, words[1:])
 	timed, cancel := context.WithTimeout(ctx, l.timeout)
 	defer cancel()
-	out := &listing{stdout: capped{full: cancel}, stderr: capped{full: cancel}}
-	err := subprocess.Command{Words: words, Dir: dir, Env: l.environ(), Stdout: &out.stdout, Stderr: &out.stderr}.Run(timed)
+	out := &listing{stdout: capped{full: cancel, layer: l.Program.Layer}, stderr: capped{full: cancel, layer: l.Program.Layer}}
+	box, err := sandbox.New(ctx, l.Program.Sandbox())
+	if err != nil {
+		return nil, err
+	}
+	defer box.Close()
+	err = subprocess.Command{Words: words, Dir: dir, Env: l.environ(), Stdout: &out.stdout, Stderr: &out.stderr, Start: box.Start}.Run(timed)
+	if err != nil {
+		out.stderr.kept.WriteString("\n" + box.Take(0).Refusal())
+	}
 	exit, failed := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:
@@ -92,7 +101,7 @@ var runnerVariables = regexp.MustCompile(`^(PWD|OLDPWD|SHLVL|_|MAKE(FLAGS|LEVEL|
 // added returns, sorted, what a tool that was asked for its tests has set in their environment.
 func (l *lister) added(env []string) []string {
 	inherited := l.environ()
-	env = slices.DeleteFunc(slices.Clone(env), func(entry string) bool {
+	env = slices.DeleteFunc(lists.Map(env, l.Program.Layer.Outside), func(entry string) bool {
 		return entry == "" || runnerVariables.MatchString(entry) || slices.Contains(inherited, entry)
 	})
 	slices.Sort(env)
@@ -102,17 +111,17 @@ func (l *lister) added(env []string) []string {
 // folderWith finds the topmost folder of a build that holds a file, or returns "". A build command may have put its
 // tree anywhere, and a project may have tests in a subfolder only.
 func folderWith(p *build.Program, file string) string {
-	if p.Tree == "" || pathname.IsFile(filepath.Join(p.Tree, file)) {
+	if p.Tree == "" || p.Layer.IsFile(filepath.Join(p.Tree, file)) {
 		return p.Tree
 	}
 	products := slices.Clone(p.Binaries)
 	for _, object := range p.Objects {
-		products = append(products, object.Dir+"/", object.Counters)
+		products = append(products, object.Dir+"/", p.Usual(object.Counters))
 	}
 	for _, path := range products {
 		top := ""
 		for dir := filepath.Dir(path); dir != p.Tree && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if pathname.IsFile(filepath.Join(dir, file)) {
+			if p.Layer.IsFile(filepath.Join(dir, file)) {
 				top = dir
 			}
 		}
@@ -169,8 +178,9 @@ func (l *listing) abnormal() error {
 
 // capped collects output up to maxListing, and calls full past that.
 type capped struct {
-	kept strings.Builder
-	full func()
+	kept  strings.Builder
+	full  func()
+	layer sandbox.Layer
 }
 
 func (c *capped) Write(p []byte) (int, error) {
@@ -181,4 +191,5 @@ func (c *capped) Write(p []byte) (int, error) {
 	return c.kept.Write(p)
 }
 
-func (c *capped) String() string { return c.kept.String() }
+// String gives paths as they are outside the sandbox.
+func (c *capped) String() string { return c.layer.Outside(c.kept.String()) }

@@ -99,7 +99,7 @@ func (l *lister) recipeTests(ctx context.Context, goal string) ([]suite.Test, er
 		}
 	}
 	for _, test := range r.tests {
-		if c := l.withoutShell(test.Command); !pathname.IsFile(c.Program) {
+		if c := l.withoutShell(test.Command); !l.Program.Layer.IsFile(c.Program) {
 			return nil, cause.Errorf(ErrBadCase, "the build did not make the test %s; build it", text.Printable(test.Name))
 		}
 	}

@@ -20,6 +20,7 @@ import (
 
 	"covpipe/internal/cause"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -59,14 +60,14 @@ func mesonTests(ctx context.Context, l *lister) ([]suite.Test, error) {
 		return nil, ErrNeedsMeson
 	}
 	var declared []mesonDeclaration
-	if err := readJSON(filepath.Join(dir, mesonTestsFile), &declared); err != nil || len(declared) == 0 {
+	if err := readJSON(l.Program.Layer, filepath.Join(dir, mesonTestsFile), &declared); err != nil || len(declared) == 0 {
 		return nil, err
 	}
 	runs, err := l.mesonDryRun(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	version := mesonVersion(dir)
+	version := mesonVersion(l.Program.Layer, dir)
 	references := mesonReferences(declared, version >= mesonTakesGlobs)
 	var tests []suite.Test
 	for i, d := range declared {
@@ -124,7 +125,7 @@ func (l *lister) mesonDryRun(ctx context.Context, dir string) ([]mesonRun, error
 		}
 	}
 	var runs []mesonRun
-	for line := range bytes.Lines(log) {
+	for line := range bytes.Lines([]byte(l.Program.Layer.Outside(string(log)))) {
 		var run mesonRun
 		if err := json.Unmarshal(line, &run); err != nil {
 			return nil, fmt.Errorf("the log of `meson test` is damaged: %w", err)
@@ -208,22 +209,22 @@ var mesonGlobEscapes = strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]")
 const mesonTakesGlobs = 102
 
 // mesonVersion gives 102 for a build that Meson 1.2 made, and 0 if the build does not say.
-func mesonVersion(dir string) int {
+func mesonVersion(layer sandbox.Layer, dir string) int {
 	var info struct {
 		Version struct{ Major, Minor int } `json:"meson_version"`
 	}
-	if readJSON(filepath.Join(dir, "meson-info", "meson-info.json"), &info) != nil {
+	if readJSON(layer, filepath.Join(dir, "meson-info", "meson-info.json"), &info) != nil {
 		return 0
 	}
 	return 100*info.Version.Major + info.Version.Minor
 }
 
-func readJSON(path string, into any) error {
-	data, err := os.ReadFile(path)
+func readJSON(layer sandbox.Layer, path string, into any) error {
+	data, err := os.ReadFile(layer.Find(path))
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, into); err != nil {
+	if err := json.Unmarshal([]byte(layer.Usual(string(data))), into); err != nil {
 		return fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	return nil

@@ -18,7 +18,7 @@ import (
 // OfProject returns the runner that the project itself runs its tests with.
 func OfProject(p *build.Program) *Runner {
 	has := func(file string) bool {
-		return p.Tree != "" && pathname.IsFile(filepath.Join(folderWith(p, file), file))
+		return p.Tree != "" && p.Layer.IsFile(filepath.Join(folderWith(p, file), file))
 	}
 	switch {
 	case has("CTestTestfile.cmake"):

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -154,16 +154,16 @@ type Query struct {
 // List returns the cases that the framework would run, without the disabled and hidden ones.
 func (r *Runner) List(ctx context.Context, q Query) ([]suite.Test, error) {
 	q.Dir = pathname.Abs(q.Program.Root, q.Dir)
-	if !pathname.IsDir(q.Dir) {
+	if !pathname.IsDir(q.Program.Layer.Find(q.Dir)) {
 		return nil, cause.Errorf(ErrNoDir, "there is no folder %s", q.Dir)
 	}
-	scratch, err := os.MkdirTemp("", "covpipe-list-")
+	scratch, err := sandbox.NewScratch()
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(scratch)
+	defer scratch.Close()
 
-	l := &lister{Query: q, runner: r, scratch: scratch, timeout: listTimeout}
+	l := &lister{Query: q, runner: r, scratch: scratch.Dir, timeout: listTimeout}
 	tests, err := r.list(ctx, l)
 	switch {
 	case err != nil:
@@ -190,6 +190,8 @@ func (q Query) complete(ctx context.Context, tests []suite.Test) {
 	var repeated []string
 	uses := map[string]int{}
 	for i, test := range tests {
+		test = test.Relocate(q.Program.Layer.Outside)
+		tests[i] = test
 		tests[i].Size = int64(len(test.Name))
 		tests[i].Timeout = scale(test.Timeout)
 		for _, fixtures := range [][]suite.Command{test.Setup, test.Cleanup} {

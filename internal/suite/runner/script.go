@@ -107,7 +107,7 @@ func stepsLine(t suite.Test, spell func(word string) string) string {
 // buildFolder is the folder that the argument of reduced.sh stands for. A build command may have put it anywhere.
 func buildFolder(p *build.Program) string {
 	for _, file := range []string{"CMakeCache.txt", mesonTestsFile} {
-		if dir := folderWith(p, file); dir != "" && pathname.IsFile(filepath.Join(dir, file)) {
+		if dir := folderWith(p, file); dir != "" && p.Layer.IsFile(filepath.Join(dir, file)) {
 			return dir
 		}
 	}
