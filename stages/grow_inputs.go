@@ -110,7 +110,7 @@ func mutantsOf(c *stage.Context, run sancov.Config) func(context.Context, []suit
 		m, err := mutate.Prepare(ctx, mutate.Job{
 			Options: mutateStage.Defaults().(*mutateOptions).options(run.Form), ID: fmt.Sprint(c.Inputs),
 			Program: run.Program, Table: decoder.Table(), Suite: suite.Of(run.Form, tests), Settings: run.Settings,
-			Store: c.Store, Cache: filepath.Join(c.Cache, "mutants"), Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
+			Cache: filepath.Join(c.Cache, "mutants"), Jobs: c.Jobs, Progress: c.Progress, Status: c.Status,
 		})
 		var session *kill.Session
 		if err == nil {

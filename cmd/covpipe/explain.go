@@ -79,7 +79,7 @@ func (f *explainFlags) explainLine(cmd *cobra.Command, stored *results, place st
 		return err
 	}
 	log, measured := zerolog.Ctx(cmd.Context()), cov.Table.Files[file]
-	if now, err := os.ReadFile(stored.Env.Abs(measured.Path)); err != nil || !bytes.Equal(now, measured.Text) {
+	if now, err := os.ReadFile(stored.Env.Abs(measured.Path)); err == nil && !bytes.Equal(now, measured.Text) {
 		log.Warn().Msgf("%s has changed since it was measured, and the answer is about its lines as they were", measured.Path)
 	}
 	line, err := explain.WhoRuns(tests, cov.Suite, file, number)
@@ -141,7 +141,7 @@ func (f *explainFlags) explainMutant(cmd *cobra.Command, stored *results) error 
 		return fmt.Errorf("there is no mutant %d; they are numbered from 1 to %d", f.mutant, len(mutation.Mutants))
 	}
 	path := mutation.Mutants[f.mutant-1].Path
-	if now, err := os.ReadFile(stored.Env.Abs(path)); err != nil || !bytes.Equal(now, mutation.Sources[path]) {
+	if now, err := os.ReadFile(stored.Env.Abs(path)); err == nil && !bytes.Equal(now, mutation.Sources[path]) {
 		zerolog.Ctx(cmd.Context()).Warn().Msgf("%s has changed since it was mutated, and the patch is for its text as it was", path)
 	}
 	explained, err := explain.NewMutant(mutation.Result, f.mutant-1, tests, stored.Env.Root)

@@ -20,7 +20,7 @@ var kinds = [...]Kind{
 // use notes what a process is about to do with a path, and readies the box for it. An error is what the call then returns.
 func (o *observer) use(spelled string, a action) (err error) {
 	writes, path := a >= makes, filepath.Clean(spelled)
-	inScratch := IsScratch(path) && !pathname.Within(path, o.Root, o.Prefix())
+	inScratch := o.isScratch(path)
 	if inScratch && strings.HasSuffix(path, ".gcda") {
 		o.page.words.dumped.Store(1)
 	}
@@ -51,6 +51,16 @@ func (o *observer) use(spelled string, a action) (err error) {
 		return err
 	}
 	return o.admit(path, original, a)
+}
+
+// isScratch allows for a project that lies in a scratch folder, and for scratch folders that lie in the project.
+func (o *observer) isScratch(path string) bool {
+	for _, top := range []string{o.Prefix(), o.Root} {
+		if pathname.Within(path, top) {
+			path = path[len(top):]
+		}
+	}
+	return IsScratch(path)
 }
 
 // view is the folder in which covpipe finds what the process finds in "/".

@@ -41,11 +41,6 @@ func newZones(spec Spec, policy Policy, scratches []*Scratch, observed bool) (zo
 			z[pathname.Resolved(own)] = readOnly
 		}
 	}
-	for _, folder := range folders {
-		if folder = pathname.Resolved(folder); filepath.IsAbs(folder) && folder != "/" && pathname.IsDir(folder) {
-			z[folder] = private
-		}
-	}
 	for _, path := range slices.Concat(policy.Writable, spec.Writable) {
 		if _, err := os.Stat(path); err != nil {
 			return nil, fmt.Errorf("`sandbox.writable`: %w; make the folder first", err)
@@ -54,6 +49,15 @@ func newZones(spec Spec, policy Policy, scratches []*Scratch, observed bool) (zo
 	}
 	for _, scratch := range scratches {
 		z[filepath.Dir(scratch.Dir)] = writable
+	}
+	for _, folder := range folders {
+		folder = pathname.Resolved(folder)
+		// The project stays private even inside a writable folder, unless that is the project's own.
+		zone, decider := z.of(folder)
+		isOpen := zone == writable && (decider == folder || folder != pathname.Resolved(spec.Root))
+		if filepath.IsAbs(folder) && folder != "/" && pathname.IsDir(folder) && !isOpen {
+			z[folder] = private
+		}
 	}
 	return z, nil
 }

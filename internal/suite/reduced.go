@@ -78,5 +78,5 @@ func writeCorpus(root string, chosen []Test, publish Sink) error {
 
 // HoldsCrashes reports whether a published file, by its name, holds inputs that crash the program.
 func HoldsCrashes(name string) bool {
-	return strings.HasPrefix(name, CrashesFolder+"/") || name == "crashing-inputs.txt"
+	return strings.HasPrefix(name, CrashesFolder+"/") || name == "crashing-inputs.txt" || name == "crashes.txt"
 }

@@ -10,6 +10,7 @@ import (
 
 	"covpipe/internal/cc/record"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/testenv"
 )
 
@@ -106,9 +107,9 @@ func TestCMakeErrors(t *testing.T) {
 
 func TestTargetsOfOneNameMustBeToldApart(t *testing.T) {
 	targets := []target{{"a", "/tree/a/test", "a/test"}, {"b", "/tree/b/test", "b/test"}}
-	_, err := findBinaries([]string{"test"}, []string{"/tree"}, targets)
+	_, err := findBinaries([]string{"test"}, sandbox.Layer{}, []string{"/tree"}, targets)
 	wantError(t, err, "any of a/test, b/test")
-	got, err := findBinaries([]string{"b", "te*"}, []string{"/tree"}, targets)
+	got, err := findBinaries([]string{"b", "te*"}, sandbox.Layer{}, []string{"/tree"}, targets)
 	if err != nil || !slices.Equal(got, []string{"/tree/b/test", "/tree/a/test"}) {
 		t.Errorf("got %q, %v", got, err)
 	}

@@ -104,7 +104,7 @@ func (t *tree) buildFrom(ctx context.Context, state *treeState) (*Result, error)
 		// The state is removed first, so that a kill cannot leave half a tree that looks sound.
 		err := os.RemoveAll(stateFile(t.dir))
 		// A tree may take it that what it has written among the sources is still there.
-		if t.last != nil && t.last.Layer.Dir != "" || state == nil {
+		if t.last != nil && t.last.Layer.Dir != "" || state == nil || !pathname.IsDir(string(t.wrappers.Records)) {
 			state, err = nil, errors.Join(err, os.RemoveAll(t.dir), os.RemoveAll(string(t.wrappers.Records)))
 		}
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/testenv"
 )
@@ -45,12 +46,17 @@ func replace(p *build.Program, contents files) map[string][]byte {
 	return absolute
 }
 
-// run runs a shell command in the root, and gives its output and whether it wrote counters.
-func run(t *testing.T, p *build.Program, env []string, script string) (output string, counted bool) {
+// run runs a shell command in the root, with a variant's files if there is one. It gives the output, and whether counters were written.
+func run(t *testing.T, p *build.Program, v *Variant, script string) (output string, counted bool) {
 	t.Helper()
-	prefix := t.TempDir()
-	env = subprocess.Environ(append(env, "GCOV_PREFIX="+prefix)...)
-	command := subprocess.Command{Words: []string{"sh", "-c", script}, Dir: p.Root, Env: env}
+	prefix, spec := t.TempDir(), p.Sandbox()
+	if spec.Writable = []string{prefix}; v != nil {
+		spec.Replace = v.Replace
+	}
+	box := must(sandbox.New(t.Context(), spec))(t)
+	defer box.Close()
+	env := subprocess.Environ("GCOV_PREFIX=" + prefix)
+	command := subprocess.Command{Words: []string{"sh", "-c", script}, Dir: p.Root, Env: env, Start: box.Start}
 	return string(must(command.CombinedOutput(t.Context()))(t)), len(snapshot(t, prefix)) > 0
 }
 
@@ -173,11 +179,8 @@ func TestProjectsAreRebuiltWithoutBeingTouched(t *testing.T) {
 			v := must(Build(t.Context(), p, spec))(t)
 
 			test := p.Tree + "/main " + p.Tree + "/libplugin.so"
-			if got, counted := run(t, p, v.Env, test); got != "1234" || counted {
+			if got, counted := run(t, p, v, test); got != "1234" || counted {
 				t.Errorf("%s: a script that names the originals printed %q; it wrote counters: %v", p.System, got, counted)
-			}
-			if got, _ := run(t, p, nil, v.Replacer.Replace(test)); got != "1234" {
-				t.Errorf("%s: the relocated test printed %q", p.System, got)
 			}
 			after := snapshot(t, p.Root)
 			maps.Copy(after, snapshot(t, p.Tree))

@@ -97,6 +97,12 @@ func (b *Build) markFolders(store string, earlier *Baseline) {
 		maps.Copy(b.Folders, earlier.Folders)
 	}
 	maps.Copy(b.Folders, map[string]string{store: "<workdir>", pathname.Resolved(store): "<workdir>", b.program.Root: "."})
+	for _, origin := range b.program.Origins {
+		b.Folders[origin] = "."
+	}
+	if site := b.program.Layer.Site; site != "" {
+		b.Folders[site+b.program.Root] = "."
+	}
 	var pairs []string
 	for _, folder := range slices.SortedFunc(maps.Keys(b.Folders), func(a, b string) int { return len(b) - len(a) }) {
 		pairs = append(pairs, folder+"/", b.Folders[folder]+"/", folder+"\x00", b.Folders[folder]+"\x00")
@@ -113,7 +119,7 @@ func (b *Build) portable(word string) string {
 func (b *Build) readSources(store string) {
 	b.Sources = map[string][]byte{}
 	for _, path := range b.program.Files() {
-		text, err := os.ReadFile(path)
+		text, err := os.ReadFile(b.program.Layer.Find(path))
 		if err == nil && !pathname.Within(path, store) && record.DigestBytes(text) == b.program.Digests[path] {
 			b.Sources[pathname.Rel(b.program.Root, path)] = text
 		}

@@ -9,12 +9,11 @@ import (
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/cc/record"
 	"covpipe/internal/lists"
-	"covpipe/internal/pathname"
 )
 
 // readImages works out which programs have each unit, and what else went into them.
 func (b *Build) readImages() error {
-	paths := slices.Concat(b.program.Binaries, b.program.Libraries)
+	paths, layer := slices.Concat(b.program.Binaries, b.program.Libraries), b.program.Layer
 	linkages := make([]objfile.Linkage, len(paths))
 	b.Images = make([]Image, len(paths))
 	for i, path := range paths {
@@ -24,7 +23,7 @@ func (b *Build) readImages() error {
 		}
 		if len(paths) > 1 {
 			var err error
-			if linkages[i], err = objfile.ReadLinkage(path); err != nil {
+			if linkages[i], err = objfile.ReadLinkage(layer.Find(path)); err != nil {
 				return err
 			}
 		}
@@ -41,7 +40,7 @@ func (b *Build) readImages() error {
 		}
 	}
 	for _, link := range b.program.Links {
-		own := slices.IndexFunc(paths, func(path string) bool { return pathname.Resolved(path) == pathname.Resolved(link.Output) })
+		own := slices.IndexFunc(paths, func(path string) bool { return layer.Resolved(path) == layer.Resolved(link.Output) })
 		for i := range b.Images {
 			// A link that makes no image makes an object, which any of them may hold.
 			if own < 0 || slices.Contains(loaders[own], i) {
@@ -129,11 +128,11 @@ func (b *Build) prebuiltUses(image int, name string) bool {
 }
 
 func (b *Build) readNeeds(path string) map[string]bool {
-	needs, units := map[string]bool{}, record.NewMatcher(b.program.Units)
-	if slices.Contains(lists.Map(b.program.Libraries, pathname.Resolved), pathname.Resolved(path)) {
+	needs, units, layer := map[string]bool{}, record.NewMatcher(b.program.Units), b.program.Layer
+	if slices.Contains(lists.Map(b.program.Libraries, layer.Resolved), layer.Resolved(path)) {
 		return needs
 	}
-	members, _, _ := objfile.ReadMembers(path) // Not all that a link may read exists.
+	members, _, _ := objfile.ReadMembers(layer.Find(path)) // Not all that a link may read exists.
 	for _, member := range members {
 		if _, compiled := units.ByContent(member); !compiled {
 			for _, name := range objfile.Undefined(member) {

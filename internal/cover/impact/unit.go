@@ -215,10 +215,11 @@ func (b *Build) newSource(u *unit, dir, statedDir, name string) *source {
 	if !filepath.IsAbs(statedDir) {
 		statedDir = ""
 	}
-	path := pathname.Abs(cmp.Or(statedDir, dir), name)
+	path := b.program.Usual(pathname.Abs(cmp.Or(statedDir, dir), name))
 	root := b.program.Root
 	s := &source{
-		path: pathname.Rel(root, path), absolute: path, main: pathname.Short(root, path) == u.source, framework: runner.OwnsSource(path),
+		path: pathname.Rel(root, path), absolute: b.program.Layer.Find(path),
+		main: pathname.Short(root, path) == u.source, framework: runner.OwnsSource(path),
 	}
 	if s.isSystem = b.program.Digests[path] == "" && pathname.Within(path, b.program.SystemDirs...); s.isSystem {
 		s.path = path

@@ -10,6 +10,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/mutant/faults"
+	"covpipe/internal/mutant/kill"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
@@ -87,7 +88,7 @@ func TestOutputAndEnding(t *testing.T) {
 	if err != nil || !slices.Equal(found, []string{"v2", "v10"}) {
 		t.Errorf("two of the tests find %v (%v), want v2 and v10", found, err)
 	}
-	job.OutputOnly = true
+	job.Compare = kill.Output
 	expect(t, job, "v1{0} v2{} v10{}")
 }
 
@@ -152,7 +153,7 @@ func TestUnsteadyTests(t *testing.T) {
 	if unsteady := expect(t, job, "v1{0}").Unsteady; !slices.Equal(unsteady, []int{1, 2}) {
 		t.Errorf("unsteady are %v, want 1 and 2", unsteady)
 	}
-	job.OutputOnly = true
+	job.Compare = kill.Output
 	if unsteady := expect(t, job, "v1{0,2}").Unsteady; !slices.Equal(unsteady, []int{1}) {
 		t.Errorf("by output alone, unsteady are %v, want 1", unsteady)
 	}

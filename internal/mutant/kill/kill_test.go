@@ -73,7 +73,7 @@ func newJob(t *testing.T) Job {
 	store := t.TempDir()
 	return Job{
 		Program: built.Program, Mutated: mutated, Mutants: mutants, Form: suite.Lines, Compare: All,
-		Settings: measure.Settings{Timeout: time.Hour}, Store: store, Cache: store, Jobs: 2, Progress: func(int, int) {},
+		Settings: measure.Settings{Timeout: time.Hour}, Cache: store, Jobs: 2, Progress: func(int, int) {},
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/mutant/faults"
+	"covpipe/internal/mutant/kill"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
@@ -103,7 +104,7 @@ func samples() []sample {
 				Faults: []faults.Fault{{Name: "v1", FoundBy: bitset.From([]uint64{2, 32})}},
 				Broken: []faults.Broken{{Name: "v2", Message: "error"}}, Unsteady: []int{3},
 			},
-			Versions: []faults.Version{{Name: "v1", Dir: "/p/v1", Files: []string{"/p/v1/a.c"}}}, OutputOnly: true,
+			Versions: []faults.Version{{Name: "v1", Dir: "/p/v1", Files: []string{"/p/v1/a.c"}}}, Compare: kill.Output,
 		}),
 		plainSample(Verification, &verify.Result{
 			Gcov: "gcov 12.2.0", Reduced: verify.Check{Missing: []uint32{4}, Lines: 2, Branches: 3}, Full: &verify.Check{Lines: 5, Branches: 6},

@@ -25,10 +25,14 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 	for _, file := range s.result.Published {
 		path := filepath.Join(l.dir, file.Name)
 		found := watch.FileDigest(path)
-		if found == file.Digest {
+		original := ""
+		if file.Original != "" {
+			original = pathname.Rel(l.dir, p.env.Abs(file.Original))
+		}
+		if found == file.Digest && (!l.owns(file.Name, found) || original == l.originals[file.Name]) {
 			continue
 		}
-		if _, err := os.Lstat(path); err == nil && (!l.owns(file.Name, found) || l.isLastCopy(file.Name, found)) {
+		if _, err := os.Lstat(path); err == nil && found != file.Digest && (!l.owns(file.Name, found) || l.isLastCopy(file.Name, found)) {
 			if err := p.makeRoom(ctx, l, file.Name, l.owns(file.Name, found)); err != nil {
 				return err
 			}
@@ -38,8 +42,8 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 			ours = append(ours, found)
 		}
 		l.digests[file.Name] = ours
-		if delete(l.originals, file.Name); file.Original != "" {
-			l.originals[file.Name] = pathname.Rel(l.dir, p.env.Abs(file.Original))
+		if delete(l.originals, file.Name); original != "" {
+			l.originals[file.Name] = original
 		}
 		due = append(due, file)
 	}

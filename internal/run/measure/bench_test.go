@@ -58,9 +58,9 @@ func BenchmarkBookkeeping(b *testing.B) {
 	b.ResetTimer()
 	s := must(Open(b.Context(), newJob(b, p, tests, Settings{})))(b)
 	writer, index := s.store.NewWriter(), 0
-	for test := range tests.Tests {
+	for range tests.Tests {
 		binary.LittleEndian.PutUint32(profile, uint32(index))
-		r := must(s.record(&test, Observation{Result: Result{Run: Run{Profiles: []gcov.Profile{profile}}}}))(b)
+		r := record{Result: Result{Run: Run{Profiles: []gcov.Profile{profile}}}}
 		check(b, writer.Add(index, must(r.encode())(b)))
 		index++
 	}

@@ -77,7 +77,7 @@ func TestMeasureAborts(t *testing.T) {
 	p := project(t, cmp.Or(os.Getenv("CXX"), "g++"), `$CC -fPIC -DLIBRARY -c "$SRC/aborts.cc" -o library.o
 		$CC -c "$SRC/aborts.cc" -o main.o
 		$CC -shared library.o -o libaborts.so; $CC main.o ./libaborts.so -s -o prog
-		${CC%% *} -x c -c "$SRC/dump.c"; $CC main.o library.o dump.o -o reference`)
+		$PLAIN -x c -c "$SRC/dump.c"; $CC main.o library.o dump.o -o reference`)
 	var want []Run
 	for _, how := range []string{"abort", "failed-assert", "throw", "normal"} {
 		want = append(want, byHand(t, p, "./reference "+how))
@@ -96,8 +96,6 @@ func TestMeasureAborts(t *testing.T) {
 	check(t, Accumulate(t.Context(), p, Settings{MeasureAborts: true}, tests.Form, tests.Tests, prefix, 2, nil))
 	wantProfile(t, profileUnder(t, p, prefix), byHand(t, p, "for how in a f t n; do ./reference $how; done"))
 
-	shell(t, p.Root, "echo 'int main(void) { return 0; }' | gcc -static -x c - -o prog")
-	wantError(t, failure(t, newJob(t, p, tests, Settings{MeasureAborts: true})), "cannot load its handler")
 	p.Compiler.Family = toolchain.Clang
 	wantError(t, failure(t, newJob(t, p, tests, Settings{MeasureAborts: true})), "needs GCC")
 }

@@ -46,6 +46,7 @@ func (s *Session) Finish(ctx context.Context) (*Findings, error) {
 	})
 	f.Digest = hex.EncodeToString(digest.Sum(nil))
 	for _, path := range s.job.Watch {
+		s.tracker.Depend(ctx, []trace.Input{{Kind: trace.Whole, Name: path}})
 		if watch.TouchedSince(path, s.began, s.id.own...) {
 			f.Edited, s.discard = path, true
 		}

@@ -1,16 +1,13 @@
 package measure
 
 import (
-	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
-	"covpipe/internal/trace"
 )
 
 // shellSuite hides its files inside one argument, as a program's own code does.
@@ -93,49 +90,26 @@ func TestATimeoutIsNotReused(t *testing.T) {
 	}
 }
 
-func TestSpoilingAnInputStopsTheRun(t *testing.T) {
+func TestEachTestCountsWhatItDoesAlone(t *testing.T) {
 	p := actor(t)
-	for _, c := range []struct {
-		tests  []suite.Test
-		spoils bool
-	}{
-		{commandTests("read in release in", "read in"), true},
-		{commandTests("read in", "note in"), true},
-		{commandTests("note in", "read in"), true},
-		{append(commandTests("release in"), suite.Test{StdinFile: "in"}), true},
-		{append(commandTests("note in"), suite.Test{File: "in"}), true},
-		{commandTests("note in", "note in count 1"), false},
-		{commandTests("read in release in", "count 1"), false},
-	} {
+	lines := []string{"read in release in", "read in", "note in", "read in count 1", "claim turn sleep 5", "claim turn sleep 5", "list ."}
+	var want []Run
+	for _, line := range lines {
 		testenv.Write(t, filepath.Join(p.Root, "in"), "data")
-		job := newJob(t, p, suiteOf(suite.Commands, c.tests...), Settings{})
-		job.Jobs = 1
-		if err := failure(t, job); errors.Is(err, trace.ErrSpoiledInput) != c.spoils || !c.spoils && err != nil {
-			t.Errorf("%q, then %q: %v", c.tests[0].Name, c.tests[1].Name, err)
+		want = append(want, byHand(t, p, "./prog "+line+"; rm -f turn; printf data > in"))
+	}
+	forEachMode(t, func(t *testing.T, mode Mode) {
+		runs, _ := measure(t, newJob(t, p, commandSuite(lines...), Settings{Mode: mode}))
+		wantRuns(t, runs, want...)
+		if got := string(must(os.ReadFile(filepath.Join(p.Root, "in")))(t)); got != "data" {
+			t.Errorf("the input now holds %q", got)
 		}
-	}
+	})
 }
 
-func TestTestsThatShareAFileRunAgainAlone(t *testing.T) {
-	p := actor(t)
-	lines := slices.Repeat([]string{"claim turn sleep 5 release turn"}, 6)
-	job := newJob(t, p, commandSuite(append(lines, "note log", "note log count 1")...), Settings{})
-	f := findings(t, job)
-	if !slices.Equal(f.Shared, []string{"turn"}) || f.Repeated != len(lines) {
-		t.Errorf("%d tests ran again for sharing %q", f.Repeated, f.Shared)
-	}
-	check(t, os.Remove(filepath.Join(p.Root, "log")))
-	runs, _ := measure(t, job)
-	wantRuns(t, runs[:len(lines)], slices.Repeat([]Run{byHand(t, p, "./prog "+lines[0])}, len(lines))...)
-}
-
-func TestAFileBesideACopyIsMissed(t *testing.T) {
+func TestAFileBesideAnInputIsFound(t *testing.T) {
 	p := actor(t)
 	shell(t, p.Root, "mkdir c; echo a > c/a; echo b > c/a.idx")
-	for _, isolate := range []bool{false, true} {
-		job := newJob(t, p, suiteOf(suite.Files, suite.Test{File: "c/a"}), Settings{Args: []string{"read", "@@.idx"}, Isolate: isolate})
-		if got := findings(t, job).Uncopied; !slices.Equal(got, []trace.Finding{{Path: "c/a.idx"}}) {
-			t.Errorf("with isolate %t: got %v", isolate, got)
-		}
-	}
+	runs, _ := measure(t, newJob(t, p, suiteOf(suite.Files, suite.Test{File: "c/a"}), Settings{Args: []string{"read", "@@.idx"}}))
+	wantRuns(t, runs, byHand(t, p, "./prog read c/a.idx"))
 }

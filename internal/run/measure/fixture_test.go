@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,8 +16,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/cc/build"
+	"covpipe/internal/cc/flags"
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/cc/wrapper"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -57,13 +61,27 @@ func shell(t testing.TB, dir, script string, env ...string) {
 }
 
 // project builds "prog" by a script, in a new folder with an awkward name. The
-// script finds the compiler, with coverage on, in $CC and the sources in $SRC.
+// script finds the compiler as covpipe calls it in $CC, the bare one in $PLAIN, and the sources in $SRC.
 func project(t testing.TB, compiler, script string) *build.Program {
 	t.Helper()
 	root := filepath.Join(testenv.Files(t, nil), "my project: 100%")
 	check(t, os.Mkdir(root, 0o777))
 	path := testenv.Tool(t, compiler)
-	shell(t, root, script, "CC="+path+" --coverage -frandom-seed=1", "SRC="+must(filepath.Abs("testdata"))(t))
+	support := must(wrapper.InstallSupport(t.TempDir()))(t)
+	runtime := func(options ...string) string {
+		if !strings.Contains(script, strings.Join(options, "")) {
+			return ""
+		}
+		r := must(support.Runtime(t.Context(), []string{path}, flags.Parse(options...)))(t)
+		return strings.Join(slices.Concat(r.Before, r.After), " ")
+	}
+	const compile = `compile() {
+		case " $* " in *" -c "* | *" -o reference "*) ;; *" -shared "*) set -- $SHARED "$@";; *) set -- $RUNTIME "$@";; esac
+		$PLAIN --coverage -frandom-seed=1 "$@"
+	}
+	`
+	shell(t, root, compile+script, "CC=compile", "PLAIN="+path, "RUNTIME="+runtime(), "SHARED="+runtime("-shared"),
+		"SRC="+must(filepath.Abs("testdata"))(t))
 	p := &build.Program{
 		Root: root, Binaries: []string{filepath.Join(root, "prog")},
 		Compiler: must(toolchain.FindCompiler(t.Context(), path, root))(t),
@@ -201,4 +219,11 @@ func wantRuns(t *testing.T, got []Run, want ...Run) {
 			t.Errorf("test %d:\n got %v\nwant %v", i+1, got[i], want[i])
 		}
 	}
+}
+
+// commonFolder gives a folder in which the writes of tests are real.
+func commonFolder(t testing.TB) string {
+	scratch := must(sandbox.NewScratch())(t)
+	t.Cleanup(func() { check(t, scratch.Close()) })
+	return scratch.Dir
 }

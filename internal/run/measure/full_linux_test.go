@@ -18,7 +18,7 @@ func TestAFullScratchDiskIsNamed(t *testing.T) {
 		t.Skip(err)
 	}
 	p := actor(t)
-	shell(t, p.Root, `mv prog real; printf '#!/bin/sh\ncat /dev/zero > /dev/shm/filler; exec ./real\n' > prog; chmod +x prog`)
+	shell(t, p.Root, `mv prog real; printf '#!/bin/sh\ncat /dev/zero > "$GCOV_PREFIX-filler"; exec ./real\n' > prog; chmod +x prog`)
 	job := newJob(t, p, suiteOf(suite.Commands, suite.Test{}), Settings{})
 	wantError(t, failure(t, job), "is full")
 	if missing(t, job) != 1 {

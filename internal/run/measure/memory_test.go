@@ -26,7 +26,7 @@ func withLibrary(t *testing.T, compiler, flags, source string) *build.Program {
 	if source == "target" {
 		dir := t.TempDir()
 		check(t, csrc.Write(dir))
-		script += fmt.Sprintf(`; ${CC%%%% *} -D_GNU_SOURCE -c '%s/fuzz-driver.c' -o main-driver.o`, dir)
+		script += fmt.Sprintf(`; $PLAIN -D_GNU_SOURCE -c '%s/fuzz-driver.c' -o main-driver.o`, dir)
 	}
 	p := project(t, compiler, script+"; $CC main*.o ./libdigits.so -o prog")
 	p.Libraries = []string{filepath.Join(p.Root, "libdigits.so")}
@@ -141,9 +141,10 @@ func TestPersistentKeepsTheSettings(t *testing.T) {
 
 	dictionary := filepath.Join(p.Root, "dictionary")
 	testenv.Write(t, dictionary, "words")
-	found := findings(t, newJob(t, p, corpus(t, p, among("f")...), Settings{Mode: Persistent}))
-	if !slices.Contains(found.Files, dictionary) {
-		t.Errorf("the target's own file is not among %q", found.Files)
+	job := newJob(t, p, corpus(t, p, among("f")...), Settings{Mode: Persistent})
+	measure(t, job)
+	if testenv.Write(t, dictionary, "other words"); missing(t, job) == 0 {
+		t.Error("a change of the target's own file went unnoticed")
 	}
 
 	_, log := measure(t, newJob(t, p, corpus(t, p, among("a", "s", "a", "a")...), Settings{}))

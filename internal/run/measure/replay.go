@@ -16,7 +16,8 @@ func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Fo
 ) error {
 	s.Mode, s.Repeat = Exec, 1
 	var mu sync.Mutex
-	return runSuite(ctx, Config{Program: p, Settings: s, Form: form, sum: prefix}, tests, jobs, nil, func(t *task, o Observation) error {
+	config := Config{Program: p, Settings: s, Form: form, Transcript: form.HasVerdicts(), sum: prefix}
+	return runSuite(ctx, config, tests, jobs, nil, func(t *task, o Observation) error {
 		mu.Lock()
 		defer mu.Unlock()
 		if visit != nil {

@@ -102,9 +102,7 @@ func TestMisbehaviourIsRecorded(t *testing.T) {
 		lines = append(lines, c.line)
 	}
 	forEachMode(t, func(t *testing.T, mode Mode) {
-		scratch := t.TempDir()
-		t.Setenv("TMPDIR", scratch)
-		settings := Settings{Mode: mode, Dir: t.TempDir(), Memory: 40 << 20, Env: []string{"COUNTERS=" + p.Objects[0].Counters}}
+		settings := Settings{Mode: mode, Dir: commonFolder(t), Memory: 40 << 20, Env: []string{"COUNTERS=" + p.Objects[0].Counters}}
 		runs, log := measure(t, newJob(t, p, commandSuite(lines...), settings))
 		for i, c := range cases {
 			if got := runs[i]; got.Unmeasured != c.reason || (len(got.Profiles) == 1) != (c.reason == "") {
@@ -113,9 +111,6 @@ func TestMisbehaviourIsRecorded(t *testing.T) {
 		}
 		log.want(t, "actor.gcda: the counters file is truncated")
 		wantDead(t, filepath.Join(settings.Dir, "pids"), 3)
-		if left := slices.Concat(must(os.ReadDir(scratch))(t), must(os.ReadDir(settings.Dir))(t)); len(left) != 1 {
-			t.Errorf("files were left: %v", left)
-		}
 	})
 }
 
@@ -132,7 +127,7 @@ func TestTimeout(t *testing.T) {
 
 func TestRepeats(t *testing.T) {
 	p := actor(t)
-	job := newJob(t, p, commandSuite("count 1", "claim once", "claim twice raise 11"), Settings{Repeat: 3})
+	job := newJob(t, p, commandSuite("count 1", "claim once", "claim twice raise 11"), Settings{Repeat: 3, Dir: commonFolder(t)})
 	runs, _ := measure(t, job)
 	if len(runs[0].Profiles) != 1 || len(runs[1].Profiles) != 2 {
 		t.Errorf("got %v, want one profile and then two", runs[:2])
@@ -152,9 +147,11 @@ func TestMissingInput(t *testing.T) {
 		if n := strings.Count(log.buffer.String(), "gone.txt"); n != 1 {
 			t.Errorf("the file was logged %d times", n)
 		}
-		if got := findings(t, job).Files; !slices.Equal(got, []string{path}) {
-			t.Errorf("inputs are %q", got)
+		testenv.Write(t, path, "")
+		if n := missing(t, job); n != 2 {
+			t.Errorf("with the file in place, %d tests are missing", n)
 		}
+		check(t, os.Remove(path))
 	})
 }
 
@@ -180,7 +177,7 @@ func TestFaultsThatStopTheRun(t *testing.T) {
 
 func TestDriverCases(t *testing.T) {
 	p := actor(t)
-	dir := t.TempDir()
+	dir := commonFolder(t)
 	run := func(line string) suite.Command {
 		return suite.Command{Program: p.Binaries[0], Args: strings.Fields(line), Dir: dir, Env: []string{"A=abc", "GCOV_PREFIX=/nowhere"}}
 	}

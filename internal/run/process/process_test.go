@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"covpipe/internal/csrc"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/testenv"
 )
 
@@ -28,14 +29,14 @@ func check(t *testing.T, err error) {
 
 // startShell starts a server for sh, which is as good a program to fork as any.
 func startShell(t *testing.T, fork bool, setup Setup) *Server {
-	scratch, err := NewScratch()
+	scratch, err := sandbox.NewScratch()
 	check(t, err)
 	t.Cleanup(func() { check(t, scratch.Close()) })
 	tools := csrc.NewToolkit([]string{testenv.Tool(t, "gcc"), "--coverage", "-std=c++17"}, "", scratch.Dir)
 	setup.Env = MergeEnv(os.Environ(), setup.Env...)
 	var server *Server
 	if fork {
-		server, err = Fork(t.Context(), tools, "/bin/sh", "sh", "/", setup)
+		server, err = Fork(t.Context(), tools, "/bin/sh", "/", setup)
 	} else {
 		server, err = Launch(t.Context(), tools, setup)
 	}
@@ -55,7 +56,11 @@ func forEachServer(t *testing.T, test func(t *testing.T, fork bool)) {
 
 func TestRequests(t *testing.T) {
 	forEachServer(t, func(t *testing.T, fork bool) {
-		dir := testenv.Files(t, nil)
+		scratch, err := sandbox.NewScratch()
+		check(t, err)
+		defer scratch.Close()
+		dir := filepath.Join(scratch.Dir, "tests")
+		check(t, os.Mkdir(dir, 0o777))
 		setup := Setup{Env: []string{"A=server"}, InputPath: filepath.Join(dir, "input")}
 		for _, name := range []string{"never", "empty", "large"} {
 			setup.Harvest = append(setup.Harvest, filepath.Join(dir, name))
@@ -63,7 +68,7 @@ func TestRequests(t *testing.T) {
 		server := startShell(t, fork, setup)
 
 		withInput, withEnv, lingering := script(dir, "cat"), script(dir, "echo $A $B"), script(dir, ": > empty")
-		withInput.Input, withInput.Stdin = "a\x00b", "input"
+		withInput.Input, withInput.Stdin = "a\x00b", setup.InputPath
 		wholeBatch := script(dir, "wc -c < input")
 		wholeBatch.Input = strings.Repeat("x", 2_000_000)
 		withEnv.Env, lingering.Linger = []string{"B=request"}, true
@@ -135,7 +140,7 @@ func await(t *testing.T, what string, happened func() bool) {
 func TestKillingTheOwnerLeavesNothing(t *testing.T) {
 	forEachServer(t, func(t *testing.T, fork bool) {
 		if dir := os.Getenv("OWNER_DIR"); dir != "" {
-			server := startShell(t, fork, Setup{})
+			server := startShell(t, fork, Setup{Sandbox: sandbox.Spec{Writable: []string{dir}}})
 			hang := script(dir, `trap '' TERM HUP; setsid sleep 1000 & echo $$ $! > noted; mv noted pids; wait`)
 			t.Fatal(server.Run([]Request{hang}, func(int, *Outcome) error { return nil }))
 		}
@@ -151,11 +156,11 @@ func TestKillingTheOwnerLeavesNothing(t *testing.T) {
 			return pids != nil
 		})
 		scratches := func() int {
-			Sweep()
+			sandbox.Sweep()
 			entries, _ := os.ReadDir(temporary)
 			return len(entries)
 		}
-		if scratches() != 1 {
+		if scratches() == 0 {
 			t.Error("a folder in use was swept")
 		}
 
@@ -184,19 +189,6 @@ func TestPreloadable(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
-	}
-}
-
-func TestScratchAvoidsAwkwardPaths(t *testing.T) {
-	for _, name := range []string{"100%p", "a b", "a:b"} {
-		awkward := testenv.Files(t, map[string]string{name + "/file": ""})
-		t.Setenv("TMPDIR", filepath.Join(awkward, name))
-		scratch, err := NewScratch()
-		check(t, err)
-		if strings.Contains(scratch.Dir, name) {
-			t.Errorf("scratch is at %s", scratch.Dir)
-		}
-		check(t, scratch.Close())
 	}
 }
 

@@ -195,7 +195,8 @@ func (m *makefile) isUnmade(prerequisite string) bool {
 	if prerequisite == "covpipe-always" || prerequisite == "|" {
 		return false
 	}
-	return !pathname.IsFile(pathname.Abs(m.dir, prerequisite)) && !pathname.IsFile(pathname.Abs(pathname.Abs(m.dir, m.srcdir), prerequisite))
+	isFile := m.Program.Layer.IsFile
+	return !isFile(pathname.Abs(m.dir, prerequisite)) && !isFile(pathname.Abs(pathname.Abs(m.dir, m.srcdir), prerequisite))
 }
 
 // dependencyOrder lists a target after all that it depends on.

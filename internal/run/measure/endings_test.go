@@ -16,7 +16,7 @@ func TestEveryEndingKeepsItsCounters(t *testing.T) {
 		t.Run(filepath.Base(compiler), func(t *testing.T) {
 			p := project(t, compiler, `$CC -w -fPIC -DLIBRARY -c "$SRC/endings.c" -o library.o; $CC -w -c "$SRC/endings.c" -o main.o
 				$CC -shared library.o -o libendings.so; $CC main.o ./libendings.so -s -o prog
-				${CC%% *} -w -DREFERENCE -c "$SRC/endings.c" -o wrappers.o
+				$PLAIN -w -DREFERENCE -c "$SRC/endings.c" -o wrappers.o
 				$CC main.o library.o wrappers.o -o reference \
 					-Wl,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit,--wrap=abort,--wrap=fexecve,--wrap=clearenv`)
 			var want []Run
