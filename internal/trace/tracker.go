@@ -112,6 +112,8 @@ func (t *Tracker) read(log sandbox.Log, tracks func(path string) bool, inputsOf 
 			inputs[Input{Kind: Whole, Name: t.portable(t.Root)}] = true
 		case !tells && a.Kind != sandbox.Overwrote, !tracks(a.Name), isBelowAny(a.Name, written):
 			continue
+		case kind == Presence && slices.Contains(sandbox.Temporary(), a.Name):
+			continue
 		case a.Kind == sandbox.Overwrote:
 			written[a.Name] = true
 		case a.Kind == sandbox.Made && !a.Found && !exists(t.Layer.Find(a.Name)):

@@ -46,7 +46,7 @@ func TestCMake(t *testing.T) {
 	p := result.Program
 	wantObjects(t, p, "CMakeFiles/first.dir/main.c", "CMakeFiles/part.dir/part.c", "CMakeFiles/second.dir/second.c")
 	wantRead(t, result, "my src/CMakeLists.txt", "my src/config.h.in", "common.cmake")
-	wantOutput(t, "6", p.Binaries[0])
+	wantOutput(t, "6", p, 0)
 	wantCount(t, annotate(t, p), "return 1", "1")
 	if !finished.Load() {
 		t.Error("progress did not reach the end")
@@ -73,12 +73,12 @@ func TestCMake(t *testing.T) {
 
 	t.Log("a change that make cannot see is mended")
 	shell(t, job.Root, "echo 'int part(void) { return 2; }' >'my src/part.c'; touch -t 200101010000 'my src/part.c'")
-	wantOutput(t, "7", mustBuild(t, job, project).Program.Binaries[1])
+	wantOutput(t, "7", mustBuild(t, job, project).Program, 1)
 
 	t.Log("a tree that a kill left is not trusted")
 	check(t, os.Remove(stateFile(p.Tree)))
 	testenv.Write(t, p.Tree+"/bin/first", "half written")
-	wantOutput(t, "7", mustBuild(t, job, project).Program.Binaries[1])
+	wantOutput(t, "7", mustBuild(t, job, project).Program, 1)
 
 	t.Log("lost records are made anew")
 	check(t, os.RemoveAll(job.Cache+"/records-v2"))
@@ -88,7 +88,7 @@ func TestCMake(t *testing.T) {
 
 	t.Log("a dropped argument is forgotten")
 	project.Args = nil
-	wantOutput(t, "2", mustBuild(t, job, project).Program.Binaries[1])
+	wantOutput(t, "2", mustBuild(t, job, project).Program, 1)
 
 	project.Binaries = []string{"third"}
 	wantRefusal(t, job, project, `made no "third"; its programs are extra, bin/first`)
@@ -172,6 +172,6 @@ func TestAnEditedInitialCacheCounts(t *testing.T) {
 	})
 	for _, value := range []string{"1", "2"} {
 		edit(t, job, "initial.cmake", "set(N "+value+` CACHE STRING "")`)
-		wantOutput(t, value, mustBuild(t, job, CMake{Args: []string{"-C", "initial.cmake"}}).Program.Binaries[0])
+		wantOutput(t, value, mustBuild(t, job, CMake{Args: []string{"-C", "initial.cmake"}}).Program, 0)
 	}
 }

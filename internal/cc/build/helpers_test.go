@@ -11,6 +11,7 @@ import (
 
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/testenv"
 	"covpipe/internal/warning"
 )
@@ -58,10 +59,10 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 }
 
-func wantOutput(t *testing.T, want string, binary string, args ...string) {
+func wantOutput(t *testing.T, want string, p *Program, binary int, args ...string) {
 	t.Helper()
-	if got := run(t, t.TempDir(), "", binary, args...); got != want {
-		t.Errorf("%s printed %q, want %q", filepath.Base(binary), got, want)
+	if got := run(t, p, t.TempDir(), "", p.Binaries[binary], args...); got != want {
+		t.Errorf("%s printed %q, want %q", filepath.Base(p.Binaries[binary]), got, want)
 	}
 }
 
@@ -75,16 +76,21 @@ func wantRead(t *testing.T, r *Result, names ...string) {
 }
 
 // run sends the counters below prefix.
-func run(t *testing.T, prefix, stdin, binary string, args ...string) string {
+func run(t *testing.T, p *Program, prefix, stdin, binary string, args ...string) string {
 	t.Helper()
-	cmd := exec.Command(binary, args...)
-	cmd.Env = append(os.Environ(), "GCOV_PREFIX="+prefix)
-	cmd.Stdin = strings.NewReader(stdin)
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", binary, err, output)
+	spec := p.Sandbox()
+	spec.Writable = []string{prefix}
+	box, err := sandbox.New(t.Context(), spec)
+	check(t, err)
+	defer box.Close()
+	var output strings.Builder
+	cmd := &exec.Cmd{Path: binary, Args: append([]string{binary}, args...), Dir: p.Root, Env: append(os.Environ(), "GCOV_PREFIX="+prefix)}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &output, &output
+	check(t, box.Start(cmd))
+	if err := cmd.Wait(); err != nil {
+		t.Fatalf("%s: %v\n%s", binary, err, &output)
 	}
-	return string(output)
+	return output.String()
 }
 
 // annotate runs every binary, checks that exactly the program's objects wrote
@@ -93,7 +99,7 @@ func annotate(t *testing.T, p *Program) string {
 	t.Helper()
 	prefix := t.TempDir()
 	for _, binary := range p.Binaries {
-		run(t, prefix, "", binary)
+		run(t, p, prefix, "", binary)
 	}
 	var counters []string
 	for _, object := range p.Objects {
@@ -107,7 +113,7 @@ func annotate(t *testing.T, p *Program) string {
 		data := filepath.Join(prefix, object.Counters)
 		check(t, os.Symlink(object.Notes, pathname.WithExt(data, ".gcno")))
 		cmd := exec.Command(p.Gcov.Command[0], slices.Concat(p.Gcov.Command[1:], []string{"-t", data})...)
-		cmd.Dir = object.Dir
+		cmd.Dir = p.Layer.Find(object.Dir)
 		output, err := cmd.CombinedOutput()
 		if err != nil || strings.Contains(string(output), "mismatch") {
 			t.Fatalf("gcov: %v\n%s", err, output)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"covpipe/internal/sandbox"
 	"covpipe/internal/testenv"
 )
 
@@ -45,7 +46,7 @@ int main(void) { return printf("%d%d%c", N, pre(), blob) < 0; }
 		} {
 			shell(t, job.Root, step.script)
 			result := mustBuild(t, job, builder)
-			wantOutput(t, step.output, result.Program.Binaries[0])
+			wantOutput(t, step.output, result.Program, 0)
 			if (result.Identity == identity) != (step.output == output) {
 				t.Errorf("after %q the identity went from %s to %s", step.script, identity, result.Identity)
 			}
@@ -54,10 +55,19 @@ int main(void) { return printf("%d%d%c", N, pre(), blob) < 0; }
 	})
 }
 
+// newLog names a file that a compiler can really write.
+func newLog(t *testing.T) string {
+	scratch, err := sandbox.NewScratch()
+	check(t, err)
+	t.Cleanup(func() { check(t, scratch.Close()) })
+	return scratch.Dir + "/log"
+}
+
 func TestSourcesCompileOnlyWhatChanged(t *testing.T) {
 	t.Parallel()
+	log := newLog(t)
 	job := newJob(t, files{
-		"cc":  "#!/bin/sh\nfor a; do case $a in ?.c) printf %s $a >>log;; esac; done\nexec gcc \"$@\"\n",
+		"cc":  "#!/bin/sh\nfor a; do case $a in ?.c) printf %s $a >>'" + log + "';; esac; done\nexec gcc \"$@\"\n",
 		"m.c": "#include <stdio.h>\nint a(void), b(void), pre(void);\nint main(void) { return printf(\"%d%d%d\", a(), b(), pre()) < 0; }\n",
 		"a.c": "#include <sub/a.h>\nint a(void) { return A; }\n", "far/sub/a.h": "#define A 1\n", "near/.keep": "",
 		"b.c":   "int b(void) {\n#if __has_include(\"opt/b.h\")\nreturn 2;\n#endif\nreturn 1; }\n",
@@ -79,11 +89,11 @@ func TestSourcesCompileOnlyWhatChanged(t *testing.T) {
 		{"gcc -c pre.c -DX=2; ar rc libpre.a pre.o", "", "322"},
 		{"echo damage | tee work/cache/*/m-*.o", "m.c", "322"},
 	} {
-		testenv.Write(t, job.Root+"/log", "")
+		testenv.Write(t, log, "")
 		shell(t, job.Root, step.script)
 		result := mustBuild(t, job, recipe)
-		wantOutput(t, step.output, result.Program.Binaries[0])
-		if compiled := content(t, job.Root+"/log"); compiled != step.compiled || (result.Identity == identity) != (step.output == output) {
+		wantOutput(t, step.output, result.Program, 0)
+		if compiled := content(t, log); compiled != step.compiled || (result.Identity == identity) != (step.output == output) {
 			t.Errorf("after %q it compiled %q, and the identity went from %s to %s", step.script, compiled, identity, result.Identity)
 		}
 		identity, output = result.Identity, step.output
@@ -92,17 +102,18 @@ func TestSourcesCompileOnlyWhatChanged(t *testing.T) {
 
 func TestAnUnchangedRecipeIsNotLinkedAgain(t *testing.T) {
 	t.Parallel()
-	job := newJob(t, files{"cc": "#!/bin/sh\necho \"$*\" >>\"${0%/*}/log\"\nexec gcc \"$@\"\n", "p.c": emptyMain})
+	log := newLog(t)
+	job := newJob(t, files{"cc": "#!/bin/sh\necho \"$*\" >>'" + log + "'\nexec gcc \"$@\"\n", "p.c": emptyMain})
 	check(t, os.Chmod(job.Root+"/cc", 0o755))
 	recipe := Recipe{Sources: []string{"p.c"}, Settings: Settings{Compiler: "./cc"}}
 	mustBuild(t, job, recipe)
-	edit(t, job, "log", "")
+	testenv.Write(t, log, "")
 	wantCount(t, annotate(t, mustBuild(t, job, recipe).Program), "int main", "1")
-	if calls := content(t, job.Root+"/log"); calls != "-v\n" {
+	if calls := content(t, log); calls != "-v\n" {
 		t.Errorf("the compiler was called with %q", calls)
 	}
 	edit(t, job, "p.c", "#include <stdio.h>\nint main(void) { return putchar('x') < 0; }\n")
-	wantOutput(t, "x", mustBuild(t, job, recipe).Program.Binaries[0])
+	wantOutput(t, "x", mustBuild(t, job, recipe).Program, 0)
 }
 
 func TestABuildMayRemoveAndRewriteWhatItGenerates(t *testing.T) {

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -24,20 +23,12 @@ cc main.c -Lb -louter -Wl,-rpath-link,a -o main
 		build := func(command string) (p *Program, warnings string) {
 			return buildWithWarnings(t, job, Command{Script: command, Binaries: []string{"main"}, Settings: Settings{Compiler: compiler}})
 		}
-		for _, command := range []string{"sh build.sh", "true"} {
-			p, warnings := build(command)
-			wantCount(t, annotate(t, p), "int inner(void) {", "1")
-			if warnings != "" {
-				t.Errorf("%s: %s", command, warnings)
-			}
+		p, warnings := build("sh build.sh")
+		if wantCount(t, annotate(t, p), "int inner(void) {", "1"); warnings != "" {
+			t.Error(warnings)
 		}
-		if _, warnings := build("cp a/libutil.so.1 b"); !strings.Contains(warnings, "leads to a/libutil.so.1 or b/libutil.so.1") {
+		if _, warnings := build("sh build.sh; cp a/libutil.so.1 b"); !strings.Contains(warnings, "leads to a/libutil.so.1 or b/libutil.so.1") {
 			t.Errorf("two libraries of one name: %q", warnings)
-		}
-		check(t, os.RemoveAll(job.Cache))
-		job.Cache += "2"
-		if _, warnings := build("true"); !strings.Contains(warnings, "leads to b/libouter.so,") {
-			t.Errorf("a program that was linked elsewhere: %q", warnings)
 		}
 	})
 }

@@ -40,13 +40,13 @@ executable('extra', 'extra.c', build_by_default: false)
 	edit(t, job, "meson_options.txt", "option('value', type: 'integer', value: 2)\n")
 	project.Binaries = []string{"main", "extra"}
 	p = mustBuild(t, job, project).Program
-	wantOutput(t, "12", p.Binaries[0])
+	wantOutput(t, "12", p, 0)
 	if len(p.Binaries) != 2 || !record.Modified(p.Libraries[0]).Equal(library) {
 		t.Errorf("got the binaries %q, or the library was linked again", p.Binaries)
 	}
 
 	t.Log("an edited machine file counts")
 	edit(t, job, "native.ini", content(t, job.Root+"/native.ini")+"[project options]\nvalue = 3\n")
-	wantOutput(t, "13", mustBuild(t, job, project).Program.Binaries[0])
+	wantOutput(t, "13", mustBuild(t, job, project).Program, 0)
 	wantRefusal(t, job, Meson{Source: "elsewhere"}, "no meson.build in")
 }

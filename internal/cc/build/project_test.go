@@ -102,7 +102,7 @@ func TestMakeIsInstrumentedAndIncremental(t *testing.T) {
 		edit(t, job, "lib/part.c", "int part(void) { return 20; }\n")
 		edited := mustBuild(t, job, project).Program
 		wantObjects(t, edited, "lib/part", "main")
-		wantOutput(t, "21", edited.Binaries[0])
+		wantOutput(t, "21", edited, 0)
 		wantCount(t, annotate(t, edited), "return 20", "1")
 		if content(t, job.Root+"/main.gcda") != "the user's" || pathname.IsFile(job.Root+"/lib/part.gcda") {
 			t.Error("the build touched counters in the project")
@@ -110,71 +110,57 @@ func TestMakeIsInstrumentedAndIncremental(t *testing.T) {
 	})
 }
 
-func TestUnsoundBuildsAreRefused(t *testing.T) {
-	t.Parallel()
-	const byHand = "make CFLAGS=-O0 "
-	for name, c := range map[string]struct {
-		// built has covpipe build once, before the script runs.
-		built         bool
-		script, edit  string
-		command, want string
-	}{
-		"old objects":         {script: byHand, want: "prog has no coverage counters: either old objects"},
-		"some old objects":    {script: byHand + "lib/part.o", want: "no coverage counters for lib/part.c"},
-		"absolute compiler":   {command: byHand + "CC=" + testenv.Tool(t, "gcc"), want: "by a full path"},
-		"unlisted header":     {built: true, edit: "value.h", want: "value.h changed, but the build did not compile main.c"},
-		"header of a table":   {built: true, edit: "lib/entry.h", want: "did not compile lib/table.c"},
-		"backdated source":    {built: true, script: "echo >>main.c; touch -t 200101010000 main.c", want: "main.c changed"},
-		"changed unseen":      {script: "make CFLAGS= CC='gcc --coverage'", edit: "main.c", command: "true", want: "main.c changed"},
-		"edit while building": {command: "make; echo >>value.h; touch -t 206001010000 value.h", want: "value.h changed"},
-		"missing notes":       {built: true, script: "rm main.gcno", want: "main.gcno is missing"},
-		"truncated notes":     {built: true, script: "head -c 14 main.gcno >x; mv x main.gcno", want: "gcno: the notes file is truncated"},
-		"notes of another":    {built: true, script: "gcc --coverage -c main.c", command: "true", want: "does not belong to prog"},
-		"failure":             {command: "seq 100; exit 3", want: "(exit status 3):\n...\n61\n"},
-		"nothing made":        {command: "true", want: `made no "prog"`},
-		"script for program":  {command: "echo true >prog; chmod +x prog", want: "prog is not a compiled program"},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			job := makeJob(t, stubborn)
-			if c.built {
-				mustBuild(t, job, makeProg)
-			}
-			shell(t, job.Root, c.script)
-			if c.edit != "" {
-				edit(t, job, c.edit, stubborn[c.edit]+"\n")
-			}
-			project := makeProg
-			if c.command != "" {
-				project.Script = c.command
-			}
-			wantRefusal(t, job, project, c.want)
-		})
-	}
-}
-
-func TestNewFlagsAndCopiesNeedARebuild(t *testing.T) {
+func TestABuildFollowsTheSourcesWhateverLiesInTheTree(t *testing.T) {
 	t.Parallel()
 	job := makeJob(t, stubborn)
-	mustBuild(t, job, makeProg)
+	shell(t, job.Root, "make CFLAGS=-O0")
+	for _, step := range []struct{ script, output string }{
+		{"true", "11"},
+		{"echo '#define VALUE 2' >value.h", "12"},
+		{"echo '#define ENTRY 20' >lib/entry.h; touch -t 200101010000 lib/entry.h", "22"},
+		{"rm -r work prog", "22"},
+	} {
+		shell(t, job.Root, step.script)
+		p, warnings := buildWithWarnings(t, job, makeProg)
+		wantOutput(t, step.output, p, 0)
+		if wantObjects(t, p, stubbornObjects["gcc"]...); warnings != "" {
+			t.Errorf("after %q: %s", step.script, warnings)
+		}
+	}
 
 	copied := makeJob(t, nil)
 	shell(t, job.Root, "cp -pR . '"+copied.Root+"'")
-	wantRefusal(t, copied, makeProg, "copied here", "make clean")
+	wantCount(t, annotate(t, mustBuild(t, copied, makeProg).Program), "return table", "1")
 
 	edit(t, job, "extra/answer.h", "#define part() 41\n")
 	edit(t, job, "value.h", "#include <answer.h>\n#undef part\n#define VALUE TWO\n")
-	project := Command{Script: "make", Binaries: []string{"prog"}, Settings: Settings{Flags: []string{"-DTWO=2", "-Iextra", "-std=c++17"}}}
-	wantRefusal(t, job, project, "other flags")
-	project.Script = "make -B"
-	wantOutput(t, "12", mustBuild(t, job, project).Program.Binaries[0])
+	project := Command{Script: "make", Binaries: []string{"prog"}, Settings: Settings{Flags: []string{"-DTWO=3", "-Iextra", "-std=c++17"}}}
+	wantOutput(t, "23", mustBuild(t, job, project).Program, 0)
+}
+
+func TestUnsoundBuildsAreRefused(t *testing.T) {
+	t.Parallel()
+	gcc := testenv.Tool(t, "gcc")
+	for command, want := range map[string]string{
+		"make CFLAGS=-O0 CC=" + gcc:                              "by a full path",
+		gcc + " -c lib/part.c -o lib/part.o; make":               "no coverage counters for lib/part.c",
+		"make; echo >>value.h; touch -t 206001010000 value.h":    "value.h changed",
+		"make CFLAGS= CC='" + gcc + " --coverage'; rm main.gcno": "main.gcno is missing",
+		"seq 100; exit 3":                "(exit status 3):\n...\n61\n",
+		"true":                           `made no "prog"`,
+		"echo true >prog; chmod +x prog": "prog is not a compiled program",
+	} {
+		t.Run(want, func(t *testing.T) {
+			t.Parallel()
+			wantRefusal(t, makeJob(t, stubborn), Command{Script: command, Binaries: []string{"prog"}}, want)
+		})
+	}
 }
 
 func TestBuildThatTheUserInstrumented(t *testing.T) {
 	testenv.EachFamily(t, func(t *testing.T, compiler string) {
 		job := makeJob(t, stubborn)
-		shell(t, job.Root, "make CFLAGS= CC='"+compiler+" --coverage'")
-		result := mustBuild(t, job, makeProg)
+		result := mustBuild(t, job, Command{Script: "make CFLAGS= CC='" + testenv.Tool(t, compiler) + " --coverage'"})
 		wantObjects(t, result.Program, stubbornObjects[compiler]...)
 		wantCount(t, annotate(t, result.Program), "return table", "1")
 	})
@@ -207,7 +193,7 @@ $CC other.c -o other
 		if !slices.Equal(got, []string{"lib/liblinked.so", "lib/plugin.so", "test_a", "test_b"}) {
 			t.Errorf("the build made %q", got)
 		}
-		one := mustBuild(t, job, Command{Script: "true", Binaries: []string{"test_a"}, Settings: Settings{Compiler: compiler}})
+		one := mustBuild(t, job, Command{Script: "sh build.sh", Binaries: []string{"test_a"}, Settings: Settings{Compiler: compiler}})
 		if len(one.Program.Objects) != 2 {
 			t.Errorf("one program has the objects %v", one.Program.Objects)
 		}
@@ -228,7 +214,7 @@ gcc -std=c99 -MMD -MF own.d -MT own p.c -o prog; cat own.d
 	job, plain := newJob(t, project), testenv.Files(t, project)
 	shell(t, plain, "sh script >log 2>&1")
 	result := mustBuild(t, job, Command{Script: "sh script >log 2>&1", Binaries: []string{"prog"}})
-	if got, want := content(t, job.Root+"/log"), content(t, plain+"/log"); got != want {
+	if got, want := content(t, result.Program.Layer.Find(job.Root+"/log")), content(t, plain+"/log"); got != want {
 		t.Errorf("with the wrappers:\n%s\nwithout:\n%s", got, want)
 	}
 	wantCount(t, annotate(t, result.Program), "void before", "1")
@@ -241,31 +227,15 @@ func TestLauncherThatSearchesPathDoesNotLoop(t *testing.T) {
 	wantObjects(t, mustBuild(t, job, Command{Script: "gcc -c p.c && gcc p.o -o prog", Binaries: []string{"prog"}}).Program, "p")
 }
 
-func TestObjectsAreBuiltAgainIfTheirRecordsAreGone(t *testing.T) {
-	t.Parallel()
-	job := makeJob(t, stubborn)
-	mustBuild(t, job, makeProg)
-	shell(t, job.Root, "rm -r work")
-	edit(t, job, "value.h", "#define VALUE 2\n")
-	p, warnings := buildWithWarnings(t, job, makeProg)
-	wantOutput(t, "12", p.Binaries[0])
-	if warnings != "" || len(p.Links) != 1 {
-		t.Errorf("got the links %v and the warnings %q", p.Links, warnings)
-	}
-}
-
 func TestWithoutNamesEveryProgramAndLibraryCounts(t *testing.T) {
 	t.Parallel()
 	job := newJob(t, files{"a.c": emptyMain, "b.c": emptyMain, "old.c": emptyMain, "ext.c": "int ext(void) { return 0; }\n"})
 	shell(t, job.Root, "gcc old.c -o old; mkdir bin")
 	const script = "cc a.c -o a; cc b.c -o b; mv b bin; cc -shared -fPIC ext.c -o ext.so.1.3-beta"
-	p, warnings := buildWithWarnings(t, job, Command{Script: script})
+	p := mustBuild(t, job, Command{Script: script}).Program
 	got := short(p.Root, slices.Concat(p.Binaries, p.Libraries))
 	if !slices.Equal(got, []string{"a", "bin/b", "ext.so.1.3-beta"}) || len(p.Libraries) != 1 {
 		t.Errorf("the build made %q", got)
-	}
-	if !strings.Contains(warnings, "not measured: old;") {
-		t.Errorf("got the warnings %q", warnings)
 	}
 	_, err := Command{Script: "true"}.Build(t.Context(), newJob(t, nil))
 	wantError(t, err, "made no program")

@@ -42,7 +42,7 @@ int main() {
 			},
 		})
 		p := result.Program
-		wantOutput(t, "7", p.Binaries[0])
+		wantOutput(t, "7", p, 0)
 		if got := filepath.Base(p.Binaries[0]); got != "it's a #1 $prog.v2" || len(p.Objects) != 4 {
 			t.Errorf("got the binary %q with %d objects", got, len(p.Objects))
 		}
@@ -59,7 +59,7 @@ int main() {
 func TestCXXDriverCompilesCAsC(t *testing.T) {
 	t.Parallel()
 	job := newJob(t, files{"p.c": "int main(void) { int new = 0; return new; }\n"})
-	wantOutput(t, "", mustBuild(t, job, Recipe{[]string{"p.c"}, Settings{Compiler: testenv.Tool(t, "g++")}}).Program.Binaries[0])
+	wantOutput(t, "", mustBuild(t, job, Recipe{[]string{"p.c"}, Settings{Compiler: testenv.Tool(t, "g++")}}).Program, 0)
 }
 
 func TestThreadsCountExactly(t *testing.T) {
@@ -139,8 +139,8 @@ int LLVMFuzzerTestOneInput(const unsigned char *data, size_t size) {
 			job := newJob(t, files{source: target, "long": strings.Repeat("\x00", 4096), "empty": ""})
 			p := mustBuild(t, job, Recipe{[]string{source}, Settings{Compiler: compiler, Flags: []string{"-fsanitize=fuzzer"}}}).Program
 			wantCount(t, annotate(t, p), "return printf", "1")
-			wantOutput(t, "ready 4096;ready 0;", p.Binaries[0], "-runs=1", job.Root+"/long", job.Root+"/empty")
-			if got := run(t, t.TempDir(), "abc", p.FuzzTargets[0]); got != "ready 3;" {
+			wantOutput(t, "ready 4096;ready 0;", p, 0, "-runs=1", job.Root+"/long", job.Root+"/empty")
+			if got := run(t, p, t.TempDir(), "abc", p.FuzzTargets[0]); got != "ready 3;" {
 				t.Errorf("standard input gave %q", got)
 			}
 		}
@@ -155,7 +155,7 @@ func TestLibrariesInFlagsAreLinkedAndRead(t *testing.T) {
 	})
 	shell(t, job.Root, "gcc -c a.c b.c && mkdir lib && ar rc lib/liba.a a.o")
 	result := mustBuild(t, job, Recipe{Sources: []string{"p.c"}, Settings: Settings{Flags: []string{"-L", "lib", "-la", "b.o"}}})
-	wantOutput(t, "", result.Program.Binaries[0])
+	wantOutput(t, "", result.Program, 0)
 	wantRead(t, result, "lib/liba.a", "b.o")
 }
 
@@ -190,13 +190,13 @@ func TestAnEditedResponseFileCounts(t *testing.T) {
 	job := newJob(t, files{"p.c": "#include <stdio.h>\nint main(void) { return printf(\"%d\", N) < 0; }\n", "options": "-DN=1"})
 	settings := Settings{Flags: []string{"@options"}}
 	recipe, command := Recipe{[]string{"p.c"}, settings}, Command{Script: "test -f p || cc p.c -o p", Settings: settings}
-	wantOutput(t, "1", mustBuild(t, job, recipe).Program.Binaries[0])
-	wantOutput(t, "1", mustBuild(t, job, command).Program.Binaries[0])
+	wantOutput(t, "1", mustBuild(t, job, recipe).Program, 0)
+	wantOutput(t, "1", mustBuild(t, job, command).Program, 0)
 	edit(t, job, "options", "-DN=2")
 	result := mustBuild(t, job, recipe)
-	wantOutput(t, "2", result.Program.Binaries[0])
+	wantOutput(t, "2", result.Program, 0)
 	wantRead(t, result, "options")
-	wantRefusal(t, job, command, "other flags")
+	wantOutput(t, "2", mustBuild(t, job, command).Program, 0)
 }
 
 func TestAFileThatAssemblyIncludesCounts(t *testing.T) {
@@ -207,6 +207,6 @@ func TestAFileThatAssemblyIncludesCounts(t *testing.T) {
 	})
 	for _, value := range []string{"1", "2"} {
 		edit(t, job, "n.txt", ".byte "+value+"\n")
-		wantOutput(t, value, mustBuild(t, job, Recipe{Sources: []string{"p.c", "n.s"}}).Program.Binaries[0])
+		wantOutput(t, value, mustBuild(t, job, Recipe{Sources: []string{"p.c", "n.s"}}).Program, 0)
 	}
 }

@@ -34,7 +34,7 @@ func (b *projectBuild) takeSurvey(log sandbox.Log, layer sandbox.Layer) survey {
 	s := survey{Sources: map[string][]string{}, Notes: map[string][]string{}}
 	for _, path := range lists.SortedSet(paths) {
 		switch name, file := filepath.Base(path), layer.Find(path); {
-		case pathname.Within(path, b.Ignore...), !pathname.IsFile(file):
+		case pathname.Within(path, b.Ignore...), pathname.Within(path, string(b.wrappers.Support)), !pathname.IsFile(file):
 		case filepath.Ext(name) == ".gcno":
 			s.Notes[name] = append(s.Notes[name], path)
 		case objfile.IsLibraryName(name):

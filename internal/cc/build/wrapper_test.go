@@ -62,8 +62,8 @@ g++ -fsanitize=undefined fuzz.o $LIB_FUZZING_ENGINE -o engine
 g++ -fsanitize=undefined fuzz.o -o bare
 cp fuzz.cc conftest.cc; g++ -fsanitize=fuzzer conftest.cc -o conftest; rm conftest*
 `}).Program
-	for _, binary := range p.Binaries {
-		wantOutput(t, "65", binary, job.Root+"/input")
+	for binary := range p.Binaries {
+		wantOutput(t, "65", p, binary, job.Root+"/input")
 	}
 	if len(p.FuzzTargets) != 3 || len(p.Files()) != 1 {
 		t.Errorf("got the fuzz targets %q from the files %q", p.FuzzTargets, p.Files())

@@ -105,7 +105,11 @@ func (s Support) Runtime(ctx context.Context, compiler []string, options flags.L
 		command = append(command, "-fsanitize=memory") // It takes what other code has written for uninitialised.
 	}
 	r.After = []string{"-ldl"}
-	if all.Has("-shared", "-static", "--static", "-static-pie", "-Wl,-static") {
+	if all.Has("-shared") {
+		command = append(command, "-DCOVPIPE_LIBRARY")
+	}
+	// A sanitizer's runtime may define the same names, and come first.
+	if all.Has("-shared", "-static", "--static", "-static-pie", "-Wl,-static") || all.Values("-fsanitize=") != nil {
 		command, r.After = append(command, "-DCOVPIPE_WRAP"), []string{"-Wl,--wrap=" + strings.Join(hooked, ",--wrap=")}
 	}
 	object, err := s.object(ctx, "covpipe-runtime", command)

@@ -109,8 +109,8 @@ static void start_in_child(void) {
 }
 
 /* Since the counters start again from zero, it does no harm to write them twice. */
-__attribute__((used)) static void covpipe_mark(enum message_kind kind) {
-  if (kind == HAS_COUNTED) {
+__attribute__((used)) static void covpipe_mark(enum message_kind kind, int has_written) {
+  if (kind == HAS_COUNTED && !has_written) {
     __gcov_dump();
     __gcov_reset();
   }
@@ -121,13 +121,31 @@ __attribute__((used)) static void covpipe_mark(enum message_kind kind) {
 enum { NOTE_TYPE = 0x636f7670 };
 __asm__(".pushsection .note.covpipe, \"a\", %note\n.balign 4\n.long 8, 4, 0x636f7670\n.asciz \"covpipe\"\n.long covpipe_mark - .\n.popsection");
 
+/* Clang's code writes the counters of its own module before it calls exec, and leaves them as they are. This is where it called from. */
+static char *written_at;
+#ifdef __clang__
+#define NOTE_CALLER() written_at = written_at ? written_at : __builtin_return_address(0)
+#else
+#define NOTE_CALLER()
+#endif
+
+static int has_written(const struct dl_phdr_info *module) {
+  for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
+    if (segment->p_type == PT_LOAD && (uintptr_t)written_at - module->dlpi_addr - segment->p_vaddr < segment->p_memsz) return 1;
+  }
+  return 0;
+}
+
 static int mark_module(struct dl_phdr_info *module, size_t size, void *kind) {
   for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
     if (segment->p_type != PT_NOTE || segment->p_align > 4) continue;
     for (char *at = (char *)(module->dlpi_addr + segment->p_vaddr), *end = at + segment->p_memsz; at < end;) {
       ElfW(Nhdr) *note = (ElfW(Nhdr) *)at;
       char *content = at + sizeof *note + (note->n_namesz + 3) / 4 * 4;
-      if (note->n_type == NOTE_TYPE) ((void (*)(enum message_kind))(content + *(int32_t *)content))(*(enum message_kind *)kind);
+      if (note->n_type == NOTE_TYPE) {
+        __typeof__(&covpipe_mark) mark = (void *)(content + *(int32_t *)content);
+        mark(*(enum message_kind *)kind, has_written(module));
+      }
       at = content + (note->n_descsz + 3) / 4 * 4;
     }
   }
@@ -184,22 +202,25 @@ ENDING(__assert_fail, (const char *claim, const char *file, unsigned line, const
        aborting = 1, catch_abort())
 
 /* An exec ends the counting too, unless it fails. */
-#define EXEC(name, parameters, arguments)  \
-  HOOK(int, name, parameters) {            \
-    mark_all(HAS_COUNTED);                 \
-    int failure = NEXT(name) arguments;    \
-    mark_all(BEGINS_COUNTING);             \
-    return failure;                        \
+#define EXEC(name, parameters, arguments, ...) \
+  HOOK(int, name, parameters) {                \
+    __VA_ARGS__;                               \
+    mark_all(HAS_COUNTED);                     \
+    written_at = NULL;                         \
+    int failure = NEXT(name) arguments;        \
+    mark_all(BEGINS_COUNTING);                 \
+    return failure;                            \
   }
-EXEC(execv, (const char *path, char *const *argv), (path, argv))
-EXEC(execvp, (const char *path, char *const *argv), (path, argv))
-EXEC(execve, (const char *path, char *const *argv, char *const *env), (path, argv, env))
-EXEC(execvpe, (const char *path, char *const *argv, char *const *env), (path, argv, env))
-EXEC(fexecve, (int fd, char *const *argv, char *const *env), (fd, argv, env))
+EXEC(execv, (const char *path, char *const *argv), (path, argv), NOTE_CALLER())
+EXEC(execvp, (const char *path, char *const *argv), (path, argv), NOTE_CALLER())
+EXEC(execve, (const char *path, char *const *argv, char *const *env), (path, argv, env), NOTE_CALLER())
+EXEC(execvpe, (const char *path, char *const *argv, char *const *env), (path, argv, env), NOTE_CALLER())
+EXEC(fexecve, (int fd, char *const *argv, char *const *env), (fd, argv, env), )
 
 /* EXEC_LIST gathers the words of a call like execl's. The environment, if it has one, comes after them. */
 #define EXEC_LIST(name, exec, env)                                  \
   HOOK(int, name, (const char *path, char *first, ...)) {           \
+    NOTE_CALLER();                                                  \
     va_list list;                                                   \
     size_t n = 0;                                                   \
     va_start(list, first);                                          \
@@ -231,8 +252,10 @@ __attribute__((constructor(101))) static void covpipe_start(void) {
   pthread_atfork(NULL, NULL, start_in_child);
 #endif
   at_quick_exit(dump_if_exact); /* The handler that is registered first runs last. */
+#ifndef COVPIPE_LIBRARY
   /* A framework with a handler of its own passes the signal on to the one that it found. */
   if (look_up("COVPIPE_MEASURE_ABORTS")) catch_abort();
+#endif
 }
 
 __attribute__((destructor(101))) static void covpipe_finish(void) { announce(HAS_COUNTED); }

@@ -12,6 +12,7 @@ import (
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -147,9 +148,19 @@ const varying = `char log[] = {c, 0}; FILE *f = fopen(log, "a"); fputc(c, f); lo
 	if (c == 'o') printf("%ld", runs);
 	if (c == 's') return runs;`
 
+// commonFolder gives a folder in which the writes of tests are real.
+func commonFolder(t *testing.T) string {
+	scratch, err := sandbox.NewScratch()
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { scratch.Close() })
+	return scratch.Dir
+}
+
 func TestUnsteadyTests(t *testing.T) {
 	job := newJob(t, "aos", map[string]string{"src/p.c": echo(varying), "v1/p.c": echo(`puts("!");` + varying)})
-	job.Settings.Dir = t.TempDir()
+	job.Settings.Dir = commonFolder(t)
 	if unsteady := expect(t, job, "v1{0}").Unsteady; !slices.Equal(unsteady, []int{1, 2}) {
 		t.Errorf("unsteady are %v, want 1 and 2", unsteady)
 	}
@@ -161,7 +172,7 @@ func TestUnsteadyTests(t *testing.T) {
 
 func TestNoSteadyTest(t *testing.T) {
 	job := newJob(t, "os", map[string]string{"src/p.c": echo(varying), "v1/p.c": echo("")})
-	job.Settings.Dir = t.TempDir()
+	job.Settings.Dir = commonFolder(t)
 	expectError(t, job, "every test behaves differently")
 }
 

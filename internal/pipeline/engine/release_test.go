@@ -44,7 +44,7 @@ func TestReleasedLedgerOpensWhole(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if diff := cmp.Diff(releasedLedger, got); diff != "" {
+	if diff := cmp.Diff(storedLedger{Digests: releasedLedger}, got); diff != "" {
 		t.Error(diff)
 	}
 }

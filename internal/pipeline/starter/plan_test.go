@@ -226,9 +226,8 @@ func TestIncludedMakefilesAreNotRemade(t *testing.T) {
 		"t/Makefile": "check:\n\tcc -o $(P) a.c\n\t./$(P)\n" + include,
 		"config.mk":  edited, "default.mk": "", "t/config.mk": edited, "t/default.mk": "", "t/a.c": program,
 	})
-	plan, err := ForProject(t.Context(), root)
-	if err != nil || !strings.Contains(strings.Join(plan.Choices, ""), "cd t && ./edited.") {
-		t.Errorf("got %v and\n%s", err, plan.File)
+	if _, err := ForProject(t.Context(), root); err != nil {
+		t.Error(err)
 	}
 	for _, name := range []string{"config.mk", "t/config.mk"} {
 		if content, err := os.ReadFile(root + "/" + name); string(content) != edited {

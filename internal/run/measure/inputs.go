@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cc/objfile"
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
@@ -33,7 +34,8 @@ func (s *serverInstance) finish(ctx context.Context, t *suite.Test, seen *Observ
 	if len(log) > 0 {
 		seen.trace = s.traceOf(ctx, t, slices.Concat(s.server.Loading, log))
 	}
-	if s.pool.wantsCounters() && seen.Unmeasured == "" {
+	// An input that a fuzz target has rejected leaves no counters on purpose.
+	if slices.ContainsFunc(seen.Profiles, func(p gcov.Profile) bool { return len(p) > 0 }) {
 		seen.Partial = seen.Partial || log.LostCounters()
 	}
 	return seen.finish(repeats)

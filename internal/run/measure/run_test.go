@@ -159,7 +159,7 @@ func TestFaultsThatStopTheRun(t *testing.T) {
 	p := actor(t)
 	one := commandSuite("count 1")
 	wantError(t, failure(t, newJob(t, p, one, Settings{Dir: "nowhere"})), "there is no folder")
-	wantError(t, failure(t, newJob(t, p, one, Settings{Args: []string{"@@"}})), "only lines and files")
+	wantError(t, failure(t, newJob(t, p, one, Settings{Args: []string{"@@"}})), "only lines, records and files")
 	wantError(t, failure(t, newJob(t, p, suiteOf(suite.Files, suite.Test{File: "gone"}), Settings{})), "cannot read")
 	wantError(t, failure(t, newJob(t, p, commandSuite("signal-parent 9 hang -"), Settings{})), "was killed")
 
