@@ -89,7 +89,11 @@ HOOK(char *, secure_getenv, (const char *name)) { return variable(name, VALUE(se
 
 /* Counters */
 
-/* Each module has a coverage runtime of its own. */
+/* Each module has a coverage runtime of its own. Clang's functions of the usual names would act on all modules. */
+#ifdef __clang__
+#define __gcov_dump llvm_writeout_files
+#define __gcov_reset llvm_reset_counters
+#endif
 __attribute__((visibility("hidden"))) void __gcov_dump(void), __gcov_reset(void);
 /* The fork server defines this. It knows how its own child ends, and two messages would slow a quick test. */
 extern const char covpipe_fork_server __attribute__((weak));

@@ -11,6 +11,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/lists"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -52,7 +53,10 @@ func checkRunner(t *testing.T, p *build.Program, form suite.Form, ownArgs []stri
 
 	// A project may give the program options of its own.
 	declared := suite.Test{Name: "unit", Command: suite.Command{Program: p.Binaries[0], Args: ownArgs}}
-	l := &lister{Query: Query{Program: p, Dir: p.Root, Cache: t.TempDir()}, runner: ctestRunner, scratch: t.TempDir(), timeout: listTimeout}
+	scratch, err := sandbox.NewScratch()
+	wantEqual(t, "error", err, nil)
+	defer scratch.Close()
+	l := &lister{Query: Query{Program: p, Dir: p.Root}, runner: ctestRunner, scratch: scratch.Dir, timeout: listTimeout}
 	split, err := l.split(t.Context(), []suite.Test{declared})
 	wantEqual(t, "error", err, nil)
 	wantEqual(t, "split", namesOf(split), lists.Map(namesOf(tests), func(name string) string { return "unit::" + name }))
