@@ -16,10 +16,15 @@
 
 /* HOOK begins a function that stands in for the C library's, which is then NEXT. One of the user's wins over it.
  * A dynamic program defines the name itself, and so hears from its libraries too. Elsewhere the linker's --wrap leads here. */
+#ifdef COVPIPE_LIBRARY
+#define VISIBILITY "hidden"
+#else
+#define VISIBILITY "default"
+#endif
 #ifdef COVPIPE_WRAP
 #define HOOK(type, name, parameters) \
   type __real_##name parameters;     \
-  __attribute__((weak, visibility("hidden"))) type __wrap_##name parameters
+  __attribute__((weak, visibility(VISIBILITY))) type __wrap_##name parameters
 #define NEXT(name) __real_##name
 #else
 #include <dlfcn.h>
