@@ -205,8 +205,10 @@ func attribute[T int64 | string | bool | dwarf.Offset](data *dwarf.Data, entry *
 func (r *imageReader) countParameters(entry *dwarf.Entry) (count int) {
 	entries := r.data.Reader()
 	entries.Seek(entry.Offset)
-	for child, _ := entries.Next(); entry.Children; entries.SkipChildren() {
-		if child, _ = entries.Next(); child == nil || child.Tag == 0 {
+	_, _ = entries.Next() // the function itself, which has been read before
+	for ; entry.Children; entries.SkipChildren() {
+		child, _ := entries.Next()
+		if child == nil || child.Tag == 0 {
 			break
 		}
 		if child.Tag == dwarf.TagFormalParameter && child.Val(dwarf.AttrArtificial) == nil {

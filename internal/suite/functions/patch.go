@@ -54,7 +54,9 @@ func patchFile(root, file string, dropped []suite.Edit) (string, error) {
 	if err != nil || record.DigestBytes(content) != dropped[0].Digest {
 		return "", fmt.Errorf("%s has changed since its cases were found; run the whole pipeline again", text.Printable(file))
 	}
-	edits := lists.Map(lists.Distinct(dropped), func(e suite.Edit) udiff.Edit { return udiff.Edit{Start: e.Offset, End: e.Offset, New: e.Text} })
+	edits := lists.Map(lists.Distinct(dropped), func(e suite.Edit) udiff.Edit {
+		return udiff.Edit{Start: e.Offset, End: e.Offset, New: e.Text}
+	})
 	// Without git's own header, git apply takes the paths as relative to the folder that it runs in. A tab ends a name.
 	if strings.Contains(file, " ") {
 		file += "\t"

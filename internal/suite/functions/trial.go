@@ -53,11 +53,12 @@ func (t *trial) run(ctx context.Context) ([]foundCase, error) {
 	for i := range cases {
 		if !passes[i] {
 			needs, ok, err := t.fewestOf(ctx, sound, i)
-			if err != nil {
+			switch {
+			case err != nil:
 				return nil, err
-			} else if !ok && t.whole.Passed {
+			case !ok && t.whole.Passed:
 				return nil, unsplit(fmt.Sprintf("%s passes only in a whole run", t.nodes[i].label))
-			} else if !ok {
+			case !ok:
 				continue
 			}
 			cases[i].Needs = needs
