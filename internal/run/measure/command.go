@@ -86,7 +86,7 @@ func (c commands) stdinFile(t suite.Test) string {
 // arguments returns the arguments of a test that names no program, with file for the mark.
 // If the test is isolated, each path of something that exists is made absolute.
 func (c commands) arguments(t suite.Test, file string) []string {
-	args := slices.Concat(c.Args, t.Args)
+	args := slices.Concat(c.Args, runner.AfterShared(c.Args, t.Args))
 	for i, arg := range args {
 		if i < len(c.Args) && strings.Contains(arg, fileMark) {
 			args[i] = strings.ReplaceAll(arg, fileMark, file)

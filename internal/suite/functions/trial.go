@@ -98,7 +98,7 @@ func (t *trial) passWithNone(ctx context.Context) error {
 
 // isAffordable reports whether a test's start is quick enough to be paid once for each of its cases.
 func isAffordable(start time.Duration, cases int) bool {
-	return start*time.Duration(cases) < time.Minute
+	return start*time.Duration(cases) < 5*time.Minute
 }
 
 func (t *trial) leaveOutNeeded(ctx context.Context) (Outcome, error) {
@@ -133,7 +133,7 @@ func (t *trial) with(ctx context.Context, cases ...int) (Outcome, error) {
 	test := t.Test
 	test.Env = keeping(test.Env, t.libraryPath(), t.listsDir(), lists.Map(cases, func(i int) string { return t.id(t.nodes[i]) }))
 	// A case may wait for ever for what an earlier one would have done.
-	return t.Run(ctx, test, 5*time.Second+4*t.whole.Time)
+	return t.Run(ctx, test, 10*time.Second+4*t.whole.Time)
 }
 
 // fewestOf returns a minimal set of the candidates with which the given cases pass, in ascending order. It fails if they

@@ -106,16 +106,26 @@ func (b catchBinary) tests(ctx context.Context, wanted []string, all catchNames)
 		}
 		test := suite.Test{Name: name, Command: suite.Command{Args: []string{all.spec(name)}}}
 		if !b.isV2 {
-			// By default a case that skips itself ends like a failure, and each run has another seed.
-			for _, option := range [][]string{{"--allow-running-no-tests"}, {"--rng-seed", "1"}} {
-				if !slices.ContainsFunc(b.args, func(arg string) bool { return strings.HasPrefix(arg, option[0]) }) {
-					test.Args = append(test.Args, option...)
-				}
-			}
+			test.Args = AfterShared(b.args, slices.Concat(test.Args, slices.Concat(catchOptions...)))
 		}
 		tests = append(tests, test)
 	}
 	return tests
+}
+
+// catchOptions are for Catch2 3. Without them a case that skips itself ends like a failure, and each run has another seed.
+var catchOptions = [][]string{{"--allow-running-no-tests"}, {"--rng-seed", "1"}}
+
+// AfterShared gives the arguments of a test that are to follow those which all tests get. Catch2 takes no option twice.
+func AfterShared(shared, own []string) []string {
+	for _, option := range catchOptions {
+		at := slices.Index(own, option[0])
+		isGiven := func(arg string) bool { return strings.HasPrefix(arg, option[0]) }
+		if at > 0 && at+len(option) <= len(own) && slices.ContainsFunc(shared, isGiven) {
+			own = slices.Concat(own[:at], own[at+len(option):])
+		}
+	}
+	return own
 }
 
 // checkSelectable asks Catch2 whether it finds every case again by its spec.
