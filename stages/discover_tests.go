@@ -44,7 +44,8 @@ func (o *discoverOptions) asksProject() bool {
 func (o *discoverOptions) Check() []stage.Problem {
 	var p problems
 	p.addIf(o.Framework == "" && !o.Split, "framework", "name what runs the cases, or set `split: true` to use the project's own runner")
-	p.addIf(o.Split && o.Filter != "" && o.asksProject(), "filter", "with `split`, it is in the syntax of the project's runner; name that in `framework`")
+	p.addIf(o.Filter != "" && o.Framework != "" && o.asksProject(), "filter",
+		"with `split`, it is in the syntax of the project's runner; name that in `framework`")
 	for _, glob := range o.Functions {
 		p.addIf(!doublestar.ValidatePattern(glob), "functions", "%q is no glob", glob)
 	}

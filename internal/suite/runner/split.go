@@ -26,17 +26,37 @@ type splitter struct {
 	users map[string]int
 	// frameworks holds the runner whose library is linked into a program, or nil.
 	frameworks map[string]*Runner
+	// isStarted marks the programs that a test starts itself, and does not just hand to a script among other arguments.
+	isStarted map[string]bool
+}
+
+func (l *lister) newSplitter(declared []suite.Test) splitter {
+	s := splitter{
+		lister: l, named: lists.Map(declared, l.programsNamed),
+		users: map[string]int{}, frameworks: map[string]*Runner{}, isStarted: map[string]bool{},
+	}
+	for i, test := range declared {
+		for _, program := range s.named[i] {
+			if s.users[program]++; s.users[program] == 1 {
+				s.frameworks[program] = frameworkOf(l.Program.Layer.Find(program))
+			}
+			isShell := len(test.Args) > 0 && test.Args[0] == "-c"
+			s.isStarted[program] = s.isStarted[program] || test.Program == program || isShell || s.endsIn(test, program)
+		}
+	}
+	return s
+}
+
+// endsIn reports whether a program is the last word of a test's command, and so gets no arguments.
+func (s splitter) endsIn(test suite.Test, program string) bool {
+	words := s.withoutShell(test.Command).Argv()
+	return filepath.Base(words[len(words)-1]) == filepath.Base(program)
 }
 
 // split keeps the order of the tests, and puts a test's cases in its place. A framework's own filter comes first,
 // since that needs no patch.
 func (l *lister) split(ctx context.Context, declared []suite.Test) ([]suite.Test, error) {
-	s := splitter{lister: l, named: lists.Map(declared, l.programsNamed), users: map[string]int{}, frameworks: map[string]*Runner{}}
-	for _, program := range slices.Concat(s.named...) {
-		if s.users[program]++; s.users[program] == 1 {
-			s.frameworks[program] = frameworkOf(l.Program.Layer.Find(program))
-		}
-	}
+	s := l.newSplitter(declared)
 	names := map[string]int{}
 	for _, test := range declared {
 		names[test.Name]++
@@ -54,9 +74,8 @@ func (l *lister) split(ctx context.Context, declared []suite.Test) ([]suite.Test
 			test.Unsplit = s.whyNotByFunctions(s.named[i])
 		}
 		if parts[i] = []suite.Test{test}; test.Unsplit == "" {
-			words := l.withoutShell(test.Command).Argv()
-			isBare := filepath.Base(words[len(words)-1]) == filepath.Base(s.named[i][0])
-			candidates, places = append(candidates, functions.Candidate{Test: test, Programs: s.named[i], IsBare: isBare}), append(places, i)
+			candidate := functions.Candidate{Test: test, Programs: s.named[i], IsBare: s.endsIn(test, s.named[i][0])}
+			candidates, places = append(candidates, candidate), append(places, i)
 		}
 	}
 	found, err := (&functions.Splitter{
@@ -137,8 +156,9 @@ func (s splitter) byFilter(ctx context.Context, whole suite.Test) (cases []suite
 }
 
 func (s splitter) whyNotByFunctions(programs []string) string {
-	if len(programs) == 0 {
-		return "its command names no program of the build"
+	// Watching a test costs a whole run of it, and a script's cases are seldom functions.
+	if len(programs) == 0 || len(s.Functions) == 0 && !slices.ContainsFunc(programs, func(p string) bool { return s.isStarted[p] }) {
+		return "it is a script, or another program that the build did not make"
 	}
 	for _, program := range programs {
 		isNamesake := func(other string) bool { return other != program && filepath.Base(other) == filepath.Base(program) }
