@@ -208,8 +208,11 @@ func findCorpus(ctx context.Context, root, pattern string, ignore []string) (glo
 		return findCorpus(ctx, root, path.Join(pattern, "**"), ignore)
 	case len(found.Files) == 0:
 		return found, whyNoFiles(root, pattern, found)
-	case len(found.Skipped) > 0:
-		warning.Addf(ctx, "%s: left out %s", pattern, text.Some(found.Skipped, 5))
+	}
+	// Every queue of AFL's has this folder, and nobody needs to hear of it.
+	skipped := slices.DeleteFunc(found.Skipped, func(entry string) bool { return strings.Contains(entry, "queue/.state ") })
+	if len(skipped) > 0 {
+		warning.Addf(ctx, "%s: left out %s", pattern, text.Some(skipped, 5))
 	}
 	found.Files = onlyQueues(found.Files)
 	return found, nil

@@ -132,9 +132,9 @@ var (
 	logRule = regexp.MustCompile(`(?m)^(\S+\.log): ([^=\n]*)$`)
 )
 
-// noLogFiles has a test driver print the test's results, and drop its log. Tests would otherwise write into the project,
-// and spoil each other's files. A driver that is stopped removes both, so neither may be a real name such as /dev/null.
-var noLogFiles = strings.NewReplacer("--log-file $b.log --trs-file $b.trs", "--log-file /dev/fd/7 --trs-file /dev/fd/8")
+// printResults has a test driver print the test's results. The log stays where the test may look for it, in the sandbox.
+// A driver that is stopped removes both files, so this one may not be a real name such as /dev/stdout.
+var printResults = strings.NewReplacer("--trs-file $b.trs", "--trs-file /dev/fd/8")
 
 // parallelTests runs each test under its own driver, by the recipe that makes its log.
 func (m *makefile) parallelTests(ctx context.Context) ([]suite.Test, error) {
@@ -144,7 +144,7 @@ func (m *makefile) parallelTests(ctx context.Context) ([]suite.Test, error) {
 	}
 	recipes, prerequisites := map[string]string{}, map[string][]string{}
 	for _, match := range parallelRecipe.FindAllStringSubmatch(printed, -1) {
-		recipes[filepath.Clean(match[1])] = "exec 8>&1 7>/dev/null >&7 2>&7; " + noLogFiles.Replace(match[0])
+		recipes[filepath.Clean(match[1])] = "exec 8>&1 >/dev/null 2>&1; " + printResults.Replace(match[0])
 	}
 	for _, match := range logRule.FindAllStringSubmatch(printed, -1) {
 		prerequisites[match[1]] = strings.Fields(match[2])
