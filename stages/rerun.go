@@ -1,15 +1,11 @@
 package stages
 
 import (
-	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/stage"
-	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
-	"covpipe/internal/text"
-	"covpipe/internal/warning"
 )
 
 var rerunStage = &stage.Stage{
@@ -58,27 +54,6 @@ func (o *rerunOptions) Bind(p *stage.Ports) stage.Work {
 			earlier = result
 			c.Disputes = map[string]string{artifact.Matrix.Name: "run again, some tests reached other goals than at first"}
 		}
-		if from.runs().Settings.MayPersist(from.program(), from.tests()) {
-			blameState(c, from.runs().Settings.Mode, result, goals)
-		}
 		return save(c, result)
 	}}
-}
-
-// blameState judges results from persistent mode. If fresh processes reach other goals, the fuzz target probably keeps state.
-func blameState(c *stage.Context, mode measure.Mode, result *verify.Result, goals goalset.List) {
-	unforeseen := result.Unforeseen()
-	if result.Passed() && len(unforeseen) == 0 {
-		return
-	}
-	const advice = "If the fuzz target keeps state from one input to the next, set `run-per-test.mode: fork`."
-	if result.Passed() {
-		warning.Addf(c, "fresh processes reach %s that persistent mode never did, such as %s. %s",
-			text.Count(len(unforeseen), "goal"), text.Printable(goals.Locate(unforeseen[0]).String()), advice)
-	} else {
-		c.Rejection += "\n" + advice
-	}
-	if mode == measure.Auto {
-		c.Disputes = map[string]string{artifact.Runs.Name: "fresh processes reach other goals than persistent mode did"}
-	}
 }

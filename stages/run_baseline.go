@@ -35,9 +35,6 @@ func describeBuild(c *stage.Context, session *measure.Session) (k comparison, er
 		return k, err
 	}
 	k.now.Scope = session.Scope()
-	if job.Settings.MayPersist(job.Program, job.Suite) {
-		k.now.Imprecise = "in persistent mode an input may rely on code that only an earlier one ran"
-	}
 	if k.now.Setup != "" {
 		k.now.Setup += " " + session.SettingsID()
 	}
@@ -64,7 +61,7 @@ func (k *comparison) judge(c *stage.Context, session *measure.Session, shard mea
 // prepare gives the session the results that an edit cannot affect, if that is wanted, and returns the new baseline.
 func (o *runOptions) prepare(c *stage.Context, session *measure.Session, shard measure.Shard) (*impact.Build, error) {
 	k, err := describeBuild(c, session)
-	if err != nil || !o.Incremental || c.Force || c.Disputed != "" {
+	if err != nil || !o.Incremental || c.Force {
 		return k.now, err
 	}
 	risks := risks{}

@@ -160,12 +160,6 @@ func (o *runOptions) open(c *stage.Context, program *build.Program, tests suite.
 		return nil, err
 	}
 	settings, buildID := o.settings(), c.Inputs[artifact.Build.Name]
-	if settings.MayPersist(program, tests) && o.Mode == measure.Auto {
-		settings.KeepsState, err = measure.KeepsState(c.Cache, buildID, c.Disputed != "")
-		if err != nil {
-			return nil, err
-		}
-	}
 	session, err := measure.Open(c, measure.Job{
 		Program: program, BuildID: buildID, Suite: tests, Settings: settings,
 		Watch: watched, Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress, Ran: o.tester.listener(program, settings, tests.Form),

@@ -22,8 +22,6 @@ import (
 // Build is the compiled code of a program, as pieces that refer to each other.
 type Build struct {
 	Baseline
-	// Imprecise, if set, says why no function's counters show which tests rely on it.
-	Imprecise string
 
 	program *build.Program
 	paths   *strings.Replacer

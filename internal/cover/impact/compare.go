@@ -249,8 +249,6 @@ func (c *comparison) spread(p *piece) {
 		c.concern(images, p.String()+" has changed, and no counters show which tests use it")
 	case p.Kind != objfile.Function:
 		c.spreadByName(p)
-	case c.now.Imprecise != "":
-		c.concern(images, origin.String()+" has changed, and "+c.now.Imprecise)
 	case p.unit.optimised != "":
 		c.concern(images, origin.String()+" has changed, and it is built with "+p.unit.optimised+", which can hide a call")
 	case isNew, p.atStartup:

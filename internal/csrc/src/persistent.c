@@ -7,11 +7,13 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "counters.h"
 #include "page.h"
+#include "snapshot.c"
 
 /* These exist only under a sanitizer. */
 int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
@@ -24,19 +26,16 @@ static void __attribute__((noreturn)) give_up(void) {
   for (;;) syscall(SYS_exit_group, 1);
 }
 
-/* A search for leaks takes milliseconds, so it follows only an input that allocated more often than it freed. */
-static long unfreed_blocks;
+/* A search for leaks takes milliseconds, so it follows only an input that left other blocks than it found.
+ * This sums their addresses, negated so as not to look like a pointer to one. */
+static uintptr_t live_blocks;
 
 static void count_malloc(const volatile void *block, size_t size) {
-  (void)block;
   (void)size;
-  __atomic_add_fetch(&unfreed_blocks, 1, __ATOMIC_RELAXED);
+  __atomic_sub_fetch(&live_blocks, (uintptr_t)block, __ATOMIC_RELAXED);
 }
 
-static void count_free(const volatile void *block) {
-  (void)block;
-  __atomic_sub_fetch(&unfreed_blocks, 1, __ATOMIC_RELAXED);
-}
+static void count_free(const volatile void *block) { __atomic_add_fetch(&live_blocks, (uintptr_t)block, __ATOMIC_RELAXED); }
 
 /* A pointer that the input left on the stack would hide its leak. */
 static void __attribute__((noinline)) clear_stack(void) {
@@ -102,46 +101,115 @@ static int has_used_more_memory(uint64_t limit) {
   return limit && getrusage(RUSAGE_SELF, &usage) == 0 && (uint64_t)usage.ru_maxrss * 1024 > limit;
 }
 
+/* The C library clears this when a thread is started, if it is new enough. */
+extern char __libc_single_threaded __attribute__((weak));
+
+static int has_other_threads(void) {
+  if (&__libc_single_threaded && __libc_single_threaded) return 0;
+  struct stat status;
+  int fd = syscall(SYS_openat, UNSEEN, "/proc/self/task", O_RDONLY | O_CLOEXEC);
+  int failed = fstat(fd, &status) < 0;
+  syscall(SYS_close, fd);
+  return failed || status.st_nlink > 3; /* The folder has a link for each thread, and two more. */
+}
+
+/* The results are a file in memory, so that they outlast a crash. */
+struct results {
+  uint64_t length;   /* of the results that are complete */
+  uint64_t next;     /* the place of the next input in the batch */
+  char content[];
+};
+
+struct batch {
+  const char *inputs, *end;
+  struct counter_map *map;
+  struct results *results;
+  uint64_t memory_limit;
+  char *buffer;
+  int can_restore, first_free_fd;
+  struct snapshot memory;
+};
+
+static void run_next(const struct batch *b, fuzz_target *target, pid_t process) {
+  struct {
+    uint64_t nanoseconds, changed, size;
+  } head = {0};
+  const char *at = b->inputs + b->results->next;
+  uint64_t file_size = next_number(&at), size;
+  const char *input = next_bytes(&at, &size);
+  if (file_size != UINT64_MAX) {
+    head.changed = read_input(input, b->buffer, file_size);
+    input = b->buffer;
+    size = file_size;
+  }
+  covpipe_reset_counters(b->map);
+  live_blocks = 0;
+  uint64_t start = clock_now();
+  int rejected = target((const uint8_t *)input, size) == -1;
+  head.nanoseconds = clock_now() - start;
+  if (getpid() != process || !covpipe_counters_are_whole() || has_used_more_memory(b->memory_limit)) give_up();
+  if (live_blocks && has_leaked()) give_up();
+
+  char *result = b->results->content + b->results->length, *out = result + sizeof head;
+  for (size_t module = 0; module < b->map->module_count && !rejected; module++) out = covpipe_write_profile(b->map, module, out);
+  head.size = out - result - sizeof head;
+  __builtin_memcpy(result, &head, sizeof head);
+  b->results->next = at - b->inputs;
+  __atomic_store_n(&b->results->length, out - b->results->content, __ATOMIC_RELEASE);
+}
+
+static int has_inputs(const struct batch *b) { return b->inputs + b->results->next < b->end; }
+
+enum { SPENT = 114 }; /* the exit status of a copy in which nothing went wrong */
+
+/* run_in_copy goes on until an input has changed more than a snapshot can undo. */
+static void __attribute__((noreturn)) run_in_copy(const struct batch *b, fuzz_target *target) {
+  pid_t process = getpid();
+  if (b->can_restore) take_snapshot(&b->memory);
+  for (;;) {
+    run_next(b, target, process);
+    if (!b->can_restore || !has_inputs(b) || has_other_threads()) break;
+    if (syscall(SYS_fcntl, b->first_free_fd, F_GETFD) >= 0) break; /* It has left a file open. */
+    restore_snapshot(&b->memory);
+  }
+  for (;;) syscall(SYS_exit_group, SPENT);
+}
+
+static struct results *open_results(const char *path, size_t room) {
+  int fd = syscall(SYS_openat, UNSEEN, path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+  room += sizeof(struct results);
+  void *results = ftruncate(fd, room) < 0 ? MAP_FAILED : mmap(NULL, room, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, fd, 0);
+  if (results == MAP_FAILED) give_up();
+  syscall(SYS_close, fd);
+  return results;
+}
+
+/* This process runs no input itself, and so stays as a fresh one is once it has started. */
 void covpipe_run_batch(const char *path, fuzz_target *target) {
+  struct batch b;
+  b.can_restore = find_regions(&b.memory); /* What is mapped from here on is no part of the snapshot. */
   size_t batch_size;
   const char *at = covpipe_map_file(path, &batch_size);
-  if (!at) give_up();
-  const char *end = at + batch_size;
-  struct counter_map *map = covpipe_open_counters(next_path(&at));
-  if (!map) give_up();
-  if (map->marking) exit(0);
+  if (!at || has_other_threads()) give_up();
+  b.end = at + batch_size;
+  b.map = covpipe_open_counters(next_path(&at));
+  if (!b.map) give_up();
+  if (b.map->marking) exit(0);
 
-  int results = syscall(SYS_openat, UNSEEN, next_path(&at), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-  uint64_t memory_limit = next_number(&at);
-  char *buffer = reserve(next_number(&at) + 1);
-  struct result {
-    uint64_t nanoseconds, changed, size;
-    char profile[];
-  } *result = (struct result *)reserve(sizeof *result + covpipe_profile_room(map));
-  pid_t process = getpid();
+  const char *results_path = next_path(&at);
+  b.results = open_results(results_path, next_number(&at) * (3 * sizeof(uint64_t) + covpipe_profile_room(b.map)));
+  b.memory_limit = next_number(&at);
+  b.buffer = reserve(next_number(&at) + 1);
+  b.memory.copy = reserve(LARGEST_SNAPSHOT);
+  b.inputs = at;
+  syscall(SYS_close, b.first_free_fd = dup(0));
   if (__sanitizer_install_malloc_and_free_hooks) __sanitizer_install_malloc_and_free_hooks(count_malloc, count_free);
 
-  while (at < end) {
-    uint64_t file_size = next_number(&at), size;
-    const char *input = next_bytes(&at, &size);
-    result->changed = 0;
-    if (file_size != UINT64_MAX) {
-      result->changed = read_input(input, buffer, file_size);
-      input = buffer;
-      size = file_size;
-    }
-    covpipe_reset_counters(map);
-    unfreed_blocks = 0;
-    uint64_t start = clock_now();
-    int rejected = target((const uint8_t *)input, size) == -1;
-    result->nanoseconds = clock_now() - start;
-    if (getpid() != process || !covpipe_counters_are_whole() || has_used_more_memory(memory_limit)) give_up();
-    if (unfreed_blocks > 0 && has_leaked()) give_up();
-
-    char *out = result->profile;
-    for (size_t module = 0; module < map->module_count && !rejected; module++) out = covpipe_write_profile(map, module, out);
-    result->size = out - result->profile;
-    if (syscall(SYS_write, results, result, out - (char *)result) != out - (char *)result) give_up();
+  while (has_inputs(&b)) {
+    int status;
+    pid_t copy = fork();
+    if (copy == 0) run_in_copy(&b, target);
+    if (copy < 0 || waitpid(copy, &status, 0) < 0 || !WIFEXITED(status) || WEXITSTATUS(status) != SPENT) give_up();
   }
   covpipe_end(0);
 }

@@ -52,8 +52,7 @@ type inquiry struct {
 
 // explain repeats only the tests that may have varied, notes corrections, and takes from a check what they account for.
 func (v *verifier) explain(ctx context.Context, c *Check, tests []int, failed [][]int) error {
-	// In persistent mode, state that a fuzz target keeps is the likelier cause, and only measuring anew mends that.
-	if len(c.Missing)+len(failed) == 0 || v.Settings.MayPersist(v.Program, v.Suite) {
+	if len(c.Missing)+len(failed) == 0 {
 		return nil
 	}
 	q := &inquiry{verifier: v, tests: tests, suspects: map[int]*suspect{}, missing: c.Missing, failed: failed}

@@ -40,7 +40,6 @@ type storedSettings struct {
 	MeasureAborts bool          `cbor:"MeasureAborts"`
 	Mode          measure.Mode  `cbor:"Mode"`
 	Folders       []string      `cbor:"Folders,omitempty"`
-	KeepsState    bool          `cbor:"KeepsState,omitempty"`
 }
 
 // storedRunV1 is a run of format 1. Format 2 holds the bytes of Run.Encode.

@@ -26,7 +26,7 @@ import (
 )
 
 // formatVersion changes with the meaning of a stored result or of its key.
-const formatVersion = 3
+const formatVersion = 4
 
 // identifier names tests by all that decides what they do, but not by where
 // the project is, nor by where in the suite they stand.
@@ -52,7 +52,7 @@ func newIdentifier(ctx context.Context, c commands, job Job) *identifier {
 // scope identifies the build and the settings.
 func (id *identifier) scope(buildID string, notes []*gcov.Notes) string {
 	id.content = id.content[:0]
-	id.add(fmt.Sprint(formatVersion, id.Isolate, id.Timeout, id.Memory, id.Repeat, id.MeasureAborts, id.Mode, id.KeepsState), id.policy, buildID)
+	id.add(fmt.Sprint(formatVersion, id.Isolate, id.Timeout, id.Memory, id.Repeat, id.MeasureAborts, id.Mode), id.policy, buildID)
 	id.addPaths(id.dir)
 	id.addPaths(id.Args...)
 	id.addPaths(id.Env...)

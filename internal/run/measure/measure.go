@@ -55,8 +55,6 @@ type Settings struct {
 	Mode          Mode
 	// Folders lie outside the project, and hold files that tests are given. Tests may write there as in the project.
 	Folders []string
-	// KeepsState rules out Persistent, because fresh processes gave other results than it did.
-	KeepsState bool
 }
 
 // Job is a suite to be measured.

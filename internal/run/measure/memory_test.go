@@ -161,3 +161,12 @@ func TestPersistentFindsWhatASanitizerDoes(t *testing.T) {
 			"LeakSanitizer: detected memory leaks", "AddressSanitizer: heap-buffer-overflow")
 	}
 }
+
+func TestPersistentUndoesEveryKindOfState(t *testing.T) {
+	t.Parallel()
+	inputs := slices.Repeat(strings.Fields("kg kt kh kr kl kf kp"), 4)
+	for _, flags := range []string{"", "-fsanitize=address"} {
+		p := withLibrary(t, "gcc", flags, "target")
+		persistentAgrees(t, newJob(t, p, corpus(t, p, slices.Sorted(slices.Values(inputs))...), Settings{}))
+	}
+}

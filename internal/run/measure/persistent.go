@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -21,7 +22,7 @@ import (
 )
 
 // persistentExecutor runs many inputs of a fuzz target in one process. The fuzz driver
-// reads and resets the counters after each, and stops at an input that goes wrong in
+// reads the counters and restores the memory after each, and stops at an input that goes wrong in
 // any way. That input is then run as a fresh process, and a new process takes the rest.
 var persistentExecutor = &executor{
 	mode: Persistent, title: "persistent mode", batch: batchLimits{tests: 4096, bytes: 64 << 20, time: 250 * time.Millisecond},
@@ -46,7 +47,7 @@ var errNoFuzzTarget = errors.New("it takes a fuzz target, which has LLVMFuzzerTe
 
 // fuzzes reports whether each test of the program is one input of a fuzz target.
 func fuzzes(p *build.Program, program string, form suite.Form) bool {
-	return slices.Contains(p.FuzzTargets, program) && (form == suite.Files || form == suite.Lines)
+	return slices.Contains(p.FuzzTargets, program) && form.IsFile()
 }
 
 func checkPersistent(p *Pool, program string) error {
@@ -58,8 +59,6 @@ func checkPersistent(p *Pool, program string) error {
 		return err
 	case binary.Foreign:
 		return errors.New("this system is not Linux")
-	case p.KeepsState:
-		return errors.New("the target keeps state from one input to the next")
 	case p.Isolate:
 		return errors.New("each test is to have a folder of its own")
 	case slices.ContainsFunc(p.Args, func(arg string) bool { return arg != fileMark && !strings.HasPrefix(arg, "-") }):
@@ -96,7 +95,7 @@ func startPersistent(ctx context.Context, w *Worker, program, _ string) (instanc
 func (e *persistent) resultsPath() string { return filepath.Join(e.dir, "results") }
 
 // request makes the file that persistent.c reads. It holds 64-bit numbers, and strings behind their
-// lengths: the paths of the counter map and of the results, the memory limit, and the largest file's size.
+// lengths: the paths of the counter map and of the results, the number of inputs, the memory limit, and the largest file's size.
 // Then each input is a file's size and its path, or else the largest number and the input itself.
 func (e *persistent) request(counters *counterMap, tasks []task, repeat int) process.Request {
 	p := e.pool
@@ -112,6 +111,7 @@ func (e *persistent) request(counters *counterMap, tasks []task, repeat int) pro
 	}
 	text(counters.path, "\x00")
 	text(e.resultsPath(), "\x00")
+	number(uint64(len(tasks) * repeat))
 	number(uint64(p.Memory))
 	number(uint64(largest))
 	for i := range len(tasks) * repeat {
@@ -125,7 +125,9 @@ func (e *persistent) request(counters *counterMap, tasks []task, repeat int) pro
 	}
 	options := slices.DeleteFunc(slices.Clone(p.Args), func(arg string) bool { return strings.Contains(arg, fileMark) })
 	return process.Request{
-		Path: e.program, Argv: append([]string{e.program}, options...), Dir: p.dir, Env: []string{batchVariable + "=" + e.inputPath()},
+		Path: e.program, Argv: append([]string{e.program}, options...), Dir: p.dir,
+		// A function that was bound on its first call would be bound again for each input.
+		Env: []string{batchVariable + "=" + e.inputPath(), "LD_BIND_NOW=1"},
 		// With the time of one test for the whole process, no input that finishes has taken too long.
 		Input: string(batch), Limits: process.Limits{Timeout: p.Timeout, Memory: p.Memory},
 	}
@@ -168,9 +170,6 @@ var errSpoiled = errors.New("the results of a process cannot be used")
 // runProcess returns the observations of those first tasks that one process got through.
 func (e *persistent) runProcess(ctx context.Context, tasks []task) (seen []Observation, err error) {
 	repeat := e.pool.Repeat
-	if tasks[0].isSample() {
-		repeat = max(repeat, 2) // The second run shows whether the first has left any state.
-	}
 	var read trace.Trace
 	var clean bool
 	err = e.runOnce(e.request(e.counters, tasks, repeat), func(o *process.Outcome) error {
@@ -191,7 +190,7 @@ func (e *persistent) runProcess(ctx context.Context, tasks []task) (seen []Obser
 // readResults reads, for each run, its nanoseconds, when its file was last changed, and its profile behind its length.
 // An input that came in the batch counts as never changed. A rejected input has an empty profile.
 func (e *persistent) readResults(tasks, repeat int, read trace.Trace) ([]Observation, error) {
-	data, err := os.ReadFile(e.resultsPath())
+	data, err := readComplete(e.resultsPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -218,4 +217,23 @@ func (e *persistent) readResults(tasks, repeat int, read trace.Trace) ([]Observa
 		}
 	}
 	return seen, nil
+}
+
+// readComplete reads the part of the results that is complete. The file starts with its length, and a number for the driver.
+func readComplete(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var head struct{ Length, _ uint64 }
+	if binary.Read(file, binary.NativeEndian, &head) != nil {
+		return nil, nil // The process ended before its first input.
+	}
+	if info, err := file.Stat(); err != nil || head.Length > uint64(info.Size()) {
+		return nil, errSpoiled
+	}
+	data := make([]byte, head.Length)
+	_, err = io.ReadFull(file, data)
+	return data, err
 }
