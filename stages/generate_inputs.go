@@ -43,7 +43,8 @@ func (scheme) Choices() []string {
 }
 
 func describeSchemes() string {
-	return strings.Join(lists.Map(generate.Schemes(), func(s generate.Scheme) string { return "- `" + s.Name + "`: " + s.Summary + ".\n" }), "")
+	describe := func(s generate.Scheme) string { return "- `" + s.Name + "`: " + s.Summary + ".\n" }
+	return strings.Join(lists.Map(generate.Schemes(), describe), "")
 }
 
 func (o *generateOptions) Check() []stage.Problem {

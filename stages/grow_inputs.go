@@ -45,7 +45,7 @@ type growOptions struct {
 	N       int               `json:"n" validate:"min=1,max=10000000" doc:"How often the program is run. Far fewer tests are kept."`
 	Seed    uint64            `json:"seed" doc:"Another seed gives other tests."`
 	Values  []field           `json:"values" validate:"min=1,dive" doc:"The fields of a test, written in order with spaces between them."`
-	Mutants bool              `json:"mutants" doc:"Also search for inputs that kill mutants, in up to twice as many further runs."`
+	Mutants bool              `json:"mutants" doc:"Also search for inputs that kill mutants, in about twice as many further runs."`
 	As      string            `json:"as" validate:"oneof=stdin args" doc:"Give a test as a line of standard input, or as arguments."`
 	Args    []string          `json:"args" doc:"Arguments before each test's own."`
 	Dir     string            `json:"dir" doc:"The folder that the program runs in."`

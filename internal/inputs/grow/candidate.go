@@ -99,6 +99,9 @@ func (s *search) offer(c candidate) {
 	}
 	h.offered = append(h.offered, c)
 	if h.byPath[path] == nil {
+		if len(h.paths) == mostPaths {
+			return
+		}
 		h.byPath[path] = &pathSample{}
 		h.paths = append(h.paths, h.byPath[path])
 	}

@@ -7,6 +7,8 @@
 // In each round every searcher proposes one input. The inputs run in parallel, and
 // the searchers then see their results one after another. So the search does not
 // depend on the number of workers, nor on which run ends first.
+//
+// The search for inputs that kill mutants, called the hunt, comes after that for branches.
 package grow
 
 import (
@@ -125,7 +127,7 @@ func Search(ctx context.Context, job Job) (_ Result, err error) {
 		if err := s.killMutants(ctx, job); err != nil {
 			return Result{}, err
 		}
-		further, s.result.Runs = slices.Concat(s.hunt.killers, s.extremes.runs), s.runs+s.hunt.spent
+		further, s.result.Runs = slices.Concat(s.hunt.killers, s.extremes.runs), s.runs+s.hunt.runs
 	}
 	s.result.Inputs, s.result.CutShort = s.corpus.inputs(further), s.timeouts >= maxTimeouts
 	return s.result, nil

@@ -10,10 +10,11 @@ import (
 	"covpipe/internal/inputs/random"
 	"covpipe/internal/lists"
 	"covpipe/internal/mutant/kill"
+	"covpipe/internal/run/sancov"
 	"covpipe/internal/suite"
 )
 
-// HuntFactor is how many runs the search for kills may take, for each run of the search for branches.
+// HuntFactor is about how many runs the search for kills takes, for each run of the search for branches.
 const HuntFactor = 2
 
 // The hunt goes in cycles: the searchers make candidates, and the best of those are tried on the live mutants.
@@ -26,12 +27,12 @@ const (
 	probeRuns, confirmRuns = 2, 2
 	// leastAttempts is how many inputs that infect a mutant it is tried on, even if they are all alike.
 	leastAttempts = 12
-	// These bound what is held for each live mutant and each path.
-	mostQueued, sampleSize = 64, 16
+	// These bound what is held in memory.
+	mostQueued, sampleSize, mostPaths = 64, 16, 2_000
 )
 
 // huntStrategies go on looking for branches too, since new code has new mutants.
-var huntStrategies = append([]func(*searcher){(*searcher).pursue}, slices.Repeat([]func(*searcher){(*searcher).steer}, len(strategies)-1)...)
+var huntStrategies = append(slices.Repeat([]func(*searcher){(*searcher).steer}, len(strategies)-1), (*searcher).pursue)
 
 // Session is what the hunt needs of a kill.Session.
 type Session interface {
@@ -48,7 +49,7 @@ type Session interface {
 // only on the inputs that infect it in a way that is new to it, and first on those that lie on a boundary which shows in the output.
 type hunt struct {
 	session Session
-	// tests are those of the session.
+	// tests are those of the session, with no more of their traces than the steps.
 	tests []*testRun
 	live  []*liveMutant
 	// offered are the candidates that the session has not seen yet, and known has the features of all, by their hash.
@@ -60,12 +61,12 @@ type hunt struct {
 	// paths has a few candidates for each path, in the order in which they were found.
 	paths  []*pathSample
 	byPath map[uint64]*pathSample
-	// bordered counts the times that the boundary of a comparison was sought from one path.
-	bordered map[feature]int
+	// bordered counts the times that the boundary of a comparison was sought, from any path and from each.
+	bordered map[uint64]int
 	// shown has the sites whose boundary has shown in the output.
 	shown map[uint64]bool
-	// spent counts the runs outside the traced build.
-	spent int
+	// runs counts those outside the traced build, and spent is their cost.
+	runs, spent int
 }
 
 type liveMutant struct {
@@ -85,7 +86,7 @@ type queued struct{ test, novelty int }
 func (s *search) killMutants(ctx context.Context, job Job) (err error) {
 	h := &hunt{
 		known: map[uint64]int{}, features: map[feature]uint{},
-		byPath: map[uint64]*pathSample{}, bordered: map[feature]int{}, shown: map[uint64]bool{},
+		byPath: map[uint64]*pathSample{}, bordered: map[uint64]int{}, shown: map[uint64]bool{},
 	}
 	s.hunt = h
 	passed := 0
@@ -135,7 +136,8 @@ func (s *search) killMutants(ctx context.Context, job Job) (err error) {
 func (h *hunt) enqueue(r *random.Source) {
 	for _, c := range h.offered {
 		test := len(h.tests)
-		h.tests, h.spent = append(h.tests, c.testRun), h.spent+probeRuns
+		h.tests = append(h.tests, &testRun{input: c.input, Trace: &sancov.Trace{Steps: c.Steps}})
+		h.pay(test, probeRuns)
 		infected := h.session.Infected(test)
 		for _, m := range h.live {
 			if !infected.Test(uint(m.id)) {
@@ -185,8 +187,9 @@ func (h *hunt) attempt(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		left, h.spent = left-len(attempts), h.spent+len(attempts)
+		left -= len(attempts)
 		for i, a := range attempts {
+			h.pay(a.Test, 1)
 			if killed[i] {
 				h.noteKill(a)
 				left += killBonus
@@ -196,8 +199,13 @@ func (h *hunt) attempt(ctx context.Context) error {
 	return nil
 }
 
+func (h *hunt) pay(test, runs int) {
+	h.runs += runs
+	h.spent += runs * h.tests[test].cost()
+}
+
 func (h *hunt) noteKill(a kill.Attempt) {
-	h.spent += confirmRuns
+	h.pay(a.Test, confirmRuns)
 	h.live = slices.DeleteFunc(h.live, func(m *liveMutant) bool { return m.id == a.Mutant })
 	if t := h.tests[a.Test]; !slices.Contains(h.killers, t) {
 		h.killers = append(h.killers, t)

@@ -22,7 +22,7 @@ const (
 	bisectEvery = 3
 )
 
-// A lineSearch looks along one variable for the step at which a comparison's gap meets an objective.
+// A lineSearch looks along one variable for the step at which a comparison's gap meets its objective.
 type lineSearch struct {
 	*searcher
 	from      *testRun
@@ -145,7 +145,8 @@ func (ls *lineSearch) probe() {
 	if reached && !ls.moves() { // The program may divide the variable, or drop some of its bits.
 		far := math.Ldexp(ls.Sign()*ls.Real(1, 2), leastFarBits+ls.Below(max(width, farBits))) * max(ls.stride, 1)
 		// A loop over the digits of a number looks at the next one in each round.
-		if digit := math.Pow10(ls.objective.hit); ls.objective.hit > 0 && digit <= math.Abs(ls.variable.Number()) && ls.stride == 1 && !ls.OneIn(3) {
+		digit := math.Pow10(ls.objective.hit)
+		if ls.objective.hit > 0 && digit <= math.Abs(ls.variable.Number()) && ls.stride == 1 && !ls.OneIn(3) {
 			far = unit * digit
 		}
 		ls.visitEither(far)

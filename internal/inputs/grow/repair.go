@@ -44,9 +44,8 @@ func changedPaths(earlier, later value.Value) (paths []value.Path) {
 }
 
 // criticalBranch returns the critical branch, as Korel calls it: the last comparison on the way to the objective
-// that went another way in t than before.
-// Earlier differences did no harm, since the two runs met again after them. If that comparison
-// may only test a flag, the one that set the flag is mostly returned in its place.
+// that went another way in t than before. Earlier differences did no harm, since the two runs met again after them.
+// If that comparison may only test a flag, the one that set the flag is mostly returned in its place.
 func (sr *searcher) criticalBranch(t, before *testRun, o objective) (missed objective, found bool) {
 	type execution struct {
 		site uint64

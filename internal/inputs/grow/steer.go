@@ -81,22 +81,20 @@ func (sr *searcher) straddle(t *testRun, o objective) *testRun {
 // chooseBorder prefers a comparison that is cheap to move, and that has seldom been chosen, above all on this path.
 func (sr *searcher) chooseBorder(t *testRun) (chosen *sancov.Comparison) {
 	path, bordered, total := t.path(), sr.hunt.bordered, 0.0
-	anywhere := func(c *sancov.Comparison) feature { return feature{nearBoundary, c.Site, 0} }
-	here := func(c *sancov.Comparison) feature { return feature{wholePath, c.Site, path} }
 	for i := range t.Comparisons {
 		c := &t.Comparisons[i]
 		s := sr.siteOf(c)
 		if s.instruction.library || len(s.left) == 1 && len(s.right) == 1 {
 			continue
 		}
-		share := s.instruction.flips.chance() / float64((1+int(c.Hit))*(1+bordered[anywhere(c)])*(1+bordered[here(c)]))
+		share := s.instruction.flips.chance() / float64((1+int(c.Hit))*(1+bordered[c.Site])*(1+bordered[mix(c.Site, path)]))
 		if total += share; sr.Real(0, 1)*total < share {
 			chosen = c
 		}
 	}
 	if chosen != nil {
-		bordered[anywhere(chosen)]++
-		bordered[here(chosen)]++
+		bordered[chosen.Site]++
+		bordered[mix(chosen.Site, path)]++
 	}
 	return chosen
 }

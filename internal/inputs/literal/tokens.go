@@ -167,7 +167,7 @@ func limitOf(n *syntax.Node) string {
 		return ""
 	}
 	stem, sign := "INT", ""
-	for _, word := range strings.Fields(strings.ReplaceAll(match[1], "::", " ")) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(match[1], "::", " ")) {
 		switch {
 		case word == "unsigned":
 			sign = "U"
