@@ -21,7 +21,7 @@ linters:
     - usetesting
   settings:
     # Data goes through cc, suite, run, cover, mutant, inputs, goal and report, and each of these groups
-    # imports only those before it. Above them stand pipeline, stages, schema and cmd, in that order.
+    # imports only those before it. Above them stand stage, pipeline, stages, schema, cli and cmd, in that order.
     depguard:
       rules:
         yaml-stays-in-schema:
@@ -34,14 +34,20 @@ linters:
             - pkg: covpipe/schema
             - pkg: covpipe/stages
             - pkg: covpipe/internal/pipeline/engine
-        artifact:
-          files: ["**/internal/pipeline/artifact/**"]
+        # Other modules compile their stages against this package alone.
+        stage-stays-light:
+          files: ["**/stage/*.go"]
+          list-mode: strict
+          allow: [$gostd, covpipe/internal/pathname, github.com/dustin/go-humanize]
+        below-cli:
+          files: ["$all", "!**/cmd/**", "!**/examples/**"]
           deny:
-            - pkg: covpipe/internal/pipeline/stage
+            - pkg: covpipe/cli
         domain:
           files: ["**/internal/**", "!**/internal/pipeline/**"]
           deny:
             - pkg: covpipe/internal/pipeline
+            - pkg: covpipe/stage
         helpers:
           files: ["**/internal/**", "!**/internal/cc/**", "!**/internal/suite/**", "!**/internal/run/**", "!**/internal/cover/**", "!**/internal/mutant/**", "!**/internal/inputs/**", "!**/internal/goal/**", "!**/internal/report/**", "!**/internal/pipeline/**"]
           deny:

@@ -10,8 +10,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"gopkg.in/yaml.v3"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/text"
+	"covpipe/stage"
 )
 
 // optionDoc is an option as the reference shows it. Its fields are Markdown.
@@ -130,7 +131,7 @@ func boundsOf(r rules) string {
 
 // portsOf names what a stage with its default options reads and makes.
 func portsOf(s *stage.Stage) (reads, makes string) {
-	ports, _ := stage.Step{Stage: s, Options: s.Defaults()}.Bind()
+	ports, _ := spec.Step{Stage: s, Options: s.Defaults()}.Bind()
 	var needs []string
 	for _, need := range ports.Needs {
 		if need.Optional {

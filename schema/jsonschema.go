@@ -9,7 +9,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 // JSONSchema describes pipeline files to editors. It admits the usual spelling

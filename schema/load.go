@@ -15,8 +15,9 @@ import (
 
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/text"
+	"covpipe/stage"
 )
 
 const (
@@ -61,7 +62,7 @@ func (h *header) Check() (found []stage.Problem) {
 
 // Load reads the pipeline file at path and applies the overrides, each written
 // stage.option=value. An error is the user's, and lists every problem found.
-func Load(path string, overrides []string, known []*stage.Stage) (*stage.Pipeline, error) {
+func Load(path string, overrides []string, known []*stage.Stage) (*spec.Pipeline, error) {
 	content, err := readFile(path)
 	if err != nil {
 		return nil, err
@@ -76,13 +77,13 @@ func Load(path string, overrides []string, known []*stage.Stage) (*stage.Pipelin
 		return nil, err
 	}
 	writable := lists.Map(top.Sandbox.Writable, func(path string) string { return pathname.Abs(root, path) })
-	return &stage.Pipeline{
+	return &spec.Pipeline{
 		File:    filepath.Join(root, filepath.Base(path)),
 		Root:    root,
 		Name:    top.Name,
 		Workdir: pathname.Abs(root, top.Workdir),
 		Output:  pathname.Abs(root, top.Output),
-		Sandbox: stage.Sandbox{Off: top.Sandbox.Mode == "off", Writable: writable},
+		Sandbox: spec.Sandbox{Off: top.Sandbox.Mode == "off", Writable: writable},
 		Steps:   steps,
 	}, nil
 }
@@ -95,7 +96,7 @@ type loader struct {
 	owners map[string][]string
 }
 
-func (l *loader) load(file *source, overrides []string) (*header, []stage.Step) {
+func (l *loader) load(file *source, overrides []string) (*header, []spec.Step) {
 	top := l.header(file)
 	if top == nil || top.Stages == nil {
 		return nil, nil

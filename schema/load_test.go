@@ -10,7 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
+	"covpipe/stage"
 )
 
 func checkOptions(t *testing.T, got, want stage.Options) {
@@ -101,7 +102,7 @@ func TestPathsFollowTheFile(t *testing.T) {
 		t.Fatal(err)
 	}
 	got.Steps = nil
-	want := &stage.Pipeline{File: path, Root: root, Workdir: filepath.Join(root, ".covpipe"), Output: "/srv/out"}
+	want := &spec.Pipeline{File: path, Root: root, Workdir: filepath.Join(root, ".covpipe"), Output: "/srv/out"}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("pipeline (-want +got):\n%s", diff)
 	}

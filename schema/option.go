@@ -8,7 +8,8 @@ import (
 	"strings"
 
 	"covpipe/internal/lists"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
+	"covpipe/stage"
 )
 
 // option is a field of an options struct, as its tags describe it.
@@ -25,7 +26,7 @@ type optionList []option
 
 func optionsOf(t reflect.Type) (options optionList) {
 	for _, field := range reflect.VisibleFields(t) {
-		if name := optionName(field); field.IsExported() && name != "" && name != "-" {
+		if name := spec.OptionName(field); field.IsExported() && name != "" && name != "-" {
 			options = append(options, option{
 				name:      name,
 				doc:       field.Tag.Get("doc"),
@@ -37,11 +38,6 @@ func optionsOf(t reflect.Type) (options optionList) {
 		}
 	}
 	return options
-}
-
-func optionName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return name
 }
 
 // defaultsOf returns a new options struct of the stage.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 // override applies one --set argument to every entry of the stage that it names.

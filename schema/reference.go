@@ -9,8 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
+	"covpipe/stage"
 )
 
 //go:generate go run ./generate pipeline.schema.json ../docs/stages.md

@@ -9,7 +9,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"gopkg.in/yaml.v3"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 // schemaCheck returns a function that checks a pipeline file against the stages' JSON Schema.

@@ -7,7 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
+	"covpipe/stage"
 )
 
 // The stages here have an option of every type that the decoder takes.
@@ -98,7 +99,7 @@ func writeFile(t *testing.T, content string) string {
 }
 
 // loadText loads a file named p.yaml without touching the disk.
-func loadText(content string, overrides ...string) ([]stage.Step, error) {
+func loadText(content string, overrides ...string) ([]spec.Step, error) {
 	l := loader{known: testStages}
 	_, steps := l.load(&source{name: "p.yaml", text: content}, overrides)
 	return steps, l.err()

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
+	"covpipe/stage"
 )
 
 // maxStages is far above any real pipeline, which lists a stage once at most.
@@ -108,8 +109,8 @@ func (l *loader) strayOption(e *entry, p pair) {
 }
 
 // steps decodes and checks the entries, each alone and then in their order.
-func (l *loader) steps(entries []*entry) []stage.Step {
-	var steps []stage.Step
+func (l *loader) steps(entries []*entry) []spec.Step {
+	var steps []spec.Step
 	for _, e := range entries {
 		if e.stage != nil {
 			steps = append(steps, l.step(e))
@@ -117,7 +118,7 @@ func (l *loader) steps(entries []*entry) []stage.Step {
 	}
 	// An unknown stage might make whatever the later ones lack.
 	unknown := slices.IndexFunc(entries, func(e *entry) bool { return e.stage == nil })
-	for _, p := range stage.CheckOrder(steps, l.known) {
+	for _, p := range spec.CheckOrder(steps, l.known) {
 		if unknown < 0 || p.Step < unknown {
 			l.add(entries[p.Step].at, "%s%s", p.Message, entries[p.Step].note())
 		}
@@ -125,7 +126,7 @@ func (l *loader) steps(entries []*entry) []stage.Step {
 	return steps
 }
 
-func (l *loader) step(e *entry) stage.Step {
+func (l *loader) step(e *entry) spec.Step {
 	options := e.stage.Defaults()
 	d := l.newDecoder(e.stage.Name, e.at)
 	d.note = e.note()
@@ -133,7 +134,7 @@ func (l *loader) step(e *entry) stage.Step {
 	if !e.incomplete {
 		d.check(reflect.ValueOf(options))
 	}
-	return stage.Step{Stage: e.stage, Options: options}
+	return spec.Step{Stage: e.stage, Options: options}
 }
 
 func (e *entry) note() string {

@@ -9,7 +9,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"covpipe/internal/lists"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 // maxNameLength is past any name worth comparing.

@@ -12,8 +12,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/go-playground/validator/v10"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/text"
+	"covpipe/stage"
 )
 
 // embedded names an embedded struct in the validator's paths, so that it can be cut from them.
@@ -22,7 +23,7 @@ const embedded = "<embedded>"
 var tagValidator = sync.OnceValue(func() *validator.Validate {
 	v := validator.New(validator.WithRequiredStructEnabled())
 	v.RegisterTagNameFunc(func(field reflect.StructField) string {
-		return cmp.Or(optionName(field), embedded)
+		return cmp.Or(spec.OptionName(field), embedded)
 	})
 	return v
 })

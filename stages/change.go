@@ -9,10 +9,11 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/impact"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
+	"covpipe/stage"
 )
 
 // The commands `affected` and `test` run a pipeline in which run-per-test does a little less or more than usual.
@@ -36,11 +37,11 @@ type Affected struct {
 }
 
 // Asking returns a pipeline for a preview, in which run-per-test runs nothing and fills in the answer.
-func Asking(p *stage.Pipeline, answer *Answer) *stage.Pipeline {
+func Asking(p *spec.Pipeline, answer *Answer) *spec.Pipeline {
 	return withRunOptions(p, func(o runOptions) stage.Options { return &askingOptions{o, answer} })
 }
 
-func withRunOptions(p *stage.Pipeline, replace func(runOptions) stage.Options) *stage.Pipeline {
+func withRunOptions(p *spec.Pipeline, replace func(runOptions) stage.Options) *spec.Pipeline {
 	changed := *p
 	changed.Steps = slices.Clone(p.Steps)
 	for i, step := range p.Steps {
@@ -116,7 +117,7 @@ type Verdict struct {
 }
 
 // Testing returns a pipeline in which run-per-test runs what a change needs and what failed last time, on this machine.
-func Testing(p *stage.Pipeline, tester *Tester) *stage.Pipeline {
+func Testing(p *spec.Pipeline, tester *Tester) *spec.Pipeline {
 	return withRunOptions(p, func(o runOptions) stage.Options {
 		o.Incremental, o.Executor, o.tester = true, slurmDefaults.Executor, tester
 		return &testingOptions{o}

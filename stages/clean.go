@@ -5,7 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 var cleanStage = &stage.Stage{

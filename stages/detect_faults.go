@@ -10,7 +10,7 @@ import (
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 var detectFaultsStage = &stage.Stage{

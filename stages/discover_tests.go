@@ -6,9 +6,9 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
+	"covpipe/stage"
 )
 
 var discoverTestsStage = &stage.Stage{

@@ -8,9 +8,9 @@ import (
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/cover/decode"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
+	"covpipe/stage"
 )
 
 var gcovParseStage = &stage.Stage{

@@ -12,8 +12,8 @@ import (
 	"covpipe/internal/inputs/literal"
 	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
+	"covpipe/stage"
 )
 
 var generateInputsStage = &stage.Stage{

@@ -4,8 +4,8 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
+	"covpipe/stage"
 )
 
 // goalSources are the artifacts that goal sets are made from.

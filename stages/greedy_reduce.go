@@ -2,8 +2,8 @@ package stages
 
 import (
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
+	"covpipe/stage"
 )
 
 var greedyReduceStage = &stage.Stage{

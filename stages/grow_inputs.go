@@ -17,12 +17,12 @@ import (
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/mutant/mutate"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/sancov"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
+	"covpipe/stage"
 )
 
 var growInputsStage = &stage.Stage{

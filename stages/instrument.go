@@ -16,8 +16,8 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/sandbox"
+	"covpipe/stage"
 )
 
 var instrumentStage = &stage.Stage{

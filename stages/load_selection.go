@@ -10,11 +10,11 @@ import (
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
+	"covpipe/stage"
 )
 
 var loadSelectionStage = &stage.Stage{

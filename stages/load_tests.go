@@ -16,11 +16,11 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/warning"
 	"covpipe/internal/watch"
+	"covpipe/stage"
 )
 
 var loadTestsStage = &stage.Stage{

@@ -8,7 +8,7 @@ import (
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/goal/matrixfile"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 var matrixStage = &stage.Stage{

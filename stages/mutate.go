@@ -15,9 +15,9 @@ import (
 	"covpipe/internal/mutant/operator"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
+	"covpipe/stage"
 )
 
 var mutateStage = &stage.Stage{

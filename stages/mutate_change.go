@@ -11,20 +11,21 @@ import (
 	"covpipe/internal/mutant/mutate"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/suite"
+	"covpipe/stage"
 )
 
 // Mutating returns a pipeline for a preview, and the name of the step at its end that tests the mutants of the changed lines.
 // That step has the options of the pipeline's mutate, and a cache of its own.
-func Mutating(p *stage.Pipeline, changed impact.Changed, found *[]mutant.Mutant) (*stage.Pipeline, string) {
+func Mutating(p *spec.Pipeline, changed impact.Changed, found *[]mutant.Mutant) (*spec.Pipeline, string) {
 	options := &mutatingOptions{mutateOptions: mutateStage.Defaults().(*mutateOptions), changed: changed, found: found}
 	for _, step := range p.Steps {
 		if o, ok := step.Options.(*mutateOptions); ok {
 			options.mutateOptions = o
 		}
 	}
-	longer, last := *p, stage.Step{Stage: &stage.Stage{Name: "mutate-change"}, Options: options}
+	longer, last := *p, spec.Step{Stage: &stage.Stage{Name: "mutate-change"}, Options: options}
 	longer.Steps = append(slices.Clip(p.Steps), last)
 	return &longer, last.Stage.Name
 }

@@ -11,10 +11,10 @@ import (
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
+	"covpipe/stage"
 )
 
 // cost is what optimal-reduce charges for a test. Times are in microseconds.

@@ -8,11 +8,11 @@ import (
 
 	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
+	"covpipe/stage"
 )
 
 var optimalReduceStage = &stage.Stage{

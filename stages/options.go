@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 // problems gathers what is wrong with a step's options.

@@ -6,10 +6,10 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/report"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
+	"covpipe/stage"
 )
 
 // file is a published file that is yet to be written.

@@ -8,11 +8,11 @@ import (
 	"covpipe/internal/cc/build"
 	"covpipe/internal/lists"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/report"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
+	"covpipe/stage"
 )
 
 var reportStage = &stage.Stage{

@@ -4,8 +4,8 @@ import (
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/suite"
+	"covpipe/stage"
 )
 
 var rerunStage = &stage.Stage{

@@ -9,8 +9,8 @@ import (
 
 	"covpipe/internal/cover/impact"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
+	"covpipe/stage"
 )
 
 // A comparison is today's build beside the one that was last measured.

@@ -7,11 +7,11 @@ import (
 	"strconv"
 
 	"covpipe/internal/glob"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
+	"covpipe/stage"
 )
 
 // tellFindings tells the user what makes the runs less sure.

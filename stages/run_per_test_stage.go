@@ -15,9 +15,9 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/suite"
+	"covpipe/stage"
 )
 
 var runPerTestStage = &stage.Stage{

@@ -3,8 +3,8 @@ package stages
 import (
 	"path/filepath"
 
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/run/slurm"
+	"covpipe/stage"
 )
 
 // slurmOptions are those of every stage whose shards can run on a cluster.

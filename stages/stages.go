@@ -2,7 +2,7 @@
 // thin file: its options, its inputs and outputs, and a call into a domain package.
 package stages
 
-import "covpipe/internal/pipeline/stage"
+import "covpipe/stage"
 
 // All lists the stages in the order in which pipelines use them.
 func All() []*stage.Stage {

@@ -12,6 +12,7 @@ import (
 
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/subprocess"
+	"covpipe/stage"
 )
 
 // The faulty versions only judge a pick. Some hang, and no test of these programs takes more than milliseconds.
@@ -81,10 +82,10 @@ func (p *project) reduce(ctx context.Context, workdir, stage string) (pick []int
 }
 
 // read opens what a stage has stored, which says more than the reports do.
-func read[T any](p *project, workdir, stage string, kind artifact.Kind[T]) (value T, err error) {
-	dirs, err := filepath.Glob(filepath.Join(p.dir, "."+workdir, "*", "results", stage+"-*"))
+func read[T any](p *project, workdir, maker string, kind stage.Kind[T]) (value T, err error) {
+	dirs, err := filepath.Glob(filepath.Join(p.dir, "."+workdir, "*", "results", maker+"-*"))
 	if err != nil || len(dirs) != 1 {
-		return value, fmt.Errorf("%s has no single result of %s", p.name, stage)
+		return value, fmt.Errorf("%s has no single result of %s", p.name, maker)
 	}
 	return kind.Read(dirs[0])
 }

@@ -39,7 +39,7 @@ func TestAFullDiskAtAnyStageLosesNothing(t *testing.T) {
 			if code == 0 && pages > 0 {
 				break
 			}
-			if code != exitFailed || !strings.Contains(strings.ToLower(log), "no space left") || pages > 256 {
+			if code != 1 || !strings.Contains(strings.ToLower(log), "no space left") || pages > 256 {
 				t.Fatalf("%s with %d free pages: exit %d\n%s", stage, pages, code, log)
 			}
 			if !testenv.Strict() {

@@ -63,7 +63,7 @@ func (p project) signalIn(stage string, delay time.Duration, signal syscall.Sign
 		}
 	}
 	err = cmd.Wait()
-	if !begins.MatchString(log) || err != nil && cmd.ProcessState.Exited() && cmd.ProcessState.ExitCode() != exitInterrupted {
+	if !begins.MatchString(log) || err != nil && cmd.ProcessState.Exited() && cmd.ProcessState.ExitCode() != 130 {
 		p.Fatalf("signalled in %s: %v\n%s", stage, err, log)
 	}
 }

@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/stage"
 )
 
 // Coverage is what each test reached.
-var Coverage = Kind[ScopedCoverage]{Name: "coverage", Write: writeCoverage, Read: readCoverage}
+var Coverage = stage.Kind[ScopedCoverage]{Name: "coverage", Write: writeCoverage, Read: readCoverage}
 
 // ScopedCoverage is a suite's coverage with the scope that gave its table.
 type ScopedCoverage struct {

@@ -7,18 +7,12 @@ import (
 	"path/filepath"
 
 	"covpipe/internal/lists"
+	"covpipe/stage"
 )
 
-// Kind is a type of artifact with its encoding. Its files are named NAME.*.
-type Kind[T any] struct {
-	Name  string
-	Write func(dir string, value T) error
-	Read  func(dir string) (T, error)
-}
-
 // whole is a kind that is small enough to be read at once. A value of type T is stored as an S.
-func whole[T, S any](format Format[S], pack func(T) S, unpack func(S) T) Kind[T] {
-	return Kind[T]{
+func whole[T, S any](format Format[S], pack func(T) S, unpack func(S) T) stage.Kind[T] {
+	return stage.Kind[T]{
 		Name:  format.Name,
 		Write: func(dir string, value T) error { return format.writeHead(dir, pack(value)) },
 		Read: func(dir string) (T, error) {

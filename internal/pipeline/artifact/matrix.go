@@ -7,10 +7,11 @@ import (
 
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
+	"covpipe/stage"
 )
 
 // Matrix is the tests against the goals.
-var Matrix = Kind[*matrix.Matrix]{Name: "matrix", Write: writeMatrix, Read: readMatrix}
+var Matrix = stage.Kind[*matrix.Matrix]{Name: "matrix", Write: writeMatrix, Read: readMatrix}
 
 type matrixHead struct {
 	Sets      []storedSpan `cbor:"Sets"`

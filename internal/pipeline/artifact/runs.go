@@ -7,10 +7,11 @@ import (
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/run/measure"
+	"covpipe/stage"
 )
 
 // Runs is how each test ended, with its counters.
-var Runs = Kind[RunSet]{Name: "runs", Write: writeRuns, Read: readRuns}
+var Runs = stage.Kind[RunSet]{Name: "runs", Write: writeRuns, Read: readRuns}
 
 // RunSet holds the runs of a suite.
 type RunSet struct {

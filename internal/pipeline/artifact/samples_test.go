@@ -19,6 +19,7 @@ import (
 	"covpipe/internal/run/measure"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
+	"covpipe/stage"
 )
 
 // sample is a value of one kind, and a way to compare it with what was read back.
@@ -30,7 +31,7 @@ type sample struct {
 }
 
 // newSample compares through unfold, which turns a value's streams into slices.
-func newSample[T, U any](kind Kind[T], value T, want U, unfold func(T) (U, error)) sample {
+func newSample[T, U any](kind stage.Kind[T], value T, want U, unfold func(T) (U, error)) sample {
 	return sample{
 		kind:  kind.Name,
 		write: func(dir string) error { return kind.Write(dir, value) },
@@ -45,7 +46,7 @@ func newSample[T, U any](kind Kind[T], value T, want U, unfold func(T) (U, error
 	}
 }
 
-func plainSample[T any](kind Kind[T], value T) sample {
+func plainSample[T any](kind stage.Kind[T], value T) sample {
 	return newSample(kind, value, value, func(v T) (T, error) { return v, nil })
 }
 

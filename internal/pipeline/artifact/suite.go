@@ -7,10 +7,11 @@ import (
 	"time"
 
 	"covpipe/internal/suite"
+	"covpipe/stage"
 )
 
 // Suite is the list of tests.
-var Suite = Kind[suite.Suite]{Name: "suite", Write: writeSuite, Read: readSuite}
+var Suite = stage.Kind[suite.Suite]{Name: "suite", Write: writeSuite, Read: readSuite}
 
 type suiteHead struct {
 	Form     suite.Form `cbor:"Form"`

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
+	"covpipe/stage"
 )
 
 // about describes the pipeline to a step, by the results that the step stands on.
@@ -29,7 +30,7 @@ func (p *plan) about(s *step) stage.About {
 
 func isSetting(options stage.Options, name string) bool {
 	for _, field := range optionFields(options) {
-		if optionName(field) == name {
+		if spec.OptionName(field) == name {
 			return field.Tag.Get("setting") != "-"
 		}
 	}

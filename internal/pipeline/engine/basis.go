@@ -16,10 +16,11 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"covpipe/internal/lists"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/text"
 	"covpipe/internal/trace"
 	"covpipe/internal/watch"
+	"covpipe/stage"
 )
 
 // basis, or fingerprint, is everything that a result depends on. Its parts are kept apart so
@@ -75,7 +76,7 @@ func optionValues(options stage.Options) (map[string]string, error) {
 		if err := encoder.Encode(value.Interface()); err != nil {
 			return nil, err
 		}
-		values[optionName(field)] = strings.TrimSpace(spelled.String())
+		values[spec.OptionName(field)] = strings.TrimSpace(spelled.String())
 	}
 	return values, nil
 }
@@ -85,11 +86,6 @@ func optionFields(options stage.Options) []reflect.StructField {
 	return slices.DeleteFunc(reflect.VisibleFields(reflect.TypeOf(options).Elem()), func(field reflect.StructField) bool {
 		return field.Anonymous || !field.IsExported()
 	})
-}
-
-func optionName(field reflect.StructField) string {
-	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-	return name
 }
 
 // staleness says why the step must run, and is empty if it is fresh.

@@ -10,9 +10,10 @@ import (
 
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/sandbox"
 	"covpipe/internal/trace"
+	"covpipe/stage"
 )
 
 // UsageError is a call that cannot be carried out as it stands.
@@ -38,7 +39,7 @@ type plan struct {
 }
 
 type step struct {
-	stage.Step
+	spec.Step
 	ports *stage.Ports
 	work  stage.Work
 
@@ -56,11 +57,11 @@ func (s *step) cleans() bool { return s.work.Removes != stage.Nothing }
 func (s *step) wipes() bool  { return s.work.Removes == stage.Everything }
 func (s *step) name() string { return s.Stage.Name }
 
-func newPlan(p *stage.Pipeline) *plan {
+func newPlan(p *spec.Pipeline) *plan {
 	store := newStore(p.Workdir)
 	pl := &plan{
 		name: p.Name, output: p.Output,
-		env:   stage.NewEnv(p, store.path()),
+		env:   stage.NewEnv(p.Root, store.path(), p.Output),
 		store: store,
 		maker: map[string]*step{},
 	}

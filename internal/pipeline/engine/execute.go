@@ -17,10 +17,10 @@ import (
 
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/trace"
 	"covpipe/internal/warning"
 	"covpipe/internal/watch"
+	"covpipe/stage"
 )
 
 // execution is one step at work. It implements stage.Engine.

@@ -11,13 +11,13 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
+	"covpipe/stage"
 )
 
 // textKind is an artifact that is one string.
-func textKind(name string) artifact.Kind[string] {
-	return artifact.Kind[string]{
+func textKind(name string) stage.Kind[string] {
+	return stage.Kind[string]{
 		Name: name,
 		Write: func(dir, value string) error {
 			return os.WriteFile(filepath.Join(dir, name+".txt"), []byte(value), 0o666)
@@ -60,7 +60,7 @@ func (o *testOptions) Bind(p *stage.Ports) stage.Work {
 // chain is a pipeline of such stages. Each passes its input on until a test sets its do.
 type chain struct {
 	t        *testing.T
-	pipeline stage.Pipeline
+	pipeline spec.Pipeline
 	stages   map[string]*testOptions
 
 	// calls, log and stdout are those of the last run.
@@ -71,12 +71,12 @@ type chain struct {
 func newChain(t *testing.T, names ...string) *chain {
 	root := t.TempDir()
 	c := &chain{t: t, stages: map[string]*testOptions{}}
-	c.pipeline = stage.Pipeline{Root: root, Workdir: filepath.Join(root, ".covpipe"), Output: filepath.Join(root, "out")}
+	c.pipeline = spec.Pipeline{Root: root, Workdir: filepath.Join(root, ".covpipe"), Output: filepath.Join(root, "out")}
 	before := ""
 	for _, name := range names {
 		passOn := func(_ *stage.Context, input string) (string, error) { return input, nil }
 		c.stages[name] = &testOptions{name: name, input: before, do: passOn, calls: &c.calls}
-		c.pipeline.Steps = append(c.pipeline.Steps, stage.Step{Stage: &stage.Stage{Name: name, Version: 1}, Options: c.stages[name]})
+		c.pipeline.Steps = append(c.pipeline.Steps, spec.Step{Stage: &stage.Stage{Name: name, Version: 1}, Options: c.stages[name]})
 		before = name
 	}
 	return c

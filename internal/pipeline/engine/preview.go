@@ -6,12 +6,12 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 )
 
 // Preview does the work of the last chosen step, on what the chosen steps before it would make today.
 // It keeps no result and publishes nothing, so only the stages' caches change.
-func Preview(ctx context.Context, pipeline *stage.Pipeline, options Options) error {
+func Preview(ctx context.Context, pipeline *spec.Pipeline, options Options) error {
 	r := &run{plan: newPlan(pipeline), Options: options}
 	chosen, err := r.selected(r.Selection)
 	if err != nil {

@@ -15,8 +15,9 @@ import (
 	"github.com/rs/zerolog"
 
 	"covpipe/internal/pathname"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/sandbox"
+	"covpipe/stage"
 )
 
 // Options say how to run a pipeline.
@@ -56,7 +57,7 @@ type run struct {
 }
 
 // Run runs the chosen steps that are not fresh.
-func Run(ctx context.Context, pipeline *stage.Pipeline, options Options) error {
+func Run(ctx context.Context, pipeline *spec.Pipeline, options Options) error {
 	r := &run{plan: newPlan(pipeline), Options: options}
 	err := r.start(ctx)
 	if errors.Is(err, syscall.ENOSPC) {

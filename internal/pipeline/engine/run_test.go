@@ -12,9 +12,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"covpipe/internal/pathname"
-	"covpipe/internal/pipeline/stage"
 	"covpipe/internal/testenv"
 	"covpipe/internal/warning"
+	"covpipe/stage"
 )
 
 func TestOnlyWhatChangedRunsAgain(t *testing.T) {

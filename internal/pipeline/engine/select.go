@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"covpipe/internal/lists"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/stage"
 )
 
 // Selection narrows a run to some of its steps. The zero value selects all.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 )
 
 // State is how one step stands.
@@ -19,7 +19,7 @@ type State struct {
 }
 
 // Status says what a run would do. It writes nothing.
-func Status(ctx context.Context, pipeline *stage.Pipeline) []State {
+func Status(ctx context.Context, pipeline *spec.Pipeline) []State {
 	p := newPlan(pipeline)
 	p.loadResults()
 	var states []State

@@ -1,8 +1,8 @@
 package engine
 
 import (
-	"covpipe/internal/pipeline/artifact"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
+	"covpipe/stage"
 )
 
 // Stored is the results of a pipeline, for commands that only ask about them. It writes nothing to the workdir.
@@ -13,14 +13,14 @@ type Stored struct {
 }
 
 // OpenStored reads the manifests. It takes no lock, so it does not wait for a run.
-func OpenStored(pipeline *stage.Pipeline) *Stored {
+func OpenStored(pipeline *spec.Pipeline) *Stored {
 	p := newPlan(pipeline)
 	p.loadResults()
 	return &Stored{plan: p, Env: p.env}
 }
 
 // Read returns a stored artifact. It refuses one that does not belong with the results above it.
-func Read[T any](s *Stored, kind artifact.Kind[T]) (value T, err error) {
+func Read[T any](s *Stored, kind stage.Kind[T]) (value T, err error) {
 	if maker := s.maker[kind.Name]; maker != nil && maker.result != nil && maker.damage == nil && !s.current(maker) {
 		return value, usagef("the stored %s is older than a stage above `%s`; bring it up to date with `covpipe run`",
 			kind.Name, maker.name())
@@ -29,7 +29,7 @@ func Read[T any](s *Stored, kind artifact.Kind[T]) (value T, err error) {
 }
 
 // Last is like Read, but also returns an artifact that is older than those above it.
-func Last[T any](s *Stored, kind artifact.Kind[T]) (value T, err error) {
+func Last[T any](s *Stored, kind stage.Kind[T]) (value T, err error) {
 	maker := s.maker[kind.Name]
 	switch {
 	case maker == nil:

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"bufio"
@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/engine"
 	"covpipe/internal/text"
+	"covpipe/stage"
 )
 
 // questionFlags are shared by the commands that answer from stored results.
@@ -49,7 +49,7 @@ type results struct {
 	err error
 }
 
-func needed[T any](r *results, kind artifact.Kind[T]) (value T) {
+func needed[T any](r *results, kind stage.Kind[T]) (value T) {
 	if r.err == nil {
 		value, r.err = engine.Read(r.Stored, kind)
 	}
@@ -57,7 +57,7 @@ func needed[T any](r *results, kind artifact.Kind[T]) (value T) {
 }
 
 // optional reports false for an artifact that is not stored, or that is older than those above it.
-func optional[T any](r *results, kind artifact.Kind[T]) (T, bool) {
+func optional[T any](r *results, kind stage.Kind[T]) (T, bool) {
 	value, err := engine.Read(r.Stored, kind)
 	return value, err == nil
 }

@@ -43,27 +43,3 @@ type Problem struct {
 	// Message names the cause and the mend.
 	Message string
 }
-
-// Step is a stage with its options.
-type Step struct {
-	Stage   *Stage
-	Options Options
-}
-
-// Pipeline is a checked pipeline file. Its paths are absolute.
-type Pipeline struct {
-	File string
-	// Root is the file's folder, with symbolic links resolved.
-	Root    string
-	Name    string
-	Workdir string
-	Output  string
-	Sandbox Sandbox
-	Steps   []Step
-}
-
-// Sandbox says where the processes of a pipeline may really write.
-type Sandbox struct {
-	Off      bool
-	Writable []string
-}

@@ -57,7 +57,7 @@ type Env struct {
 }
 
 // NewEnv is for the engine.
-func NewEnv(p *Pipeline, store string) Env { return Env{Root: p.Root, Store: store, output: p.Output} }
+func NewEnv(root, store, output string) Env { return Env{Root: root, Store: store, output: output} }
 
 // Abs resolves a path from the pipeline file.
 func (e Env) Abs(path string) string { return pathname.Abs(e.Root, path) }

@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"covpipe/internal/pipeline/engine"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/text"
 )
 
@@ -66,7 +66,7 @@ func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
 	return failed(engine.Run(cmd.Context(), pipeline, options))
 }
 
-func (a *app) engineOptions(cmd *cobra.Command, args []string, f *runFlags, pipeline *stage.Pipeline) (engine.Options, error) {
+func (a *app) engineOptions(cmd *cobra.Command, args []string, f *runFlags, pipeline *spec.Pipeline) (engine.Options, error) {
 	self, err := os.Executable()
 	options := f.Options
 	options.Jobs, options.Shard = cmp.Or(f.jobs.value, runtime.GOMAXPROCS(0)), f.shard.Shard

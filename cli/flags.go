@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"errors"
@@ -12,8 +12,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"covpipe/internal/lists"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/schema"
+	"covpipe/stage"
 	"covpipe/stages"
 )
 
@@ -36,7 +37,7 @@ func (f *pipelineFlags) registerOverrides(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.output, "output", "", "publish to `DIR` instead of the file's output")
 }
 
-func (f *pipelineFlags) load(args []string) (*stage.Pipeline, error) {
+func (f *pipelineFlags) load(args []string) (*spec.Pipeline, error) {
 	pipeline, err := schema.Load(fileOf(args), f.overrides, stages.All())
 	if err == nil && f.output != "" {
 		pipeline.Output, err = filepath.Abs(f.output)

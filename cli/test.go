@@ -1,4 +1,4 @@
-package main
+package cli
 
 import (
 	"cmp"
@@ -14,7 +14,7 @@ import (
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/engine"
-	"covpipe/internal/pipeline/stage"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/text"
 	"covpipe/stages"
 )
@@ -47,7 +47,7 @@ func (a *app) testCommand() *cobra.Command {
 // A testRun is one call of `covpipe test`.
 type testRun struct {
 	*verdicts
-	pipeline *stage.Pipeline
+	pipeline *spec.Pipeline
 	options  engine.Options
 	// patch says which lines have changed. Without one, earlier does, and without that none have.
 	patch   *impact.Patch

@@ -1,6 +1,11 @@
 package stage
 
-import "covpipe/internal/pipeline/artifact"
+// Kind is a type of artifact with its encoding. Its files are named NAME.*.
+type Kind[T any] struct {
+	Name  string
+	Write func(dir string, value T) error
+	Read  func(dir string) (T, error)
+}
 
 // Ports are the artifacts that a step reads and makes.
 type Ports struct {
@@ -16,23 +21,17 @@ type Input struct {
 	Load func(dir string) error
 }
 
-// Bind returns what the step reads and makes, and its work.
-func (s Step) Bind() (*Ports, Work) {
-	ports := &Ports{}
-	return ports, s.Options.Bind(ports)
-}
-
 // Need declares an input. The function that it returns gives the artifact while the step runs.
-func Need[T any](p *Ports, kind artifact.Kind[T]) func() T {
+func Need[T any](p *Ports, kind Kind[T]) func() T {
 	return declare(p, kind, false)
 }
 
 // Want declares an input that is nil where no stage makes it.
-func Want[T any](p *Ports, kind artifact.Kind[*T]) func() *T {
+func Want[T any](p *Ports, kind Kind[*T]) func() *T {
 	return declare(p, kind, true)
 }
 
-func declare[T any](p *Ports, kind artifact.Kind[T], optional bool) func() T {
+func declare[T any](p *Ports, kind Kind[T], optional bool) func() T {
 	var value T
 	load := func(dir string) (err error) {
 		value, err = kind.Read(dir)
@@ -43,7 +42,7 @@ func declare[T any](p *Ports, kind artifact.Kind[T], optional bool) func() T {
 }
 
 // Make declares an output, and returns the function that stores it.
-func Make[T any](p *Ports, kind artifact.Kind[T]) func(*Context, T) error {
+func Make[T any](p *Ports, kind Kind[T]) func(*Context, T) error {
 	p.Makes = append(p.Makes, kind.Name)
 	return func(c *Context, value T) error { return kind.Write(c.Dir, value) }
 }

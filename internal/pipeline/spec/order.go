@@ -1,4 +1,4 @@
-package stage
+package spec
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"covpipe/internal/lists"
+	"covpipe/stage"
 )
 
 // OrderProblem says why a step cannot stand where it does.
@@ -16,7 +17,7 @@ type OrderProblem struct {
 
 // CheckOrder checks that every input has exactly one earlier producer, or at
 // most one if it is optional.
-func CheckOrder(steps []Step, known []*Stage) []OrderProblem {
+func CheckOrder(steps []Step, known []*stage.Stage) []OrderProblem {
 	var problems []OrderProblem
 	for i := range steps {
 		for _, message := range misplaced(steps, i, known) {
@@ -26,14 +27,14 @@ func CheckOrder(steps []Step, known []*Stage) []OrderProblem {
 	return problems
 }
 
-func misplaced(steps []Step, i int, known []*Stage) []string {
+func misplaced(steps []Step, i int, known []*stage.Stage) []string {
 	name := steps[i].Stage.Name
 	if slices.ContainsFunc(steps[:i], func(s Step) bool { return s.Stage.Name == name }) {
 		return []string{fmt.Sprintf("`%s` is listed twice; keep one", name)}
 	}
 	var messages []string
 	ports, work := steps[i].Bind()
-	if work.Removes == Everything && i > 0 {
+	if work.Removes == stage.Everything && i > 0 {
 		messages = append(messages, fmt.Sprintf("`%s` would remove what the stages above it make; move it to the top", name))
 	}
 	for _, kind := range ports.Makes {
@@ -73,10 +74,10 @@ func makers(steps []Step, kind string) []string {
 func neededBy(steps []Step, kind string) bool {
 	return slices.ContainsFunc(steps, func(s Step) bool {
 		ports, _ := s.Bind()
-		return slices.ContainsFunc(ports.Needs, func(in Input) bool { return in.Kind == kind && !in.Optional })
+		return slices.ContainsFunc(ports.Needs, func(in stage.Input) bool { return in.Kind == kind && !in.Optional })
 	})
 }
 
-func withDefaults(stages []*Stage) []Step {
-	return lists.Map(stages, func(s *Stage) Step { return Step{Stage: s, Options: s.Defaults()} })
+func withDefaults(stages []*stage.Stage) []Step {
+	return lists.Map(stages, func(s *stage.Stage) Step { return Step{Stage: s, Options: s.Defaults()} })
 }
