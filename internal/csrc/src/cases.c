@@ -187,6 +187,8 @@ static void start_tracing(const char *path) {
 
 /* The lists. */
 
+static const char *lists_folder, *kept;
+
 struct listed {
   const char *symbol, *source, *id, *action;
 };
@@ -199,7 +201,7 @@ struct list {
 static struct list read_list(const char *object) {
   char path[PATH_MAX];
   const char *slash = strrchr(object, '/');
-  snprintf(path, sizeof path, "%s/%s", getenv("COVPIPE_CASES"), slash ? slash + 1 : object);
+  snprintf(path, sizeof path, "%s/%s", lists_folder, slash ? slash + 1 : object);
   size_t size = 0;
   char *text = map_file(path, &size);
   /* Each field takes at least one byte. */
@@ -221,7 +223,6 @@ static int compare_listed(const void *a, const void *b) {
 }
 
 static void act(const struct listed *line, instruction *entry, size_t size) {
-  const char *kept = getenv("COVPIPE_KEEP");
   char action = *line->action;
   int is_case = action == '0' || action == '1';
   if ((is_case || action == 'k') && !(kept && strstr(kept, line->id))) {
@@ -277,7 +278,9 @@ static int visit_object(struct dl_phdr_info *object, size_t info_size, void *unu
 
 __attribute__((constructor)) static void take_functions_as_cases(void) {
   int saved = errno;
-  if (getenv("COVPIPE_CASES")) dl_iterate_phdr(visit_object, NULL);
+  lists_folder = getenv("COVPIPE_CASES");
+  kept = getenv("COVPIPE_KEEP");
+  if (lists_folder) dl_iterate_phdr(visit_object, NULL);
   if (traced_count && getenv("COVPIPE_TRACE")) start_tracing(getenv("COVPIPE_TRACE"));
   errno = saved;
 }
