@@ -104,6 +104,15 @@ func (t *testRun) check(ctx context.Context, stored *engine.Stored, f *testFlags
 
 func (t *testRun) run(ctx context.Context, stored *engine.Stored) error {
 	tester := &stages.Tester{Output: pathname.Short(t.pipeline.Root, t.pipeline.Output), Ran: t.add}
+	if build := stages.BuildCommand(t.pipeline); build != "" {
+		// The user's own tree may hold an older program, or none.
+		tester.Ran = func(v stages.Verdict) {
+			if v.Failure != "" {
+				v.Command = text.ShellWords("sh", "-c", build) + " && (" + v.Command + ")"
+			}
+			t.add(v)
+		}
+	}
 	// What cannot be read is measured anew.
 	if earlier, err := engine.Last(stored, artifact.Baseline); err == nil {
 		t.earlier, tester.Always = earlier, earlier.Failing

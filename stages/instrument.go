@@ -16,6 +16,7 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
+	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/sandbox"
 	"covpipe/stage"
 )
@@ -149,4 +150,14 @@ func (o *instrumentOptions) checkWords() error {
 	}
 	return errors.Join(check("flags", o.Flags, severalFlags), check("link-flags", o.LinkFlags, severalFlags),
 		check("cmake.args", orZero(o.CMake).Args, severalArgs), check("meson.args", orZero(o.Meson).Args, severalArgs))
+}
+
+// BuildCommand returns the pipeline's own command for a build, if it has one. What that makes under covpipe stays in the sandbox.
+func BuildCommand(p *spec.Pipeline) string {
+	for _, step := range p.Steps {
+		if o, ok := step.Options.(*instrumentOptions); ok {
+			return strings.TrimSpace(o.Build)
+		}
+	}
+	return ""
 }
