@@ -29,6 +29,7 @@ typedef unsigned char instruction;
 #define BREAKPOINT 0xcc
 #define PC(context) ((context)->uc_mcontext.gregs[REG_RIP])
 #define PC_AFTER_BREAKPOINT 1
+#define RETURN_ADDRESS(context) (*(const instruction **)(context)->uc_mcontext.gregs[REG_RSP])
 
 static void write_return(instruction *entry, int value) {
   const instruction code[] = {0xb8, (instruction)value, 0, 0, 0, 0xc3}; /* mov $value, %eax; ret */
@@ -36,7 +37,7 @@ static void write_return(instruction *entry, int value) {
 }
 
 static int is_called_by_name(const ucontext_t *context) {
-  const instruction *after_call = *(const instruction **)context->uc_mcontext.gregs[REG_RSP];
+  const instruction *after_call = RETURN_ADDRESS(context);
   int32_t distance;
   memcpy(&distance, after_call - 4, sizeof distance);
   return after_call[-5] == 0xe8 && after_call + distance == (const instruction *)PC(context);
@@ -46,6 +47,7 @@ typedef uint32_t instruction;
 #define BREAKPOINT 0xd4200000
 #define PC(context) ((context)->uc_mcontext.pc)
 #define PC_AFTER_BREAKPOINT 0
+#define RETURN_ADDRESS(context) ((const instruction *)(context)->uc_mcontext.regs[30])
 
 static void write_return(instruction *entry, int value) {
   entry[0] = 0xd2800000 | (instruction)value << 5; /* mov x0, #value */
@@ -54,7 +56,7 @@ static void write_return(instruction *entry, int value) {
 }
 
 static int is_called_by_name(const ucontext_t *context) {
-  return ((const instruction *)context->uc_mcontext.regs[30])[-1] >> 26 == 0x25; /* bl */
+  return RETURN_ADDRESS(context)[-1] >> 26 == 0x25; /* bl */
 }
 #else
 #error "functions can be cases only on x86-64 and arm64"
@@ -89,13 +91,17 @@ struct traced {
 };
 
 enum { MOST_TRACED = 1 << 22 };
-static struct traced *traced, *lifted;
+static struct traced *traced, *lifted_test_code, *lifted_product;
 static size_t traced_count;
 static char trace_path[PATH_MAX];
 
 static void set_entry(struct traced *f, instruction value) {
   *f->entry = value;
   __builtin___clear_cache((char *)f->entry, (char *)(f->entry + 1));
+}
+
+static void put_back(struct traced **lifted) {
+  for (; *lifted; *lifted = (*lifted)->next_lifted) set_entry(*lifted, BREAKPOINT);
 }
 
 static int compare_entries(const void *a, const void *b) {
@@ -154,18 +160,22 @@ static void on_breakpoint(int number, siginfo_t *info, void *data) {
   }
   int saved = errno;
   PC(context) -= PC_AFTER_BREAKPOINT;
-  write_call(context);
+  /* Most calls are within the product. They tell nothing, and writing a line is slow in the sandbox. */
+  const struct traced *caller = function_at((uintptr_t)RETURN_ADDRESS(context) - 1);
+  if (f->action != 'p' || !caller || caller->action != 'p') write_call(context);
   while (__atomic_test_and_set(&busy, __ATOMIC_ACQUIRE)) syscall(SYS_sched_yield);
-  if (f->action != 'p' && !f->entered) {
-    for (; lifted; lifted = lifted->next_lifted) set_entry(lifted, BREAKPOINT);
-  }
-  if (f->action == 's' && !f->entered && !is_called_by_name(context)) {
+  int is_skipped = f->action == 's' && !f->entered && !is_called_by_name(context);
+  /* Of a function that is skipped, only its place among the calls of the test code matters. */
+  if (f->action != 'p' && !f->entered) put_back(&lifted_test_code);
+  if (f->action != 'p' && !f->entered && !is_skipped) put_back(&lifted_product);
+  if (is_skipped) {
     write_return(f->entry, 0);
   } else if (*f->entry == BREAKPOINT) { /* Another thread may have come first. */
     set_entry(f, f->original);
     f->entered = 1;
-    f->next_lifted = lifted;
-    lifted = f;
+    struct traced **lifted = f->action == 'p' ? &lifted_product : &lifted_test_code;
+    f->next_lifted = *lifted;
+    *lifted = f;
   }
   __atomic_clear(&busy, __ATOMIC_RELEASE);
   errno = saved;

@@ -58,7 +58,7 @@ func readTrace(text string, nodes []*node) *trace {
 		}
 	}
 	harness := t.harnessFiles()
-	for _, n := range t.entered {
+	for _, n := range nodes {
 		n.isHarness = !n.isTestCode && harness[n.file]
 	}
 	t.work = slices.DeleteFunc(t.work, func(stack []*node) bool { return stack[0].isHarness })
