@@ -28,6 +28,7 @@ linters:
           files: ["$all", "!**/schema/**"]
           deny:
             - pkg: gopkg.in/yaml.v3
+            - pkg: go.yaml.in/yaml
         below-schema:
           files: ["**/stages/*.go", "**/internal/**"]
           deny:

@@ -37,7 +37,7 @@ type header struct {
 
 type sandboxOptions struct {
 	Mode     string   `json:"mode" shorthand:"true" validate:"omitempty,oneof=on off" doc:"With off, all writes are real."`
-	Writable []string `json:"writable" doc:"Folders in which writes are real."`
+	Writable []string `json:"writable" validate:"dive,min=1" doc:"Folders in which writes are real."`
 }
 
 var headerType = reflect.TypeFor[header]()
@@ -53,7 +53,7 @@ func (h *header) Check() (found []stage.Problem) {
 		paths[fmt.Sprintf("sandbox.writable[%d]", i)] = path
 	}
 	for option, path := range paths {
-		if strings.HasPrefix(path, "~/") {
+		if strings.HasPrefix(path+"/", "~/") {
 			found = append(found, stage.Problem{Option: option, Message: "only a shell expands `~`; write the folder's full path"})
 		}
 	}

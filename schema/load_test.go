@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding/unicode"
 
 	"covpipe/internal/pipeline/spec"
@@ -103,7 +104,7 @@ func TestPathsFollowTheFile(t *testing.T) {
 	}
 	got.Steps = nil
 	want := &spec.Pipeline{File: path, Root: root, Workdir: filepath.Join(root, ".covpipe"), Output: "/srv/out"}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("pipeline (-want +got):\n%s", diff)
 	}
 }
@@ -177,4 +178,11 @@ func FuzzLoad(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestADashAloneIsAnItem(t *testing.T) {
+	steps, err := loadText("stages: [run: {args: [-f, -]}]# standard input")
+	if err != nil || !cmp.Equal(steps[0].Options.(*runOptions).Args, []string{"-f", "-"}) {
+		t.Errorf("got %v and %v", steps, err)
+	}
 }

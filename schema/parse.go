@@ -3,7 +3,6 @@ package schema
 import (
 	"errors"
 	"io"
-	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -22,7 +21,7 @@ func (l *loader) parse(s *source) *node {
 	}
 	documents, err := parseDocuments(strings.NewReader(s.text))
 	if err != nil {
-		at, message := explainSyntax(s)
+		at, message := explainSyntax(s, err)
 		l.add(at, "%s", message)
 		return nil
 	}
@@ -66,39 +65,4 @@ func parseDocuments(r io.Reader) ([]*yaml.Node, error) {
 		}
 	}
 	return documents, nil
-}
-
-// byteReader hands out one byte at a time, so that what is left shows where its reader stopped.
-type byteReader struct{ *strings.Reader }
-
-func (t byteReader) Read(p []byte) (int, error) { return t.Reader.Read(p[:min(len(p), 1)]) }
-
-// syntaxError returns yaml.v3's complaint about content, or "", and how far it read.
-// An empty line goes first, because yaml.v3 takes a mark on the first line for no mark.
-func syntaxError(content string) (complaint string, read int) {
-	r := byteReader{strings.NewReader("\n" + content)}
-	if _, err := parseDocuments(r); err != nil {
-		complaint = err.Error()
-	}
-	return complaint, len(content) - r.Len()
-}
-
-// offendingOffset finds the character behind a complaint. yaml.v3 gives no column,
-// and often the line where the enclosing value began; but the shortest start of
-// the text that gets the same complaint ends there, seldom far from the last byte read.
-func offendingOffset(content, complaint string, read int) int {
-	complains := func(length int) bool {
-		other, _ := syntaxError(content[:length])
-		return other == complaint
-	}
-	reach := 4
-	for reach < read && complains(read-reach) {
-		reach *= 4
-	}
-	start := max(read-reach, 0)
-	offset := start + sort.Search(read-start-1, func(i int) bool { return complains(start + i + 1) })
-	for offset > 0 && !utf8.RuneStart(content[offset]) {
-		offset--
-	}
-	return offset
 }

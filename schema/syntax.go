@@ -1,17 +1,18 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"go.yaml.in/yaml/v4"
 )
 
 var (
-	yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	// A name whose colon lacks its space, and a list entry that lacks its colon.
-	tightColon = regexp.MustCompile(`^[\s-]*([\w-]+):[^\s:/]`)
+	tightColon = regexp.MustCompile(`^[\s-]*([\w-]+):[^\s:/\x{a0}]`)
 	bareEntry  = regexp.MustCompile(`^\s*- +([\w-]+)\s*(#.*)?$`)
 	tightDash  = regexp.MustCompile(`^\s*-[a-z]`)
 	// A value that starts with a character which YAML reserves.
@@ -20,17 +21,31 @@ var (
 )
 
 // explainSyntax returns the place of the source's syntax error, with its cause and its mend.
-func explainSyntax(s *source) (place, string) {
-	complaint, read := syntaxError(s.text)
-	parts := yamlError.FindStringSubmatch(complaint)
-	reason := parts[2]
+//
+// yaml.v3 gives no column, and often the wrong line, so version 4 is asked for the place.
+// That one cannot read the files too: it refuses some that users have, as with `args: [-]`.
+func explainSyntax(s *source, complaint error) (place, string) {
+	var err error
+	for decoder := yaml.NewDecoder(strings.NewReader(s.text)); err == nil; {
+		err = decoder.Decode(new(yaml.Node))
+	}
+	e, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return s.start(), "this is not valid YAML (" + complaint.Error() + ")"
+	}
+	// The parser marks where it stopped, and where the value began that it was reading.
+	at, began, reason := place{s, e.Mark.Line, e.Mark.Column}, place{s, e.ContextMark.Line, e.ContextMark.Column}, e.Message
 	switch {
 	case strings.Contains(reason, "',' or ']'"):
-		return unclosed(s, parts[1], '[', ']')
+		return began, bracketHint(began, "[", "]")
 	case strings.Contains(reason, "',' or '}'"):
-		return unclosed(s, parts[1], '{', '}')
+		return began, bracketHint(began, "{", "}")
+	case strings.Contains(reason, "end of stream"), strings.Contains(reason, "expected ':'"):
+		at = began
+	case at.line == 0:
+		// A byte that cannot be read has only its offset.
+		at = s.placeOf(min(e.Mark.Index, len(s.text)))
 	}
-	at := s.placeOf(offendingOffset(s.text, complaint, read))
 	if at, hint := characterHint(at, reason); hint != "" {
 		return at, hint
 	}
@@ -40,24 +55,12 @@ func explainSyntax(s *source) (place, string) {
 	return at, "this is not valid YAML (" + reason + "); if it is meant as text, put it in quotes"
 }
 
-// unclosed points at the bracket that the parser could not close, on the line that it names.
-func unclosed(s *source, number string, opening, closing rune) (place, string) {
-	line, _ := strconv.Atoi(number)
-	at := place{s, max(line, 1), 1}
-	var open []int
-	for i, r := range []rune(s.line(at.line)) {
-		switch {
-		case r == opening:
-			open, at.column = append(open, i+1), i+1
-		case r == closing && len(open) > 0:
-			at.column, open = open[len(open)-1], open[:len(open)-1]
-		}
+// bracketHint explains why the parser could not close the bracket at this place.
+func bracketHint(at place, opening, closing string) string {
+	if _, after := at.split(); strings.Count(after, opening) > strings.Count(after, closing) {
+		return fmt.Sprintf("this `%s` is not closed; end it with `%s`, and put commas between its items", opening, closing)
 	}
-	if len(open) > 0 {
-		at.column = open[len(open)-1]
-		return at, fmt.Sprintf("this `%c` is not closed; end it with `%c`, and put commas between its items", opening, closing)
-	}
-	return at, fmt.Sprintf("YAML cannot read what this `%c` holds; "+
+	return fmt.Sprintf("YAML cannot read what this `%s` holds; "+
 		"put commas between the items, a space after each colon, and quotes around text with any of `[]{}?:`", opening)
 }
 
@@ -70,11 +73,13 @@ func characterHint(at place, reason string) (place, string) {
 		return at, tooDeep()
 	case strings.Contains(reason, "control characters"):
 		return at, "YAML allows no control code here; remove it, and save the file as plain UTF-8 text"
+	case strings.HasPrefix(after, "```"):
+		return at, "this is Markdown's fence around the YAML; remove this line, and the one that closes it"
 	case strings.HasPrefix(after, "\t"):
 		return at, "YAML does not allow a tab as indentation; use spaces"
 	case strings.Contains(reason, "end of stream"):
 		return at, "this quote is not closed; end the text with the same straight quote"
-	case strings.Contains(reason, "escape"), strings.Contains(reason, "hexdecimal"):
+	case strings.Contains(reason, "escape"), strings.Contains(reason, "hexadecimal"):
 		return at, "a backslash inside double quotes starts an escape; use single quotes, or double the backslash"
 	}
 	found := reservedStart.FindStringSubmatch(before + word)
