@@ -67,6 +67,7 @@ lint: ## check the code with gofmt, go vet and golangci-lint
 	@files=$$(gofmt -l .) && test -z "$$files" || { echo "gofmt would change: $$files" >&2; exit 1; }
 	go vet ./...
 	golangci-lint run
+	cd examples/own-stage && go vet . && golangci-lint run
 
 bench: ## measure the pipeline's speed; BENCH= takes the benchmark's flags
 	go run ./bench/speed $(BENCH)

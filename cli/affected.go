@@ -50,7 +50,7 @@ func (a *app) affectedCommand() *cobra.Command {
 }
 
 func (a *app) affected(cmd *cobra.Command, f *affectedFlags) error {
-	pipeline, err := f.load([]string{f.file})
+	pipeline, err := f.load([]string{f.file}, a.stages)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ type explainFlags struct {
 	mutant int
 }
 
-func explainCommand() *cobra.Command {
+func (a *app) explainCommand() *cobra.Command {
 	var f explainFlags
 	cmd := &cobra.Command{
 		Use:   "explain {FILE:LINE | --test NAME | --mutant N}",
@@ -40,7 +40,7 @@ func explainCommand() *cobra.Command {
 			if (f.test != "" || ofMutant) == (len(args) > 0) || f.test != "" && ofMutant {
 				return errors.New("give either FILE:LINE or --test NAME or --mutant N")
 			}
-			stored, err := f.open()
+			stored, err := f.open(a.stages)
 			if err != nil {
 				return err
 			}

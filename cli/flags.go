@@ -15,7 +15,6 @@ import (
 	"covpipe/internal/pipeline/spec"
 	"covpipe/schema"
 	"covpipe/stage"
-	"covpipe/stages"
 )
 
 const defaultFile = "pipeline.yaml"
@@ -37,8 +36,8 @@ func (f *pipelineFlags) registerOverrides(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.output, "output", "", "publish to `DIR` instead of the file's output")
 }
 
-func (f *pipelineFlags) load(args []string) (*spec.Pipeline, error) {
-	pipeline, err := schema.Load(fileOf(args), f.overrides, stages.All())
+func (f *pipelineFlags) load(args []string, known []*stage.Stage) (*spec.Pipeline, error) {
+	pipeline, err := schema.Load(fileOf(args), f.overrides, known)
 	if err == nil && f.output != "" {
 		pipeline.Output, err = filepath.Abs(f.output)
 	}
@@ -74,8 +73,8 @@ func fileOf(args []string) string {
 	return args[0]
 }
 
-func stageNames() []string {
-	return lists.Map(stages.All(), func(s *stage.Stage) string { return s.Name })
+func (a *app) stageNames() []string {
+	return lists.Map(a.stages, func(s *stage.Stage) string { return s.Name })
 }
 
 func completeWith(cmd *cobra.Command, flag string, values []string) {

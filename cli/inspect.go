@@ -13,13 +13,13 @@ import (
 	"covpipe/internal/text"
 )
 
-func statusCommand() *cobra.Command {
+func (a *app) statusCommand() *cobra.Command {
 	var f pipelineFlags
 	cmd := &cobra.Command{
 		Use:   "status [FILE]",
 		Short: "Say which stages are stale, and why",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			pipeline, err := f.load(args)
+			pipeline, err := f.load(args, a.stages)
 			if err != nil {
 				return err
 			}
@@ -50,13 +50,13 @@ func statusCommand() *cobra.Command {
 	return cmd
 }
 
-func validateCommand() *cobra.Command {
+func (a *app) validateCommand() *cobra.Command {
 	var f pipelineFlags
 	cmd := &cobra.Command{
 		Use:   "validate [FILE]",
 		Short: "Check a pipeline file without running it",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			pipeline, err := f.load(args)
+			pipeline, err := f.load(args, a.stages)
 			if err != nil {
 				return err
 			}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"syscall"
 
@@ -14,6 +15,8 @@ import (
 
 	"covpipe/internal/console"
 	"covpipe/internal/pipeline/engine"
+	"covpipe/stage"
+	"covpipe/stages"
 )
 
 // The exit codes.
@@ -24,8 +27,11 @@ const (
 	exitInterrupted = 130
 )
 
-// Main carries out the command that the process was given, and exits.
-func Main() { os.Exit(execute()) }
+// Main carries out the command that the process was given, with these stages beside covpipe's own, and exits.
+//
+// covpipe starts its own program again: as the compiler's wrapper and the sandbox's keeper, which never reach
+// func main, and for each shard on a cluster, which does. So main should do nothing else.
+func Main(more ...*stage.Stage) { os.Exit(execute(more)) }
 
 // failure is an error in carrying out a call. Any other error is in the call itself.
 type failure struct{ error }
@@ -43,7 +49,7 @@ func failed(err error) error {
 // of a small heap, which would otherwise take a tenth of a quick run's time.
 const heapFloor = 48 << 20
 
-func execute() int {
+func execute(more []*stage.Stage) int {
 	defer runtime.KeepAlive(make([]byte, heapFloor))
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
 	// Under nohup, SIGHUP is ignored, and listening for it would undo that.
@@ -55,8 +61,14 @@ func execute() int {
 	// A second Ctrl-C then ends the process at once.
 	context.AfterFunc(ctx, stop)
 
-	a := &app{logFormat: newChoice("text", "json")}
-	err := a.rootCommand().ExecuteContext(ctx)
+	known, err := stages.With(more...)
+	a := &app{name: "covpipe", stages: known, logFormat: newChoice("text", "json")}
+	if len(more) > 0 {
+		a.name = filepath.Base(os.Args[0])
+	}
+	if err == nil {
+		err = a.rootCommand().ExecuteContext(ctx)
+	}
 	if err == nil {
 		return 0
 	}
@@ -78,6 +90,9 @@ func execute() int {
 
 // app is what all commands share.
 type app struct {
+	// name is the program to name in a command that the user should run.
+	name      string
+	stages    []*stage.Stage
 	logging   console.Options
 	logFormat *choice
 	console   *console.Console
@@ -90,7 +105,7 @@ func (a *app) openConsole() {
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "covpipe",
+		Use:   a.name,
 		Short: "Shrink a C or C++ test suite while keeping its coverage",
 		Long: "covpipe measures which branches each test takes, picks the few tests that keep\n" +
 			"the most coverage, and checks the pick by running it again.",
@@ -114,8 +129,8 @@ func (a *app) rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.runCommand(), initCommand(), statusCommand(), validateCommand(), a.reduceCommand(),
-		explainCommand(), a.affectedCommand(), a.testCommand(), stagesCommand(), schemaCommand(), versionCommand(),
+		a.runCommand(), initCommand(), a.statusCommand(), a.validateCommand(), a.reduceCommand(),
+		a.explainCommand(), a.affectedCommand(), a.testCommand(), a.stagesCommand(), a.schemaCommand(), versionCommand(),
 	)
 	requireShell(root)
 	return root

@@ -35,8 +35,8 @@ func (f *questionFlags) args() []string {
 	return []string{f.file}
 }
 
-func (f *questionFlags) open() (*results, error) {
-	pipeline, err := f.load([]string{f.file})
+func (f *questionFlags) open(known []*stage.Stage) (*results, error) {
+	pipeline, err := f.load([]string{f.file}, known)
 	if err != nil {
 		return nil, err
 	}

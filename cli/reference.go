@@ -11,25 +11,24 @@ import (
 	"github.com/spf13/cobra"
 
 	"covpipe/schema"
-	"covpipe/stages"
 )
 
-func stagesCommand() *cobra.Command {
+func (a *app) stagesCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:       "stages [NAME]",
 		Short:     "List the stages, or describe one with its options",
 		Args:      cobra.MaximumNArgs(1),
-		ValidArgs: stageNames(),
+		ValidArgs: a.stageNames(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 1 {
-				i := slices.Index(stageNames(), args[0])
+				i := slices.Index(a.stageNames(), args[0])
 				if i < 0 {
-					return fmt.Errorf("there is no stage %q; the stages are %s", args[0], strings.Join(stageNames(), ", "))
+					return fmt.Errorf("there is no stage %q; the stages are %s", args[0], strings.Join(a.stageNames(), ", "))
 				}
-				return failed(schema.Describe(cmd.OutOrStdout(), stages.All()[i]))
+				return failed(schema.Describe(cmd.OutOrStdout(), a.stages[i]))
 			}
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			for _, s := range stages.All() {
+			for _, s := range a.stages {
 				fmt.Fprintf(table, "%s\t%s\n", s.Name, s.Summary)
 			}
 			return failed(table.Flush())
@@ -37,13 +36,13 @@ func stagesCommand() *cobra.Command {
 	}
 }
 
-func schemaCommand() *cobra.Command {
+func (a *app) schemaCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "schema",
 		Short: "Print the JSON Schema of a pipeline file",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			document, err := schema.JSONSchema(stages.All())
+			document, err := schema.JSONSchema(a.stages)
 			if err == nil {
 				_, err = cmd.OutOrStdout().Write(document)
 			}

@@ -49,13 +49,13 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("only", "from")
 	cmd.MarkFlagsMutuallyExclusive("only", "until")
 	for _, flag := range []string{"only", "from", "until"} {
-		completeWith(cmd, flag, stageNames())
+		completeWith(cmd, flag, a.stageNames())
 	}
 	return cmd
 }
 
 func (a *app) run(cmd *cobra.Command, args []string, f *runFlags) error {
-	pipeline, err := f.load(args)
+	pipeline, err := f.load(args, a.stages)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (a *app) engineOptions(cmd *cobra.Command, args []string, f *runFlags, pipe
 	options.Jobs, options.Shard = cmp.Or(f.jobs.value, runtime.GOMAXPROCS(0)), f.shard.Shard
 	options.Stdout, options.Terminal = cmd.OutOrStdout(), isTerminal(cmd.OutOrStdout())
 	options.Meter = func(stage string) engine.Meter { return a.console.Meter(stage) }
-	options.Command = text.ShellWords(slices.Concat([]string{"covpipe", "run"}, args, f.words())...)
+	options.Command = text.ShellWords(slices.Concat([]string{a.name, "run"}, args, f.words())...)
 	options.ShardCommand = func(stage string) []string {
 		// Only the file's folder is resolved: the file itself may be a link to another.
 		file := filepath.Join(pipeline.Root, filepath.Base(pipeline.File))

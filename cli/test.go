@@ -57,7 +57,7 @@ type testRun struct {
 func (a *app) test(cmd *cobra.Command, args []string, f *testFlags) (err error) {
 	ctx := cmd.Context()
 	t := &testRun{verdicts: newVerdicts(func(lines string) { a.console.Print(cmd.OutOrStdout(), lines) })}
-	if t.pipeline, err = f.load(args); err != nil {
+	if t.pipeline, err = f.load(args, a.stages); err != nil {
 		return err
 	}
 	if t.options, err = a.engineOptions(cmd, args, &f.runFlags, t.pipeline); err != nil {

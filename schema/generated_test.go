@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"covpipe/internal/pathname"
 	"covpipe/stages"
 )
 
@@ -32,6 +33,9 @@ func TestShippedPipelines(t *testing.T) {
 	}
 	check := schemaCheck(t, stages.All())
 	for _, path := range append(examples, "../pipeline.yaml") {
+		if pathname.IsFile(filepath.Join(filepath.Dir(path), "go.mod")) {
+			continue // A module of its own has stages of its own.
+		}
 		if _, err := Load(path, nil, stages.All()); err != nil {
 			t.Error(err)
 			continue

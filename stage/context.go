@@ -7,14 +7,15 @@ import (
 	"strings"
 )
 
-// Context is all that a running step may use. Warnings that belong to the
-// result go through it too, by way of package warning.
+// Context is all that a running step may use.
 type Context struct {
 	context.Context
 	Env
 	Engine
 	*Outcome
 
+	// Stage is the name of the step's stage.
+	Stage string
 	// Dir is a new folder that is kept, where it is, as the step's result.
 	Dir string
 	// Previous is the folder of the step's last result, or empty. It may save work, but must not change the result.

@@ -1,10 +1,18 @@
 package stage
 
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
 // Kind is a type of artifact with its encoding. Its files are named NAME.*.
 type Kind[T any] struct {
 	Name  string
 	Write func(dir string, value T) error
 	Read  func(dir string) (T, error)
+	// Bind, if set, does the work of Make, for a kind that takes other artifacts to write.
+	Bind func(*Ports) func(*Context, T) error
 }
 
 // Ports are the artifacts that a step reads and makes.
@@ -37,12 +45,25 @@ func declare[T any](p *Ports, kind Kind[T], optional bool) func() T {
 		value, err = kind.Read(dir)
 		return err
 	}
-	p.Needs = append(p.Needs, Input{Kind: kind.Name, Optional: optional, Load: load})
+	if i := slices.IndexFunc(p.Needs, func(in Input) bool { return in.Kind == kind.Name }); i >= 0 {
+		first := p.Needs[i]
+		p.Needs[i] = Input{kind.Name, optional && first.Optional, func(dir string) error { return cmp.Or(first.Load(dir), load(dir)) }}
+	} else {
+		p.Needs = append(p.Needs, Input{kind.Name, optional, load})
+	}
 	return func() T { return value }
 }
 
 // Make declares an output, and returns the function that stores it.
 func Make[T any](p *Ports, kind Kind[T]) func(*Context, T) error {
+	if kind.Bind != nil {
+		return kind.Bind(p)
+	}
 	p.Makes = append(p.Makes, kind.Name)
-	return func(c *Context, value T) error { return kind.Write(c.Dir, value) }
+	return func(c *Context, value T) error {
+		if kind.Write == nil {
+			return fmt.Errorf("the %s can only be read", kind.Name)
+		}
+		return kind.Write(c.Dir, value)
+	}
 }

@@ -1,4 +1,5 @@
-// Package stage is the contract between a stage and the engine.
+// Package stage is the contract between a stage and the engine, for covpipe's own stages and for those
+// of other modules. To add one, pass it to Main of package cli, as examples/own-stage does.
 package stage
 
 // Stage is one kind of step. Help, the JSON Schema and the stage reference all derive from it.

@@ -23,7 +23,7 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"covpipe": func() {
 		testenv.Imitate()
 		main()
-	}})
+	}, "extended": extended})
 }
 
 const repository = "../.."

@@ -2,7 +2,11 @@ package setcover
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+
+	"covpipe/internal/lists"
 )
 
 // Additions are the tests that make a given pick keep every goal.
@@ -42,4 +46,25 @@ func Assess(ctx context.Context, p Problem, tests []int) (Selection, error) {
 	given.prove(best.Bound)
 	s.Pick = given.Pick
 	return s, err
+}
+
+// Rate is a quick Assess, by greedy's bound, that checks the tests and appends those of Keep.
+func Rate(ctx context.Context, p Problem, tests []int) (Selection, error) {
+	tests = lists.Distinct(slices.Concat(tests, p.Keep))
+	switch {
+	case len(tests) == 0:
+		return Selection{}, errors.New("the pick holds no test")
+	case slices.Min(tests) < 0 || slices.Max(tests) >= p.Matrix.Tests():
+		return Selection{}, fmt.Errorf("the pick holds an index outside 0 to %d, the suite's last", p.Matrix.Tests()-1)
+	case p.K > 0 && len(tests) > p.K:
+		return Selection{}, fmt.Errorf("the pick holds %d tests, more than its limit of %d", len(tests), p.K)
+	}
+	given := p.draftOf(tests)
+	if p.K == 0 && !given.complete() {
+		p.K = len(tests)
+	}
+	greedy, err := Greedy(ctx, p)
+	given.Objective = greedy.Objective
+	given.prove(greedy.Bound)
+	return Selection{Pick: given.Pick, Unit: UnitTests, K: p.K}, err
 }

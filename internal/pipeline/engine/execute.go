@@ -78,7 +78,7 @@ func (e *execution) work(ctx context.Context, do func(*stage.Context) error) err
 	}
 	ctx, warnings := warning.Collect(r.sandbox.WithContext(ctx))
 	err = do(&stage.Context{
-		Context: ctx, Env: r.env, Engine: e, Outcome: &e.outcome,
+		Context: ctx, Env: r.env, Engine: e, Outcome: &e.outcome, Stage: s.name(),
 		Dir: e.dir, Previous: previous, Cache: r.store.path("cache", s.name()), Scratch: scratch,
 		Inputs: r.inputs(s), Disputed: s.disputed, DisputedIn: s.disputedIn,
 		Jobs: r.Jobs, Force: r.Force, ShardCommand: r.ShardCommand(s.name()),
