@@ -11,6 +11,7 @@ import (
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/spec"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
 	"covpipe/stage"
@@ -142,10 +143,10 @@ func (t *Tester) listener(program *build.Program, s measure.Settings, form suite
 	}
 	return func(index int, test suite.Test, o measure.Observation) {
 		v := Verdict{Index: index, Name: test.Name, Judged: form.HasVerdicts(), Skipped: o.Skipped, Time: o.Time}
-		if impact.Fails(o.Run) {
+		if o.Fails() {
 			v.Failure, v.Output = o.Ending.String(), string(o.Transcript)
-			if o.Unmeasured != "" && o.Unmeasured != "no counters" {
-				v.Failure = o.Unmeasured
+			if !o.Measured() && o.Unmeasured != unmeasured.NoCounters {
+				v.Failure = o.Unmeasured.String()
 			}
 			v.Command = runner.For(form).WithPath(shown.Binaries, measure.Reproduce(&shown, s, test))
 		}

@@ -3,6 +3,7 @@ package stages
 import (
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/report"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
@@ -34,13 +35,13 @@ func reportAdvice(s setcover.Selection, goals goalset.List, form suite.Form) rep
 		Undecided:          "Raise mutate.time-limit, and the search goes on.",
 		ThrowBranches:      "Set gcov-parse.exceptions to drop to leave them out.",
 		// A reason that is not here, such as SIGSEGV, speaks for itself.
-		Unmeasured: map[string]string{
-			"SIGABRT":        "With GCC, run-per-test.measure-aborts keeps the coverage of a test that aborts.",
-			"failed fixture": "CTest does not run a test whose fixture cannot be set up.",
-			"timeout":        "If these are only slow, raise run-per-test.timeout.",
-			"memory":         "These went past run-per-test.memory.",
-			"no counters":    "These ran no instrumented program, or ended without writing its counters.",
-			"negative count": "The counters do not add up, as after a longjmp or a race between threads.",
+		Unmeasured: map[unmeasured.Reason]string{
+			unmeasured.Aborted:       "With GCC, run-per-test.measure-aborts keeps the coverage of a test that aborts.",
+			unmeasured.FailedFixture: "CTest does not run a test whose fixture cannot be set up.",
+			unmeasured.Timeout:       "If these are only slow, raise run-per-test.timeout.",
+			unmeasured.Memory:        "These went past run-per-test.memory.",
+			unmeasured.NoCounters:    "These ran no instrumented program, or ended without writing its counters.",
+			unmeasured.NegativeCount: "The counters do not add up, as after a longjmp or a race between threads.",
 		},
 	}
 	if runner.For(form).IsDiscovered() {

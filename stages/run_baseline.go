@@ -67,8 +67,8 @@ func (o *runOptions) prepare(c *stage.Context, session *measure.Session, shard m
 	risks := risks{}
 	if k.old != nil && (k.old.Scope != k.now.Scope || o.tester != nil) {
 		err = k.judge(c, session, shard, true, func(test int, old measure.Stored, concern impact.Concern) {
-			if o.tester != nil && (concern.Reason != "" || impact.Fails(old.Run)) {
-				risks[test] = risk{impact.Fails(old.Run), concern.Entered, old.Time}
+			if o.tester != nil && (concern.Reason != "" || old.Fails()) {
+				risks[test] = risk{old.Fails(), concern.Entered, old.Time}
 			}
 		})
 	}
@@ -95,7 +95,7 @@ type risks map[int]risk
 // order has every test that failed run again. They come first, then new tests, then those that enter most of the change.
 func (r risks) order(c *stage.Context, session *measure.Session) error {
 	err := session.Inherit(c, session.Scope(), measure.Shard{}, func(test int, stored measure.Stored) (measure.Run, bool) {
-		if impact.Fails(stored.Run) {
+		if stored.Fails() {
 			r[test] = risk{failed: true, time: stored.Time}
 			session.RunAgain(test)
 		}

@@ -10,6 +10,7 @@ import (
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/report/lcov"
 	"covpipe/internal/report/page"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 )
 
@@ -35,7 +36,7 @@ type codeStats struct {
 }
 
 type outcome struct {
-	unmeasured string
+	unmeasured unmeasured.Reason
 	failed     bool
 	// status is the exit status of a test in a command list, and else zero.
 	status uint8

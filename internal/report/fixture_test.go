@@ -12,6 +12,7 @@ import (
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/lists"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 )
@@ -48,7 +49,7 @@ func small(t testing.TB) Input {
 	measurements := []coverage.Measurement{
 		{Runs: []coverage.Counts{{Branches: hits(0, 2, 4), Lines: hits(0, 1, 2, 3), Functions: hits(0, 1, 2), Taken100: []uint32{0, 4}}}},
 		{Runs: []coverage.Counts{{Branches: hits(1, 4), Lines: hits(0, 1, 2), Functions: hits(0, 2), Taken100: []uint32{1}}}, Failed: true},
-		{Unmeasured: "SIGFPE"},
+		{Unmeasured: unmeasured.Signal("SIGFPE")},
 	}
 	names := []string{awkward, "-4 2", "100 0", "7 7", "1 0"}
 	return inputOf(t, table, measurements, []uint32{0, 1, 2, 0, 2}, func(test int) string { return names[test] }, 1)
@@ -101,7 +102,7 @@ func inputOf(t testing.TB, table *coverage.Table, measurements []coverage.Measur
 		Name: "demo", Root: "/project", Compiler: "g++ 12", Times: make([]time.Duration, len(class)),
 		Advice: Advice{
 			FailedVerification: "Set repeat.", Shortfall: "below %v%%", NotOptimal: "Use optimal-reduce.", TimedOut: "The search stopped.",
-			Required: "the tests in keep", Unmeasured: map[string]string{"timeout": "Raise the timeout."},
+			Required: "the tests in keep", Unmeasured: map[unmeasured.Reason]string{unmeasured.Timeout: "Raise the timeout."},
 		},
 		Reproduce: func(test suite.Test) string { return "./p " + test.Name },
 		Suite: suite.Suite{Form: suite.Lines, Len: len(class), Tests: func(yield func(suite.Test, error) bool) {

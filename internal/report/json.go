@@ -15,6 +15,7 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/report/lcov"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/setcover"
 	"covpipe/internal/text"
 )
@@ -224,16 +225,16 @@ func (s share) tally() *tally { return &tally{Covered: s.part, Total: s.whole} }
 
 // unmeasuredTests merges the groups back into the suite's order.
 func (r *Report) unmeasuredTests(yield func(unmeasuredTest) bool) {
-	rest := map[string][]testRef{}
+	rest := map[unmeasured.Reason][]testRef{}
 	for _, group := range r.tests.unmeasured {
 		rest[group.reason] = group.tests
 	}
 	for _, class := range r.in.Coverage.Class {
 		reason := r.code.outcomes[class].unmeasured
-		if reason == "" {
+		if reason == unmeasured.None {
 			continue
 		}
-		if !yield(unmeasuredTest{rest[reason][0].listed(), reason}) {
+		if !yield(unmeasuredTest{rest[reason][0].listed(), reason.String()}) {
 			return
 		}
 		rest[reason] = rest[reason][1:]

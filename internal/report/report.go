@@ -17,6 +17,7 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/faults"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -71,7 +72,7 @@ type Advice struct {
 	// Additions says where to find the tests that a given pick lacks.
 	Additions string
 	// Unmeasured goes by the reason why a test is unmeasured.
-	Unmeasured map[string]string
+	Unmeasured map[unmeasured.Reason]string
 }
 
 // Setting is one option that a stage ran with.

@@ -8,6 +8,7 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/lists"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 )
@@ -34,11 +35,13 @@ type testRef struct {
 
 // reasonGroup is the tests that are unmeasured for one reason.
 type reasonGroup struct {
-	reason string
+	reason unmeasured.Reason
 	tests  []testRef
 	// commands reproduce the first of the tests.
 	commands []string
 }
+
+func (g *reasonGroup) label() string { return clipName(g.reason.String()) }
 
 // nameTests reads the suite only as far as the last test that matters.
 func nameTests(ctx context.Context, in Input, outcomes []outcome, toName []int) (*namedTests, error) {
@@ -69,7 +72,7 @@ func nameTests(ctx context.Context, in Input, outcomes []outcome, toName []int) 
 		if outcome.failed || outcome.status != 0 {
 			r.failing = append(r.failing, ref)
 		}
-		if outcome.unmeasured != "" {
+		if outcome.unmeasured != unmeasured.None {
 			r.group(outcome.unmeasured).add(ref, test, in.Reproduce)
 		}
 		index++
@@ -81,7 +84,7 @@ func nameTests(ctx context.Context, in Input, outcomes []outcome, toName []int) 
 	return r, nil
 }
 
-func (r *namedTests) group(reason string) *reasonGroup {
+func (r *namedTests) group(reason unmeasured.Reason) *reasonGroup {
 	for _, group := range r.unmeasured {
 		if group.reason == reason {
 			return group

@@ -9,7 +9,7 @@ import (
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
-	"covpipe/internal/run/measure"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 )
 
@@ -19,7 +19,7 @@ func (r *Report) troubleSections(most int) []doc.Section {
 	for _, group := range r.tests.unmeasured {
 		shown := min(most, pageRows)
 		sections = append(sections, ifAny(len(group.tests), withCommands(doc.Section{
-			Title: "Unmeasured tests: " + clipName(group.reason),
+			Title: "Unmeasured tests: " + group.label(),
 			Note:  strings.TrimSpace(r.in.Advice.Unmeasured[group.reason] + " To reproduce each, in the pipeline file's folder:"),
 			Table: r.testTable(group.tests, shown),
 		}, head(group.commands, shown)...))...)
@@ -49,12 +49,12 @@ func (r *Report) onlyFull() []uint32 { return cmp.Or(r.in.Verification, &verify.
 func (r *Report) trouble(test int) string {
 	_, varies := slices.BinarySearch(r.varying, test)
 	switch o := r.outcomeOf(test); {
-	case o.unmeasured == "timeout":
+	case o.unmeasured == unmeasured.Timeout:
 		return "it times out"
-	case measure.IsCrash(o.unmeasured):
-		return "it crashes (" + clipName(o.unmeasured) + ")"
-	case o.unmeasured != "":
-		return "it is unmeasured (" + clipName(o.unmeasured) + ")"
+	case o.unmeasured.IsCrash():
+		return "it crashes (" + clipName(o.unmeasured.String()) + ")"
+	case o.unmeasured != unmeasured.None:
+		return "it is unmeasured (" + clipName(o.unmeasured.String()) + ")"
 	case o.failed:
 		return "it fails"
 	case varies:
@@ -86,14 +86,14 @@ func (r *Report) nameTroubled(tests []testRef) string {
 func (r *Report) crashesApart() bool {
 	return slices.ContainsFunc(r.tests.unmeasured, func(g *reasonGroup) bool {
 		form := r.in.Suite.Form
-		return measure.IsCrash(g.reason) && (form == suite.Files || !form.HasVerdicts() && g.tests[0].source == "")
+		return g.reason.IsCrash() && (form == suite.Files || !form.HasVerdicts() && g.tests[0].source == "")
 	})
 }
 
 // crashingInputs writes the generated inputs that crash, as reduced.txt has the chosen ones.
 func (r *Report) crashingInputs(w io.Writer) error {
 	for _, group := range r.tests.unmeasured {
-		for i := 0; measure.IsCrash(group.reason) && i < len(group.tests); i++ {
+		for i := 0; group.reason.IsCrash() && i < len(group.tests); i++ {
 			if _, err := io.WriteString(w, group.tests[i].name+"\n"); err != nil {
 				return err
 			}

@@ -12,6 +12,7 @@ import (
 	"covpipe/internal/goal/verify"
 	"covpipe/internal/lists"
 	"covpipe/internal/report/doc"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -81,7 +82,8 @@ func (r *Report) verification() doc.Verdict {
 func (r *Report) refuted() bool { return r.in.Verification != nil && !r.in.Verification.Passed() }
 
 func (r *Report) chosenUnmeasured() int {
-	return len(slices.DeleteFunc(slices.Clone(r.in.Selection.Tests), func(test int) bool { return r.outcomeOf(test).unmeasured == "" }))
+	isMeasured := func(test int) bool { return r.outcomeOf(test).unmeasured == unmeasured.None }
+	return len(slices.DeleteFunc(slices.Clone(r.in.Selection.Tests), isMeasured))
 }
 
 func gcovCounts(c verify.Check) string {
@@ -215,7 +217,7 @@ func (r *Report) cautions() []doc.Verdict {
 			cautions = append(cautions, caution(text.Count(n, noun), detail))
 		}
 	}
-	reasons := lists.Map(r.tests.unmeasured, func(g *reasonGroup) string { return clipName(g.reason) + " (" + comma(len(g.tests)) + ")" })
+	reasons := lists.Map(r.tests.unmeasured, func(g *reasonGroup) string { return g.label() + " (" + comma(len(g.tests)) + ")" })
 	add(r.tests.unmeasuredCount(), "unmeasured test", text.Some(reasons, 2*verdictNames)+". "+r.unmeasuredNote())
 	if len(cautions) > 0 {
 		cautions[0].Link = "See the commands that reproduce them."

@@ -2,7 +2,11 @@
 // functions in scope that each test reached.
 package coverage
 
-import "iter"
+import (
+	"iter"
+
+	"covpipe/internal/run/unmeasured"
+)
 
 // Table lists everything in scope, in gcov's order. Counts cite it by index.
 type Table struct {
@@ -77,8 +81,8 @@ type Counts struct {
 
 // Measurement is what is known of one test.
 type Measurement struct {
-	// Unmeasured is the reason why the test covers nothing, or empty.
-	Unmeasured string
+	// Unmeasured is why the test covers nothing.
+	Unmeasured unmeasured.Reason
 	// Failed marks a test with a verdict that did not pass.
 	Failed bool
 	// Partial marks a test that lost the counters of one of its processes.
@@ -88,6 +92,9 @@ type Measurement struct {
 	// Runs holds the distinct counts of the test's repeats; none if unmeasured.
 	Runs []Counts
 }
+
+// Measured reports whether the test has counts.
+func (m Measurement) Measured() bool { return m.Unmeasured == unmeasured.None }
 
 // Suite is the coverage of every test, with equal measurements held once.
 type Suite struct {

@@ -14,6 +14,7 @@ import (
 
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/text"
 )
 
@@ -29,7 +30,7 @@ func Runs(ctx context.Context, d *coverage.Decoder, runs iter.Seq2[measure.Run, 
 		reasons := map[string]bool{}
 		yieldAll := func(measurements []coverage.Measurement) bool {
 			for _, m := range measurements {
-				reasons[m.Unmeasured] = true
+				reasons[m.Unmeasured.String()] = true
 				if !yield(m, nil) {
 					return false
 				}
@@ -101,7 +102,7 @@ func decodeOne(d *coverage.Decoder, m *coverage.Measurement, run measure.Run) er
 	for i, profile := range run.Profiles {
 		err := d.DecodeInto(&counts[i], profile)
 		if errors.Is(err, coverage.ErrNegativeCount) {
-			m.Unmeasured, m.Runs = "negative count", nil
+			m.Unmeasured, m.Runs = unmeasured.NegativeCount, nil
 			return nil
 		}
 		if err != nil {

@@ -79,14 +79,11 @@ func (b *Build) Complete(ctx context.Context, results iter.Seq2[measure.Result, 
 		if err != nil {
 			return err
 		}
-		b.Failing = b.Failing || Fails(result.Run)
+		b.Failing = b.Failing || result.Fails()
 		b.noteEarlyExits(exits, result.Run)
 	}
 	return nil
 }
-
-// Fails counts a crash as a failure, also of a mere input.
-func Fails(run measure.Run) bool { return run.Failed || measure.IsCrash(run.Unmeasured) }
 
 // markFolders prepares to take the project's place out of names, flags and strings such as __FILE__.
 func (b *Build) markFolders(store string, earlier *Baseline) {

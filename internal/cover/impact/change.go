@@ -120,8 +120,8 @@ func (c *Change) Concern(old measure.Stored) Concern {
 	switch {
 	case old.Stale != "":
 		return Concern{Reason: "it reads " + old.Stale}
-	case old.Unmeasured != "":
-		return Concern{Reason: "it is unmeasured (" + old.Unmeasured + ")"}
+	case !old.Measured():
+		return Concern{Reason: "it is unmeasured (" + old.Unmeasured.String() + ")"}
 	case old.Partial:
 		return Concern{Reason: "one of its processes was killed, so what that ran is not known"}
 	case c == nil:

@@ -49,7 +49,7 @@ func WritePercents(w io.Writer, cov coverage.Suite) error {
 		if err != nil {
 			return err
 		}
-		if m.Unmeasured != "" {
+		if !m.Measured() {
 			lineOfClass = append(lineOfClass, "nan nan\n")
 			continue
 		}

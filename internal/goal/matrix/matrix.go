@@ -75,7 +75,7 @@ func (m *Matrix) addCoverage(ctx context.Context, cov coverage.Suite, goals goal
 		class := uint(0)
 		for measurement, err := range cov.Measurements {
 			failed.SetTo(class, measurement.Failed)
-			unmeasured.SetTo(class, measurement.Unmeasured != "")
+			unmeasured.SetTo(class, !measurement.Measured())
 			partial.SetTo(class, measurement.Partial)
 			var sometimes []uint32
 			row, sometimes = reachedAlways(goals, row[:0], measurement.Runs)

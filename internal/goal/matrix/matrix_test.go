@@ -12,6 +12,7 @@ import (
 	"covpipe/internal/goal/matrixfile"
 	"covpipe/internal/lists"
 	"covpipe/internal/mutant/faults"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 )
 
@@ -58,7 +59,7 @@ func dense(t *testing.T, cov coverage.Suite, set goalset.Name, found ...faults.F
 }
 
 func TestTestsWithEqualCoverageKeepTheirOwnFaults(t *testing.T) {
-	cov := suiteOf(2, []uint32{0, 0, 1, 2, 0}, measured(taking(1, 0)), coverage.Measurement{Unmeasured: "SIGFPE"}, measured(taking(0, 5)))
+	cov := suiteOf(2, []uint32{0, 0, 1, 2, 0}, measured(taking(1, 0)), coverage.Measurement{Unmeasured: unmeasured.Signal("SIGFPE")}, measured(taking(0, 5)))
 	m, rows := dense(t, cov, goalset.Branch, faults.Fault{Name: "v1", FoundBy: bitset.New(5).Set(1).Set(2)})
 	if want := "1 0 0\n1 0 1\n0 0 1\n0 1 0\n1 0 0\n"; rows != want {
 		t.Errorf("got\n%swant\n%s", rows, want)
@@ -77,7 +78,7 @@ func TestOnlyGoalsOfEveryRepeatCount(t *testing.T) {
 
 func TestFailedAndUnmeasuredTestsAreKnown(t *testing.T) {
 	failed := coverage.Measurement{Failed: true, Runs: []coverage.Counts{taking(1)}}
-	cov := suiteOf(1, []uint32{0, 1, 2, 1, 0}, measured(taking(1)), failed, coverage.Measurement{Unmeasured: "timeout"})
+	cov := suiteOf(1, []uint32{0, 1, 2, 1, 0}, measured(taking(1)), failed, coverage.Measurement{Unmeasured: unmeasured.Timeout})
 	m, _ := dense(t, cov, goalset.Branch)
 	if !slices.Equal(lists.Members[uint32](m.Failed), []uint32{1, 3}) || !slices.Equal(lists.Members[uint32](m.Unmeasured), []uint32{2}) {
 		t.Errorf("%v failed, and %v are unmeasured", m.Failed, m.Unmeasured)
@@ -96,7 +97,7 @@ func TestAnEmptyMatrixIsAnError(t *testing.T) {
 
 func TestExportsHaveOneLineForEachTest(t *testing.T) {
 	var out strings.Builder
-	cov := suiteOf(3, []uint32{0, 1, 0}, measured(taking(1, 0, 7)), coverage.Measurement{Unmeasured: "timeout"})
+	cov := suiteOf(3, []uint32{0, 1, 0}, measured(taking(1, 0, 7)), coverage.Measurement{Unmeasured: unmeasured.Timeout})
 	if err := WritePercents(&out, cov); err != nil || out.String() != "50.00 66.67\nnan nan\n50.00 66.67\n" {
 		t.Errorf("data.txt: %v\n%s", err, &out)
 	}

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"covpipe/internal/warning"
 	"errors"
 	"fmt"
 	"iter"
@@ -10,10 +9,13 @@ import (
 	"slices"
 	"time"
 
+	"covpipe/internal/warning"
+
 	"covpipe/internal/cover/coverage"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/lists"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
@@ -33,16 +35,19 @@ type outcome struct {
 func (v *verifier) findOwnCommand() error {
 	v.harmless = true
 	if v.Matrix.Unmeasured.Any() && v.mayHaveCases() {
-		unmeasured, err := v.Suite.Pick(lists.Members[int](v.Matrix.Unmeasured))
+		tests, err := v.Suite.Pick(lists.Members[int](v.Matrix.Unmeasured))
 		if err != nil {
 			return err
 		}
-		v.harmless = !slices.ContainsFunc(unmeasured, func(t suite.Test) bool { return t.Case != nil })
+		v.harmless = !slices.ContainsFunc(tests, func(t suite.Test) bool { return t.Case != nil })
 		for m, err := range v.Coverage.Measurements {
 			if err != nil {
 				return err
 			}
-			v.harmless = v.harmless && !slices.Contains([]string{"timeout", "memory", "negative count", "damaged counters"}, m.Unmeasured)
+			switch m.Unmeasured {
+			case unmeasured.Timeout, unmeasured.Memory, unmeasured.NegativeCount, unmeasured.DamagedCounters:
+				v.harmless = false
+			}
 		}
 	}
 	if own, ok := runner.For(v.Suite.Form).OwnCommand(v.Program); ok && v.harmless && !v.Suite.Adjusted {
@@ -191,11 +196,11 @@ func (v *verifier) runCommand(ctx context.Context, command suite.Test, tests []s
 	v.Status("running " + command.Name)
 	run = &outcome{}
 	run.total, err = v.count(ctx, stream(v.withTimeFor(command, indexes)), false, func(_ int, o measure.Observation) {
-		if run.time = o.Time; o.Status == 0 && o.Unmeasured == "" {
+		if run.time = o.Time; o.Status == 0 && o.Measured() {
 			return
 		}
 		groups := runner.FailedIn(tests, o.Transcript)
-		run.broke = len(groups) == 0 && (o.Unmeasured != "" || !slices.ContainsFunc(indexes, v.failedBefore))
+		run.broke = len(groups) == 0 && (!o.Measured() || !slices.ContainsFunc(indexes, v.failedBefore))
 		for _, group := range groups {
 			if !slices.ContainsFunc(inSuite(group), v.failedBefore) {
 				run.failed = append(run.failed, inSuite(runner.Blamed(tests, group, o.Transcript)))

@@ -18,6 +18,7 @@ import (
 	"covpipe/internal/goal/matrix"
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -173,7 +174,7 @@ func TestOneChangedTestVariesButMostOfThemFail(t *testing.T) {
 
 func TestUnmeasuredTestsStayOutOfTheTotal(t *testing.T) {
 	job, measurements := measured(t)
-	measurements = slices.Replace(measurements, 1, 2, coverage.Measurement{Unmeasured: "negative count"})
+	measurements = slices.Replace(measurements, 1, 2, coverage.Measurement{Unmeasured: unmeasured.NegativeCount})
 	job.Full = true
 	result, failure := verified(t, job, measurements, "0", goalset.Branch)
 	if failure != "" || result.Reduced.Branches != 2 || result.Full.Branches != 3 {

@@ -50,7 +50,7 @@ func (s *Session) passes(o measure.Observation) bool {
 	if s.Form.HasVerdicts() {
 		return !o.Failed
 	}
-	return o.Unmeasured == "" && o.Ending.Kind == process.Exited && (s.Compare != Verdict || o.Ending.Code == 0)
+	return o.Measured() && o.Ending.Kind == process.Exited && (s.Compare != Verdict || o.Ending.Code == 0)
 }
 
 func hitLimit(e process.Ending) bool { return e.Kind != process.Exited && e.Kind != process.Signalled }

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -22,7 +23,8 @@ import (
 const released = "testdata/release-1"
 
 func diff[T any](want, got T) string {
-	return cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(storedCounts{}), cmp.Comparer((*bitset.BitSet).Equal))
+	return cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(storedCounts{}), cmp.Comparer((*bitset.BitSet).Equal),
+		cmpopts.EquateComparable(unmeasured.None))
 }
 
 // written returns a new folder that holds the sample, and the content of its files by path.

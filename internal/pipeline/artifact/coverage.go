@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/stage"
 )
 
@@ -142,7 +143,7 @@ func unpackTable(t storedTable) *coverage.Table {
 }
 
 func packMeasurement(m coverage.Measurement) storedMeasurement {
-	stored := storedMeasurement{Unmeasured: m.Unmeasured, Failed: m.Failed, Partial: m.Partial, Status: m.Status}
+	stored := storedMeasurement{Unmeasured: m.Unmeasured.String(), Failed: m.Failed, Partial: m.Partial, Status: m.Status}
 	for i, c := range m.Runs {
 		if len(c.Conditions) > 0 {
 			if stored.Conditions == nil {
@@ -176,7 +177,7 @@ func measurementUnpacker(t *coverage.Table) func(storedMeasurement) (coverage.Me
 			}
 		}
 		return coverage.Measurement{
-			Unmeasured: stored.Unmeasured, Failed: stored.Failed, Partial: stored.Partial, Status: stored.Status, Runs: runs,
+			Unmeasured: unmeasured.Parse(stored.Unmeasured), Failed: stored.Failed, Partial: stored.Partial, Status: stored.Status, Runs: runs,
 		}, nil
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/stage"
 )
 
@@ -59,7 +60,7 @@ var (
 )
 
 func upgradeRun(r storedRunV1) []byte {
-	return measure.Run{Unmeasured: r.Unmeasured, Failed: r.Failed, Profiles: r.Profiles}.Encode()
+	return measure.Run{Unmeasured: unmeasured.Parse(r.Unmeasured), Failed: r.Failed, Profiles: r.Profiles}.Encode()
 }
 
 func writeRuns(dir string, set RunSet) error {

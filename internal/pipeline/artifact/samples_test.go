@@ -17,6 +17,7 @@ import (
 	"covpipe/internal/mutant/faults"
 	"covpipe/internal/mutant/kill"
 	"covpipe/internal/run/measure"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/stage"
@@ -146,7 +147,7 @@ func runsSample() sample {
 		Repeat: 2, MeasureAborts: true, Mode: measure.Fork,
 	}
 	split, joined := measure.Run{Profiles: []gcov.Profile{{1}, {2}}}, measure.Run{Profiles: []gcov.Profile{{1, 2}}}
-	crashed := measure.Run{Unmeasured: "SIGFPE", Failed: true}
+	crashed := measure.Run{Unmeasured: unmeasured.Signal("SIGFPE"), Failed: true}
 	want := unfolded{settings, []uint32{0, 1, 0, 2, 1}, []measure.Run{split, crashed, joined}}
 	value := RunSet{Settings: settings, Runs: stream(split, crashed, split, joined, crashed)}
 	return newSample(Runs, value, want, func(s RunSet) (unfolded, error) {
@@ -178,7 +179,7 @@ func coverageSample() sample {
 	}
 	class := []uint32{0, 1, 0}
 	value := ScopedCoverage{Scope: scope, Suite: coverage.Suite{Table: table, Class: class, Measurements: stream(
-		coverage.Measurement{Runs: []coverage.Counts{counts, {}}}, coverage.Measurement{Unmeasured: "timeout", Failed: true},
+		coverage.Measurement{Runs: []coverage.Counts{counts, {}}}, coverage.Measurement{Unmeasured: unmeasured.Timeout, Failed: true},
 	)}}
 	want := unfolded{scope, table, class, []storedMeasurement{
 		{Runs: []storedCounts{

@@ -63,7 +63,7 @@ func WhoRuns(tests suite.Suite, cov coverage.Suite, file, number int) (*Line, er
 		if err != nil {
 			return nil, err
 		}
-		unmeasured = append(unmeasured, m.Unmeasured != "")
+		unmeasured = append(unmeasured, !m.Measured())
 		runs = append(runs, slices.ContainsFunc(m.Runs, func(c coverage.Counts) bool {
 			return slices.ContainsFunc(c.Lines, func(h coverage.Hit) bool { return int(h.Index) == index })
 		}))

@@ -116,7 +116,7 @@ func (r Results) addEnding(t *Test, test int) error {
 	class := uint32(0)
 	for m, err := range r.Coverage.Measurements {
 		if err != nil || class == r.Coverage.Class[test] {
-			t.Unmeasured, t.Failed = m.Unmeasured, m.Failed
+			t.Unmeasured, t.Failed = m.Unmeasured.String(), m.Failed
 			return err
 		}
 		class++

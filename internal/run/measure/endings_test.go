@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/testenv"
 )
 
@@ -31,7 +32,7 @@ func TestEveryEndingKeepsItsCounters(t *testing.T) {
 			tests := commandSuite(append(endings, "handler")...)
 			forEachMode(t, func(t *testing.T, mode Mode) {
 				runs, _ := measure(t, newJob(t, p, tests, Settings{Mode: mode}))
-				wantRuns(t, runs, append(slices.Clone(want), Run{Unmeasured: "no counters"})...)
+				wantRuns(t, runs, append(slices.Clone(want), Run{Unmeasured: unmeasured.NoCounters})...)
 			})
 
 			prefix := t.TempDir()
@@ -74,7 +75,7 @@ int main(int argc, char **argv) {
 			runs, _ := measure(t, newJob(t, p, commandSuite("fine", "x", "heap", "overflow"), Settings{}))
 			want := []string{"", "", "AddressSanitizer: heap-buffer-overflow", "UndefinedBehaviorSanitizer: signed integer overflow"}
 			for i, run := range runs {
-				if run.Unmeasured != want[i] {
+				if run.Unmeasured != unmeasured.Parse(want[i]) {
 					t.Errorf("test %d: got %q, want %q", i+1, run.Unmeasured, want[i])
 				}
 			}

@@ -11,6 +11,7 @@ import (
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 )
 
@@ -82,7 +83,7 @@ func TestMeasureAborts(t *testing.T) {
 	for _, how := range []string{"abort", "failed-assert", "throw", "normal"} {
 		want = append(want, byHand(t, p, "./reference "+how))
 	}
-	want = append(want, Run{Unmeasured: "SIGSEGV"}, Run{Unmeasured: "SIGABRT"})
+	want = append(want, Run{Unmeasured: unmeasured.Signal("SIGSEGV")}, Run{Unmeasured: unmeasured.Aborted})
 	tests := commandSuite("abort", "failed-assert", "throw", "normal", "segv", "killed")
 	forEachMode(t, func(t *testing.T, mode Mode) {
 		runs, _ := measure(t, newJob(t, p, tests, Settings{Mode: mode, MeasureAborts: true}))
@@ -90,7 +91,7 @@ func TestMeasureAborts(t *testing.T) {
 	})
 
 	runs, _ := measure(t, newJob(t, p, commandSuite("abort"), Settings{}))
-	wantRuns(t, runs, Run{Unmeasured: "SIGABRT"})
+	wantRuns(t, runs, Run{Unmeasured: unmeasured.Aborted})
 
 	prefix := t.TempDir()
 	check(t, Accumulate(t.Context(), p, Settings{MeasureAborts: true}, tests.Form, tests.Tests, prefix, 2, nil))

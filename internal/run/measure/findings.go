@@ -67,10 +67,10 @@ func (f *Findings) add(test int, r record, tracker *trace.Tracker) {
 	if r.Partial {
 		f.Partial = append(f.Partial, Finding{Test: test})
 	}
-	if IsCrash(r.Unmeasured) {
+	if r.Unmeasured.IsCrash() {
 		f.Crashes = append(f.Crashes, test)
 	}
-	if r.isTransient() {
+	if r.Unmeasured.IsTransient() {
 		f.Transient++
 	}
 }

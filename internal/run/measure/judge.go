@@ -16,6 +16,7 @@ import (
 	"covpipe/internal/cause"
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/run/process"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/sandbox"
 	"covpipe/internal/suite/runner"
 	"covpipe/internal/text"
@@ -52,7 +53,7 @@ func (s *serverInstance) judge(ctx context.Context, seen *Observation, st step, 
 		return cause.Errorf(ErrSelectsNothing, "the case %q selects nothing when it is run", st.task.Test.Name)
 	}
 	if st.setup && verdict == runner.Failed {
-		reason = "failed fixture"
+		reason = unmeasured.FailedFixture
 	}
 	// GCC's runtime has written its counters by the time a leak is found, but a fuzzer would call that input a crash.
 	failedInput := o.Ending.Kind == process.Exited && o.Ending.Code != 0 && fuzzes(s.pool.program, r.Argv[0], s.pool.config.Form)
@@ -78,7 +79,7 @@ func (s *serverInstance) judge(ctx context.Context, seen *Observation, st step, 
 			return err
 		}
 	}
-	if !s.pool.config.Counters || seen.Unmeasured != "" {
+	if !s.pool.config.Counters || !seen.Measured() {
 		return nil
 	}
 	return s.addProfile(ctx, seen, st.task, o)
@@ -96,34 +97,40 @@ func (seen *Observation) addMain(o *process.Outcome) {
 
 func (seen *Observation) finish(repeats int) Observation {
 	seen.Time /= time.Duration(repeats)
-	if seen.Unmeasured != "" {
+	if !seen.Measured() {
 		seen.Profiles, seen.Partial = nil, false
 	}
 	return *seen
 }
 
-func (s *serverInstance) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (string, error) {
+func (s *serverInstance) whyUnmeasured(t *task, r process.Request, o *process.Outcome) (unmeasured.Reason, error) {
 	switch e, stdin := o.Ending, t.Test.StdinFile; {
 	case e.Kind == process.Exited:
-		return "", nil
+		return unmeasured.None, nil
 	case e.Is(syscall.SIGABRT) && s.pool.MeasureAborts && (len(o.Files) > 0 || r.Linger):
-		return "", nil
+		return unmeasured.None, nil
+	case e.Kind == process.Signalled:
+		return unmeasured.Signal(e.String()), nil
+	case e.Kind == process.TimedOut:
+		return unmeasured.Timeout, nil
+	case e.Kind == process.OutOfMemory:
+		return unmeasured.Memory, nil
 	case e.Kind == process.NoStdin && stdin != "" && e.Errno() == syscall.ENOENT:
-		return "missing input " + text.Printable(stdin), nil
+		return unmeasured.Other("missing input " + text.Printable(stdin)), nil
 	case e.Kind == process.NoStdin && stdin != "":
-		return fmt.Sprintf("unreadable input %s (%v)", text.Printable(stdin), e), nil
+		return unmeasured.Other(fmt.Sprintf("unreadable input %s (%v)", text.Printable(stdin), e)), nil
 	case e.Kind == process.NoStdin:
-		return "", fmt.Errorf("cannot read %s: %w", r.Stdin, e.Errno())
+		return unmeasured.None, fmt.Errorf("cannot read %s: %w", r.Stdin, e.Errno())
 	case e.Kind == process.NoDir:
-		return "", fmt.Errorf("cannot run test %d in %s: %w", t.index+1, r.Dir, e.Errno())
+		return unmeasured.None, fmt.Errorf("cannot run test %d in %s: %w", t.index+1, r.Dir, e.Errno())
 	case e.Kind == process.NoProgram && e.Errno() == syscall.E2BIG:
-		return e.String(), nil
+		return unmeasured.Other(e.String()), nil
 	case e.Kind == process.NoProgram, e.Kind == process.NoResources:
-		return "", fmt.Errorf("cannot start %s: %w", r.Path, e.Errno())
+		return unmeasured.None, fmt.Errorf("cannot start %s: %w", r.Path, e.Errno())
 	case e.Kind == process.NoScratch:
-		return "", fmt.Errorf("cannot use the scratch folder %s: %w", s.pool.memory.Dir, e.Errno())
+		return unmeasured.None, fmt.Errorf("cannot use the scratch folder %s: %w", s.pool.memory.Dir, e.Errno())
 	default:
-		return e.String(), nil
+		return unmeasured.Other(e.String()), nil
 	}
 }
 
@@ -136,14 +143,14 @@ func (s *serverInstance) addProfile(ctx context.Context, seen *Observation, t *t
 			return fmt.Errorf("test %d: %w; if the program was rebuilt behind covpipe's back, run again with --force", t.index+1, err)
 		case err != nil:
 			zerolog.Ctx(ctx).Warn().Msgf("test %d is unmeasured: %v", t.index+1, err)
-			seen.Unmeasured = "damaged counters"
+			seen.Unmeasured = unmeasured.DamagedCounters
 			return nil
 		case profile != nil:
 			seen.add(profile)
 			return nil
 		}
 	}
-	seen.Unmeasured = cmp.Or(sanitizerFinding(o.Output), "no counters")
+	seen.Unmeasured = cmp.Or(sanitizerFinding(o.Output), unmeasured.NoCounters)
 	return nil
 }
 

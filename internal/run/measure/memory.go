@@ -97,7 +97,7 @@ func (p *Pool) makeCounterMap(program, path string, run markingRun) (*counterMap
 
 func (p *Pool) resolve(marking *counters.Map, o *process.Outcome) (*counters.Map, error) {
 	if o.Ending != (process.Ending{Kind: process.Exited}) {
-		return nil, fmt.Errorf("a run without any input ends in %s", cmp.Or(sanitizerFinding(o.Output), o.Ending.String()))
+		return nil, fmt.Errorf("a run without any input ends in %s", cmp.Or(sanitizerFinding(o.Output).String(), o.Ending.String()))
 	}
 	var (
 		marked  gcov.Profile

@@ -60,7 +60,7 @@ func TestMemoryGivesWhatFilesDo(t *testing.T) {
 		log.want(t, "from memory")
 		last := tests.Len - 1
 		wantRuns(t, memory[:last], files[:last]...)
-		if files[last].Unmeasured == "" || len(memory[last].Profiles) != 1 {
+		if files[last].Measured() || len(memory[last].Profiles) != 1 {
 			t.Errorf("a test that can write no file gives %v from files, and %v from memory", files[last], memory[last])
 		}
 	})
@@ -100,8 +100,8 @@ func among(inputs ...string) (all []string) {
 
 func reasons(runs []Run) (all []string) {
 	for _, run := range runs {
-		if run.Unmeasured != "" {
-			all = append(all, run.Unmeasured)
+		if !run.Measured() {
+			all = append(all, run.Unmeasured.String())
 		}
 	}
 	return all

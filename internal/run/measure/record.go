@@ -1,8 +1,6 @@
 package measure
 
 import (
-	"regexp"
-
 	"covpipe/internal/run/chunk"
 	"covpipe/internal/trace"
 )
@@ -39,12 +37,3 @@ func decodeRecord(stored chunk.Record) (r record, err error) {
 	r.Run, err = DecodeRun(value)
 	return r, err
 }
-
-// isTransient reports whether a run may well end otherwise on a less busy machine.
-// SIGKILL is how the system ends a process when it is short of memory.
-func (r Run) isTransient() bool { return r.Unmeasured == "timeout" || r.Unmeasured == "SIGKILL" }
-
-var crashReason = regexp.MustCompile(`^(SIG[A-Z0-9]+$|signal \d+$|timeout$|memory$|\w+Sanitizer: )`)
-
-// IsCrash reports whether the reason for which a test is unmeasured shows a defect of the program.
-func IsCrash(reason string) bool { return reason != "" && crashReason.MatchString(reason) }

@@ -8,12 +8,13 @@ import (
 	"time"
 
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/run/unmeasured"
 )
 
 // Run is what a test counted.
 type Run struct {
-	// Unmeasured is why there are no counters, such as "SIGFPE" or "timeout".
-	Unmeasured string
+	// Unmeasured is why there are no counters.
+	Unmeasured unmeasured.Reason
 	// Failed says that a test with a verdict did not pass.
 	Failed bool
 	// Partial says that one of the test's processes lost its counters, so that the test may cover more than its profiles show.
@@ -23,6 +24,12 @@ type Run struct {
 	// Profiles are the distinct ones among the test's repeats, sorted.
 	Profiles []gcov.Profile
 }
+
+// Measured reports whether the run has counters.
+func (r Run) Measured() bool { return r.Unmeasured == unmeasured.None }
+
+// Fails counts a crash as a failure, also of a mere input.
+func (r Run) Fails() bool { return r.Failed || r.Unmeasured.IsCrash() }
 
 // Result is a Run and the mean time of its repeats.
 type Result struct {
@@ -55,7 +62,7 @@ const (
 
 // Encode gives the one form in which a run is stored. Equal runs have equal bytes.
 func (r Run) Encode() []byte {
-	size := 8 + len(r.Unmeasured)
+	size := 8 + len(r.Unmeasured.String())
 	for _, profile := range r.Profiles {
 		size += len(profile) + 4
 	}
@@ -70,7 +77,7 @@ func (r Run) Encode() []byte {
 		data[0] |= statusFlag
 		data = append(data, r.Status)
 	}
-	data = appendField(data, r.Unmeasured)
+	data = appendField(data, r.Unmeasured.String())
 	for _, profile := range r.Profiles {
 		data = appendField(data, profile)
 	}
@@ -89,7 +96,7 @@ func DecodeRun(data []byte) (Run, error) {
 		r.Status, rest = rest[0], rest[1:]
 	}
 	reason, rest, ok := cutField(rest)
-	r.Unmeasured = string(reason)
+	r.Unmeasured = unmeasured.Parse(string(reason))
 	for ok && len(rest) > 0 {
 		var profile []byte
 		profile, rest, ok = cutField(rest)

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
 )
@@ -105,7 +106,7 @@ func TestMisbehaviourIsRecorded(t *testing.T) {
 		settings := Settings{Mode: mode, Dir: commonFolder(t), Memory: 40 << 20, Env: []string{"COUNTERS=" + p.Objects[0].Counters}}
 		runs, log := measure(t, newJob(t, p, commandSuite(lines...), settings))
 		for i, c := range cases {
-			if got := runs[i]; got.Unmeasured != c.reason || (len(got.Profiles) == 1) != (c.reason == "") {
+			if got := runs[i]; got.Unmeasured != unmeasured.Parse(c.reason) || (len(got.Profiles) == 1) != (c.reason == "") {
 				t.Errorf("%.30q: got %v, want reason %q", c.line, got, c.reason)
 			}
 		}
@@ -121,7 +122,7 @@ func TestTimeout(t *testing.T) {
 		tests := append(commandTests("hang -", "raise 19", "flood -1"), unread)
 		job := newJob(t, p, suiteOf(suite.Commands, tests...), Settings{Mode: mode, Timeout: 50 * time.Millisecond})
 		runs, _ := measure(t, job)
-		wantRuns(t, runs, slices.Repeat([]Run{{Unmeasured: "timeout"}}, 4)...)
+		wantRuns(t, runs, slices.Repeat([]Run{{Unmeasured: unmeasured.Timeout}}, 4)...)
 	})
 }
 
@@ -132,7 +133,7 @@ func TestRepeats(t *testing.T) {
 	if len(runs[0].Profiles) != 1 || len(runs[1].Profiles) != 2 {
 		t.Errorf("got %v, want one profile and then two", runs[:2])
 	}
-	wantRuns(t, runs[2:], Run{Unmeasured: "SIGSEGV"})
+	wantRuns(t, runs[2:], Run{Unmeasured: unmeasured.Signal("SIGSEGV")})
 }
 
 func TestMissingInput(t *testing.T) {
@@ -141,7 +142,7 @@ func TestMissingInput(t *testing.T) {
 		tests := suiteOf(suite.Commands, suite.Test{StdinFile: "gone.txt", Source: "universe:7"}, suite.Test{StdinFile: "gone.txt"})
 		job := newJob(t, p, tests, Settings{Mode: mode})
 		runs, log := measure(t, job)
-		wantRuns(t, runs, slices.Repeat([]Run{{Unmeasured: "missing input gone.txt"}}, 2)...)
+		wantRuns(t, runs, slices.Repeat([]Run{{Unmeasured: unmeasured.Other("missing input gone.txt")}}, 2)...)
 		path := filepath.Join(p.Root, "gone.txt")
 		log.want(t, "universe:7: the input file "+path)
 		if n := strings.Count(log.buffer.String(), "gone.txt"); n != 1 {
@@ -199,8 +200,8 @@ func TestDriverCases(t *testing.T) {
 		{suite.Test{Command: run("exit 1")}, failed(byHand(t, p, "./prog exit 1"))},
 		{suite.Test{Command: willFail(run("exit 1"))}, byHand(t, p, "./prog exit 1")},
 		{suite.Test{Command: willFail(run("exit 0"))}, failed(byHand(t, p, "./prog exit 0"))},
-		{suite.Test{Command: slow}, Run{Unmeasured: "timeout", Failed: true}},
-		{suite.Test{Command: script("true")}, Run{Unmeasured: "no counters"}},
+		{suite.Test{Command: slow}, Run{Unmeasured: unmeasured.Timeout, Failed: true}},
+		{suite.Test{Command: script("true")}, Run{Unmeasured: unmeasured.NoCounters}},
 		{
 			suite.Test{
 				Setup:   []suite.Command{script(`"$0" count 1; sleep 1000 & echo $! > pids`)},

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"covpipe/internal/run/process"
+	"covpipe/internal/run/unmeasured"
 )
 
 // isSanitized reports whether any of the build's programs has a sanitizer.
@@ -25,13 +26,13 @@ var (
 
 // sanitizerFinding names what a sanitizer has reported in a program's output,
 // as in "AddressSanitizer: heap-buffer-overflow". It leaves out what varies, such as addresses.
-func sanitizerFinding(output []byte) string {
+func sanitizerFinding(output []byte) unmeasured.Reason {
 	if match := sanitizerReport.FindSubmatch(output); match != nil {
 		finding, _, _ := strings.Cut(string(match[2]), " on")
-		return string(match[1]) + ": " + finding
+		return unmeasured.Sanitizer(string(match[1]), finding)
 	}
 	if matches := undefinedReport.FindAllSubmatch(output, -1); matches != nil {
-		return "UndefinedBehaviorSanitizer: " + string(matches[len(matches)-1][1])
+		return unmeasured.Sanitizer("UndefinedBehaviorSanitizer", string(matches[len(matches)-1][1]))
 	}
-	return ""
+	return unmeasured.None
 }

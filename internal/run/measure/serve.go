@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"covpipe/internal/run/process"
+	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/suite/runner"
@@ -82,7 +83,8 @@ func (s *serverInstance) run(ctx context.Context, tasks []task, report reporter)
 	}()
 	for i := range tasks {
 		if hasNUL(tasks[i].Test.Args) {
-			if err := report(tasks[i].index, Observation{Result: Result{Run: Run{Unmeasured: "a NUL byte in an argument"}}}); err != nil {
+			run := Run{Unmeasured: unmeasured.Other("a NUL byte in an argument")}
+			if err := report(tasks[i].index, Observation{Result: Result{Run: run}}); err != nil {
 				return err
 			}
 			continue

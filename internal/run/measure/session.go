@@ -66,7 +66,7 @@ func Open(ctx context.Context, job Job) (*Session, error) {
 		return nil, err
 	}
 	return s, s.eachRecord(func(test int, r record) {
-		if r.isTransient() || !s.tracker.Holds(r.trace) {
+		if r.Unmeasured.IsTransient() || !s.tracker.Holds(r.trace) {
 			s.store.Forget(test)
 		}
 	})
