@@ -64,7 +64,7 @@ func (a *app) affected(cmd *cobra.Command, f *affectedFlags) error {
 		return failed(err)
 	}
 	var fit impact.Fit
-	answer := &stages.Answer{}
+	answer := &impact.Answer{}
 	if patch != nil {
 		fit = patch.Fit(ctx, pipeline.Root, measured)
 	}
@@ -120,7 +120,7 @@ func (f *affectedFlags) patch(ctx context.Context, stdin io.Reader, root string)
 	return patch, nil
 }
 
-func logAnswer(log *zerolog.Logger, answer *stages.Answer, unrun []impact.Line) {
+func logAnswer(log *zerolog.Logger, answer *impact.Answer, unrun []impact.Line) {
 	if answer.Cause != "" {
 		log.Warn().Msg("every test is named: " + answer.Cause)
 	}
@@ -130,14 +130,14 @@ func logAnswer(log *zerolog.Logger, answer *stages.Answer, unrun []impact.Line) 
 	log.Info().Msgf("the change can affect %d of %s", len(answer.Tests), text.Count(answer.Total, "test"))
 }
 
-func (f *affectedFlags) write(w io.Writer, answer *stages.Answer, unrun []impact.Line) error {
+func (f *affectedFlags) write(w io.Writer, answer *impact.Answer, unrun []impact.Line) error {
 	switch {
 	case f.json:
 		return writeJSON(w, newAffectedJSON(answer, unrun))
 	case f.format.value == "names":
-		return writeNames(w, answer.Tests, func(t stages.Affected) string { return t.Name })
+		return writeNames(w, answer.Tests, func(t impact.Affected) string { return t.Name })
 	}
-	pick := runner.Pick{Program: answer.Program, Tests: lists.Map(answer.Tests, func(t stages.Affected) suite.Test { return t.Test })}
+	pick := runner.Pick{Program: answer.Program, Tests: lists.Map(answer.Tests, func(t impact.Affected) suite.Test { return t.Test })}
 	return failed(runner.For(answer.Form).WriteList(w, pick, answer.Cause != ""))
 }
 
@@ -162,9 +162,9 @@ type unrunLine struct {
 }
 
 // newAffectedJSON gives empty lists, never null.
-func newAffectedJSON(answer *stages.Answer, unrun []impact.Line) affectedJSON {
+func newAffectedJSON(answer *impact.Answer, unrun []impact.Line) affectedJSON {
 	return affectedJSON{
-		Tests: lists.Map(answer.Tests, func(t stages.Affected) affectedTest { return affectedTest{t.Name, t.Reason} }),
+		Tests: lists.Map(answer.Tests, func(t impact.Affected) affectedTest { return affectedTest{t.Name, t.Reason} }),
 		Unrun: lists.Map(unrun, func(line impact.Line) unrunLine { return unrunLine(line) }),
 		Total: answer.Total, All: answer.Cause != "", Ignored: []string{},
 		Causes: slices.DeleteFunc([]string{answer.Cause}, func(cause string) bool { return cause == "" }),

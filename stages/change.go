@@ -1,8 +1,6 @@
 package stages
 
 import (
-	"cmp"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -13,32 +11,13 @@ import (
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
-	"covpipe/internal/suite/runner"
 	"covpipe/stage"
 )
 
 // The commands `affected` and `test` run a pipeline in which run-per-test does a little less or more than usual.
 
-// Answer is the tests that a change can affect.
-type Answer struct {
-	Tests []Affected
-	// Total is the size of today's suite.
-	Total int
-	Form  suite.Form
-	// Cause, if set, is why every test is named. It may be set beforehand.
-	Cause   string
-	Program *build.Program
-	Build   *impact.Build
-}
-
-// Affected is a test, and the reason why it is named.
-type Affected struct {
-	suite.Test
-	Reason string
-}
-
 // Asking returns a pipeline for a preview, in which run-per-test runs nothing and fills in the answer.
-func Asking(p *spec.Pipeline, answer *Answer) *spec.Pipeline {
+func Asking(p *spec.Pipeline, answer *impact.Answer) *spec.Pipeline {
 	return withRunOptions(p, func(o runOptions) stage.Options { return &askingOptions{o, answer} })
 }
 
@@ -55,45 +34,18 @@ func withRunOptions(p *spec.Pipeline, replace func(runOptions) stage.Options) *s
 
 type askingOptions struct {
 	runOptions
-	answer *Answer
+	answer *impact.Answer
 }
 
 func (o *askingOptions) Bind(p *stage.Ports) stage.Work {
 	tests, program := stage.Need(p, artifact.Suite), stage.Need(p, artifact.Build)
 	return stage.Work{Run: func(c *stage.Context) error {
-		session, err := o.open(c, program(), tests())
+		_, increment, err := o.open(c, program(), tests())
 		if err != nil {
 			return err
 		}
-		k, err := describeBuild(c, session)
-		if err != nil {
-			return err
-		}
-		reasons := slices.Repeat([]string{"it is new or changed"}, tests().Len)
-		if k.old != nil {
-			err = k.judge(c, session, measure.Shard{}, false, func(test int, _ measure.Stored, concern impact.Concern) {
-				reasons[test] = concern.Reason
-			})
-		}
-		a := o.answer
-		a.Total, a.Form, a.Program, a.Build = tests().Len, tests().Form, program(), k.now
-		a.Cause = cmp.Or(a.Cause, orZero(k.change).Cause)
-		return cmp.Or(err, a.name(tests(), reasons))
+		return increment.Ask(c, o.answer)
 	}}
-}
-
-func (a *Answer) name(tests suite.Suite, reasons []string) error {
-	index := 0
-	for test, err := range tests.Tests {
-		if err != nil {
-			return err
-		}
-		if reason := cmp.Or(reasons[index], a.Cause); reason != "" {
-			a.Tests = append(a.Tests, Affected{test, reason})
-		}
-		index++
-	}
-	return nil
 }
 
 // Tester hears of the tests that `covpipe test` runs.
@@ -137,10 +89,7 @@ func (t *Tester) listener(program *build.Program, s measure.Settings, form suite
 	if t == nil {
 		return nil
 	}
-	shown := *program
-	if program.Recipe != nil {
-		shown.Binaries = []string{filepath.Join(t.Output, publishedBinary(program))}
-	}
+	reproduce := reproducer(t.Output, program, s, form)
 	return func(index int, test suite.Test, o measure.Observation) {
 		v := Verdict{Index: index, Name: test.Name, Judged: form.HasVerdicts(), Skipped: o.Skipped, Time: o.Time}
 		if o.Fails() {
@@ -148,7 +97,7 @@ func (t *Tester) listener(program *build.Program, s measure.Settings, form suite
 			if !o.Measured() && o.Unmeasured != unmeasured.NoCounters {
 				v.Failure = o.Unmeasured.String()
 			}
-			v.Command = runner.For(form).WithPath(shown.Binaries, measure.Reproduce(&shown, s, test))
+			v.Command = reproduce(test)
 		}
 		t.Ran(v)
 	}

@@ -69,7 +69,7 @@ func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
 			if pickErr != nil {
 				return pickErr
 			}
-			return fmt.Errorf("%w; see why with: %s", err, reproducer(c, program(), runs().Settings, tests().Form)(first[0]))
+			return fmt.Errorf("%w; see why with: %s", err, reproducer(c.About().Output, program(), runs().Settings, tests().Form)(first[0]))
 		}
 		if idle := decoder.NeverRan(); idle != nil && err == nil {
 			warning.Addf(c, "%v", scopeAdvice.add(idle))

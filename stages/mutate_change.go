@@ -5,14 +5,12 @@ import (
 	"fmt"
 	"slices"
 
-	"covpipe/internal/cover/coverage"
 	"covpipe/internal/cover/impact"
 	"covpipe/internal/mutant"
 	"covpipe/internal/mutant/mutate"
 	"covpipe/internal/pathname"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/pipeline/spec"
-	"covpipe/internal/suite"
 	"covpipe/stage"
 )
 
@@ -39,7 +37,7 @@ type mutatingOptions struct {
 func (o *mutatingOptions) Bind(p *stage.Ports) stage.Work {
 	from, measured := needOriginal(p), stage.Need(p, artifact.Coverage)
 	return stage.Work{Run: func(c *stage.Context) error {
-		table, tests, err := o.narrow(measured().Suite, from.tests())
+		table, tests, err := o.changed.Narrow(measured().Suite, from.tests())
 		if err != nil || tests.Len == 0 {
 			return err
 		}
@@ -62,32 +60,4 @@ func (o *mutatingOptions) Bind(p *stage.Ports) stage.Work {
 		})
 		return m.Prune()
 	}}
-}
-
-// narrow keeps the changed lines, and the tests that run one of them.
-func (o *mutatingOptions) narrow(cov coverage.Suite, all suite.Suite) (*coverage.Table, suite.Suite, error) {
-	table, isChanged := *cov.Table, make([]bool, len(cov.Table.Lines))
-	table.Lines = nil
-	for i, line := range cov.Table.Lines {
-		if isChanged[i] = o.changed(impact.LineAt(cov.Table, i)); isChanged[i] {
-			table.Lines = append(table.Lines, line)
-		}
-	}
-	var reaches []bool
-	for m, err := range cov.Measurements {
-		if err != nil {
-			return nil, all, err
-		}
-		reaches = append(reaches, slices.ContainsFunc(m.Runs, func(run coverage.Counts) bool {
-			return slices.ContainsFunc(run.Lines, func(line coverage.Hit) bool { return isChanged[line.Index] })
-		}))
-	}
-	var indexes []int
-	for test, class := range cov.Class {
-		if reaches[class] {
-			indexes = append(indexes, test)
-		}
-	}
-	tests, err := all.Pick(indexes)
-	return &table, suite.Of(all.Form, tests), err
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/bits-and-blooms/bitset"
 
 	"covpipe/internal/goal/matrix"
-	"covpipe/internal/lists"
 	"covpipe/internal/setcover"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
@@ -53,16 +52,7 @@ func (o reducerOptions) reduce(
 		held.Clear(uint(test))
 	}
 	s.Held = int(held.Count())
-	problem.Matrix, problem.Failed, problem.Keep = m.Rows, lists.Members[int](m.Failed), append(problem.Keep, lists.Members[int](held)...)
-	// A test that fails checks nothing more until it is mended, so it cannot stand in for one that passes.
-	if failing := held.Intersection(m.Failed); failing.Any() {
-		rows := map[int][]uint32{}
-		for _, test := range lists.Members[int](failing) {
-			rows[test] = m.Rows.Row(test, nil)
-		}
-		problem.Matrix = m.Rows.Without(rows)
-	}
-	s.Pick, err = solve(problem)
+	s.Pick, err = solve(m.Holding(held, problem))
 	if tooSmall, ok := errors.AsType[*setcover.LimitError](err); ok {
 		return s, explainLimit(tooSmall, s)
 	}

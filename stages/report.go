@@ -50,7 +50,7 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 			FailUnder: o.FailUnder, MutantsUnder: o.MutantsUnder,
 			Suite: tests(), Times: timings(), Coverage: sources.coverage().Suite, Faults: sources.inputs().Faults,
 			Mutants: sources.inputs().Mutants, Matrix: m(), Goals: goals, Selection: selection(), Verification: verification(),
-			Reproduce: reproducer(c, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection(), goals, tests().Form),
+			Reproduce: reproducer(about.Output, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection(), goals, tests().Form),
 			Settings: lists.Map(about.Settings, func(s stage.Setting) report.Setting { return report.Setting(s) }),
 		}
 		in.Commands, err = publishReduced(c, program(), runs().Settings, tests(), selection().Tests)
@@ -84,24 +84,24 @@ func publishReduced(c *stage.Context, program *build.Program, s measure.Settings
 	}
 	sink := func(name string, content io.Reader) error { return publish(c, file{name, copyFrom(content)}) }
 	pick := runner.Pick{
-		Program: withPublishedBinary(c, program), Tests: chosen, Suite: tests, Dir: s.Dir, Isolate: s.Isolate, Env: s.Env,
+		Program: withPublishedBinary(c.About().Output, program), Tests: chosen, Suite: tests, Dir: s.Dir, Isolate: s.Isolate, Env: s.Env,
 		Output: c.Rel(c.About().Output), Publish: sink,
 	}
 	return runner.For(tests.Form).WritePick(pick)
 }
 
-func reproducer(c *stage.Context, program *build.Program, settings measure.Settings, form suite.Form) func(suite.Test) string {
-	program = withPublishedBinary(c, program)
+func reproducer(output string, program *build.Program, settings measure.Settings, form suite.Form) func(suite.Test) string {
+	program = withPublishedBinary(output, program)
 	return func(t suite.Test) string {
 		return runner.For(form).WithPath(program.Binaries, measure.Reproduce(program, settings, t))
 	}
 }
 
 // withPublishedBinary points commands for people at the copy whose path outlives a rebuild.
-func withPublishedBinary(c *stage.Context, program *build.Program) *build.Program {
+func withPublishedBinary(output string, program *build.Program) *build.Program {
 	shown := *program
 	if program.Recipe != nil {
-		shown.Binaries = []string{filepath.Join(c.About().Output, publishedBinary(program))}
+		shown.Binaries = []string{filepath.Join(output, publishedBinary(program))}
 	}
 	return &shown
 }

@@ -2,9 +2,7 @@ package stages
 
 import (
 	"errors"
-	"fmt"
 	"path"
-	"strconv"
 
 	"covpipe/internal/glob"
 	"covpipe/internal/run/measure"
@@ -16,12 +14,7 @@ import (
 
 // tellFindings tells the user what makes the runs less sure.
 func (o *runOptions) tellFindings(c *stage.Context, f *measure.Findings, tests suite.Suite) error {
-	switch {
-	case len(f.Changed) > 0:
-		c.Provisional = text.Printable(f.Changed[0].What) + " changed while it was read"
-	case f.Transient > 0:
-		c.Provisional = text.Count(f.Transient, "test") + " timed out or got killed"
-	}
+	c.Provisional = f.Provisional()
 	for _, pattern := range o.Watch {
 		if files, folders, _ := glob.Expand(c.Root, pattern); len(files)+len(folders) == 0 {
 			warning.Addf(c, "run-per-test.watch: %q matches nothing", pattern)
@@ -30,45 +23,11 @@ func (o *runOptions) tellFindings(c *stage.Context, f *measure.Findings, tests s
 	if f.Edited != "" {
 		warning.Addf(c, "%s changed while the tests ran, so their coverage is unsure; run again", text.Printable(c.Rel(f.Edited)))
 	}
-	return errors.Join(warnOfTests(c, f, tests), publishCrashes(c, tests, f.Crashes))
-}
-
-func warnOfTests(c *stage.Context, f *measure.Findings, tests suite.Suite) (err error) {
-	// names spells the first few of the tests.
-	names := func(findings ...measure.Finding) string {
-		const most = 5
-		var indexes []int
-		for _, finding := range findings[:min(len(findings), most)] {
-			indexes = append(indexes, finding.Test)
-		}
-		picked, pickErr := tests.Pick(indexes)
-		if pickErr != nil {
-			err = pickErr
-		}
-		spelled := make([]string, len(findings))
-		for i, test := range picked {
-			spelled[i] = strconv.Quote(fmt.Sprintf("%.60s", test.Name))
-		}
-		return text.Some(spelled, most)
+	warnings, err := f.Warnings(tests)
+	for _, doubt := range warnings {
+		warning.Addf(c, "%v", runAdvice.add(doubt))
 	}
-
-	if len(f.Changed) > 0 {
-		warning.Addf(c, "%s changed while the tests ran, so the next run repeats %s", text.Printable(f.Changed[0].What), names(f.Changed...))
-	}
-	if len(f.Refused) > 0 {
-		warning.Addf(c, "in %s (%s), %s", text.Count(len(f.Refused), "test"), names(f.Refused...), f.Refused[0].What)
-	}
-	if len(f.Bypass) > 0 {
-		warning.Addf(c, "%s ran %s, which has no counters, in place of the instrumented program of that name: %s; "+
-			"start the program by its bare name, since it is on PATH, or build it in that place with instrument.build",
-			text.Count(len(f.Bypass), "test"), text.Printable(f.Bypass[0].What), names(f.Bypass...))
-	}
-	if len(f.Partial) > 0 {
-		warning.Addf(c, "a child process was killed in %s, so its coverage is lost: %s; "+
-			"to measure it, have the test wait for it, or have it catch the signal and exit",
-			text.Count(len(f.Partial), "test"), names(f.Partial...))
-	}
-	return err
+	return errors.Join(err, publishCrashes(c, tests, f.Crashes))
 }
 
 // publishCrashes copies the files of a corpus on which the program crashed.

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rs/zerolog"
+
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cover/impact"
 	"covpipe/internal/glob"
@@ -60,6 +62,7 @@ var runAdvice = advice{
 	measure.ErrMode:      "%w; set run-per-test.mode to auto or exec",
 	measure.ErrAborts:    "run-per-test.measure-aborts: %w",
 	measure.ErrLibraries: "%w; run-per-test.env can set LD_LIBRARY_PATH",
+	measure.ErrBypass:    "%w; start the program by its bare name, since it is on PATH, or build it in that place with instrument.build",
 	measure.ErrSelectsNothing: "%w; if the list of cases comes from files, " +
 		"give discover-tests and run-per-test the same `dir`, and do without `isolate`",
 }
@@ -111,20 +114,18 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 	saveRuns, saveTimings := stage.Make(p, artifact.Runs), stage.Make(p, artifact.Timings)
 	saveBaseline := stage.Make(p, artifact.Baseline)
 	runShard := func(c *stage.Context, shard stage.Shard) error {
-		session, err := o.open(c, program(), tests())
+		session, increment, err := o.open(c, program(), tests())
 		if err != nil {
 			return err
 		}
-		_, err = o.runMissing(c, session, measure.Shard(shard))
-		return err
+		return o.runMissing(c, session, increment, measure.Shard(shard))
 	}
 	return stage.Work{Facts: o.facts, RunShard: runShard, Run: func(c *stage.Context) error {
-		session, err := o.open(c, program(), tests())
+		session, increment, err := o.open(c, program(), tests())
 		if err != nil {
 			return err
 		}
-		baseline, err := o.runMissing(c, session, measure.Shard{})
-		if err != nil {
+		if err := o.runMissing(c, session, increment, measure.Shard{}); err != nil {
 			return err
 		}
 		findings, err := session.Finish(c)
@@ -147,39 +148,55 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err := saveRuns(c, artifact.RunSet{Settings: settings, Inputs: findings.Digest, Runs: runs}); err != nil {
 			return err
 		}
-		if err := baseline.Complete(c, session.Results()); err != nil {
+		if err := increment.Complete(c, session.Results()); err != nil {
 			return err
 		}
-		return errors.Join(saveTimings(c, timings), saveBaseline(c, &baseline.Baseline), session.Prune())
+		return errors.Join(saveTimings(c, timings), saveBaseline(c, &increment.Baseline), session.Prune())
 	}}
 }
 
-func (o *runOptions) open(c *stage.Context, program *build.Program, tests suite.Suite) (*measure.Session, error) {
+// open sets today's build beside the last that was measured.
+func (o *runOptions) open(c *stage.Context, program *build.Program, tests suite.Suite) (*measure.Session, *impact.Increment, error) {
 	watched, err := o.watched(c.Env)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	settings, buildID := o.settings(), c.Inputs[artifact.Build.Name]
 	session, err := measure.Open(c, measure.Job{
 		Program: program, BuildID: buildID, Suite: tests, Settings: settings,
 		Watch: watched, Cache: c.Cache, Jobs: c.Jobs, Progress: c.Progress, Ran: o.tester.listener(program, settings, tests.Form),
 	})
-	return session, runAdvice.add(err)
+	if err != nil {
+		return nil, nil, runAdvice.add(err)
+	}
+	var old *impact.Baseline
+	if c.Previous != "" {
+		if old, err = artifact.Baseline.Read(c.Previous); err != nil {
+			old = nil
+			zerolog.Ctx(c).Debug().Msgf("the last measurement cannot be compared with: %v", err)
+		}
+	}
+	c.Status("reading the compiled code")
+	increment, err := impact.NewIncrement(c, session, c.Store, old)
+	return session, increment, err
 }
 
-// runMissing also returns the baseline of the build that the tests ran on.
-func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, shard measure.Shard) (*impact.Build, error) {
-	baseline, err := o.prepare(c, session, shard)
-	if err != nil {
-		return nil, err
-	}
-	if c.Force {
+func (o *runOptions) runMissing(c *stage.Context, session *measure.Session, increment *impact.Increment, shard measure.Shard) (err error) {
+	switch {
+	case c.Force:
 		session.Forget(shard)
+	case o.tester != nil:
+		err = increment.Retest(c, shard)
+	case o.Incremental:
+		err = increment.Carry(c, shard)
+	}
+	if err != nil {
+		return err
 	}
 	if o.Executor == "slurm" && shard == (measure.Shard{}) {
-		return baseline, runAdvice.add(o.runOnSlurm(c, session))
+		return runAdvice.add(o.runOnSlurm(c, session))
 	}
-	return baseline, runAdvice.add(session.Run(c, shard))
+	return runAdvice.add(session.Run(c, shard))
 }
 
 func (o *runOptions) runOnSlurm(c *stage.Context, session *measure.Session) error {

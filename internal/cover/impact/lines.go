@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/suite"
 )
 
 // Line is a line of a source, which is spelled from the root.
@@ -158,4 +159,32 @@ func wasReached(table *coverage.Table, ran []bool, path string, e edit) bool {
 		first, end = max(first-1, find(0)), min(end+1, find(math.MaxInt32))
 	}
 	return slices.Contains(ran[first:end], true)
+}
+
+// Narrow keeps the changed lines, and the tests that run one of them.
+func (changed Changed) Narrow(cov coverage.Suite, all suite.Suite) (*coverage.Table, suite.Suite, error) {
+	table, isChanged := *cov.Table, make([]bool, len(cov.Table.Lines))
+	table.Lines = nil
+	for i, line := range cov.Table.Lines {
+		if isChanged[i] = changed(LineAt(cov.Table, i)); isChanged[i] {
+			table.Lines = append(table.Lines, line)
+		}
+	}
+	var reaches []bool
+	for m, err := range cov.Measurements {
+		if err != nil {
+			return nil, all, err
+		}
+		reaches = append(reaches, slices.ContainsFunc(m.Runs, func(run coverage.Counts) bool {
+			return slices.ContainsFunc(run.Lines, func(line coverage.Hit) bool { return isChanged[line.Index] })
+		}))
+	}
+	var indexes []int
+	for test, class := range cov.Class {
+		if reaches[class] {
+			indexes = append(indexes, test)
+		}
+	}
+	tests, err := all.Pick(indexes)
+	return &table, suite.Of(all.Form, tests), err
 }

@@ -187,3 +187,17 @@ func (m *Matrix) Union(tests iter.Seq[int]) []uint32 {
 	}
 	return lists.Members[uint32](&goals)
 }
+
+// Holding states a problem over the matrix, in which the pick must also keep the held tests.
+func (m *Matrix) Holding(held *bitset.BitSet, problem setcover.Problem) setcover.Problem {
+	problem.Matrix, problem.Failed, problem.Keep = m.Rows, lists.Members[int](m.Failed), append(problem.Keep, lists.Members[int](held)...)
+	// A test that fails checks nothing more until it is mended, so it cannot stand in for one that passes.
+	if failing := held.Intersection(m.Failed); failing.Any() {
+		rows := map[int][]uint32{}
+		for _, test := range lists.Members[int](failing) {
+			rows[test] = m.Rows.Row(test, nil)
+		}
+		problem.Matrix = m.Rows.Without(rows)
+	}
+	return problem
+}
