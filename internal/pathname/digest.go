@@ -11,18 +11,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Digest gives the SHA-256 of a file's content, in hexadecimal, and its size.
-func Digest(path string) (digest string, size int64, err error) {
+// Digest gives the SHA-256 of a file's content, in hexadecimal.
+func Digest(path string) (string, error) {
 	// Opening a device might set it going.
 	var status unix.Stat_t
 	if unix.Stat(path, &status) == nil && status.Mode&unix.S_IFMT != unix.S_IFREG {
-		return "", 0, fmt.Errorf("%s is not a regular file", path)
+		return "", fmt.Errorf("%s is not a regular file", path)
 	}
-	sum, size, _, err := Sum(path, 0)
+	sum, _, _, err := Sum(path, 0)
 	if err != nil {
-		return "", 0, err
+		return "", err
 	}
-	return hex.EncodeToString(sum[:]), size, nil
+	return hex.EncodeToString(sum[:]), nil
 }
 
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}

@@ -8,9 +8,12 @@ import (
 	"path/filepath"
 )
 
-// CopyFile makes a new file that its owner can read. It keeps the permissions
+// CopyFile makes a new link, or a new file that its owner can read. It keeps the permissions
 // and the date, which a program or make may look at.
 func CopyFile(from, to string) error {
+	if target, err := os.Readlink(from); err == nil {
+		return os.Symlink(target, to)
+	}
 	in, err := os.Open(from)
 	if err != nil {
 		return err

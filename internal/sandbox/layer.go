@@ -190,10 +190,7 @@ func copyTree(from, to string) error {
 	switch {
 	case err != nil:
 		return err
-	case info.Mode().Type() == fs.ModeSymlink:
-		target, err := os.Readlink(from)
-		return errors.Join(err, os.Symlink(target, to))
-	case info.Mode().IsRegular():
+	case info.Mode().IsRegular() || info.Mode().Type() == fs.ModeSymlink:
 		return pathname.CopyFile(from, to)
 	case !info.IsDir():
 		return &fs.PathError{Op: "copy", Path: from, Err: errors.ErrUnsupported}

@@ -54,7 +54,7 @@ func WriteReduced(root string, form Form, chosen []Test, publish Sink) error {
 func writeCorpus(root string, chosen []Test, publish Sink) error {
 	const mend = "run the whole pipeline again"
 	for _, test := range chosen {
-		digest, _, err := pathname.Digest(pathname.Abs(root, test.File))
+		digest, err := pathname.Digest(pathname.Abs(root, test.File))
 		if err != nil {
 			return fmt.Errorf("a chosen test is gone (%w); %s", err, mend)
 		}

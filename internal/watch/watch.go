@@ -41,7 +41,7 @@ func IsExecutable(info os.FileInfo) bool { return info.Mode()&0o111 != 0 }
 
 // FileDigest is Absent for anything but a regular file.
 func FileDigest(path string) string {
-	digest, _, err := pathname.Digest(path)
+	digest, err := pathname.Digest(path)
 	if err != nil {
 		return Absent
 	}

@@ -3,7 +3,6 @@ package build
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"covpipe/internal/glob"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/subprocess"
 )
 
@@ -123,14 +123,6 @@ type configuration struct {
 	Targets []struct{ JSONFile string }
 }
 
-func readJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, value)
-}
-
 func (c CMake) readModel(tree string) (m model, err error) {
 	dir := filepath.Join(tree, fileAPI, "reply")
 	indexes, err := glob.Files(dir, []string{"index-*.json"})
@@ -138,7 +130,7 @@ func (c CMake) readModel(tree string) (m model, err error) {
 		return m, err
 	}
 	read := func(name string) (answer reply) {
-		err = cmp.Or(err, readJSON(filepath.Join(dir, name), &answer))
+		err = cmp.Or(err, ReadJSON(sandbox.Layer{}, filepath.Join(dir, name), &answer))
 		return answer
 	}
 	index := read(slices.Max(indexes)).Reply

@@ -14,6 +14,7 @@ import (
 
 	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
+	"covpipe/internal/sandbox"
 )
 
 // Meson builds a Meson project, with Ninja.
@@ -55,7 +56,7 @@ func (m Meson) configure(ctx context.Context, t *tree, forget bool) error {
 }
 
 func (Meson) targets(t *tree) (targets []mesonTarget, err error) {
-	err = readJSON(filepath.Join(t.dir, "meson-info", "intro-targets.json"), &targets)
+	err = ReadJSON(sandbox.Layer{}, filepath.Join(t.dir, "meson-info", "intro-targets.json"), &targets)
 	return targets, err
 }
 
@@ -73,7 +74,7 @@ func (m Meson) describe(t *tree) (described model, err error) {
 			described.libraries = append(described.libraries, listed.Filename[0])
 		}
 	}
-	err = readJSON(filepath.Join(t.dir, "meson-info", "intro-buildsystem_files.json"), &described.scripts)
+	err = ReadJSON(sandbox.Layer{}, filepath.Join(t.dir, "meson-info", "intro-buildsystem_files.json"), &described.scripts)
 	return described, err
 }
 

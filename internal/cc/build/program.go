@@ -3,6 +3,9 @@
 package build
 
 import (
+	"encoding/json"
+	"fmt"
+	"os"
 	"slices"
 
 	"covpipe/internal/cc/record"
@@ -115,4 +118,16 @@ func (p *Program) isSystem(file string) bool {
 	return slices.ContainsFunc(p.SystemDirs, func(dir string) bool {
 		return pathname.Within(file, dir) && (!pathname.Within(p.Root, dir) || !pathname.Within(file, p.Root))
 	})
+}
+
+// ReadJSON reads a file in which a build tool describes a build that lies in this layer.
+func ReadJSON(layer sandbox.Layer, path string, into any) error {
+	data, err := os.ReadFile(layer.Find(path))
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal([]byte(layer.Usual(string(data))), into); err != nil {
+		return fmt.Errorf("%s is damaged: %w", path, err)
+	}
+	return nil
 }

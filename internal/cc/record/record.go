@@ -187,7 +187,7 @@ func DigestBytes(data []byte) string {
 
 // DigestFile gives the SHA-256 of a file's content. It is empty for a file that cannot be read.
 func DigestFile(path string) string {
-	digest, _, _ := pathname.Digest(path)
+	digest, _ := pathname.Digest(path)
 	return digest
 }
 

@@ -33,9 +33,6 @@ func (b *builder) compile(ctx context.Context, i int) error {
 	if rewritten {
 		added = append(added, b.RewrittenFlags...)
 	}
-	if b.Coverage {
-		added = append(added, u.Coverage...)
-	}
 	command := fmt.Sprintf("%q", [][]string{{b.program.Compiler.Identity(), u.Dir, u.Source, u.Object}, u.Compiler, u.Flags, u.Env, added})
 	for _, header := range flags.Parse(added...).Values("-include") {
 		contents = append(contents, b.digests.Of(header))
@@ -47,7 +44,7 @@ func (b *builder) compile(ctx context.Context, i int) error {
 			return nil
 		}
 	}
-	failure := Failure{Source: source, Step: "compiling " + b.spell(source), Dir: u.Dir}
+	failure := Failure{Step: "compiling " + b.spell(source), Dir: u.Dir}
 	// The prefix map gives __FILE__ the value that it has in the original.
 	err := b.run(ctx, failure, u.Env, b.overlay.redirectCommand(u.Compiler),
 		[]string{"-fmacro-prefix-map=" + b.overlay.top + "/=/"}, b.overlay.redirect(u.Flags), added,

@@ -120,12 +120,8 @@ func (b *builder) link(ctx context.Context, link record.Link) error {
 	// A map or a dependency file would land in the project.
 	words = append(words, options.WithoutSideFiles().Words()...)
 	failure := Failure{Step: "linking", Dir: link.Dir}
-	command := slices.Concat(b.overlay.redirectCommand(link.Compiler), b.overlay.redirect(words), b.LinkFlags)
-	err = b.run(ctx, failure, link.Env, command, []string{"-o", output})
-	if err != nil || !b.Coverage {
-		return err
-	}
-	return objfile.ProtectCounters(output)
+	command := slices.Concat(b.overlay.redirectCommand(link.Compiler), b.overlay.redirect(words))
+	return b.run(ctx, failure, link.Env, command, []string{"-o", output})
 }
 
 // compileExtra gives the objects of Extra, for the machine that a link is for.

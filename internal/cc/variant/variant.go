@@ -1,4 +1,4 @@
-// Package variant builds a program again with some of its files rewritten.
+// Package variant builds a program again, without counters and with some of its files rewritten.
 //
 // It repeats the recorded commands of the first build in an overlay of the file system,
 // so it works alike for every build system, and writes nothing outside its own folder.
@@ -40,11 +40,8 @@ type Spec struct {
 	Base string
 	// Replace holds new contents by absolute path, for sources, headers, and files that do not exist.
 	Replace map[string][]byte
-	// Coverage keeps the counters.
-	Coverage bool
 	// Flags are for compiling every unit, and RewrittenFlags for those that read a replaced file.
 	Flags, RewrittenFlags []string
-	LinkFlags             []string
 	// Extra lists C sources and objects that go into every program and shared library. The sources do not get Flags.
 	Extra []string
 	// Jobs is how many compilers run at once; zero means one for each core.
@@ -66,8 +63,6 @@ type Error struct{ Failures []Failure }
 
 // Failure is one refusal.
 type Failure struct {
-	// Source is the absolute path of the unit that did not compile. It is empty for a link.
-	Source string
 	// Step is for people, as in "compiling p.c".
 	Step string
 	// Output is all that the tool printed, in English, with the original files' paths. Relative ones start at Dir.
@@ -128,6 +123,19 @@ func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
 		return nil, err
 	}
 	return b.result(), nil
+}
+
+// result describes the finished variant.
+func (b *builder) result() *Variant {
+	p := *b.program
+	rebuilt := func(path string) string { return b.overlay.path(b.program.Layer.Resolved(path)) }
+	v := &Variant{Program: &p, Replace: map[string]string{}}
+	for _, path := range slices.Concat(p.Binaries, p.Libraries) {
+		v.Replace[path], v.Replace[p.Layer.Resolved(path)] = rebuilt(path), rebuilt(path)
+	}
+	p.Binaries, p.Libraries, p.FuzzTargets = lists.Map(p.Binaries, rebuilt), lists.Map(p.Libraries, rebuilt), lists.Map(p.FuzzTargets, rebuilt)
+	p.Objects, p.Units, p.Links, p.Layer = nil, nil, nil, sandbox.Layer{}
+	return v
 }
 
 func (b *builder) unseen(verb, path string) error {

@@ -6,13 +6,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"covpipe/internal/cc/build"
 	"covpipe/internal/cc/record"
-	"covpipe/internal/pathname"
 	"covpipe/internal/sandbox"
 	"covpipe/internal/subprocess"
 	"covpipe/internal/testenv"
@@ -195,7 +193,7 @@ func TestEveryFailureComesBackAndGoodObjectsStay(t *testing.T) {
 	t.Parallel()
 	root := testenv.Files(t, files{"a.c": "int a;\n", "b.c": "int b;\n", "m.c": "int main(void) { return 0; }\n"})
 	p := instrument(t, root, build.Recipe{Sources: []string{"a.c", root + "/b.c", "m.c"}})
-	spec := Spec{Dir: t.TempDir(), Coverage: true, Replace: replace(p, files{"a.c": "}", "b.c": "\n}"})}
+	spec := Spec{Dir: t.TempDir(), Replace: replace(p, files{"a.c": "}", "b.c": "\n}"})}
 	_, err := Build(t.Context(), p, spec)
 	refusal, ok := errors.AsType[*Error](err)
 	if !ok || len(refusal.Failures) != 2 || !strings.HasPrefix(refusal.Failures[1].Output, root+"/b.c:2:1: error") {
@@ -205,15 +203,14 @@ func TestEveryFailureComesBackAndGoodObjectsStay(t *testing.T) {
 
 	spec.Replace = replace(p, files{"a.c": "int f(void);\nint g(void) { return f(); }\n"})
 	_, err = Build(t.Context(), p, spec)
-	refusal, ok = errors.AsType[*Error](err)
-	if !ok || refusal.Failures[0].Source != "" || !strings.Contains(err.Error(), "linking failed") {
+	if _, ok := errors.AsType[*Error](err); !ok || !strings.Contains(err.Error(), "linking failed") {
 		t.Fatalf("got %v", err)
 	}
 	spec.Replace = nil
-	v := must(Build(t.Context(), p, spec))(t)
-	main := v.Program.Objects[slices.IndexFunc(p.Units, func(u record.Unit) bool { return u.Source == "m.c" })]
-	object := pathname.WithExt(main.Notes, ".o")
-	if _, counted := run(t, p, nil, v.Program.Binaries[0]); !counted || snapshot(t, spec.Dir+"/obj")[object] != good[object] {
-		t.Errorf("the variant wrote counters: %v; or m.c was compiled again", counted)
+	must(Build(t.Context(), p, spec))(t)
+	after := snapshot(t, spec.Dir+"/obj")
+	maps.DeleteFunc(good, func(path, state string) bool { return !strings.HasSuffix(path, ".o") || after[path] != state })
+	if len(good) != 1 {
+		t.Errorf("only the object of m.c should have stayed, but these did: %v", good)
 	}
 }

@@ -2,6 +2,7 @@ package impact
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -116,7 +117,7 @@ func (fit Fit) CopyPatched(ctx context.Context, root, dir string, own []string) 
 	return root, err
 }
 
-// copyEntry keeps a file's date, by which make decides what to generate again.
+// copyEntry leaves a file writable, for the patch.
 func copyEntry(from, to string, entry fs.DirEntry) error {
 	info, err := entry.Info()
 	switch {
@@ -125,13 +126,11 @@ func copyEntry(from, to string, entry fs.DirEntry) error {
 	case entry.IsDir():
 		return os.MkdirAll(to, 0o777)
 	case entry.Type() == fs.ModeSymlink:
-		target, err := os.Readlink(from)
-		return errors.Join(err, os.Symlink(target, to))
+		return pathname.CopyFile(from, to)
 	case !entry.Type().IsRegular():
 		return nil
 	}
-	content, err := os.ReadFile(from)
-	return errors.Join(err, os.WriteFile(to, content, info.Mode().Perm()|0o200), os.Chtimes(to, info.ModTime(), info.ModTime()))
+	return cmp.Or(pathname.CopyFile(from, to), os.Chmod(to, info.Mode().Perm()|0o200))
 }
 
 // writeWithin refuses a name or a link that leads out of dir, and so to the user's own files.

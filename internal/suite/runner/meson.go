@@ -19,6 +19,7 @@ import (
 	shellwords "mvdan.cc/sh/v3/shell"
 
 	"covpipe/internal/cause"
+	"covpipe/internal/cc/build"
 	"covpipe/internal/pathname"
 	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
@@ -60,7 +61,7 @@ func mesonTests(ctx context.Context, l *lister) ([]suite.Test, error) {
 		return nil, ErrNeedsMeson
 	}
 	var declared []mesonDeclaration
-	if err := readJSON(l.Program.Layer, filepath.Join(dir, mesonTestsFile), &declared); err != nil || len(declared) == 0 {
+	if err := build.ReadJSON(l.Program.Layer, filepath.Join(dir, mesonTestsFile), &declared); err != nil || len(declared) == 0 {
 		return nil, err
 	}
 	runs, err := l.mesonDryRun(ctx, dir)
@@ -213,21 +214,10 @@ func mesonVersion(layer sandbox.Layer, dir string) int {
 	var info struct {
 		Version struct{ Major, Minor int } `json:"meson_version"`
 	}
-	if readJSON(layer, filepath.Join(dir, "meson-info", "meson-info.json"), &info) != nil {
+	if build.ReadJSON(layer, filepath.Join(dir, "meson-info", "meson-info.json"), &info) != nil {
 		return 0
 	}
 	return 100*info.Version.Major + info.Version.Minor
-}
-
-func readJSON(layer sandbox.Layer, path string, into any) error {
-	data, err := os.ReadFile(layer.Find(path))
-	if err != nil {
-		return err
-	}
-	if err := json.Unmarshal([]byte(layer.Usual(string(data))), into); err != nil {
-		return fmt.Errorf("%s is damaged: %w", path, err)
-	}
-	return nil
 }
 
 // Meson takes these exit statuses from automake.
