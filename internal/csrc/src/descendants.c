@@ -1,13 +1,36 @@
 #include "descendants.h"
 
+#include <signal.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+pid_t child;
+
+int children_remain(void) {
+  pid_t pid;
+  while ((pid = waitpid(-1, NULL, WNOHANG)) > 0) {}
+  return pid == 0;
+}
+
+void kill_descendants(void) {
+  struct timespec millisecond = {0, 1000 * 1000};
+  if (child > 0) kill(-child, SIGKILL);
+  while (children_remain() && signal_descendants(SIGKILL).signalled) nanosleep(&millisecond, NULL);
+  child = 0;
+}
+
+void quit(void) {
+  kill_descendants();
+  _exit(0);
+}
+
 #ifdef __linux__
 #include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #include "page.h"
 

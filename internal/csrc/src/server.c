@@ -43,7 +43,6 @@ static char *input_path, **default_env, **harvest;
 static sigset_t inherited_mask, waiting_mask;
 static struct sigaction inherited_action;
 static struct outcome *start_failure; /* shared with the child */
-static pid_t child;
 static int input = -1, output = -1;
 static uint64_t output_size;
 
@@ -54,25 +53,6 @@ static uint64_t now(void) {
 }
 
 static uint64_t nanoseconds(struct timeval t) { return (uint64_t)t.tv_sec * SECOND + (uint64_t)t.tv_usec * MICROSECOND; }
-
-/* children_remain also collects the statuses of the children that have ended. */
-static int children_remain(void) {
-  pid_t pid;
-  while ((pid = waitpid(-1, NULL, WNOHANG)) > 0) {}
-  return pid == 0;
-}
-
-static void kill_descendants(void) {
-  struct timespec pause = {0, MILLISECOND};
-  if (child > 0) kill(-child, SIGKILL);
-  while (children_remain() && signal_descendants(SIGKILL).signalled) nanosleep(&pause, NULL);
-  child = 0;
-}
-
-void quit(void) {
-  kill_descendants();
-  _exit(0);
-}
 
 static void close_output(void) {
   if (output >= 0) close(output);

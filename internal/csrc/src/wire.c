@@ -4,6 +4,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "descendants.h"
+
 void *map_memory(size_t size, int sharing) {
   void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, sharing | MAP_ANON | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) quit();

@@ -18,9 +18,6 @@ struct message {
   size_t capacity;
 };
 
-/* The user of this header defines quit, which is called when covpipe has gone. */
-void quit(void) __attribute__((noreturn));
-
 void *map_memory(size_t size, int sharing);
 int write_all(int fd, const char *data, size_t size);
 
