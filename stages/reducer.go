@@ -32,8 +32,8 @@ func (o reducerOptions) held(m *matrix.Matrix, tests suite.Suite, limited bool) 
 	if err != nil {
 		return nil, err
 	}
-	// Inputs that nobody wrote are published apart if they crash. A generated one has no source.
-	if o.Unmeasured == "auto" && (tests.Form == suite.Files || !tests.Form.HasVerdicts() && first[0].Source == "") {
+	// Inputs that nobody wrote are published apart if they crash.
+	if o.Unmeasured == "auto" && tests.Form.IsMachineMade(first[0].Source) {
 		return held.Difference(m.Unmeasured), nil
 	}
 	return held.Union(m.Unmeasured), nil

@@ -85,8 +85,7 @@ func (r *Report) nameTroubled(tests []testRef) string {
 // crashesApart reports whether there are inputs that crash, and that nobody wrote: those of a corpus, or generated ones.
 func (r *Report) crashesApart() bool {
 	return slices.ContainsFunc(r.tests.unmeasured, func(g *reasonGroup) bool {
-		form := r.in.Suite.Form
-		return g.reason.IsCrash() && (form == suite.Files || !form.HasVerdicts() && g.tests[0].source == "")
+		return g.reason.IsCrash() && r.in.Suite.Form.IsMachineMade(g.tests[0].source)
 	})
 }
 

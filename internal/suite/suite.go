@@ -45,6 +45,11 @@ func (f Form) HasVerdicts() bool { return f != Commands && !f.IsFile() }
 // IsFile reports whether a test of this form is an input that the program can get as a file.
 func (f Form) IsFile() bool { return f == Lines || f == Files || f == Records }
 
+// IsMachineMade reports whether nobody wrote a test of this form and Source: it is a corpus file, or was generated.
+func (f Form) IsMachineMade(source string) bool {
+	return f == Files || !f.HasVerdicts() && source == ""
+}
+
 // Suite is a list of tests that need not fit in memory.
 type Suite struct {
 	Form Form
