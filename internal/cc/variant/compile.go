@@ -46,9 +46,9 @@ func (b *builder) compile(ctx context.Context, i int) error {
 	}
 	failure := Failure{Step: "compiling " + b.spell(source), Dir: u.Dir}
 	// The prefix map gives __FILE__ the value that it has in the original.
-	err := b.run(ctx, failure, u.Env, b.overlay.redirectCommand(u.Compiler),
-		[]string{"-fmacro-prefix-map=" + b.overlay.top + "/=/"}, b.overlay.redirect(u.Flags), added,
-		[]string{"-c"}, b.overlay.redirect([]string{u.Source}), []string{"-o", b.objects[i]})
+	err := b.run(ctx, failure, u.Env, b.shadow.redirectCommand(u.Compiler),
+		[]string{"-fmacro-prefix-map=" + b.shadow.top + "/=/"}, b.shadow.redirect(u.Flags), added,
+		[]string{"-c"}, b.shadow.redirect([]string{u.Source}), []string{"-o", b.objects[i]})
 	if err != nil {
 		return err
 	}
@@ -62,16 +62,16 @@ const finished = ".finished"
 func (b *builder) contents(u record.Unit) (digests []string, rewritten bool) {
 	var replaced []string
 	for _, file := range u.Files {
-		if _, ok := b.overlay.replace[b.overlay.resolve(file)]; ok {
-			replaced = append(replaced, b.overlay.resolve(file))
+		if _, ok := b.shadow.replace[b.shadow.resolve(file)]; ok {
+			replaced = append(replaced, b.shadow.resolve(file))
 		} else {
 			digests = append(digests, b.digests.Of(cmp.Or(b.program.Removed[file], b.program.Layer.Find(file))))
 		}
 	}
 	// A replaced file may include another that the original did not.
-	others := slices.Sorted(maps.Keys(b.overlay.replace))
+	others := slices.Sorted(maps.Keys(b.shadow.replace))
 	for i := 0; i < len(replaced); i++ {
-		content := b.overlay.replace[replaced[i]]
+		content := b.shadow.replace[replaced[i]]
 		digests = append(digests, replaced[i], record.DigestBytes(content))
 		for _, other := range others {
 			if !slices.Contains(replaced, other) && bytes.Contains(content, []byte(filepath.Base(other))) {

@@ -19,7 +19,7 @@ import (
 	"covpipe/internal/subprocess"
 )
 
-// linkAll puts the new objects and archives where the original's lie, but in the overlay, and repeats the links there.
+// linkAll puts the new objects and archives where the original's lie, but in the shadow tree, and repeats the links there.
 func (b *builder) linkAll(ctx context.Context) error {
 	if err := b.placeInputs(ctx); err != nil {
 		return err
@@ -59,7 +59,7 @@ func (b *builder) placeInputs(ctx context.Context) error {
 				err = b.placeArchive(ctx, input, members, objects)
 			} else if !archive {
 				// An object that is gone, or has changed since, is known by its path.
-				err = b.overlay.link(input, cmp.Or(objects[0], take(matcher.ByPath(input))))
+				err = b.shadow.link(input, cmp.Or(objects[0], take(matcher.ByPath(input))))
 			}
 			if err != nil {
 				return err
@@ -88,7 +88,7 @@ func (b *builder) placeArchive(ctx context.Context, archive string, members [][]
 			err = errors.Join(err, os.WriteFile(objects[i], members[i], 0o666))
 		}
 	}
-	path, clearErr := b.overlay.clear(archive)
+	path, clearErr := b.shadow.clear(archive)
 	if err := errors.Join(err, clearErr); err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (b *builder) archiver(ctx context.Context) string {
 }
 
 func (b *builder) link(ctx context.Context, link record.Link) error {
-	output, err := b.overlay.clear(link.Output)
+	output, err := b.shadow.clear(link.Output)
 	if err != nil {
 		return err
 	}
@@ -120,7 +120,7 @@ func (b *builder) link(ctx context.Context, link record.Link) error {
 	// A map or a dependency file would land in the project.
 	words = append(words, options.WithoutSideFiles().Words()...)
 	failure := Failure{Step: "linking", Dir: link.Dir}
-	command := slices.Concat(b.overlay.redirectCommand(link.Compiler), b.overlay.redirect(words))
+	command := slices.Concat(b.shadow.redirectCommand(link.Compiler), b.shadow.redirect(words))
 	return b.run(ctx, failure, link.Env, command, []string{"-o", output})
 }
 

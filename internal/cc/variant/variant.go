@@ -1,6 +1,6 @@
 // Package variant builds a program again, without counters and with some of its files rewritten.
 //
-// It repeats the recorded commands of the first build in an overlay of the file system,
+// It repeats the recorded commands of the first build in a shadow tree of the file system,
 // so it works alike for every build system, and writes nothing outside its own folder.
 package variant
 
@@ -78,7 +78,7 @@ func (e *Error) Error() string {
 type builder struct {
 	Spec
 	program *build.Program
-	overlay *overlay
+	shadow  *shadow
 	digests record.Digests
 	// objects holds the variant's object for each unit, or nothing where the original's must serve.
 	objects []string
@@ -105,8 +105,8 @@ func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
 			return nil, b.unseen("linked", path)
 		}
 	}
-	b.overlay = newOverlay(filepath.Join(pathname.Resolved(programs), "root"), p, s.Replace)
-	if err := b.overlay.create(); err != nil {
+	b.shadow = newShadow(filepath.Join(pathname.Resolved(programs), "root"), p, s.Replace)
+	if err := b.shadow.create(); err != nil {
 		return nil, err
 	}
 	var done atomic.Int64
@@ -128,7 +128,7 @@ func Build(ctx context.Context, p *build.Program, s Spec) (*Variant, error) {
 // result describes the finished variant.
 func (b *builder) result() *Variant {
 	p := *b.program
-	rebuilt := func(path string) string { return b.overlay.path(b.program.Layer.Resolved(path)) }
+	rebuilt := func(path string) string { return b.shadow.path(b.program.Layer.Resolved(path)) }
 	v := &Variant{Program: &p, Replace: map[string]string{}}
 	for _, path := range slices.Concat(p.Binaries, p.Libraries) {
 		v.Replace[path], v.Replace[p.Layer.Resolved(path)] = rebuilt(path), rebuilt(path)
@@ -174,14 +174,14 @@ func (b *builder) each(ctx context.Context, n int, task func(i int) error) error
 	return nil
 }
 
-// run calls a compiler in the overlay's copy of a folder. If it refuses, failure is completed and returned.
+// run calls a compiler in the shadow tree's copy of a folder. If it refuses, failure is completed and returned.
 func (b *builder) run(ctx context.Context, failure Failure, env []string, words ...[]string) error {
 	// A program that prints __TIME__ must not differ from its variants by that.
-	env = append(b.overlay.redirect(env), "SOURCE_DATE_EPOCH=0", "CCACHE_DISABLE=1", "LC_ALL=C", "LANGUAGE=C")
-	command := subprocess.Command{Words: slices.Concat(words...), Dir: b.overlay.path(failure.Dir), Env: subprocess.Environ(env...)}
-	output, _, err := sandbox.RunTool(ctx, command, b.Dir, b.overlay.top)
+	env = append(b.shadow.redirect(env), "SOURCE_DATE_EPOCH=0", "CCACHE_DISABLE=1", "LC_ALL=C", "LANGUAGE=C")
+	command := subprocess.Command{Words: slices.Concat(words...), Dir: b.shadow.path(failure.Dir), Env: subprocess.Environ(env...)}
+	output, _, err := sandbox.RunTool(ctx, command, b.Dir, b.shadow.top)
 	if exit, refused := errors.AsType[*exec.ExitError](err); refused {
-		failure.Output = cmp.Or(strings.ReplaceAll(string(output), b.overlay.top+"/", "/"), exit.Error())
+		failure.Output = cmp.Or(strings.ReplaceAll(string(output), b.shadow.top+"/", "/"), exit.Error())
 		return &Error{[]Failure{failure}}
 	}
 	return err

@@ -98,11 +98,11 @@ func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reus
 		return err
 	})
 	s.dropFlaky(searches)
-	trials := 0
+	tries := 0
 	for _, search := range searches {
-		outcomes, trials = append(outcomes, s.outcome(search)), trials+search.tried
+		outcomes, tries = append(outcomes, s.outcome(search)), tries+search.tried
 	}
-	zerolog.Ctx(ctx).Debug().Msgf("tried a test on a mutant %d times", trials)
+	zerolog.Ctx(ctx).Debug().Msgf("tried a test on a mutant %d times", tries)
 	return outcomes, reused, errors.Join(err, writer.Flush())
 }
 

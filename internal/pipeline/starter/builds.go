@@ -21,7 +21,7 @@ type buildSystem struct {
 	// driver, if set, runs the tests that the build declares.
 	driver suite.Form
 	// configure sets the options of the build. It returns the commands that run tests, if only the build knows them.
-	configure func(context.Context, *draft) []string
+	configure func(context.Context, *design) []string
 }
 
 // buildSystems are in order of preference. A Makefile comes late, since the others make one.
@@ -121,7 +121,7 @@ func turnsTestsOn(option string) bool {
 	return testSwitch.MatchString(option) && !otherSwitch.MatchString(option)
 }
 
-func configureCMake(ctx context.Context, d *draft) []string {
+func configureCMake(ctx context.Context, d *design) []string {
 	var args, off []string
 	for _, option := range cmakeOption.FindAllStringSubmatch(d.read("CMakeLists.txt"), -1) {
 		switch name := option[1]; {
@@ -148,7 +148,7 @@ func fetchesLibrary(_, text string) bool {
 	})
 }
 
-func configureMeson(ctx context.Context, d *draft) []string {
+func configureMeson(ctx context.Context, d *design) []string {
 	values := map[string][2]string{"boolean": {"true", "false"}, "feature": {"enabled", "disabled"}}
 	var args, off []string
 	for _, option := range mesonOption.FindAllStringSubmatch(d.read("meson.options")+d.read("meson_options.txt"), -1) {
@@ -161,7 +161,7 @@ func configureMeson(ctx context.Context, d *draft) []string {
 	return nil
 }
 
-func (d *draft) buildWith(option, name string, args []string) {
+func (d *design) buildWith(option, name string, args []string) {
 	if d.folder != "." {
 		name += " on " + d.folder
 	}
@@ -174,7 +174,7 @@ func (d *draft) buildWith(option, name string, args []string) {
 	d.chose("Build: %s with %s.", name, strings.Join(args, " "))
 }
 
-func configureAutotools(_ context.Context, d *draft) []string {
+func configureAutotools(_ context.Context, d *design) []string {
 	// With no tests to run, `make check` only builds the test programs.
 	steps := []string{"{ test -f Makefile || ./configure; }", "make check TESTS="}
 	if !d.has("Makefile.am") {
@@ -196,7 +196,7 @@ func configureAutotools(_ context.Context, d *draft) []string {
 	return nil
 }
 
-func (d *draft) buildByCommand(name, command string) {
+func (d *design) buildByCommand(name, command string) {
 	if d.folder != "." {
 		name += " in " + d.folder
 	}
@@ -205,7 +205,7 @@ func (d *draft) buildByCommand(name, command string) {
 }
 
 // buildsAnew explains the part of the build's command that replaces old objects.
-func (d *draft) buildsAnew(part string) {
+func (d *design) buildsAnew(part string) {
 	d.edit("What is built here has no counters, so the build starts afresh. After the first run you can remove %s.", part)
 }
 

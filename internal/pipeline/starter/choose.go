@@ -11,7 +11,7 @@ import (
 )
 
 // choose settles the build and the suite. Tests that people wrote come before a corpus, and generated inputs come last.
-func (d *draft) choose(ctx context.Context) error {
+func (d *design) choose(ctx context.Context) error {
 	folder, others := d.buildFolder()
 	built := d.below(folder)
 	system := built.buildSystem()
@@ -52,7 +52,7 @@ func (d *draft) choose(ctx context.Context) error {
 }
 
 // configure sets up the build, which sees only the project in its own folder.
-func (d *draft) configure(ctx context.Context, system *buildSystem, folder string, built *project) (commands []string) {
+func (d *design) configure(ctx context.Context, system *buildSystem, folder string, built *project) (commands []string) {
 	whole := d.project
 	d.project, d.folder = built, folder
 	commands = system.configure(ctx, d)
@@ -64,7 +64,7 @@ func (d *draft) configure(ctx context.Context, system *buildSystem, folder strin
 	return commands
 }
 
-func (d *draft) chooseForLooseSources() error {
+func (d *design) chooseForLooseSources() error {
 	isUnit := func(s source) bool { return !s.isHeader && !s.hasMain && !s.isFuzzTarget }
 	library := d.paths(func(s source) bool { return isUnit(s) && (s.role == product || s.role == vendored && d.uses(s)) })
 	compile := func(files ...string) {

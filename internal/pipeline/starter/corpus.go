@@ -87,7 +87,7 @@ func corpusScore(dir, target string) int {
 	return score
 }
 
-func (d *draft) reduceCorpus(target string, corpus []string) {
+func (d *design) reduceCorpus(target string, corpus []string) {
 	d.template, d.Suite, d.Run = "corpus.yaml", stage{Name: "load-tests"}, stage{Name: "run-per-test"}
 	switch len(corpus) {
 	case 0:

@@ -18,8 +18,8 @@ import (
 var (
 	makeRule = regexp.MustCompile(`(?m)^([^#\s:=]+):(?: ([^=\n]*))?$`)
 	// notTarget matches a file that make lists, though it has no rule.
-	notTarget = regexp.MustCompile(`# Not a target:\n.*`)
-	testGoal  = regexp.MustCompile(`(?m)^(check|tests?)\s*:`)
+	notTarget  = regexp.MustCompile(`# Not a target:\n.*`)
+	testTarget = regexp.MustCompile(`(?m)^(check|tests?)\s*:`)
 	// otherTool matches a Makefile that another build system wrote, or that only calls one.
 	otherTool = regexp.MustCompile(`(?i)cmake|meson|automake|configure`)
 )
@@ -28,24 +28,24 @@ var (
 func (p *project) makeRunsTests() bool {
 	return slices.ContainsFunc(makeSystem.marks, func(file string) bool {
 		text := p.read(file)
-		return testGoal.MatchString(text) && !otherTool.MatchString(text)
+		return testTarget.MatchString(text) && !otherTool.MatchString(text)
 	})
 }
 
 // configureMake builds what `make check` or `make test` needs, if possible without running the tests.
-func configureMake(ctx context.Context, d *draft) (tests []string) {
+func configureMake(ctx context.Context, d *design) (tests []string) {
 	rules := d.readRules(ctx)
-	goals := slices.DeleteFunc([]string{"check", "test", "tests"}, func(goal string) bool {
-		_, declared := rules[goal]
+	targets := slices.DeleteFunc([]string{"check", "test", "tests"}, func(target string) bool {
+		_, declared := rules[target]
 		return !declared
 	})
 	run := d.dryRun(ctx, nil)
 	built, steps := run.links, [][]string{nil}
-	if len(goals) > 0 {
-		run = d.dryRun(ctx, built, goals...)
-		steps = run.buildSteps(rules, goals)
+	if len(targets) > 0 {
+		run = d.dryRun(ctx, built, targets...)
+		steps = run.buildSteps(rules, targets)
 		if !run.onlyBuiltBy(ctx, steps) {
-			steps = [][]string{goals}
+			steps = [][]string{targets}
 			d.edit("The build runs the tests too, since the Makefile has no targets that only build them.")
 		}
 	}
@@ -61,9 +61,9 @@ func configureMake(ctx context.Context, d *draft) (tests []string) {
 }
 
 // buildSteps gives the arguments for each call of make: first in the top folder, and then in each that links a program.
-func (r *dryRun) buildSteps(rules rules, goals []string) [][]string {
+func (r *dryRun) buildSteps(rules rules, targets []string) [][]string {
 	isData := func(target string) bool { return r.has(target) && len(rules[target]) == 0 }
-	steps := [][]string{slices.DeleteFunc(rules.filesNeededBy(goals, map[string]bool{}), isData)}
+	steps := [][]string{slices.DeleteFunc(rules.filesNeededBy(targets, map[string]bool{}), isData)}
 	dirs := []string{"."}
 	programs := slices.Clone(r.links)
 	for _, command := range r.commands {

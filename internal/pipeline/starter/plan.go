@@ -25,8 +25,8 @@ type Plan struct {
 	Choices, Edits []string
 }
 
-// draft is a plan that is being made. The templates read its exported fields.
-type draft struct {
+// design is a plan that is being made. The templates read its exported fields.
+type design struct {
 	Plan
 	*project
 	template string
@@ -46,18 +46,18 @@ type stage struct {
 
 func (s *stage) set(option, value string) { s.Options = append(s.Options, option+": "+value) }
 
-func (d *draft) chose(format string, args ...any) {
+func (d *design) chose(format string, args ...any) {
 	d.Choices = append(d.Choices, text.Printable(fmt.Sprintf(format, args...)))
 }
 
-func (d *draft) edit(format string, args ...any) {
+func (d *design) edit(format string, args ...any) {
 	d.Edits = append(d.Edits, text.Printable(fmt.Sprintf(format, args...)))
 }
 
-func newDraft(p *project) *draft {
+func newDesign(p *project) *design {
 	// Instrumented code is slow, and a test that people wrote may try to use up all memory.
 	run := stage{Name: "run-per-test", Options: []string{"timeout: 5m", "memory: 4GB"}}
-	return &draft{project: p, template: "suite.yaml", folder: ".", Build: stage{Name: "instrument"}, Run: run}
+	return &design{project: p, template: "suite.yaml", folder: ".", Build: stage{Name: "instrument"}, Run: run}
 }
 
 // ForProject plans for whatever is in a folder.
@@ -66,7 +66,7 @@ func ForProject(ctx context.Context, root string) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	d := newDraft(p)
+	d := newDesign(p)
 	if len(d.sources) == 0 {
 		return Plan{}, errors.New("there is no C or C++ file here; run `covpipe init` in the project's top folder")
 	}
@@ -84,7 +84,7 @@ func ForProject(ctx context.Context, root string) (Plan, error) {
 
 // ForSources plans for one program. The patterns are as the user gave them, and files are their matches.
 func ForSources(ctx context.Context, root string, patterns, files []string) (Plan, error) {
-	d := newDraft(&project{root: root})
+	d := newDesign(&project{root: root})
 	d.addSources(files)
 	targets := d.paths(func(s source) bool { return s.isFuzzTarget })
 	d.compile(patterns, files)
@@ -104,7 +104,7 @@ func ForSources(ctx context.Context, root string, patterns, files []string) (Pla
 	return d.finish()
 }
 
-func (d *draft) finish() (Plan, error) {
+func (d *design) finish() (Plan, error) {
 	t, err := template.New(d.template).Funcs(template.FuncMap{"list": list}).ParseFS(templates, "*.yaml")
 	if err != nil {
 		return Plan{}, err

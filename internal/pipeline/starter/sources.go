@@ -23,7 +23,7 @@ var libraries = []struct{ header, flags string }{
 }
 
 // compile builds a list of sources, which the pipeline file names by the patterns.
-func (d *draft) compile(patterns, files []string) {
+func (d *design) compile(patterns, files []string) {
 	d.Build.set("sources", list(patterns))
 	flags, linkFlags := d.flagsFor(files)
 	if flags != nil {
@@ -35,7 +35,7 @@ func (d *draft) compile(patterns, files []string) {
 }
 
 // compileEach builds a program from each of mains and all of library, and returns the commands that start them.
-func (d *draft) compileEach(mains, library []string) []string {
+func (d *design) compileEach(mains, library []string) []string {
 	const folder = "covpipe-tests"
 	loop := `for t in %s; do p=%s/${t%%.*}; mkdir -p "${p%%/*}" && %s || exit; done`
 	command := d.compilerCall(`"$p" "$t"`, mains, library)
@@ -44,12 +44,12 @@ func (d *draft) compileEach(mains, library []string) []string {
 }
 
 // compileInPlace builds a program in the project's top folder, where scripts that give its path expect it.
-func (d *draft) compileInPlace(main string, library []string) {
+func (d *design) compileInPlace(main string, library []string) {
 	d.buildByCommand("./"+stem(main), d.compilerCall(text.ShellWords(stem(main), main), []string{main}, library))
 }
 
 // compilerCall is a shell command. In it, outputAndMain names the program and one of mains.
-func (d *draft) compilerCall(outputAndMain string, mains, library []string) string {
+func (d *design) compilerCall(outputAndMain string, mains, library []string) string {
 	files := slices.Concat(mains, library)
 	flags, linkFlags := d.flagsFor(files)
 	compiler := "$CC"
@@ -60,7 +60,7 @@ func (d *draft) compilerCall(outputAndMain string, mains, library []string) stri
 }
 
 // flagsFor finds the folders of headers and the libraries that some sources need.
-func (d *draft) flagsFor(files []string) (flags, linkFlags []string) {
+func (d *design) flagsFor(files []string) (flags, linkFlags []string) {
 	for _, s := range d.sources {
 		if !slices.Contains(files, s.path) && (!s.isHeader || s.role == vendored) {
 			continue

@@ -26,18 +26,18 @@ func (p *project) framework() (commonest *runner.Runner) {
 	return commonest
 }
 
-func (d *draft) useFramework() {
+func (d *design) useFramework() {
 	d.discover(d.framework().Form, "the test programs, which use "+string(d.framework().Form))
 }
 
-func (d *draft) discover(form suite.Form, tests string) {
+func (d *design) discover(form suite.Form, tests string) {
 	d.Suite = stage{Name: "discover-tests"}
 	d.Suite.set("framework", string(form))
 	d.Suite.set("split", "true")
 	d.chose("Tests, split into their cases: %s.", tests)
 }
 
-func (d *draft) useCommands(commands []string) {
+func (d *design) useCommands(commands []string) {
 	d.Suite = stage{Name: "discover-tests"}
 	d.Suite.set("framework", "custom")
 	d.Suite.set("split", "true")
@@ -67,7 +67,7 @@ func (p *project) testScripts() testSet {
 	return p.largestTestSet(func(file string) bool { return scriptName.MatchString(file) || p.isInterpreted(file) })
 }
 
-func (d *draft) useScripts(set testSet) {
+func (d *design) useScripts(set testSet) {
 	d.loadFiles("scripts", set)
 	folder := "this folder"
 	if d.isInterpreted(set.glob) {
@@ -91,7 +91,7 @@ func (p *project) inputFiles() testSet {
 	return p.largestTestSet(func(file string) bool { return !notInput.MatchString(path.Ext(file)) && !scriptName.MatchString(file) })
 }
 
-func (d *draft) useInputFiles(set testSet) {
+func (d *design) useInputFiles(set testSet) {
 	d.loadFiles("files", set)
 	d.chose("Tests: %s, %s.", text.Count(len(set.tests), "input file"), set.glob)
 	if slices.ContainsFunc(d.mains, func(main string) bool { return strings.Contains(d.read(main), "argv[") }) {
@@ -100,7 +100,7 @@ func (d *draft) useInputFiles(set testSet) {
 	}
 }
 
-func (d *draft) loadFiles(option string, set testSet) {
+func (d *design) loadFiles(option string, set testSet) {
 	d.Suite = stage{Name: "load-tests"}
 	d.Suite.set(option, scalar(set.glob))
 	if set.helpers != nil {
@@ -147,7 +147,7 @@ func (p *project) largestTestSet(wanted func(file string) bool) (largest testSet
 
 const generatedTemplate = "generated.yaml"
 
-func (d *draft) generateInputs() {
+func (d *design) generateInputs() {
 	d.template = generatedTemplate
 	d.chose("Tests: inputs that a search of 5,000 runs finds.")
 	d.edit("Check that `values` is what the program reads.")

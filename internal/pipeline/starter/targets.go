@@ -34,7 +34,7 @@ test -z "$off" || targets --reconfigure $off || true`
 )
 
 // askTargets configures the project, with args and then with off too. It returns nothing if that fails.
-func (d *draft) askTargets(ctx context.Context, script string, read func(listed, tests string) []target, args, off []string) []target {
+func (d *design) askTargets(ctx context.Context, script string, read func(listed, tests string) []target, args, off []string) []target {
 	if len(d.paths(func(s source) bool { return s.hasMain || s.framework != nil })) == 0 {
 		return nil
 	}

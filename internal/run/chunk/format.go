@@ -47,36 +47,36 @@ var (
 	})
 )
 
-// draft is a chunk that is still growing.
-type draft struct {
+// buffer is a chunk that is still growing.
+type buffer struct {
 	keys    []Key
 	numbers map[string]int // of the distinct values
 	values  []byte
 	records []byte
 }
 
-func (d *draft) add(key Key, r Record) {
-	number, known := d.numbers[string(r.Value)]
+func (b *buffer) add(key Key, r Record) {
+	number, known := b.numbers[string(r.Value)]
 	if !known {
-		if d.numbers == nil {
-			d.numbers = map[string]int{}
+		if b.numbers == nil {
+			b.numbers = map[string]int{}
 		}
-		number = len(d.numbers)
-		d.numbers[string(r.Value)] = number
-		d.values = append(binary.AppendUvarint(d.values, uint64(len(r.Value))), r.Value...)
+		number = len(b.numbers)
+		b.numbers[string(r.Value)] = number
+		b.values = append(binary.AppendUvarint(b.values, uint64(len(r.Value))), r.Value...)
 	}
-	d.keys = append(d.keys, key)
-	d.records = binary.AppendUvarint(d.records, uint64(number))
-	d.records = binary.AppendUvarint(d.records, uint64(r.Time.Microseconds()))
+	b.keys = append(b.keys, key)
+	b.records = binary.AppendUvarint(b.records, uint64(number))
+	b.records = binary.AppendUvarint(b.records, uint64(r.Time.Microseconds()))
 }
 
-func (d *draft) encode() []byte {
-	body := append(append(binary.AppendUvarint(nil, uint64(len(d.numbers))), d.values...), d.records...)
+func (b *buffer) encode() []byte {
+	body := append(append(binary.AppendUvarint(nil, uint64(len(b.numbers))), b.values...), b.records...)
 	order := binary.LittleEndian
 	data := order.AppendUint32([]byte(magic), version)
-	data = order.AppendUint32(data, uint32(len(d.keys)))
+	data = order.AppendUint32(data, uint32(len(b.keys)))
 	data = order.AppendUint64(data, uint64(len(body)))
-	for _, key := range d.keys {
+	for _, key := range b.keys {
 		data = append(data, key[:]...)
 	}
 	data = compressor().EncodeAll(body, data)

@@ -25,10 +25,10 @@ type Writer struct {
 	store *Store
 	began time.Time
 
-	mu    sync.Mutex
-	draft draft
-	timer *time.Timer
-	err   error
+	mu     sync.Mutex
+	buffer buffer
+	timer  *time.Timer
+	err    error
 }
 
 // NewWriter returns a writer, which must be flushed at the end.
@@ -39,12 +39,12 @@ func (s *Store) NewWriter() *Writer { return &Writer{store: s, began: time.Now()
 func (w *Writer) Add(test int, r Record) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.draft.keys) == 0 {
+	if len(w.buffer.keys) == 0 {
 		age := min(max(time.Since(w.began)/20, minAge), maxAge)
 		w.timer = time.AfterFunc(age, func() { _ = w.Flush() })
 	}
-	w.draft.add(w.store.keys[test], r)
-	if len(w.draft.keys) >= maxRecords || len(w.draft.values) >= maxBytes {
+	w.buffer.add(w.store.keys[test], r)
+	if len(w.buffer.keys) >= maxRecords || len(w.buffer.values) >= maxBytes {
 		w.closeChunk()
 	}
 	return w.err
@@ -59,15 +59,15 @@ func (w *Writer) Flush() error {
 }
 
 func (w *Writer) closeChunk() {
-	if len(w.draft.keys) == 0 {
+	if len(w.buffer.keys) == 0 {
 		return
 	}
 	w.timer.Stop()
-	if err := w.store.write(w.draft.encode()); err != nil && w.err == nil {
+	if err := w.store.write(w.buffer.encode()); err != nil && w.err == nil {
 		w.err = fmt.Errorf("cannot store the results of tests: %w", err)
 	}
-	clear(w.draft.numbers)
-	w.draft = draft{keys: w.draft.keys[:0], numbers: w.draft.numbers, values: w.draft.values[:0], records: w.draft.records[:0]}
+	clear(w.buffer.numbers)
+	w.buffer = buffer{keys: w.buffer.keys[:0], numbers: w.buffer.numbers, values: w.buffer.values[:0], records: w.buffer.records[:0]}
 }
 
 func (s *Store) write(data []byte) error {

@@ -71,13 +71,13 @@ const minStepSize = 1e-4
 // average of the relaxed picks approaches a solution of the linear program.
 type volume struct {
 	*lagrangian
-	prices, trial []float64
-	ceiling       []float64 // a goal is never worth more than its penalty
-	scale         []float64 // how far each price moves for one unit of direction
-	direction     []float64
-	shares        []float64
-	value         float64
-	steps         int
+	prices, next []float64
+	ceiling      []float64 // a goal is never worth more than its penalty
+	scale        []float64 // how far each price moves for one unit of direction
+	direction    []float64
+	shares       []float64
+	value        float64
+	steps        int
 }
 
 func newVolume(m *model.Model, meter *model.Meter) *volume {
@@ -85,7 +85,7 @@ func newVolume(m *model.Model, meter *model.Meter) *volume {
 	v := &volume{
 		lagrangian: newLagrangian(m, meter),
 		prices:     make([]float64, goals),
-		trial:      make([]float64, goals),
+		next:       make([]float64, goals),
 		ceiling:    make([]float64, goals),
 		scale:      make([]float64, goals),
 		direction:  make([]float64, goals),
@@ -136,9 +136,9 @@ func (v *volume) step(gain float64) (gained, aligned bool) {
 		} else if price > v.ceiling[goal] {
 			price = v.ceiling[goal]
 		}
-		v.trial[goal] = price
+		v.next[goal] = price
 	}
-	value := v.evaluate(v.trial)
+	value := v.evaluate(v.next)
 
 	var along, slopeNorm, directionNorm float64
 	for goal, d := range v.direction {
@@ -156,7 +156,7 @@ func (v *volume) step(gain float64) (gained, aligned bool) {
 	if value <= v.value {
 		return false, false
 	}
-	v.prices, v.trial, v.value = v.trial, v.prices, value
+	v.prices, v.next, v.value = v.next, v.prices, value
 	return true, along >= 0
 }
 

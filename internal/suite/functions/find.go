@@ -153,7 +153,7 @@ func (s *search) watch(ctx context.Context, result *found) (passed bool, err err
 	if result.Matched = len(listed) > 0; !result.Matched {
 		listed = nil
 	}
-	t := trial{search: s, whole: calls.whole, passesAlone: calls.passesAlone, nodes: calls.cases(listed)}
+	t := thinning{search: s, whole: calls.whole, passesAlone: calls.passesAlone, nodes: calls.cases(listed)}
 	switch {
 	case len(calls.entered) == 0:
 		err = unsplit("its program takes no preloaded library, as a static one does not, or the test never starts it")

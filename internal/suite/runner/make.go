@@ -32,8 +32,8 @@ var (
 
 // makeTests reads the recipes that `make check` or `make test` would run. Without any, each test program is a test.
 func makeTests(ctx context.Context, l *lister) ([]suite.Test, error) {
-	for _, goal := range []string{"check", "test", "tests"} {
-		tests, err := l.recipeTests(ctx, goal)
+	for _, target := range []string{"check", "test", "tests"} {
+		tests, err := l.recipeTests(ctx, target)
 		if err != nil {
 			return nil, err
 		} else if len(tests) > 0 {
@@ -64,20 +64,20 @@ type recipes struct {
 	lines []string
 }
 
-func (l *lister) recipeTests(ctx context.Context, goal string) ([]suite.Test, error) {
+func (l *lister) recipeTests(ctx context.Context, target string) ([]suite.Test, error) {
 	top := folderWith(l.Program, "Makefile")
 	if top == "" {
 		return nil, nil
 	}
 	ask := []string{"env", "MAKEFLAGS=", "LANGUAGE=C", "make", "-o", "Makefile"}
-	out, err := l.run(ctx, top, append(ask, "-nw", "-j1", goal)...)
+	out, err := l.run(ctx, top, append(ask, "-nw", "-j1", target)...)
 	switch {
 	case err != nil:
 		return nil, err
-	case out.status != 0 && strings.Contains(out.stderr.String(), "No rule to make target '"+goal+"'."):
+	case out.status != 0 && strings.Contains(out.stderr.String(), "No rule to make target '"+target+"'."):
 		return nil, nil
 	case out.status != 0:
-		return nil, out.failure("`make -n %s` failed in %s (exit status %d)", goal, top, out.status)
+		return nil, out.failure("`make -n %s` failed in %s (exit status %d)", target, top, out.status)
 	}
 	exported, err := l.succeed(ctx, top, append(ask, "-s", "--eval", "covpipe-variables: ; @printf '\\0'; env -0", "covpipe-variables")...)
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 	"covpipe/internal/suite"
 )
 
-// trial runs a test with only some of its cases, to learn which of them can be dropped, and what each needs.
-type trial struct {
+// A thinning runs a test with only some of its cases, to learn which of them can be dropped, and what each needs.
+type thinning struct {
 	*search
 	whole Outcome
 	nodes []*node
@@ -27,7 +27,7 @@ type trial struct {
 	budget int
 }
 
-func (t *trial) run(ctx context.Context) ([]foundCase, error) {
+func (t *thinning) run(ctx context.Context) ([]foundCase, error) {
 	t.budget = 500 + 4*len(t.nodes)
 	if err := t.passWithNone(ctx); err != nil {
 		return nil, err
@@ -73,7 +73,7 @@ func (t *trial) run(ctx context.Context) ([]foundCase, error) {
 
 // passWithNone makes sure that the test passes when all its cases return at once. Functions without which it does not,
 // such as one that is expected to crash, stop being cases.
-func (t *trial) passWithNone(ctx context.Context) error {
+func (t *thinning) passWithNone(ctx context.Context) error {
 	none, err := t.relist(ctx, 0)
 	if err == nil && !none.Passed && slices.ContainsFunc(t.nodes, func(n *node) bool { return n.result == number || n.result == boolean }) {
 		if none, err = t.relist(ctx, 1); err == nil && !none.Passed {
@@ -101,7 +101,7 @@ func isAffordable(start time.Duration, cases int) bool {
 	return start*time.Duration(cases) < 5*time.Minute
 }
 
-func (t *trial) leaveOutNeeded(ctx context.Context) (Outcome, error) {
+func (t *thinning) leaveOutNeeded(ctx context.Context) (Outcome, error) {
 	all := make([]int, len(t.nodes))
 	for i := range all {
 		all[i] = i
@@ -117,7 +117,7 @@ func (t *trial) leaveOutNeeded(ctx context.Context) (Outcome, error) {
 }
 
 // relist writes the list of the cases anew, and runs the test with none of them.
-func (t *trial) relist(ctx context.Context, value int) (Outcome, error) {
+func (t *thinning) relist(ctx context.Context, value int) (Outcome, error) {
 	t.value = value
 	lines := lists.Map(t.nodes, func(n *node) listed { return t.describe(n).line() })
 	if err := writeLists(t.listsDir(), lines); err != nil {
@@ -126,10 +126,10 @@ func (t *trial) relist(ctx context.Context, value int) (Outcome, error) {
 	return t.with(ctx)
 }
 
-func (t *trial) listsDir() string { return filepath.Join(t.scratch, "cases") }
+func (t *thinning) listsDir() string { return filepath.Join(t.scratch, "cases") }
 
 // with runs the test with only these cases.
-func (t *trial) with(ctx context.Context, cases ...int) (Outcome, error) {
+func (t *thinning) with(ctx context.Context, cases ...int) (Outcome, error) {
 	test := t.Test
 	test.Env = keeping(test.Env, t.libraryPath(), t.listsDir(), lists.Map(cases, func(i int) string { return t.id(t.nodes[i]) }))
 	// A case may wait for ever for what an earlier one would have done.
@@ -138,7 +138,7 @@ func (t *trial) with(ctx context.Context, cases ...int) (Outcome, error) {
 
 // fewestOf returns a minimal set of the candidates with which the given cases pass, in ascending order. It fails if they
 // do not pass with all. Once the budget is spent, the set may be larger than it need be.
-func (t *trial) fewestOf(ctx context.Context, candidates []int, given ...int) (needed []int, ok bool, err error) {
+func (t *thinning) fewestOf(ctx context.Context, candidates []int, given ...int) (needed []int, ok bool, err error) {
 	passes := func(cases []int) bool {
 		var o Outcome
 		if err == nil {
@@ -168,7 +168,7 @@ func (t *trial) fewestOf(ctx context.Context, candidates []int, given ...int) (n
 	return slices.Clone(needed), true, err
 }
 
-func (t *trial) describe(n *node) foundCase {
+func (t *thinning) describe(n *node) foundCase {
 	c := foundCase{Symbol: n.symbol, Label: n.label, Source: fmt.Sprintf("%s:%d", t.shortPath(n.file), n.line)}
 	if n.result == number || n.result == boolean {
 		c.Value = t.value

@@ -16,12 +16,12 @@ import (
 	"covpipe/internal/sandbox"
 )
 
-// An overlay shows the file system with some files replaced. The folders that lead
+// A shadow is a tree that shows the file system with some files replaced. The folders that lead
 // to the program's files are real ones, filled with links to the originals. A compiler
 // that runs there sees a new file under the original's name and among the original's
 // neighbours, which no -I could arrange: a header beside the source comes first.
-type overlay struct {
-	// top is the overlay's "/".
+type shadow struct {
+	// top is the shadow tree's "/".
 	top   string
 	layer sandbox.Layer
 	// folders and the keys of replace are originals, with links resolved.
@@ -33,17 +33,17 @@ type overlay struct {
 	removed map[string]string
 }
 
-func newOverlay(top string, p *build.Program, replace map[string][]byte) *overlay {
-	o := &overlay{
+func newShadow(top string, p *build.Program, replace map[string][]byte) *shadow {
+	s := &shadow{
 		top: top, layer: p.Layer, removed: p.Removed,
 		folders: map[string]bool{}, replace: map[string][]byte{}, files: map[string]string{},
 	}
 	paths, folders := p.Files(), []string{p.Root}
 	for _, file := range paths {
-		o.files[file] = o.layer.Resolved(file)
+		s.files[file] = s.layer.Resolved(file)
 	}
 	for path, content := range replace {
-		o.replace[o.resolve(path)] = content
+		s.replace[s.resolve(path)] = content
 		paths = append(paths, path)
 	}
 	for _, u := range p.Units {
@@ -51,7 +51,7 @@ func newOverlay(top string, p *build.Program, replace map[string][]byte) *overla
 		// An #include "../x.h" may pass through a folder that holds no header.
 		for _, folder := range flags.Parse(u.Flags...).Values("-I", "-iquote") {
 			folder = pathname.Abs(u.Dir, folder)
-			if pathname.IsDir(o.layer.Find(folder)) && !pathname.Within(folder, p.SystemDirs...) {
+			if pathname.IsDir(s.layer.Find(folder)) && !pathname.Within(folder, p.SystemDirs...) {
 				folders = append(folders, folder)
 			}
 		}
@@ -59,72 +59,72 @@ func newOverlay(top string, p *build.Program, replace map[string][]byte) *overla
 	for _, link := range p.Links {
 		folders, paths = append(folders, link.Dir), append(paths, link.Output)
 		for _, input := range link.Inputs() {
-			if pathname.IsFile(o.layer.Find(input)) || filepath.Ext(input) == ".o" {
+			if pathname.IsFile(s.layer.Find(input)) || filepath.Ext(input) == ".o" {
 				paths = append(paths, input)
 			}
 		}
 	}
 	for _, path := range paths {
-		folders = append(folders, filepath.Dir(path), filepath.Dir(o.resolve(path)))
+		folders = append(folders, filepath.Dir(path), filepath.Dir(s.resolve(path)))
 	}
 	for _, folder := range lists.SortedSet(folders) {
-		o.mirror(folder)
+		s.mirror(folder)
 	}
-	return o
+	return s
 }
 
 // resolve follows the links in a path, whose last element need not exist.
-func (o *overlay) resolve(path string) string {
-	if resolved, known := o.files[path]; known {
+func (s *shadow) resolve(path string) string {
+	if resolved, known := s.files[path]; known {
 		return resolved
 	}
-	return o.layer.Resolved(filepath.Join(o.layer.Resolved(filepath.Dir(path)), filepath.Base(path)))
+	return s.layer.Resolved(filepath.Join(s.layer.Resolved(filepath.Dir(path)), filepath.Base(path)))
 }
 
 // mirror adds a folder and all that lead to it, as spelled and as resolved.
-func (o *overlay) mirror(dir string) {
-	folder := o.resolve(dir)
-	if !o.folders[folder] {
-		o.folders[folder] = true
-		o.mirror(filepath.Dir(folder))
+func (s *shadow) mirror(dir string) {
+	folder := s.resolve(dir)
+	if !s.folders[folder] {
+		s.folders[folder] = true
+		s.mirror(filepath.Dir(folder))
 	}
 	if dir != folder {
-		o.mirror(filepath.Dir(dir))
+		s.mirror(filepath.Dir(dir))
 	}
 }
 
-func (o *overlay) path(original string) string { return filepath.Join(o.top, original) }
+func (s *shadow) path(original string) string { return filepath.Join(s.top, original) }
 
 var absoluteInclude = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*include[ \t]*["<]/`)
 
-func (o *overlay) create() error {
-	if err := os.RemoveAll(o.top); err != nil {
+func (s *shadow) create() error {
+	if err := os.RemoveAll(s.top); err != nil {
 		return err
 	}
-	for folder := range o.folders {
-		if err := o.fill(folder); err != nil {
+	for folder := range s.folders {
+		if err := s.fill(folder); err != nil {
 			return err
 		}
 	}
-	for original, kept := range o.removed {
-		if err := o.link(original, kept); err != nil {
+	for original, kept := range s.removed {
+		if err := s.link(original, kept); err != nil {
 			return err
 		}
 	}
-	// CMake writes includes by absolute path into unity builds and precompiled headers. Those would lead out of the overlay.
-	contents := maps.Clone(o.replace)
-	for _, file := range o.files {
+	// CMake writes includes by absolute path into unity builds and precompiled headers. Those would lead out of the shadow tree.
+	contents := maps.Clone(s.replace)
+	for _, file := range s.files {
 		if _, replaced := contents[file]; !replaced {
-			if content, err := os.ReadFile(o.layer.Find(file)); err == nil && absoluteInclude.Match(content) {
+			if content, err := os.ReadFile(s.layer.Find(file)); err == nil && absoluteInclude.Match(content) {
 				contents[file] = content
 			}
 		}
 	}
 	for original, content := range contents {
 		content = absoluteInclude.ReplaceAllFunc(content, func(start []byte) []byte {
-			return slices.Concat(start, []byte(o.top[1:]+"/"))
+			return slices.Concat(start, []byte(s.top[1:]+"/"))
 		})
-		path, err := o.clear(original)
+		path, err := s.clear(original)
 		if err != nil {
 			return err
 		}
@@ -135,24 +135,24 @@ func (o *overlay) create() error {
 	return nil
 }
 
-func (o *overlay) fill(folder string) error {
-	if err := os.MkdirAll(o.path(folder), 0o777); err != nil {
+func (s *shadow) fill(folder string) error {
+	if err := os.MkdirAll(s.path(folder), 0o777); err != nil {
 		return err
 	}
-	for _, name := range o.layer.Names(folder) {
+	for _, name := range s.layer.Names(folder) {
 		original := filepath.Join(folder, name)
 		// A precompiled header would bring back the text of a replaced one.
-		if ext := filepath.Ext(original); o.folders[original] || ext == ".gch" || ext == ".pch" {
+		if ext := filepath.Ext(original); s.folders[original] || ext == ".gch" || ext == ".pch" {
 			continue
 		}
-		target := o.layer.Find(original)
-		// The project's own links stay inside the overlay.
-		if o.layer.Readlink(original) != "" {
-			if end := o.layer.Resolved(original); end != original && o.folders[filepath.Dir(end)] {
-				target = o.path(end)
+		target := s.layer.Find(original)
+		// The project's own links stay inside the shadow tree.
+		if s.layer.Readlink(original) != "" {
+			if end := s.layer.Resolved(original); end != original && s.folders[filepath.Dir(end)] {
+				target = s.path(end)
 			}
 		}
-		if err := os.Symlink(target, o.path(original)); err != nil {
+		if err := os.Symlink(target, s.path(original)); err != nil {
 			return err
 		}
 	}
@@ -160,20 +160,20 @@ func (o *overlay) fill(folder string) error {
 }
 
 // clear removes the link to an original, so that a new file can take its place without writing through it.
-func (o *overlay) clear(original string) (string, error) {
-	original = o.resolve(original)
-	if !o.folders[filepath.Dir(original)] {
+func (s *shadow) clear(original string) (string, error) {
+	original = s.resolve(original)
+	if !s.folders[filepath.Dir(original)] {
 		return "", errors.New(original + " lies outside the folders of the build")
 	}
-	return o.path(original), os.RemoveAll(o.path(original))
+	return s.path(original), os.RemoveAll(s.path(original))
 }
 
 // link shows another file in place of an original. An empty target changes nothing.
-func (o *overlay) link(original, target string) error {
+func (s *shadow) link(original, target string) error {
 	if target == "" {
 		return nil
 	}
-	path, err := o.clear(original)
+	path, err := s.clear(original)
 	if err != nil {
 		return err
 	}
@@ -183,16 +183,16 @@ func (o *overlay) link(original, target string) error {
 // absolutePath finds a path in a word: all of it, or the value of an option, or one of the values in -Wl,-rpath,/a:/b.
 var absolutePath = regexp.MustCompile(`(^|^-[A-Za-z]+|[,=:])/[^,=:]*`)
 
-// redirect turns the absolute paths in a command line towards the overlay. Macros keep their values.
-func (o *overlay) redirect(words []string) []string {
+// redirect turns the absolute paths in a command line towards the shadow tree. Macros keep their values.
+func (s *shadow) redirect(words []string) []string {
 	var redirected []string
 	for _, option := range flags.Parse(words...) {
 		for _, word := range option {
-			whole := o.redirectPath(word)
+			whole := s.redirectPath(word)
 			if whole == word && !option.Is("-D") {
 				whole = absolutePath.ReplaceAllStringFunc(word, func(part string) string {
 					at := strings.IndexByte(part, '/')
-					return part[:at] + o.redirectPath(part[at:])
+					return part[:at] + s.redirectPath(part[at:])
 				})
 			}
 			redirected = append(redirected, whole)
@@ -202,22 +202,22 @@ func (o *overlay) redirect(words []string) []string {
 }
 
 // redirectCommand leaves the programs of a compiler's command alone, and redirects its flags.
-func (o *overlay) redirectCommand(command []string) []string {
+func (s *shadow) redirectCommand(command []string) []string {
 	options := slices.IndexFunc(command, func(word string) bool { return strings.HasPrefix(word, "-") })
 	if options < 0 {
 		return command
 	}
-	return slices.Concat(command[:options], o.redirect(command[options:]))
+	return slices.Concat(command[:options], s.redirect(command[options:]))
 }
 
 // redirectPath redirects a mirrored folder, and a file in one.
-func (o *overlay) redirectPath(path string) string {
-	if !filepath.IsAbs(path) || path == "/" || pathname.Within(path, o.top) {
+func (s *shadow) redirectPath(path string) string {
+	if !filepath.IsAbs(path) || path == "/" || pathname.Within(path, s.top) {
 		return path
 	}
-	resolved := o.resolve(pathname.Abs("", path))
-	if o.folders[resolved] || o.folders[filepath.Dir(resolved)] && pathname.IsFile(o.path(resolved)) {
-		return o.top + path
+	resolved := s.resolve(pathname.Abs("", path))
+	if s.folders[resolved] || s.folders[filepath.Dir(resolved)] && pathname.IsFile(s.path(resolved)) {
+		return s.top + path
 	}
 	return path
 }
