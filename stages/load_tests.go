@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -113,7 +114,7 @@ func (o *loadOptions) loadCorpus(save func(*stage.Context, suite.Suite) error) s
 	var last *suite.Corpus
 	var lastErr error
 	facts := func(ctx context.Context, env stage.Env) (map[string]string, error) {
-		last, lastErr = o.fileSet(env, o.Files...).Read(ctx)
+		last, lastErr = o.fileSet(env, o.Files...).Read(ctx, filepath.Join(env.Store, "cache", "load-tests", "digests-v1"))
 		if lastErr != nil {
 			return nil, lastErr
 		}
@@ -124,7 +125,7 @@ func (o *loadOptions) loadCorpus(save func(*stage.Context, suite.Suite) error) s
 			return lastErr
 		}
 		defer func() { last = nil }()
-		return save(c, suite.Suite{Form: suite.Files, Tests: last.Tests(c)})
+		return errors.Join(save(c, suite.Suite{Form: suite.Files, Tests: last.Tests(c)}), last.SaveDigests())
 	}}
 }
 

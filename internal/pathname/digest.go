@@ -25,36 +25,54 @@ func Digest(path string) (string, error) {
 	return hex.EncodeToString(sum[:]), nil
 }
 
+// A Stamp changes whenever its file is written, even if that is then dated back.
+type Stamp struct {
+	Inode         uint64
+	Size, Changed int64
+}
+
+func stamp(status *unix.Stat_t) Stamp { return Stamp{status.Ino, status.Size, status.Ctim.Nano()} }
+
+// StampOf is zero for a file that is missing.
+func StampOf(path string) Stamp {
+	var status unix.Stat_t
+	_ = unix.Stat(path, &status)
+	return stamp(&status)
+}
+
 var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // Sum is Digest for a file that is known to be a regular one. It also returns the content, if that has at most keep bytes.
 // It does without os.File, which would triple the time that a corpus of small files takes.
-func Sum(path string, keep int64) (sum [sha256.Size]byte, size int64, content string, err error) {
+func Sum(path string, keep int64) (sum [sha256.Size]byte, s Stamp, content string, err error) {
 	fd, err := retry(func() (int, error) { return unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0) })
 	if err != nil {
-		return sum, 0, "", &fs.PathError{Op: "open", Path: path, Err: err}
+		return sum, s, "", &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	defer unix.Close(fd)
+	var status unix.Stat_t
+	err = unix.Fstat(fd, &status)
 	buffer := buffers.Get().(*[64 << 10]byte)
 	defer buffers.Put(buffer)
-	hash := sha256.New()
-	for {
-		n, err := retry(func() (int, error) { return unix.Read(fd, buffer[:]) })
-		if err != nil {
-			return sum, 0, "", &fs.PathError{Op: "read", Path: path, Err: err}
-		}
-		if n == 0 {
-			hash.Sum(sum[:0])
-			return sum, size, content, nil
+	hash, size := sha256.New(), int64(0)
+	// The size spares a last read, but the kernel's own files give none.
+	for n := -1; err == nil && n != 0 && (size != status.Size || size == 0); size += int64(n) {
+		if n, err = retry(func() (int, error) { return unix.Read(fd, buffer[:]) }); err != nil {
+			break
 		}
 		hash.Write(buffer[:n])
-		size += int64(n)
-		if size <= keep {
+		if size+int64(n) <= keep {
 			content += string(buffer[:n])
 		} else {
 			content = ""
 		}
 	}
+	if err != nil {
+		return sum, s, "", &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	status.Size = size
+	hash.Sum(sum[:0])
+	return sum, stamp(&status), content, nil
 }
 
 // retry repeats a system call that a signal has interrupted.

@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
@@ -42,6 +43,8 @@ type Corpus struct {
 	// blocks hold the files. One list of a million would be copied again and again as it grew.
 	blocks   [][]corpusFile
 	warnings []string
+	began    time.Time
+	digests  string
 }
 
 type corpusFile struct {
@@ -49,17 +52,17 @@ type corpusFile struct {
 	// name is the path below the folder, or the glob's fixed beginning. With several, it is below the folder that holds them all.
 	name    string
 	sum     [sha256.Size]byte
-	size    int64
+	stamp   pathname.Stamp
 	content string
 }
 
 // smallFile is the size up to which storing a file in the suite takes less time than opening it a second time.
 const smallFile = 256
 
-// Read reads the files, on all cores.
-func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
+// Read reads the files, on all cores. digests is the file for SaveDigests, which need not exist.
+func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
 	const blockSize, readers = 256, 8
-	c := &Corpus{}
+	c, known := &Corpus{began: time.Now(), digests: digests}, loadDigests(digests)
 	quiet, warnings := warning.Collect(zerolog.New(io.Discard).WithContext(ctx))
 	err := s.each(quiet, func(path, name string) error {
 		if len(c.blocks) == 0 || len(c.blocks[len(c.blocks)-1]) == blockSize {
@@ -82,8 +85,7 @@ func (s FileSet) Read(ctx context.Context) (*Corpus, error) {
 	for _, files := range c.blocks {
 		group.Go(func() (err error) {
 			for i := 0; i < len(files) && err == nil && ctx.Err() == nil; i++ {
-				f := &files[i]
-				f.sum, f.size, f.content, err = pathname.Sum(pathname.Abs(s.Root, f.path), smallFile)
+				err = known.read(&files[i], pathname.Abs(s.Root, files[i].path))
 			}
 			return cmp.Or(err, ctx.Err())
 		})
@@ -112,7 +114,8 @@ func (c *Corpus) Tests(ctx context.Context) iter.Seq2[Test, error] {
 		}
 		for _, files := range c.blocks {
 			for _, f := range files {
-				test := Test{Name: f.name, Source: f.path, File: f.path, FileDigest: hex.EncodeToString(f.sum[:]), Size: f.size, Content: f.content}
+				test := Test{Name: f.name, Source: f.path, File: f.path, Size: f.stamp.Size, Content: f.content}
+				test.FileDigest = hex.EncodeToString(f.sum[:])
 				if !yield(test, ctx.Err()) {
 					return
 				}

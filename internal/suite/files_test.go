@@ -2,6 +2,7 @@ package suite_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"iter"
 	"os"
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -129,7 +131,7 @@ func TestPickBeyondTheSuite(t *testing.T) {
 }
 
 func readFiles(ctx context.Context, files suite.FileSet) iter.Seq2[suite.Test, error] {
-	corpus, err := files.Read(ctx)
+	corpus, err := files.Read(ctx, "")
 	if err != nil {
 		return func(yield func(suite.Test, error) bool) { yield(suite.Test{}, err) }
 	}
@@ -149,5 +151,30 @@ func TestSeveralFoldersAndAFL(t *testing.T) {
 		if got := strings.Join(lists.Map(tests, func(t suite.Test) string { return t.Name }), " "); err != nil || got != want {
 			t.Errorf("%s: got %q, %v; want %q", patterns, got, err, want)
 		}
+	}
+}
+
+func TestAFileThatIsDatedBackIsReadAgain(t *testing.T) {
+	t.Parallel()
+	root := testenv.Files(t, map[string]string{"c/large": strings.Repeat("a", 1000)})
+	time.Sleep(2100 * time.Millisecond) // Only a file that has been at rest is remembered.
+	digest := func() string {
+		corpus, err := suite.FileSet{Root: root, Patterns: []string{"c"}}.Read(t.Context(), root+"/digests")
+		if err == nil {
+			err = corpus.SaveDigests()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		return corpus.Digest()
+	}
+	first, second := digest(), digest()
+	info, err := os.Stat(root + "/c/large")
+	testenv.Write(t, root+"/c/large", strings.Repeat("b", 1000))
+	if err := errors.Join(err, os.Chtimes(root+"/c/large", info.ModTime(), info.ModTime())); err != nil {
+		t.Fatal(err)
+	}
+	if edited := digest(); first != second || edited == first {
+		t.Errorf("the digests are %s, %s and then %s", first, second, edited)
 	}
 }

@@ -65,7 +65,9 @@ static int find_module(struct dl_phdr_info *loaded, size_t size, void *argument)
   (void)size;
   libraries_loaded = loaded->dlpi_adds;
   if (search->visited++ > 0) { /* The program comes first. */
-    int fd = open_and_stat(loaded->dlpi_name, &status);
+    const char *slash = loaded->dlpi_name;
+    while (*slash && *slash != '/') slash++;
+    int fd = *slash ? open_and_stat(loaded->dlpi_name, &status) : -1; /* The kernel's own library has no file. */
     if (fd < 0) return 0;
     close(fd);
   }

@@ -98,6 +98,8 @@ func (p *Pool) newTrial(ctx context.Context, program string) (*trial, error) {
 	switch {
 	case len(tr.candidates) == 0:
 		return nil, nil
+	case tr.candidates[0] == persistentExecutor && p.Mode == Auto:
+		tr.enrolled = firstSample // A corpus is seldom tiny.
 	case p.Mode != Auto:
 		tr.enrolled = afterSamples
 		tr.decide(tr.candidates[0])
