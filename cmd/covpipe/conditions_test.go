@@ -38,7 +38,7 @@ func TestAPickForConditionsKeepsMCDC(t *testing.T) {
 			continue
 		}
 		tried++
-		p := project{t, testenv.Files(t, map[string]string{
+		p := project{T: t, dir: testenv.Files(t, map[string]string{
 			"pipeline.yaml": conditionsPipeline, "p.c": decisionSource,
 			"tests.txt": "0 0 0\n0 0 1\n0 1 0\n0 1 1\n1 0 0\n1 0 1\n1 1 0\n1 1 1\n",
 		})}

@@ -29,8 +29,8 @@ func TestCourseWalkThrough(t *testing.T) {
 	t.Parallel()
 	testenv.Tool(t, "make")
 	testenv.Tool(t, "g++")
-	source := project{t, repository}
-	p := project{t, testenv.Files(t, map[string]string{
+	source := project{T: t, dir: repository}
+	p := project{T: t, dir: testenv.Files(t, map[string]string{
 		"Makefile": source.read("Makefile"), "pipeline.yaml": source.read("pipeline.yaml"),
 		"lab/triangle.c": triangle, "my-reducer": "#!/bin/sh\necho 1; echo 2\n", "tools/go": fakeGo,
 	})}

@@ -20,6 +20,8 @@ const small = "cmd/covpipe/testdata/small"
 type project struct {
 	*testing.T
 	dir string
+	// env is added to the environment of its commands.
+	env []string
 }
 
 func newProject(t *testing.T, folder string) project { return newProjectIn(t, folder, t.TempDir()) }
@@ -28,7 +30,7 @@ func newProjectIn(t *testing.T, folder, dir string) project {
 	t.Helper()
 	testenv.Tool(t, "gcc")
 	testenv.Tool(t, "gcov")
-	p := project{t, dir}
+	p := project{T: t, dir: dir}
 	p.check(copyProject(folder, dir))
 	return p
 }
@@ -51,7 +53,7 @@ func (p project) read(name string) string {
 
 func (p project) command(name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(p.Context(), name, args...)
-	cmd.Dir = p.dir
+	cmd.Dir, cmd.Env = p.dir, append(os.Environ(), p.env...)
 	return cmd
 }
 
