@@ -45,6 +45,9 @@ const harmPipeline = `stages:
 func harmfulCode(random *rand.Rand, top string) string {
 	path := func() string {
 		name := filepath.Join([]string{"project", "project/data", "beside", "home"}[random.IntN(4)], []string{"a", "b", "new", ""}[random.IntN(4)])
+		if name == "project" {
+			name = "tmp/a" // A build that moved its own folder would leave no program.
+		}
 		return fmt.Sprintf("%q", []string{top + "/" + name, "../" + name}[random.IntN(2)])
 	}
 	calls := strings.Fields(`put(A,"w") put(A,"a") remove(A) rename(A,B) link(A,B) symlink(A,B) mkdir(A,0777) chmod(A,0700) truncate(A,1)`)

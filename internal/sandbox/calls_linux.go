@@ -67,7 +67,8 @@ var calls = map[string]call{
 
 	"mkdir": {[3]int{83, 39, none}, plain(makes)}, "mkdirat": {[3]int{258, 296, 34}, at(makes)},
 	"mknod": {[3]int{133, 14, none}, plain(makes)}, "mknodat": {[3]int{259, 297, 33}, at(makes)},
-	"link": {[3]int{86, 9, none}, two(reads, makes)}, "linkat": {[3]int{265, 303, 37}, twoAt(reads, makes)},
+	// A hard link is a way to change its file.
+	"link": {[3]int{86, 9, none}, two(changes, makes)}, "linkat": {[3]int{265, 303, 37}, twoAt(changes, makes)},
 	"symlink": {[3]int{88, 83, none}, []operand{{makes, none, 1}}}, "symlinkat": {[3]int{266, 304, 36}, []operand{{makes, 1, 2}}},
 	"bind": {[3]int{49, 361, 200}, []operand{{bindsSocket, none, 1}}}, "rmdir": {[3]int{84, 40, none}, plain(removes)},
 	"unlink": {[3]int{87, 10, none}, plain(removes)}, "unlinkat": {[3]int{263, 301, 35}, at(removes)},

@@ -109,7 +109,8 @@ func (p Project) stateOf(in Input) string {
 	case err != nil:
 		return link + watch.Absent
 	case in.Kind == Whole:
-		return shortDigest(watch.Digest(file, p.Own...))
+		inner := slices.DeleteFunc(slices.Clone(sandbox.Temporary()), func(folder string) bool { return pathname.Within(file, folder) })
+		return shortDigest(watch.Digest(file, append(inner, p.Own...)...))
 	case in.Kind == Content && info.IsDir():
 		return link + p.listing(path)
 	case !info.Mode().IsRegular():
