@@ -80,26 +80,36 @@ func (m *Mutation) Open(ctx context.Context, tests []suite.Test) (*kill.Session,
 			disturbed, err = session.Disturbed(ctx)
 		}
 		if err == nil && disturbed == nil {
-			if err = session.Check(); err == nil {
+			if err = m.check(session); err == nil {
 				return session, nil
 			}
 		}
 		if err := errors.Join(err, session.Close()); err != nil {
 			return nil, err
 		}
-		if found, err = m.vet(ctx, lists.Map(disturbed, func(test int) suite.Test { return tests[test] })); err != nil {
+		// A few tests are better lost than many mutants.
+		thorough := len(session.Varying()) > len(tests)/4
+		if found, err = m.vet(ctx, lists.Map(disturbed, func(test int) suite.Test { return tests[test] }), thorough); err != nil {
 			return nil, err
 		}
 	}
 	return nil, errTimeUp
 }
 
+func (m *Mutation) check(session *kill.Session) error {
+	if session.Check() != nil && m.all.Disturbs() {
+		return errors.New("the program behaves otherwise whenever it is built again, so no test can tell a mutant from it; " +
+			"look for a read of unset memory, or for output that holds an address, its own path or the time of its build")
+	}
+	return session.Check()
+}
+
 // vet drops the mutants whose switches disturb the tests, and reports whether it found any.
-func (m *Mutation) vet(ctx context.Context, tests []suite.Test) (found bool, err error) {
+func (m *Mutation) vet(ctx context.Context, tests []suite.Test, thorough bool) (found bool, err error) {
 	m.Status("looking for mutants that change the program while they are off")
 	before := m.result.Score(nil).Invalid
 	err = m.build(ctx, func(ctx context.Context, job schemata.Job) (*variant.Variant, error) {
-		return m.all.Vet(ctx, job, func(built *variant.Variant) (bool, error) {
+		return m.all.Vet(ctx, job, thorough, func(built *variant.Variant) (bool, error) {
 			session, err := kill.Open(ctx, m.killJob(built, tests))
 			if err != nil {
 				return false, err

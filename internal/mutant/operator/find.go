@@ -112,7 +112,7 @@ func (f *file) editsOf(n, body *node) (edits []Edit) {
 	for _, o := range operators {
 		for _, e := range o.edits(f, n) {
 			e.Span, e.Host, e.Operator = spanOf(n), cmp.Or(e.Host, spanOf(n)), o.name
-			if function := n.Inside("function_definition"); function != nil && isConstexpr(function) {
+			if function := n.Inside("function_definition"); f.cxx && function != nil && isConstexpr(function) {
 				e.Guarded = f.setApart(n, f.guard(n, e))
 			}
 			e.Replacement = f.setApart(n, e.Replacement)
@@ -128,17 +128,13 @@ func (f *file) editsOf(n, body *node) (edits []Edit) {
 // guard writes an edit so that it holds only while the program runs.
 func (f *file) guard(n *node, e Edit) string {
 	const compiling = "__builtin_is_constant_evaluated()"
-	edited := strings.TrimSpace(lineEnds.Replace(comment.ReplaceAllString(e.Replacement, " ")))
 	switch e.Form {
 	case Value:
-		if e.Host == e.Span {
-			edited = e.Code
-		}
-		return "(" + compiling + " ? (" + f.source(n) + ") : (" + edited + "))"
+		return "(" + compiling + " ? (" + f.source(n) + ") : (" + e.Replacement + "))"
 	case Deleted, Skipped:
 		return "{ if (" + compiling + ") " + f.source(n) + " }"
 	}
-	return "(" + compiling + " ? bool(" + f.source(n) + ") : bool(" + edited + "))"
+	return "(" + compiling + " ? bool(" + f.source(n) + ") : bool(" + e.Replacement + "))"
 }
 
 var wordOrSigns = regexp.MustCompile(`^(\w\w|[-+*/&|<>=!]{2})$`)

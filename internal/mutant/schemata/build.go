@@ -40,7 +40,7 @@ func (s *Schemata) Build(ctx context.Context, job Job) (*variant.Variant, error)
 
 // Vet is for a program that behaves otherwise than the original while no mutant is on. It drops the mutants whose
 // switches are at fault, and builds it again. If it does not find them, Disturbs is true from then on.
-func (s *Schemata) Vet(ctx context.Context, job Job, behaves func(*variant.Variant) (bool, error)) (*variant.Variant, error) {
+func (s *Schemata) Vet(ctx context.Context, job Job, thorough bool, behaves func(*variant.Variant) (bool, error)) (*variant.Variant, error) {
 	b, err := s.newBuilder(job)
 	if err == nil && !s.disturbs {
 		err = s.vet(func(replace map[string][]byte) (bool, error) {
@@ -48,7 +48,7 @@ func (s *Schemata) Vet(ctx context.Context, job Job, behaves func(*variant.Varia
 				return false, err
 			}
 			return behaves(b.built)
-		})
+		}, thorough)
 	}
 	if err != nil {
 		return nil, err
