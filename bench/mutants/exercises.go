@@ -27,20 +27,20 @@ var exercises = map[string]func(d dice) string{
 	"lab03/ex02": dice.side,
 	"lab03/ex03": dice.side,
 	"lab03/ex04": func(d dice) string {
-		return repeat(d.few(1, 4), "", func() string { return d.word("000123456789", 1, 6) + d.word("  \n", 1, 1) })
+		return repeat(d.between(1, 5), "", func() string { return d.word("00000123456789", 1, 6) + d.word("  \n", 1, 1) })
 	},
 	"lab03/ex05": func(d dice) string {
-		pieces := []string{"a", "b", "c", "x", "y", "z", "1", "2", "E", ".", "-", " ", `\"`, `\\`}
+		pieces := []string{"a", "b", "c", "x", "y", "z", "1", " ", `\"`, `\\`}
 		piece := func() string { return pieces[d.IntN(len(pieces))] }
-		return repeat(d.few(1, 3), " ", func() string { return `"` + repeat(d.few(0, 10), "", piece) + `"` }) + "\n"
+		return repeat(d.between(1, 3), " ", func() string { return `"` + repeat(d.IntN(8), "", piece) + `"` }) + "\n"
 	},
 	"lab03/ex06": func(d dice) string {
-		n, _ := new(big.Int).SetString(d.digits(d.few(1, 30)), 10) // These are digits.
+		n, _ := new(big.Int).SetString(d.digits(d.between(1, 30)), 10) // These are digits.
 		return fmt.Sprintln(n.Mul(n, big.NewInt([]int64{1, 1, 9}[d.IntN(3)])))
 	},
 	"lab03/ex07": func(d dice) string {
 		term := func() string { return fmt.Sprint(" ", d.word("+-", 1, 1), " ", d.positive(5)) }
-		return fmt.Sprint(d.positive(5)) + repeat(d.few(0, 5), "", term) + "\n"
+		return fmt.Sprint(d.positive(5)) + repeat(d.IntN(6), "", term) + "\n"
 	},
 	"lab04/ex01": dice.bars,
 	"lab04/ex02": dice.bars,
@@ -58,16 +58,13 @@ var exercises = map[string]func(d dice) string{
 	"lab04/ex06": dice.line,
 	"lab04/ex07": func(d dice) string { return d.word("abcde ", 1, 20) + "\n" + d.word("abcdef", 1, 1) + "\n" },
 	"lab04/ex08": func(d dice) string {
-		a := d.digits(d.few(1, 25))
+		a := d.digits(d.between(1, 25))
 		shared := d.IntN(len(a))
 		return a + " " + a[:shared] + d.digits(len(a)-shared) + "\n"
 	},
 }
 
 func (d dice) between(low, high int) int { return low + d.IntN(high-low+1) }
-
-// few prefers low numbers, as people do who write inputs.
-func (d dice) few(low, high int) int { return d.between(low, d.between(low, high)) }
 
 // positive makes numbers of each length equally often.
 func (d dice) positive(mostDigits int) int {
@@ -83,7 +80,7 @@ func (d dice) digits(length int) string {
 }
 
 func (d dice) word(alphabet string, shortest, longest int) string {
-	return repeat(d.few(shortest, longest), "", func() string { return string(alphabet[d.IntN(len(alphabet))]) })
+	return repeat(d.between(shortest, longest), "", func() string { return string(alphabet[d.IntN(len(alphabet))]) })
 }
 
 func (d dice) integers(count int) string {
@@ -92,20 +89,19 @@ func (d dice) integers(count int) string {
 }
 
 func (d dice) reals() string {
-	count := d.few(1, 8)
+	count := d.between(1, 8)
 	return fmt.Sprintln(count) + repeat(count, " ", func() string { return fmt.Sprintf("%.2f", 200*d.Float64()-100) }) + "\n"
 }
 
 func (d dice) side() string { return fmt.Sprintln(d.between(2, 20)) }
 
 func (d dice) bars() string {
-	count := d.few(1, 10)
+	count := d.between(1, 10)
 	return fmt.Sprintln(count) + repeat(count, " ", func() string { return fmt.Sprint(d.between(1, 12)) }) + "\n"
 }
 
 func (d dice) line() string {
-	return d.word("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789      .,!?", 1, 40) +
-		strings.Repeat("\n", min(d.IntN(6), 1))
+	return d.word("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789      .,!?", 1, 40) + d.word("\n", min(d.IntN(4), 1), 1)
 }
 
 func repeat(count int, separator string, item func() string) string {

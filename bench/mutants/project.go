@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,8 +16,7 @@ import (
 
 // The faulty versions only judge a pick. Some hang, and no test of these programs takes more than milliseconds.
 // There is no rerun, since a few tests of replace read unset memory, and so take some branches by chance.
-const pipeline = `workdir: .%s
-stages:
+const pipeline = `stages:
   - load-tests: {commands: universe.txt}
   - instrument: {sources: %s.c}
   - run-per-test: {timeout: 500ms}
@@ -44,14 +42,11 @@ func (b *bench) project(ctx context.Context, name string) (p *project, err error
 	}
 	p = &project{name: name, dir: filepath.Join(b.dir, name), covpipe: b.covpipe}
 	b.projects[name] = p
-	if err := os.CopyFS(p.dir, os.DirFS(filepath.Join(b.siemens, name))); err != nil && !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	if err := os.RemoveAll(filepath.Join(p.dir, ".mutants")); err != nil {
+	if err := errors.Join(os.RemoveAll(p.dir), os.CopyFS(p.dir, os.DirFS(filepath.Join(b.siemens, name)))); err != nil {
 		return nil, err
 	}
 	var log []byte
-	if p.pick, log, err = p.reduce(ctx, "mutants", "- mutate"); err != nil {
+	if p.pick, log, err = p.reduce(ctx, "- mutate"); err != nil {
 		return nil, err
 	}
 	took := mutateTime.FindSubmatch(log)
@@ -61,29 +56,28 @@ func (b *bench) project(ctx context.Context, name string) (p *project, err error
 	if p.took, err = time.ParseDuration(string(took[1])); err != nil {
 		return nil, err
 	}
-	p.mutation, err = read(p, "mutants", "mutate", artifact.Mutants)
+	p.mutation, err = read(p, "mutate", artifact.Mutants)
 	return p, err
 }
 
 var mutateTime = regexp.MustCompile(`mutate +done in (\S+)`)
 
 // reduce runs the pipeline with one stage between the coverage and the matrix. It returns the pick.
-func (p *project) reduce(ctx context.Context, workdir, stage string) (pick []int, log []byte, err error) {
-	text := fmt.Appendf(nil, pipeline, workdir, p.name, stage)
-	if err := os.WriteFile(filepath.Join(p.dir, "pipeline.yaml"), text, 0o666); err != nil {
+func (p *project) reduce(ctx context.Context, stage string) (pick []int, log []byte, err error) {
+	if err := os.WriteFile(filepath.Join(p.dir, "pipeline.yaml"), fmt.Appendf(nil, pipeline, p.name, stage), 0o666); err != nil {
 		return nil, nil, err
 	}
 	run := subprocess.Command{Words: []string{p.covpipe, "run"}, Dir: p.dir}
 	if log, err = run.CombinedOutput(ctx); err != nil {
 		return nil, nil, err
 	}
-	selection, err := read(p, workdir, "optimal-reduce", artifact.Selection)
+	selection, err := read(p, "optimal-reduce", artifact.Selection)
 	return selection.Tests, log, err
 }
 
 // read opens what a stage has stored, which says more than the reports do.
-func read[T any](p *project, workdir, maker string, kind stage.Kind[T]) (value T, err error) {
-	dirs, err := filepath.Glob(filepath.Join(p.dir, "."+workdir, "*", "results", maker+"-*"))
+func read[T any](p *project, maker string, kind stage.Kind[T]) (value T, err error) {
+	dirs, err := filepath.Glob(filepath.Join(p.dir, ".covpipe", "*", "results", maker+"-*"))
 	if err != nil || len(dirs) != 1 {
 		return value, fmt.Errorf("%s has no single result of %s", p.name, maker)
 	}

@@ -19,15 +19,15 @@ func runSiemens(ctx context.Context, b *bench, out *score.Table) error {
 			return err
 		}
 		// One program's main returns no value, so an exit status would find faults by chance.
-		branchPick, _, err := p.reduce(ctx, "branches", `- detect-faults: {versions: "v[0-9]*", compare: output}`)
+		branchPick, _, err := p.reduce(ctx, `- detect-faults: {versions: "v[0-9]*", compare: output}`)
 		if err != nil {
 			return err
 		}
-		detection, err := read(p, "branches", "detect-faults", artifact.Faults)
+		detection, err := read(p, "detect-faults", artifact.Faults)
 		if err != nil {
 			return err
 		}
-		tests, err := read(p, "branches", "load-tests", artifact.Suite)
+		tests, err := read(p, "load-tests", artifact.Suite)
 		if err != nil {
 			return err
 		}

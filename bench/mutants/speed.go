@@ -76,7 +76,7 @@ type plainWay struct {
 }
 
 func newPlainWay(ctx context.Context, p *project) (*plainWay, error) {
-	loaded, err := read(p, "mutants", "load-tests", artifact.Suite)
+	loaded, err := read(p, "load-tests", artifact.Suite)
 	if err != nil {
 		return nil, err
 	}

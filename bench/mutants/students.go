@@ -46,12 +46,12 @@ func (b *bench) judgeSubject(ctx context.Context, s subject) (figures, error) {
 	if err != nil {
 		return figures{}, err
 	}
-	branchPick, _, err := p.reduce(ctx, "branches", "")
+	branchPick, _, err := p.reduce(ctx, "")
 	if err != nil {
 		return figures{}, err
 	}
 	began := time.Now()
-	if p.pick, _, err = p.reduce(ctx, "mutants", "- mutate"); err != nil {
+	if p.pick, _, err = p.reduce(ctx, "- mutate"); err != nil {
 		return figures{}, err
 	}
 	p.took = time.Since(began)

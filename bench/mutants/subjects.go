@@ -120,7 +120,7 @@ __attribute__((constructor)) static void each_input(int argc, char **argv) {
 }
 `
 
-// screen keeps the faulty submissions whose bugs are hard to find. Those that the same tests find count as one.
+// screen keeps the faulty submissions whose bugs are hard to find. One that was handed in twice counts once.
 func (b *bench) screen(ctx context.Context, s subject) subject {
 	compiles := func(source, program string) bool {
 		_, err := b.command(ctx, "gcc", "-w", source, "each.o", "-lm", "-o", program)
@@ -131,12 +131,14 @@ func (b *bench) screen(ctx context.Context, s subject) subject {
 	if !compiles(s.Correct, "correct") {
 		return s
 	}
-	for _, source := range slices.Backward(faulty) {
-		if !compiles(source, "faulty") {
+	seen := map[string]bool{}
+	for _, source := range faulty {
+		text, err := os.ReadFile(source)
+		if err != nil || seen[string(text)] || !compiles(source, "faulty") {
 			continue
 		}
-		found := b.finders(ctx, s.Exercise)
-		if found != nil && !slices.ContainsFunc(s.Bugs, func(other []int) bool { return slices.Equal(found, other) }) {
+		seen[string(text)] = true
+		if found := b.finders(ctx, s.Exercise); found != nil {
 			s.Faulty, s.Bugs = append(s.Faulty, source), append(s.Bugs, found)
 		}
 	}
