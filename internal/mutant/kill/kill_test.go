@@ -93,7 +93,8 @@ func open(t *testing.T, job Job, letters string) *Session {
 
 func search(t *testing.T, s *Session, results string, want ...Outcome) (reused int) {
 	t.Helper()
-	got, reused, err := s.Search(t.Context(), Query{Mutants: []int{prints, exits, hangs, silent, unreached, random}[:len(want)], Results: results})
+	all := []int{prints, exits, hangs, silent, unreached, random}
+	got, reused, err := s.Search(t.Context(), Query{Mutants: all[:len(want)], Results: results})
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v and error %v, want %v", got, err, want)
 	}

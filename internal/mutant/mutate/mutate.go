@@ -189,9 +189,8 @@ func (m *Mutation) warn(ctx context.Context, session *kill.Session, tests []suit
 		warning.Addf(ctx, "the time limit left %s undecided", text.Count(score.Undecided, "mutant"))
 	}
 	if score.Unreached == score.Total {
-		warning.Addf(ctx, "no test reaches any mutant; a test that clears its environment cannot turn one on")
+		warning.Addf(ctx, "no test reaches any mutant; check that the tests run the code that is mutated")
 	}
-
 }
 
 // noteShard notes that a shard has run to its end.

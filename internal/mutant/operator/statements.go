@@ -40,9 +40,9 @@ var compoundLiteral = regexp.MustCompile(`\)\s*\{`)
 
 // hasCompoundLiteral matters since such an object lives as long as its block, and the arm of an if is one.
 func (f *file) hasCompoundLiteral(statement *node) bool {
+	hasNone := func(m *macro) bool { return m.expression() == nil || !compoundLiteral.MatchString(m.body) }
 	for n := range statement.All() {
-		if n.Is("compound_literal_expression") ||
-			n.Is("identifier") && !f.macros.all(n.Text, func(m *macro) bool { return m.expression() == nil || !compoundLiteral.MatchString(m.body) }) {
+		if n.Is("compound_literal_expression") || n.Is("identifier") && !f.macros.all(n.Text, hasNone) {
 			return true
 		}
 	}

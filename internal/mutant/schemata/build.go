@@ -38,9 +38,12 @@ func (s *Schemata) Build(ctx context.Context, job Job) (*variant.Variant, error)
 	return b.finish(ctx)
 }
 
+// A Judge reports whether a build behaves as the original does.
+type Judge func(*variant.Variant) (bool, error)
+
 // Vet is for a program that behaves otherwise than the original while no mutant is on. It drops the mutants whose
 // switches are at fault, and builds it again. If it does not find them, Disturbs is true from then on.
-func (s *Schemata) Vet(ctx context.Context, job Job, thorough bool, behaves func(*variant.Variant) (bool, error)) (*variant.Variant, error) {
+func (s *Schemata) Vet(ctx context.Context, job Job, thorough bool, behaves Judge) (*variant.Variant, error) {
 	b, err := s.newBuilder(job)
 	if err == nil && !s.disturbs {
 		err = s.vet(func(replace map[string][]byte) (bool, error) {

@@ -47,8 +47,8 @@ func NewMutant(result *mutant.Result, index int, tests suite.Suite, root string)
 		e.Folder = filepath.Dir(e.Folder)
 	}
 	path := pathname.Rel(e.Folder, file)
-	edit := udiff.Edit{Start: m.Start.Offset, End: m.End.Offset, New: cmp.Or(m.Guarded, m.Replacement)}
-	e.Patch, err = udiff.ToUnified(label("a/"+path), label("b/"+path), string(result.Sources[m.Path]), []udiff.Edit{edit}, udiff.DefaultContextLines)
+	edits := []udiff.Edit{{Start: m.Start.Offset, End: m.End.Offset, New: cmp.Or(m.Guarded, m.Replacement)}}
+	e.Patch, err = udiff.ToUnified(label("a/"+path), label("b/"+path), string(result.Sources[m.Path]), edits, udiff.DefaultContextLines)
 	return e, err
 }
 
