@@ -48,7 +48,7 @@ var sharedStatements = []string{
 	`{ char c = a + 122; if (c == '}') $s }`,
 	`{ long big = a * 1000000000L; printf("%ld\n", big / LIMIT); }`,
 	"{ unsigned u = a; if (u > b) b = b-~-a; }",
-	"{ int n = a; while (n > 0 && n < 9) { b += n; break; } }",
+	"{ int n = a; while (n > 0 && n < 9) { b += n++; break; } }",
 }
 
 var dialects = []dialect{
@@ -139,7 +139,7 @@ func checkPatches(t *testing.T, compiler, file, program string) {
 	}
 	behaviour := func() []byte {
 		run("", compiler, "-w", "-fwrapv", file, "-o", "alone")
-		return run(strings.Join(mutantInputs, "\n")+"\n", "sh", "-c", `while read -r line; do echo "$line" | ./alone; echo $?; done`)
+		return run(strings.Join(mutantInputs, "\n")+"\n", "sh", "-c", `ulimit -t 1; while read -r line; do echo "$line" | ./alone; echo $?; done`)
 	}
 	log := run("", "covpipe", "run")
 	counts := regexp.MustCompile(`tested (\d+) mutants.* (\d+) invalid`).FindSubmatch(log)
