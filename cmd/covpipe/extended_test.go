@@ -14,7 +14,7 @@ func extended() {
 	cli.Main(
 		&stage.Stage{Name: "type-in", Summary: "Make these tests.", Defaults: func() stage.Options { return &typeIn{} }},
 		&stage.Stage{Name: "choose", Summary: "Pick these tests.", Defaults: func() stage.Options { return &choose{} }},
-		&stage.Stage{Name: cmp.Or(os.Getenv("LAST_STAGE"), "tell"), Summary: "Print the pick.", Defaults: func() stage.Options { return &tell{} }},
+		&stage.Stage{Name: cmp.Or(os.Getenv("LAST_STAGE"), "tell"), Summary: "Print it.", Defaults: func() stage.Options { return &tell{} }},
 	)
 }
 
