@@ -19,6 +19,7 @@ import (
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/sancov"
+	"covpipe/internal/sandbox"
 	"covpipe/internal/suite"
 	"covpipe/internal/text"
 	"covpipe/internal/warning"
@@ -83,6 +84,9 @@ func (o *growOptions) Bind(p *stage.Ports) stage.Work {
 			Input: input, Seed: o.Seed, Runs: o.N, Progress: c.Progress,
 		}
 		if o.Mutants {
+			if err := sandbox.Require(c); err != nil {
+				return err
+			}
 			job.Mutants = mutantsOf(c, job.Config)
 		}
 		result, err := grow.Search(c, job)

@@ -37,14 +37,7 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 				return err
 			}
 		}
-		ours := []string{file.Digest}
-		if l.owns(file.Name, found) {
-			ours = append(ours, found)
-		}
-		l.digests[file.Name] = ours
-		if delete(l.originals, file.Name); original != "" {
-			l.originals[file.Name] = original
-		}
+		l.claim(file, found, original)
 		due = append(due, file)
 	}
 	if due == nil {
@@ -64,6 +57,18 @@ func (p *plan) publish(ctx context.Context, s *step) error {
 		}
 		return nil
 	})
+}
+
+// claim enters a file that is about to be installed. What was found in its place stays ours until then, if it was.
+func (l *ledger) claim(file publishedFile, found, original string) {
+	ours := []string{file.Digest}
+	if l.owns(file.Name, found) {
+		ours = append(ours, found)
+	}
+	l.digests[file.Name] = ours
+	if delete(l.originals, file.Name); original != "" {
+		l.originals[file.Name] = original
+	}
 }
 
 // install does not wait for the disk: a corpus has thousands of files, and the next run checks each by its digest.
