@@ -25,6 +25,8 @@ var (
 	cJSONTarget string
 )
 
+var checker = map[string]string{"target.c": jsonTarget}
+
 const corpusPipeline = `stages:
   - load-tests: {files: corpus}
   - instrument: {sources: "*.c"}
@@ -71,16 +73,25 @@ func appendJSON(out []byte, random *rand.Rand, depth int) []byte {
 	return append(out, brackets[1])
 }
 
-// writeCorpus writes small JSON texts, of which every third has a byte changed.
-func (p project) writeCorpus(from, to int) error {
+// A corpus is JSON arrays, of which every third has a byte changed.
+type corpus struct{ files, values int }
+
+// The files of these have 50 bytes and 2.7 KB on average.
+var smallFiles, largeFiles = corpus{50_000, 1}, corpus{20_000, 145}
+
+// writeCorpus adds the files from this number on.
+func (p project) writeCorpus(from int, c corpus) error {
 	dir := filepath.Join(p.dir, "corpus")
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
-	for i := from; i < to && p.ctx.Err() == nil; i++ {
+	for i := from; i < c.files && p.ctx.Err() == nil; i++ {
 		random := rand.New(rand.NewPCG(uint64(i), 0))
 		input := appendJSON([]byte("["), random, 0)
-		input = append(appendJSON(append(input, ','), random, 1), ']')
+		for range c.values {
+			input = appendJSON(append(input, ','), random, 1)
+		}
+		input = append(input, ']')
 		if i%3 == 0 {
 			input[random.IntN(len(input))] = byte(random.IntN(256))
 		}
@@ -92,12 +103,12 @@ func (p project) writeCorpus(from, to int) error {
 	return err
 }
 
-func (b bench) newCorpus(ctx context.Context, files int, sources map[string]string) (project, error) {
+func (b bench) newCorpus(ctx context.Context, c corpus, sources map[string]string) (project, error) {
 	p, err := b.newFolder(ctx, corpusPipeline, sources)
 	if err != nil {
 		return p, err
 	}
-	return p, p.writeCorpus(0, files)
+	return p, p.writeCorpus(0, c)
 }
 
 // pick is what a run has kept.
@@ -141,7 +152,7 @@ func (p project) merge(flags string) (usage, error) {
 }
 
 func runMerge(ctx context.Context, b bench, out *score.Table) error {
-	if err := b.raceLibFuzzer(ctx, out, "A JSON checker", map[string]string{"target.c": jsonTarget}); err != nil || *cJSONFolder == "" {
+	if err := b.raceLibFuzzer(ctx, out, "A JSON checker", smallFiles, checker); err != nil || *cJSONFolder == "" {
 		return err
 	}
 	sources := map[string]string{"target.c": cJSONTarget}
@@ -152,12 +163,14 @@ func runMerge(ctx context.Context, b bench, out *score.Table) error {
 		}
 		sources[name] = string(content)
 	}
-	return b.raceLibFuzzer(ctx, out, "cJSON", sources)
+	if err := b.raceLibFuzzer(ctx, out, "cJSON", smallFiles, sources); err != nil {
+		return err
+	}
+	return b.raceLibFuzzer(ctx, out, "cJSON", largeFiles, sources)
 }
 
-func (b bench) raceLibFuzzer(ctx context.Context, out *score.Table, name string, sources map[string]string) error {
-	const files = 50_000
-	p, err := b.newCorpus(ctx, files, sources)
+func (b bench) raceLibFuzzer(ctx context.Context, out *score.Table, name string, c corpus, sources map[string]string) error {
+	p, err := b.newCorpus(ctx, c, sources)
 	if err != nil {
 		return err
 	}
@@ -177,7 +190,7 @@ func (b bench) raceLibFuzzer(ctx context.Context, out *score.Table, name string,
 	if err != nil {
 		return err
 	}
-	work := name + ", " + text.Count(files, "file")
+	work := name + ", " + text.Count(c.files, "file")
 	result := fmt.Sprintf("%.1f× (%.2f s against %.2f)", r.speedup(), r.ours.Seconds(), r.theirs.Seconds())
 	out.Add(work, "2× faster than libFuzzer's `-merge=1`", result, r.ours, r.speedup() >= 2)
 
@@ -197,12 +210,32 @@ func (b bench) raceLibFuzzer(ctx context.Context, out *score.Table, name string,
 	result = fmt.Sprintf("%d files and %d branches against %d and %d", ours.files, ours.branches, len(kept), theirs.branches)
 	met := ours.files <= len(kept) && ours.branches >= theirs.branches && theirs.branches > 0
 	out.Add(work, "no more files than `-set_cover_merge=1`, and no fewer branches", result, used.time, met)
-	return nil
+	return p.addOnePercent(out, work, c)
+}
+
+func (p project) addOnePercent(out *score.Table, work string, c corpus) error {
+	r, err := median(func() (race, error) {
+		first, _, err := p.reduce()
+		if err != nil {
+			return race{}, err
+		}
+		had := c.files
+		c.files += had / 100
+		if err := p.writeCorpus(had, c); err != nil {
+			return race{}, err
+		}
+		again, err := p.run()
+		return race{again.time, first.time}, err
+	})
+	if err == nil {
+		out.Add(work, "with 1% added, at most 25% of the first run", fmt.Sprintf("%.0f%%", 100/r.speedup()), r.ours, r.speedup() >= 4)
+	}
+	return err
 }
 
 func runCorpus(ctx context.Context, b bench, out *score.Table) error {
 	const few, many = 100_000, 1_000_000
-	p, err := b.newCorpus(ctx, few, map[string]string{"target.c": jsonTarget})
+	p, err := b.newCorpus(ctx, corpus{few, 1}, checker)
 	if err != nil {
 		return err
 	}
@@ -210,7 +243,7 @@ func runCorpus(ctx context.Context, b bench, out *score.Table) error {
 	if err != nil {
 		return err
 	}
-	if err := p.writeCorpus(few, many); err != nil {
+	if err := p.writeCorpus(few, corpus{many, 1}); err != nil {
 		return err
 	}
 	million, err := p.reduceFromDisk()

@@ -1,7 +1,7 @@
 // Command speed holds the pipeline against its speed targets, and prints a
 // Markdown table. Run it from the top of the repository, on an idle machine:
 //
-//	go run ./bench/speed [-groups merge,corpus,afl,small,peers,fork,large,scale] [-cjson FOLDER]
+//	go run ./bench/speed [-groups merge,baseline,corpus,afl,small,peers,fork,large,scale] [-cjson FOLDER] [-baseline PROGRAM]
 //
 // The merge group needs clang-19 with libFuzzer, afl needs afl++, and peers needs gcovr.
 // The corpus group needs vmtouch, and writes a million files to TMPDIR.
@@ -26,6 +26,7 @@ type bench struct {
 func main() {
 	runGroups := score.Choose([]score.Group[bench]{
 		{Name: "merge", Run: runMerge},
+		{Name: "baseline", Run: runBaseline},
 		{Name: "corpus", Run: runCorpus},
 		{Name: "afl", Run: runAFL},
 		{Name: "small", Run: runSmall},

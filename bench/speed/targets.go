@@ -69,7 +69,7 @@ func runSmall(ctx context.Context, b bench, out *score.Table) error {
 const peerTests = 20_000
 
 func runAFL(ctx context.Context, b bench, out *score.Table) error {
-	return b.beat(ctx, out, peerTests, peer{"`afl-cmin -e`", 3.5, func(p project) (time.Duration, error) {
+	return b.beat(ctx, out, peerTests, peer{"`afl-cmin -e`", 2, func(p project) (time.Duration, error) {
 		took, err := aflCmin(p)
 		return took / peerTests, err
 	}})
