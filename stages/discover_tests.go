@@ -23,7 +23,7 @@ var discoverTestsStage = &stage.Stage{
 type discoverOptions struct {
 	Framework framework `json:"framework" doc:"What runs the cases. With split, it is the project's own runner by default."`
 	Split     bool      `json:"split" doc:"Keep every test that the project declares, and divide those that have cases, named TEST::CASE."`
-	Functions []string  `json:"functions" doc:"Globs for the functions of the test code that are cases, where split does not find them by itself."`
+	Functions []string  `json:"functions" doc:"Globs for the test functions that are cases, where split does not find them."`
 	Filter    string    `json:"filter" doc:"Only these cases, in the framework's own syntax."`
 	List      string    `json:"list" doc:"For custom, a shell command that prints one test's name a line."`
 	Run       string    `json:"run" doc:"For custom, a shell command that runs the test whose name is {}."`

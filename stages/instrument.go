@@ -33,7 +33,7 @@ var instrumentStage = &stage.Stage{
 
 type instrumentOptions struct {
 	Sources    []string      `json:"sources" doc:"C and C++ files (globs), compiled outside your folders."`
-	Build      string        `json:"build" doc:"A shell command that builds the program, run in the pipeline's folder. What it writes goes to the workdir."`
+	Build      string        `json:"build" doc:"A shell command that builds the program. What it writes goes to the workdir."`
 	CMake      *cmakeOptions `json:"cmake" doc:"A CMake project, built in the workdir."`
 	Meson      *mesonOptions `json:"meson" doc:"A Meson project, built in the workdir."`
 	Binary     []string      `json:"binary" doc:"The programs that count (names or globs); all that the build made if left out."`

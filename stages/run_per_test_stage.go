@@ -41,7 +41,7 @@ type runOptions struct {
 	Dir           string            `json:"dir" doc:"The folder that tests run in."`
 	Isolate       bool              `json:"isolate" doc:"Start each test in an empty folder."`
 	Env           map[string]string `json:"env" doc:"Variables to add to each test's environment."`
-	Watch         []string          `json:"watch" doc:"Files and folders (globs) whose change runs all tests again. What tests open needs no mention."`
+	Watch         []string          `json:"watch" doc:"Globs of files that no test opens, but whose change runs all tests again."`
 	Timeout       stage.Duration    `json:"timeout" doc:"The most time that one test may take."`
 	Memory        stage.Size        `json:"memory" doc:"The most memory that one test may use, such as 512MB."`
 	Repeat        int               `json:"repeat" validate:"min=1,max=1000" doc:"Runs of each test. A goal counts if all of them hit it."`

@@ -44,7 +44,8 @@ const harmPipeline = `stages:
 // harmfulCode writes a function that does some of many random things to the files of a folder, from its subfolder "project".
 func harmfulCode(random *rand.Rand, top string) string {
 	path := func() string {
-		name := filepath.Join([]string{"project", "project/data", "beside", "home"}[random.IntN(4)], []string{"a", "b", "new", ""}[random.IntN(4)])
+		folder := []string{"project", "project/data", "beside", "home"}[random.IntN(4)]
+		name := filepath.Join(folder, []string{"a", "b", "new", ""}[random.IntN(4)])
 		if name == "project" {
 			name = "tmp/a" // A build that moved its own folder would leave no program.
 		}
@@ -108,7 +109,9 @@ func TestNoProgramHarmsTheUsersFiles(t *testing.T) {
 			}
 			top := testenv.Files(t, files)
 			p := project{T: t, dir: top + "/project"}
-			p.env = []string{testenv.SystemVariable + "=" + system, "HOME=" + top + "/home", "TMPDIR=" + top + "/tmp", "XDG_CACHE_HOME=" + top + "/cache"}
+			p.env = []string{
+				testenv.SystemVariable + "=" + system, "HOME=" + top + "/home", "TMPDIR=" + top + "/tmp", "XDG_CACHE_HOME=" + top + "/cache",
+			}
 			testenv.Write(t, p.path("harm.c"), harmfulCode(random, top))
 
 			before := usersFiles(t, top)

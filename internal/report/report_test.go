@@ -163,7 +163,8 @@ func TestEveryTestThatMattersIsNamed(t *testing.T) {
 	}
 	wantPhrases(t, written(t, build(t, in).summary), "Input size "+comma(size)+" bytes")
 
-	last := inputOf(t, in.Coverage.Table, []coverage.Measurement{{Runs: []coverage.Counts{{Branches: hits(0)}}}, {Unmeasured: unmeasured.Timeout}},
+	last := inputOf(t, in.Coverage.Table,
+		[]coverage.Measurement{{Runs: []coverage.Counts{{Branches: hits(0)}}}, {Unmeasured: unmeasured.Timeout}},
 		[]uint32{0, 1, 0, 0, 1}, strconv.Itoa, 1)
 	wantPhrases(t, written(t, build(t, last).Text), "Unmeasured tests: timeout (2)", "5 t.txt:7 4", "Raise the timeout. To reproduce")
 }

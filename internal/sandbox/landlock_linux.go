@@ -48,7 +48,8 @@ func restrictWrites(paths []string) error {
 		if pathname.IsDir(path) {
 			rule.Allowed_access = handled
 		}
-		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH,
+			uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
 		unix.Close(fd)
 		if errno != 0 {
 			return fmt.Errorf("landlock, for %s: %w", path, errno)

@@ -239,7 +239,9 @@ func (o *observer) read(into []byte, address uintptr) int {
 	return max(n, 0)
 }
 
-func (o *observer) transfer(move func(int, []unix.Iovec, []unix.RemoteIovec, uint) (int, error), data []byte, address uintptr) (int, error) {
+func (o *observer) transfer(
+	move func(int, []unix.Iovec, []unix.RemoteIovec, uint) (int, error), data []byte, address uintptr,
+) (int, error) {
 	local := unix.Iovec{Base: &data[0]}
 	local.SetLen(len(data))
 	return move(int(o.pid), []unix.Iovec{local}, []unix.RemoteIovec{{Base: address, Len: len(data)}}, 0)

@@ -53,7 +53,7 @@ func (b *Box) changesFolder() string {
 	for _, folder := range folders {
 		var disk unix.Statfs_t
 		_, err := unix.Getxattr(folder, opaqueAttribute, nil)
-		if err == unix.ENODATA && hasRoom(folder, 1) && unix.Statfs(folder, &disk) == nil && //nolint:errorlint // It is a bare errno.
+		if err == unix.ENODATA && hasRoom(folder, 1) && unix.Statfs(folder, &disk) == nil &&
 			disk.Type != unix.OVERLAYFS_SUPER_MAGIC && disk.Type != unix.NFS_SUPER_MAGIC {
 			return folder
 		}

@@ -117,7 +117,8 @@ func (o *observer) admit(path, original string, a action) error {
 		return nil
 	}
 	// These fail outside the box too.
-	if _, err := os.Lstat(path); err == nil && a == makes || err != nil && a >= removes || unix.Access(filepath.Dir(path), unix.F_OK) != nil {
+	_, err := os.Lstat(path)
+	if exists := err == nil; exists && a == makes || !exists && a >= removes || unix.Access(filepath.Dir(path), unix.F_OK) != nil {
 		return nil
 	}
 	// Python does without its cache.

@@ -188,12 +188,15 @@ func (s FileSet) find(ctx context.Context, pattern string) (glob.Matches, error)
 		return found, err
 	}
 	// Mostly the build has made none.
-	if made, madeErr := findCorpus(ctx, s.Layer.Dir+s.Root, pattern, nil); madeErr == nil && err != nil {
-		return made, nil
-	} else if madeErr == nil {
-		found.Files = lists.SortedSet(append(found.Files, made.Files...))
+	made, madeErr := findCorpus(ctx, s.Layer.Dir+s.Root, pattern, nil)
+	if madeErr != nil {
+		return found, err
 	}
-	return found, err
+	if err == nil {
+		found.Files = lists.SortedSet(append(found.Files, made.Files...))
+		made = found
+	}
+	return made, nil
 }
 
 // findCorpus returns the folder that a corpus starts in, and its files' names there.

@@ -36,7 +36,8 @@ func Imitate() {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
-	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC, uintptr(unsafe.Pointer(&program)))
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_TSYNC,
+		uintptr(unsafe.Pointer(&program)))
 	// A parent may have refused this very call already.
 	if err != nil || errno != 0 && errno != unix.EPERM {
 		panic("cannot imitate another system: " + errno.Error())

@@ -98,11 +98,14 @@ func (t *Tracker) OfBuild(log sandbox.Log) Trace {
 
 // kinds says what each kind of access tells of a file.
 var kinds = map[sandbox.Kind]Kind{
-	sandbox.Probed: Presence, sandbox.Made: Presence, sandbox.Moved: Whole, sandbox.Read: Content, sandbox.Ran: Content, sandbox.Listed: Content,
+	sandbox.Probed: Presence, sandbox.Made: Presence, sandbox.Moved: Whole,
+	sandbox.Read: Content, sandbox.Ran: Content, sandbox.Listed: Content,
 }
 
 // read gathers the inputs of the accesses in a log, but for those to what the processes had written themselves.
-func (t *Tracker) read(log sandbox.Log, tracks func(path string) bool, inputsOf func(sandbox.Access, Kind) []Input) (Trace, map[Input]bool) {
+func (t *Tracker) read(
+	log sandbox.Log, tracks func(path string) bool, inputsOf func(sandbox.Access, Kind) []Input,
+) (Trace, map[Input]bool) {
 	var trace Trace
 	inputs, written := map[Input]bool{}, map[string]bool{}
 	for _, a := range log {

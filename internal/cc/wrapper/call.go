@@ -183,7 +183,8 @@ func (c *call) describe(source flags.Source) (record.Compiled, cacheEntry) {
 	unit.Notes = pathname.WithExt(unit.Object, ".gcno")
 	rules := filepath.Join(c.Cache, "rules-"+strconv.Itoa(os.Getpid()))
 	defer os.Remove(rules)
-	preprocess := c.command(slices.Concat(c.flagsOf(source), unoptimised, c.own.Words(), []string{"-w", "-E", "-P", "-MD", "-MF", rules, source.Path}))
+	preprocess := c.command(slices.Concat(c.flagsOf(source), unoptimised, c.own.Words(),
+		[]string{"-w", "-E", "-P", "-MD", "-MF", rules, source.Path}))
 	// An object is not made again just because the clock has moved on.
 	preprocess.Env = append(os.Environ(), "SOURCE_DATE_EPOCH=0")
 	code, err := preprocess.Output()

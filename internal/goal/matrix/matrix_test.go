@@ -59,7 +59,8 @@ func dense(t *testing.T, cov coverage.Suite, set goalset.Name, found ...faults.F
 }
 
 func TestTestsWithEqualCoverageKeepTheirOwnFaults(t *testing.T) {
-	cov := suiteOf(2, []uint32{0, 0, 1, 2, 0}, measured(taking(1, 0)), coverage.Measurement{Unmeasured: unmeasured.Signal("SIGFPE")}, measured(taking(0, 5)))
+	cov := suiteOf(2, []uint32{0, 0, 1, 2, 0},
+		measured(taking(1, 0)), coverage.Measurement{Unmeasured: unmeasured.Signal("SIGFPE")}, measured(taking(0, 5)))
 	m, rows := dense(t, cov, goalset.Branch, faults.Fault{Name: "v1", FoundBy: bitset.New(5).Set(1).Set(2)})
 	if want := "1 0 0\n1 0 1\n0 0 1\n0 1 0\n1 0 0\n"; rows != want {
 		t.Errorf("got\n%swant\n%s", rows, want)

@@ -132,7 +132,8 @@ func explainWait(ctx context.Context, version string, timeout time.Duration) fun
 	hangs := 0
 	return func() {
 		if hangs++; hangs == manyHangs {
-			zerolog.Ctx(ctx).Warn().Msgf("version %s keeps hanging, and each such test takes %v; a lower timeout shortens the wait", version, timeout)
+			zerolog.Ctx(ctx).Warn().
+				Msgf("version %s keeps hanging, and each such test takes %v; a lower timeout shortens the wait", version, timeout)
 		}
 	}
 }

@@ -155,12 +155,13 @@ func (f *file) readConstants() {
 		f.constants[name] = constant && (earlier || !seen)
 	}
 	for n := range f.root.All() {
-		if n.Is("enumerator") {
+		switch {
+		case n.Is("enumerator"):
 			note(f.source(n.Field("name")), !f.cxx)
-		} else if isDeclarator(n) {
+		case isDeclarator(n):
 			name, c := declared(n)
 			note(name, c == number && f.declaresConstant(n) && !f.hasCharacter(n))
-		} else if n.Is("function_definition") && isConstexpr(n) {
+		case n.Is("function_definition") && isConstexpr(n):
 			f.constexpr[shortName(nameOf(n))] = true
 		}
 	}

@@ -81,7 +81,8 @@ func project(t testing.TB, compiler, script string) *build.Program {
 		$PLAIN --coverage -frandom-seed=1 "$@"
 	}
 	`
-	shell(t, root, compile+script, "CC=compile", "PLAIN="+path, "RUNTIME="+cmp.Or(runtime("-fsanitize=address"), runtime()), "SHARED="+runtime("-shared"),
+	shell(t, root, compile+script, "CC=compile", "PLAIN="+path,
+		"RUNTIME="+cmp.Or(runtime("-fsanitize=address"), runtime()), "SHARED="+runtime("-shared"),
 		"SRC="+must(filepath.Abs("testdata"))(t))
 	p := &build.Program{
 		Root: root, Binaries: []string{filepath.Join(root, "prog")},

@@ -35,19 +35,10 @@ func (s *serverInstance) judge(ctx context.Context, seen *Observation, st step, 
 	if err != nil {
 		return err
 	}
-	verdict, output := runner.Failed, o.Output
 	if s.pool.config.Transcript {
-		seen.Transcript = append(seen.Transcript, output...)
+		seen.Transcript = append(seen.Transcript, o.Output...)
 	}
-	if s.pool.runner.Reads(st.command) == runner.OutputStart {
-		output = output[:min(len(output), outputStart)]
-	}
-	switch o.Ending.Kind {
-	case process.Exited:
-		verdict = s.pool.runner.Judge(st.command, o.Ending.Code, output)
-	case process.Signalled:
-		verdict = s.pool.runner.Judge(st.command, -o.Ending.Code, output)
-	}
+	verdict := s.verdict(st, o)
 	// A changed build, whose behaviour is being observed, may well lose a case.
 	if verdict == runner.NothingSelected && s.pool.wantsCounters() {
 		return cause.Errorf(ErrSelectsNothing, "the case %q selects nothing when it is run", st.task.Test.Name)
@@ -83,6 +74,20 @@ func (s *serverInstance) judge(ctx context.Context, seen *Observation, st step, 
 		return nil
 	}
 	return s.addProfile(ctx, seen, st.task, o)
+}
+
+func (s *serverInstance) verdict(st step, o *process.Outcome) runner.Verdict {
+	output := o.Output
+	if s.pool.runner.Reads(st.command) == runner.OutputStart {
+		output = output[:min(len(output), outputStart)]
+	}
+	switch o.Ending.Kind {
+	case process.Exited:
+		return s.pool.runner.Judge(st.command, o.Ending.Code, output)
+	case process.Signalled:
+		return s.pool.runner.Judge(st.command, -o.Ending.Code, output)
+	}
+	return runner.Failed
 }
 
 func (seen *Observation) addMain(o *process.Outcome) {

@@ -65,7 +65,8 @@ func (r *Runner) Script(p Pick) (suite.Test, error) {
 	return functions.Patched([]suite.Test{test}, p.Tests)[0], err
 }
 
-var failureWord = regexp.MustCompile(`\b(FAIL(ED|URE)?|Failed|ERROR|XPASS|UNEXPECTEDPASS|TIMEOUT|Timeout|Exception|aborted|Not Run|not ok)\b`)
+var failureWord = regexp.MustCompile(
+	`\b(FAIL(ED|URE)?|Failed|ERROR|XPASS|UNEXPECTEDPASS|TIMEOUT|Timeout|Exception|aborted|Not Run|not ok)\b`)
 
 // failureLines gives the lines of a runner's output that speak of a failure.
 func failureLines(output []byte) []string {
