@@ -146,6 +146,7 @@ static int has_written(const struct dl_phdr_info *module) {
 }
 
 static int mark_module(struct dl_phdr_info *module, size_t size, void *kind) {
+  (void)size;
   for (const ElfW(Phdr) *segment = module->dlpi_phdr; segment < module->dlpi_phdr + module->dlpi_phnum; segment++) {
     if (segment->p_type != PT_NOTE || segment->p_align > 4) continue;
     for (char *at = (char *)(module->dlpi_addr + segment->p_vaddr), *end = at + segment->p_memsz; at < end;) {

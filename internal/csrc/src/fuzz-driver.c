@@ -10,6 +10,7 @@
 #ifdef __linux__
 #include "counters.c"
 #include "persistent.c"
+#include "snapshot.c"
 #else
 #define covpipe_run_batch(path, target) _exit(1)
 #define covpipe_end _exit

@@ -13,7 +13,7 @@
 
 #include "counters.h"
 #include "page.h"
-#include "snapshot.c"
+#include "snapshot.h"
 
 /* These exist only under a sanitizer. */
 int __lsan_do_recoverable_leak_check(void) __attribute__((weak));
@@ -165,12 +165,12 @@ enum { SPENT = 114 }; /* the exit status of a copy in which nothing went wrong *
 /* run_in_copy goes on until an input has changed more than a snapshot can undo. */
 static void __attribute__((noreturn)) run_in_copy(const struct batch *b, fuzz_target *target) {
   pid_t process = getpid();
-  if (b->can_restore) take_snapshot(&b->memory);
+  if (b->can_restore) covpipe_take_snapshot(&b->memory);
   for (;;) {
     run_next(b, target, process);
     if (!b->can_restore || !has_inputs(b) || has_other_threads()) break;
     if (syscall(SYS_fcntl, b->first_free_fd, F_GETFD) >= 0) break; /* It has left a file open. */
-    restore_snapshot(&b->memory);
+    covpipe_restore_snapshot(&b->memory);
   }
   for (;;) syscall(SYS_exit_group, SPENT);
 }
@@ -187,7 +187,7 @@ static struct results *open_results(const char *path, size_t room) {
 /* This process runs no input itself, and so stays as a fresh one is once it has started. */
 void covpipe_run_batch(const char *path, fuzz_target *target) {
   struct batch b;
-  b.can_restore = find_regions(&b.memory); /* What is mapped from here on is no part of the snapshot. */
+  b.can_restore = covpipe_find_regions(&b.memory); /* What is mapped from here on is no part of the snapshot. */
   size_t batch_size;
   const char *at = covpipe_map_file(path, &batch_size);
   if (!at || has_other_threads()) give_up();

@@ -1,5 +1,5 @@
-/* Copies the writable memory of this process, and puts it back after each input. That covers globals, function statics,
- * thread-local variables and the heap, those of the C library too. It is a part of fuzz-driver.c. */
+#include "snapshot.h"
+
 #include <fcntl.h>
 #include <malloc.h>
 #include <stdint.h>
@@ -9,18 +9,6 @@
 #include <unistd.h>
 
 #include "page.h"
-
-/* Beyond LARGEST_SNAPSHOT a fork is quicker than a copy. A sanitizer's memory is always beyond it. */
-enum { MOST_REGIONS = 256, LARGEST_SNAPSHOT = 2 << 20, SPARE_HEAP = 16 << 20 };
-
-struct snapshot {
-  struct region {
-    char *start;
-    size_t size;
-  } regions[MOST_REGIONS];
-  size_t count, size;
-  char *heap_end, *copy;
-};
 
 /* grow_heap spares each input from asking the kernel for memory. It returns how much at the heap's end holds nothing. */
 static size_t grow_heap(void) {
@@ -46,8 +34,7 @@ static const char *parse_address(const char *at, char **address) {
   return at + 1;
 }
 
-/* find_regions lists the private, writable mappings but for the stack. It returns whether they are worth copying. */
-static int find_regions(struct snapshot *s) {
+int covpipe_find_regions(struct snapshot *s) {
   char maps[1 << 16];
   size_t unused = grow_heap(), length = 0;
   int fd = syscall(SYS_openat, UNSEEN, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
@@ -70,12 +57,12 @@ static int find_regions(struct snapshot *s) {
   return 1;
 }
 
-static void take_snapshot(const struct snapshot *s) {
+void covpipe_take_snapshot(const struct snapshot *s) {
   char *copy = s->copy;
   for (const struct region *r = s->regions; r < s->regions + s->count; copy += r++->size) memcpy(copy, r->start, r->size);
 }
 
-static void restore_snapshot(const struct snapshot *s) {
+void covpipe_restore_snapshot(const struct snapshot *s) {
   syscall(SYS_brk, s->heap_end);
   const char *copy = s->copy;
   for (const struct region *r = s->regions; r < s->regions + s->count; copy += r++->size) memcpy(r->start, copy, r->size);

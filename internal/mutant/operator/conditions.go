@@ -42,6 +42,8 @@ func (f *file) force(n *node, value bool) Edit {
 		e.Form, e.Code, e.Replacement = Truth, literal, literal
 	} else if f.cxx {
 		e.Probe = Probe{} // Evaluating it again could change something.
+		// C++ may overload && and ||, and takes (T()) && 0 for a cast.
+		e.Replacement = "((" + f.source(n) + ") ? " + literal + " : " + literal + ")"
 	}
 	return e
 }

@@ -44,7 +44,7 @@ func TestOperators(t *testing.T) {
 		{"width", "c", "long n = a; long double d = 1; return n * a + n + d / 2;", "(n % 2147483647)"},
 		{"constant", "c", "g('}', '~');", "'~', '}'"},
 		{"negation", "c", "return-a;", " a"},
-		{"condition", "c++", "int t[2]; if (t[a]) g(); if (m[a]) g();", "1, 0, ((m[a]) || 1), ((m[a]) && 0)"},
+		{"condition", "c++", "int t[2]; if (t[a]) g(); if (m[a]) g();", "1, 0, ((m[a]) ? 1 : 1), ((m[a]) ? 0 : 0)"},
 		{"constant", "c++", "constexpr int g(int n) { return n; }||| const int k = g(2), m = g(a) + 1; char c[] = {0};", "2, 0, 1"},
 		{"constant", "c++", "p = 0; constexpr int k = 1; static int s = 2; Box<3> box; switch (a) { case 4:; }", ""},
 		{"statement", "c", "int u, v = 0; u = 1; v = 2; u = 3; free(p); assert(a); g();", "v = 2;, u = 3;, g();"},
