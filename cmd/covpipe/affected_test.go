@@ -154,7 +154,9 @@ func observe(p project, compiler, gcov string) map[string]string {
 		for _, match := range executedLine.FindAllStringSubmatch(string(listing), -1) {
 			lines = append(lines, match[1]+lineComment.ReplaceAllString(match[2], ""))
 		}
+		// gcov repeats the lines of a template for each instance, once there are two.
 		slices.Sort(lines)
+		lines = slices.Compact(lines)
 		observed[strings.TrimSuffix(test, "\n")] = fmt.Sprintf("%q %v %q", output, ending, lines)
 	}
 	return observed
