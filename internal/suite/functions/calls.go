@@ -67,7 +67,23 @@ func readTrace(text string, nodes []*node) *trace {
 			n.usesProduct = true
 		}
 	}
+	t.trustNamedCases()
 	return t
+}
+
+// trustNamedCases allows for a runner that goes through its cases several times, with other settings. A trace shows only
+// what a function's first call does, and that one may return early.
+func (t *trace) trustNamedCases() {
+	runners := map[*node]bool{}
+	isListed := func(n *node) bool { return n.isTestCode && n.byPointer && len(n.stack) > 0 && n.isNamedTest() }
+	for _, n := range t.entered {
+		if isListed(n) && n.usesProduct {
+			runners[n.stack[0]] = true
+		}
+	}
+	for _, n := range t.entered {
+		n.usesProduct = n.usesProduct || isListed(n) && runners[n.stack[0]] && !endingName.MatchString(n.name)
+	}
 }
 
 func (t *trace) add(n *node, stack []*node, place int, byPointer bool) {

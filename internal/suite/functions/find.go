@@ -84,7 +84,7 @@ var testPath = regexp.MustCompile(`(?i)test|(^|/)(checks?|specs?|unit|t)/`)
 
 // readPrograms makes the nodes, and returns a digest of what decides the cases.
 func (s *search) readPrograms() (key string, err error) {
-	const version = "2"
+	const version = "3"
 	parts := slices.Concat([]string{version, fmt.Sprint(s.Test.Steps())}, s.Globs)
 	for _, program := range s.Programs {
 		functions, err := s.image(program)

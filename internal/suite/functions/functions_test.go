@@ -142,6 +142,14 @@ static void test_three(void) { say("3"); if (!ready) abort(); }
 static void (*all[])(void) = {test_one, test_two, test_three};
 int main(void) { for (int i = 0; i < 3; i++) all[i](); return 0; }
 `, nil, []string{"t::test_one", "t::test_two", "t::test_one t::test_three"}},
+		"rounds": {"c", `void say(const char *);
+static int turn;
+static void test_one(void) { say("1"); }
+static void test_two(void) { say("2"); }
+static void test_late(void) { if (turn) say("3"); }
+static void (*all[])(void) = {test_one, test_two, test_late};
+int main(void) { for (; turn < 2; turn++) for (int i = 0; i < 3; i++) all[i](); return 0; }
+`, nil, []string{"t::test_one", "t::test_two", "t::test_late"}},
 		"groups": {"c", `void say(const char *);
 static void test_one(void) { say("1"); }
 static void test_two(void) { say("2"); }
