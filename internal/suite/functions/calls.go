@@ -103,12 +103,14 @@ func (t *trace) add(n *node, stack []*node, place int, byPointer bool) {
 }
 
 // harnessFiles finds the files outside the test code that run it, as a vendored framework does. They call several of
-// its functions that take nothing, whereas the product's callbacks get arguments.
+// its functions that take nothing, whereas most of the product's callbacks get arguments. The rest are
+// known by a runner in the test code around them.
 func (t *trace) harnessFiles() map[string]bool {
 	const several = 3
 	callees, harness := map[string]int{}, map[string]bool{}
+	isRunByTestCode := func(n *node) bool { return n.isTestCode && n.byPointer && len(n.stack) > 0 && n.stack[0].isTestCode }
 	for _, n := range t.entered {
-		if n.isTestCode && n.parameters == 0 && n.byPointer && len(n.stack) > 0 {
+		if n.isTestCode && n.parameters == 0 && n.byPointer && len(n.stack) > 0 && !slices.ContainsFunc(n.stack, isRunByTestCode) {
 			callees[n.stack[0].file]++
 			harness[n.stack[0].file] = callees[n.stack[0].file] >= several
 		}

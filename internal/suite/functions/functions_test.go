@@ -38,7 +38,8 @@ func must(t *testing.T, dir string, env []string, argv ...string) string {
 
 const product = `#include <stdio.h>
 void say(const char *word);
-void each(void (*visit)(int));
+void each(void (*visit)(int)), call(void (*back)(void));
+void call(void (*back)(void)) { back(); }
 void say(const char *word) { puts(word); }
 void each(void (*visit)(int)) { visit(1); }
 `
@@ -150,6 +151,15 @@ static void test_late(void) { if (turn) say("3"); }
 static void (*all[])(void) = {test_one, test_two, test_late};
 int main(void) { for (; turn < 2; turn++) for (int i = 0; i < 3; i++) all[i](); return 0; }
 `, nil, []string{"t::test_one", "t::test_two", "t::test_late"}},
+		"callbacks": {"c", `void say(const char *), call(void (*)(void));
+static void a(void) {}
+static void b(void) {}
+static void c(void) {}
+static void one(void) { call(a); call(b); call(c); }
+static void two(void) { say("2"); }
+static void (*all[])(void) = {one, two};
+int main(void) { for (int i = 0; i < 2; i++) all[i](); return 0; }
+`, nil, []string{"t::one", "t::two"}},
 		"groups": {"c", `void say(const char *);
 static void test_one(void) { say("1"); }
 static void test_two(void) { say("2"); }
