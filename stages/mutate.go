@@ -24,7 +24,7 @@ var mutateStage = &stage.Stage{
 	Name: "mutate", Version: 2,
 	Summary: "Make small edits to the code, and find the tests that catch each.",
 	Details: "The mutants that a test kills become goals of the matrix, so the pick kills them too. " +
-		"One build holds them all, and the project's own files are not changed. Mutated code runs with your rights. " +
+		"One build holds them all, and the project's own files are not changed. Mutated code runs in the sandbox. " +
 		"Test code is mutated only if `include` names it. An interrupted run resumes. " + compareDetails,
 	Defaults: func() stage.Options {
 		return &mutateOptions{Operators: operator.Names(), Seed: 1, Compare: "auto", slurmOptions: slurmDefaults}

@@ -19,7 +19,8 @@ func (n *node) isNamedTest() bool { return strings.Contains(strings.ToLower(n.la
 // mayBeCase reports whether a function acts like a case or a group of them: it tries the product, for one caller that
 // gives it nothing to work on. A function that prints the results does not pass, so a patch cannot hide a failure.
 func (n *node) mayBeCase() bool {
-	isGivenNothing := n.parameters == 0 || n.byPointer || n.parameters == 1 && n.isNamedTest()
+	// One parameter is mostly the runner's own state.
+	isGivenNothing := n.parameters == 0 || n.byPointer || n.parameters == 1 && (n.isNamedTest() || len(n.stack) == 1 && len(n.calls) == 1)
 	return n.isTestCode && n.body != nil && n.usesProduct && isGivenNothing && !n.isCallback() && len(n.callers) <= 1
 }
 

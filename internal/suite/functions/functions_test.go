@@ -160,6 +160,11 @@ static void two(void) { say("2"); }
 static void (*all[])(void) = {one, two};
 int main(void) { for (int i = 0; i < 2; i++) all[i](); return 0; }
 `, nil, []string{"t::one", "t::two"}},
+		"state": {"c", `void say(const char *);
+static void one(int *failed) { say("1"); *failed += 0; }
+static void two(int *failed) { say("2"); *failed += 0; }
+int main(void) { int failed = 0; one(&failed); two(&failed); return failed; }
+`, nil, []string{"t::one", "t::two"}},
 		"groups": {"c", `void say(const char *);
 static void test_one(void) { say("1"); }
 static void test_two(void) { say("2"); }
