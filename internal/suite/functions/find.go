@@ -80,11 +80,13 @@ func (s *search) find(ctx context.Context) (found, error) {
 	return result, record.Save(cached, entry{key, result})
 }
 
+// version rises whenever the same program could get other cases.
+const version = "3"
+
 var testPath = regexp.MustCompile(`(?i)test|(^|/)(checks?|specs?|unit|t)/`)
 
 // readPrograms makes the nodes, and returns a digest of what decides the cases.
 func (s *search) readPrograms() (key string, err error) {
-	const version = "3"
 	parts := slices.Concat([]string{version, fmt.Sprint(s.Test.Steps())}, s.Globs)
 	for _, program := range s.Programs {
 		functions, err := s.image(program)

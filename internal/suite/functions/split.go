@@ -74,8 +74,16 @@ func (s *Splitter) Split(ctx context.Context, candidates []Candidate) ([][]suite
 			pinned[id] = true
 		}
 	}
-	// What a case does depends on the list, so stored results must not outlive other options.
-	dir := filepath.Join(s.Cache, "cases-"+record.Digest(s.Globs...))
+	// A function that is not listed runs with every case, so stored results must not outlive what decides the list.
+	basis := append([]string{version}, s.Globs...)
+	for _, f := range results {
+		for _, c := range f.Cases {
+			if pinned[c.Function.ID] {
+				basis = append(basis, c.Function.ID)
+			}
+		}
+	}
+	dir := filepath.Join(s.Cache, "cases-"+record.Digest(basis...))
 	var lines []listed
 	parts := make([][]suite.Test, len(candidates))
 	for i, f := range results {
