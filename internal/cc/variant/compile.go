@@ -45,7 +45,10 @@ func (b *builder) compile(ctx context.Context, i int) error {
 		}
 	}
 	failure := Failure{Step: "compiling " + b.spell(source), Dir: u.Dir}
-	// The prefix map gives __FILE__ the value that it has in the original.
+	// The prefix maps give __FILE__ the value that it has in the original.
+	for _, mapping := range flags.Parse(u.Flags...).Values("-fmacro-prefix-map=") {
+		added = append(added, "-fmacro-prefix-map="+b.shadow.top+mapping)
+	}
 	err := b.run(ctx, failure, u.Env, b.shadow.redirectCommand(u.Compiler),
 		[]string{"-fmacro-prefix-map=" + b.shadow.top + "/=/"}, b.shadow.redirect(u.Flags), added,
 		[]string{"-c"}, b.shadow.redirect([]string{u.Source}), []string{"-o", b.objects[i]})

@@ -90,10 +90,15 @@ func (c *call) compile() error {
 	if !source.Language.Measured() || c.Options.Has("-S") {
 		return c.bestAttempt(rest).report()
 	}
-	unit, entry := c.describe(source)
+	labels := c.shortLabels()
+	unit, entry := c.describe(source, labels)
+	if labels != nil && slices.ContainsFunc(unit.Files, c.usesPath) {
+		labels = nil
+		unit, entry = c.describe(source, nil)
+	}
 	made, found := entry.restore(unit.Object)
 	if !found {
-		done := c.bestAttempt(rest)
+		done := c.bestAttempt(slices.Concat(labels, rest))
 		if err := done.report(); err != nil {
 			return err
 		}
@@ -102,7 +107,7 @@ func (c *call) compile() error {
 			return err
 		}
 	}
-	unit.Flags, unit.Optimised = slices.Concat(c.flagsOf(source), made.Added, c.own.Words()), slices.Equal(made.Added, optimised)
+	unit.Flags, unit.Optimised = slices.Concat(c.flagsOf(source), made.Added, labels, c.own.Words()), slices.Equal(made.Added, optimised)
 	unit.Digest, unit.NotesDigest, unit.Code = record.DigestFile(unit.Object), record.DigestFile(unit.Notes), entry.code()
 	if made.Origin != c.Root {
 		unit.Origin = made.Origin
@@ -174,7 +179,7 @@ func (c *call) flagsOf(source flags.Source) []string {
 
 // describe begins the record of a source, and finds its place in the cache. A separate run of the preprocessor tells
 // what it reads, so that the build's own dependency files stay as it wants them. If that run fails, only the source is known.
-func (c *call) describe(source flags.Source) (record.Compiled, cacheEntry) {
+func (c *call) describe(source flags.Source, labels []string) (record.Compiled, cacheEntry) {
 	began := time.Now()
 	unit := record.Compiled{Settings: c.Digest, Build: c.Installed, Unit: record.Unit{
 		Source: source.Path, Dir: c.dir, Compiler: c.compiler, Env: record.Env(), Coverage: c.coverageFlags(),
@@ -183,7 +188,7 @@ func (c *call) describe(source flags.Source) (record.Compiled, cacheEntry) {
 	unit.Notes = pathname.WithExt(unit.Object, ".gcno")
 	rules := filepath.Join(c.Cache, "rules-"+strconv.Itoa(os.Getpid()))
 	defer os.Remove(rules)
-	preprocess := c.command(slices.Concat(c.flagsOf(source), unoptimised, c.own.Words(),
+	preprocess := c.command(slices.Concat(c.flagsOf(source), unoptimised, labels, c.own.Words(),
 		[]string{"-w", "-E", "-P", "-MD", "-MF", rules, source.Path}))
 	// An object is not made again just because the clock has moved on.
 	preprocess.Env = append(os.Environ(), "SOURCE_DATE_EPOCH=0")
