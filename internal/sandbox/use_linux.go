@@ -117,8 +117,7 @@ func (o *observer) admit(path, original string, a action) error {
 		return nil
 	}
 	// These fail outside the box too.
-	_, err := os.Lstat(path)
-	if exists := err == nil; exists && a == makes || !exists && a >= removes || unix.Access(filepath.Dir(path), unix.F_OK) != nil {
+	if exists := unix.Lstat(path, new(unix.Stat_t)) == nil; exists && a == makes || !exists && a >= removes || unix.Access(filepath.Dir(path), unix.F_OK) != nil {
 		return nil
 	}
 	// Python does without its cache.
