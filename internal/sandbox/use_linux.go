@@ -117,7 +117,8 @@ func (o *observer) admit(path, original string, a action) error {
 		return nil
 	}
 	// These fail outside the box too.
-	if exists := unix.Lstat(path, new(unix.Stat_t)) == nil; exists && a == makes || !exists && a >= removes || unix.Access(filepath.Dir(path), unix.F_OK) != nil {
+	exists, hasFolder := unix.Lstat(path, new(unix.Stat_t)) == nil, unix.Access(filepath.Dir(path), unix.F_OK) == nil
+	if exists && a == makes || !exists && a >= removes || !hasFolder {
 		return nil
 	}
 	// Python does without its cache.
