@@ -22,7 +22,8 @@ func TestTheReadmesCommands(t *testing.T) {
 		"A fuzz corpus":    {"corpus", "Verified"},
 		"A change to test": {"mutants", "Ran "},
 	}
-	rows := readmeRow.FindAllStringSubmatch(project{T: t, dir: repository}.read("README.md"), -1)
+	firstScreen, _, _ := strings.Cut(project{T: t, dir: repository}.read("README.md"), "\n## ")
+	rows := readmeRow.FindAllStringSubmatch(firstScreen, -1)
 	if len(rows) != len(jobs) {
 		t.Fatalf("the README has %d rows, and this test %d", len(rows), len(jobs))
 	}
