@@ -42,7 +42,8 @@ func (r Reference) Differences(ctx context.Context, built *variant.Variant, hung
 // runAll never calls visit concurrently.
 func (s *Session) runAll(ctx context.Context, visit func(test int, o measure.Observation)) error {
 	var mu sync.Mutex
-	size, done := s.largestBatch(), 0
+	// A small suite is spread over the workers too, since each test may hang.
+	size, done := min(s.largestBatch(), max(len(s.Tests)/len(s.workers), 1)), 0
 	err := s.each(ctx, (len(s.Tests)+size-1)/size, func(w *worker, batch int) error {
 		var tasks []measure.Task
 		for _, test := range s.Tests[batch*size : min((batch+1)*size, len(s.Tests))] {
