@@ -129,7 +129,9 @@ func (p project) affected(args ...string) []string {
 
 var (
 	executedLine = regexp.MustCompile(`(?m)^ *(\d+)\*?: *\d+:(.*)$`)
-	lineComment  = regexp.MustCompile(` *// \w.*[^;]$| +$`)
+	// gcov repeats the lines of a template for each instance, once there are two.
+	instanceLines = regexp.MustCompile(`(?m)^-{18}\n\S+:\n( .*\n)*`)
+	lineComment   = regexp.MustCompile(` *// \w.*[^;]$| +$`)
 )
 
 // observe builds and runs the tests with nothing of covpipe's, and returns each one's output, status and executed lines.
@@ -151,12 +153,10 @@ func observe(p project, compiler, gcov string) map[string]string {
 		listing, err := p.command("sh", "-c", gcov+" -t main.gcda shapes.gcda weight.gcda").Output()
 		p.check(err)
 		var lines []string
-		for _, match := range executedLine.FindAllStringSubmatch(string(listing), -1) {
+		for _, match := range executedLine.FindAllStringSubmatch(instanceLines.ReplaceAllString(string(listing), ""), -1) {
 			lines = append(lines, match[1]+lineComment.ReplaceAllString(match[2], ""))
 		}
-		// gcov repeats the lines of a template for each instance, once there are two.
 		slices.Sort(lines)
-		lines = slices.Compact(lines)
 		observed[strings.TrimSuffix(test, "\n")] = fmt.Sprintf("%q %v %q", output, ending, lines)
 	}
 	return observed
