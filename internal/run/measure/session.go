@@ -39,7 +39,7 @@ type Session struct {
 	scope   string
 	keys    []chunk.Key
 	store   *chunk.Store
-	// discard says that the stored results serve this session only.
+	// discard says that the stored results serve this run only.
 	discard bool
 	// first lists the tests that run before the others.
 	first []int

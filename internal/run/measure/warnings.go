@@ -14,7 +14,7 @@ import (
 // ErrBypass is the kind of the warning that tests ran a program without counters.
 var ErrBypass = errors.New("the tests bypass the instrumented program")
 
-// Provisional says why the results serve this session only, if they do.
+// Provisional says why the results serve this run only, if they do.
 func (f *Findings) Provisional() string {
 	switch {
 	case len(f.Changed) > 0:

@@ -75,14 +75,14 @@ func readTrace(text string, nodes []*node) *trace {
 // what a function's first call does, and that one may return early.
 func (t *trace) trustNamedCases() {
 	runners := map[*node]bool{}
-	isListed := func(n *node) bool { return n.isTestCode && n.byPointer && len(n.stack) > 0 && n.isNamedTest() }
+	isNamedCase := func(n *node) bool { return n.isDispatched() && n.isNamedTest() }
 	for _, n := range t.entered {
-		if isListed(n) && n.usesProduct {
+		if isNamedCase(n) && n.usesProduct {
 			runners[n.stack[0]] = true
 		}
 	}
 	for _, n := range t.entered {
-		n.usesProduct = n.usesProduct || isListed(n) && runners[n.stack[0]] && !endingName.MatchString(n.name)
+		n.usesProduct = n.usesProduct || isNamedCase(n) && runners[n.stack[0]] && !endingName.MatchString(n.name)
 	}
 }
 
@@ -108,15 +108,18 @@ func (t *trace) add(n *node, stack []*node, place int, byPointer bool) {
 func (t *trace) harnessFiles() map[string]bool {
 	const several = 3
 	callees, harness := map[string]int{}, map[string]bool{}
-	isRunByTestCode := func(n *node) bool { return n.isTestCode && n.byPointer && len(n.stack) > 0 && n.stack[0].isTestCode }
+	isRunByTestCode := func(n *node) bool { return n.isDispatched() && n.stack[0].isTestCode }
 	for _, n := range t.entered {
-		if n.isTestCode && n.parameters == 0 && n.byPointer && len(n.stack) > 0 && !slices.ContainsFunc(n.stack, isRunByTestCode) {
+		if n.isDispatched() && n.parameters == 0 && !slices.ContainsFunc(n.stack, isRunByTestCode) {
 			callees[n.stack[0].file]++
 			harness[n.stack[0].file] = callees[n.stack[0].file] >= several
 		}
 	}
 	return harness
 }
+
+// isDispatched reports whether a known caller reached this test code through a pointer.
+func (n *node) isDispatched() bool { return n.isTestCode && n.byPointer && len(n.stack) > 0 }
 
 // isCallback reports whether product code called the function.
 func (n *node) isCallback() bool {
