@@ -27,7 +27,7 @@ import (
 )
 
 var growInputsStage = &stage.Stage{
-	Name: "grow-inputs", Version: 2,
+	Name: "grow-inputs", Version: 3,
 	Summary: "Search for tests that take every branch, by running the program.",
 	Details: "It takes the place of `generate-inputs`, after `instrument`. It keeps the inputs that reach something new, and steers " +
 		"by the operands of the comparisons that they meet. The same seed and build give the same tests, with any number of jobs. " +
@@ -95,7 +95,7 @@ func (o *growOptions) Bind(p *stage.Ports) stage.Work {
 		}
 		zerolog.Ctx(c).Info().Msgf("kept %s of %s", text.Count(len(result.Inputs), "input"), text.Count(result.Runs, "run"))
 		if result.Mutants > 0 {
-			zerolog.Ctx(c).Info().Msgf("they kill %s of %s", humanize.Comma(int64(result.Killed)), text.Count(result.Mutants, "mutant"))
+			zerolog.Ctx(c).Info().Msgf("they kill at least %s of %s", humanize.Comma(int64(result.Killed)), text.Count(result.Mutants, "mutant"))
 		}
 		if err := reportSearch(c, result, test); err != nil {
 			return err

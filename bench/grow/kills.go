@@ -11,7 +11,7 @@ import (
 	"covpipe/internal/inputs/grow"
 )
 
-var killRuns = flag.Int("kill-runs", 15_000, "how often grow-inputs may run a program or a mutant in the group kills")
+var killRuns = flag.Int("kill-runs", 3_000, "how often grow-inputs may run a program or a mutant in the group kills")
 
 // kills lets the stage mutate judge both suites. Every run of the search counts, those of the mutants too.
 func kills(ctx context.Context, b bench, out *score.Table) error {

@@ -127,7 +127,7 @@ func Search(ctx context.Context, job Job) (_ Result, err error) {
 		if err := s.killMutants(ctx, job); err != nil {
 			return Result{}, err
 		}
-		further, s.result.Runs = slices.Concat(s.hunt.killers, s.extremes.runs), s.runs+s.hunt.runs
+		further, s.result.Runs = slices.Concat(s.hunt.finds(), s.extremes.runs), s.runs+s.hunt.runs
 	}
 	s.result.Inputs, s.result.CutShort = s.corpus.inputs(further), s.timeouts >= maxTimeouts
 	return s.result, nil

@@ -18,26 +18,37 @@ import (
 const HuntFactor = 2
 
 // The hunt goes in cycles: the searchers make candidates, and the best of those are tried on the live mutants.
+// Attempts get few of the runs, since they find no input. They only show which mutants need no more.
 const (
 	roundsPerCycle   = 8
-	attemptsPerCycle = 64
-	// killBonus is how many further attempts a kill earns, so that the mutants which die easily are dealt with first.
-	killBonus = 4
+	attemptsPerCycle = 8
 	// probeRuns is what it costs to learn which mutants a test infects, and confirmRuns to confirm a kill.
 	probeRuns, confirmRuns = 2, 2
 	// leastAttempts is how many inputs that infect a mutant it is tried on, even if they are all alike.
 	leastAttempts = 12
+	// mostUntried is how many inputs a mutant that is still alive at the end adds to the suite.
+	mostUntried = 16
 	// These bound what is held in memory.
 	mostQueued, sampleSize, mostPaths = 64, 16, 2_000
 )
 
-// huntStrategies go on looking for branches too, since new code has new mutants.
-var huntStrategies = append(slices.Repeat([]func(*searcher){(*searcher).steer}, len(strategies)-1), (*searcher).pursue)
+// huntStrategies keep one searcher on branches, since a new path may carry a difference to the output.
+var huntStrategies = append(slices.Repeat([]func(*searcher){(*searcher).serveMutant}, len(strategies)-1), (*searcher).pursue)
+
+// serveMutant draws a live mutant, and looks for branches if no test reaches it. So the runs go where most kills are left.
+func (sr *searcher) serveMutant() {
+	if h := sr.hunt; len(h.live) > 0 && !h.session.Reaches(random.Pick(sr.Source, h.live).id) {
+		random.Pick(sr.Source, strategies)(sr)
+	} else {
+		sr.steer()
+	}
+}
 
 // Session is what the hunt needs of a kill.Session.
 type Session interface {
 	Add(context.Context, []suite.Test) error
 	Infected(test int) *bitset.BitSet
+	Reaches(mutant int) bool
 	Try(context.Context, []kill.Attempt) ([]bool, error)
 	Close() error
 }
@@ -192,11 +203,22 @@ func (h *hunt) attempt(ctx context.Context) error {
 			h.pay(a.Test, 1)
 			if killed[i] {
 				h.noteKill(a)
-				left += killBonus
 			}
 		}
 	}
 	return nil
+}
+
+// finds returns the killers, and the best inputs that infect a live mutant but were not tried before the runs were used up.
+// Keeping those costs no run, and many of them kill.
+func (h *hunt) finds() []*testRun {
+	found := slices.Clone(h.killers)
+	for _, m := range h.live {
+		for _, q := range m.queue[max(len(m.queue)-mostUntried, 0):] {
+			found = append(found, h.tests[q.test])
+		}
+	}
+	return found
 }
 
 func (h *hunt) pay(test, runs int) {

@@ -38,6 +38,9 @@ func (s *Session) Infected(test int) *bitset.BitSet {
 	return s.infects[test]
 }
 
+// Reaches reports whether any usable test runs a mutant's code.
+func (s *Session) Reaches(mutant int) bool { return s.reached.Test(uint(mutant)) }
+
 // Attempt is one test on one mutant.
 type Attempt struct{ Mutant, Test int }
 
