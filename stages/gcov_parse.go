@@ -14,7 +14,7 @@ import (
 )
 
 var gcovParseStage = &stage.Stage{
-	Name: "gcov-parse", Version: 2,
+	Name: "gcov-parse", Version: 3,
 	Summary: "Turn counters into branches, lines and functions, as gcov does.",
 	Details: "No gcov process runs. By default everything is in scope but system headers and the test framework's own code.",
 	Defaults: func() stage.Options {
@@ -62,8 +62,7 @@ func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
 			}
 		}
 		c.Status("decoding")
-		measured := coverage.Suite{Table: decoder.Table(), Class: runs().Class, Measurements: decode.Runs(c, decoder, runs().Runs, c.Jobs)}
-		err = save(c, artifact.ScopedCoverage{Suite: measured, Scope: scope})
+		err = save(c, artifact.ScopedCoverage{Suite: decode.Reach(c, decoder, runs().Runs, runs().Class, c.Jobs), Scope: scope})
 		if errors.Is(err, decode.ErrNoneMeasured) {
 			first, pickErr := tests().Pick([]int{0})
 			if pickErr != nil {

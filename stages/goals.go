@@ -2,6 +2,8 @@ package stages
 
 import (
 	"covpipe/internal/cc/build"
+	"covpipe/internal/cover/coverage"
+	"covpipe/internal/cover/decode"
 	"covpipe/internal/goal/goalset"
 	"covpipe/internal/pipeline/artifact"
 	"covpipe/internal/suite"
@@ -21,6 +23,19 @@ func needGoalSources(p *stage.Ports) goalSources {
 
 func (s goalSources) inputs() goalset.Inputs {
 	return goalset.Inputs{Table: s.coverage().Table, Faults: orZero(s.detection()).Findings, Mutants: orZero(s.mutation()).Result}
+}
+
+// bindReach gives the stored coverage, which says only what each test reached. With counts, it is decoded from the runs instead.
+func (s goalSources) bindReach(p *stage.Ports, counts bool) func(*stage.Context) (coverage.Suite, error) {
+	if !counts {
+		return func(*stage.Context) (coverage.Suite, error) { return s.coverage().Suite, nil }
+	}
+	program, runs := stage.Need(p, artifact.Build), stage.Need(p, artifact.Runs)
+	return func(c *stage.Context) (coverage.Suite, error) {
+		table := s.coverage().Table
+		decoder, err := coverage.Reopen(program(), s.coverage().Scope, table)
+		return coverage.Suite{Table: table, Class: runs().Class, Measurements: decode.Runs(c, decoder, runs().Runs, c.Jobs)}, scopeAdvice.add(err)
+	}
 }
 
 // original is the program with its suite and its runs, from which faulty versions and mutants are tested.

@@ -12,6 +12,7 @@ import (
 	"regexp"
 
 	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
 	"mvdan.cc/sh/v3/shell"
 
 	"covpipe/internal/cc/build"
@@ -114,7 +115,7 @@ func (o *loadOptions) loadCorpus(save func(*stage.Context, suite.Suite) error) s
 	var last *suite.Corpus
 	var lastErr error
 	facts := func(ctx context.Context, env stage.Env) (map[string]string, error) {
-		last, lastErr = o.fileSet(env, o.Files...).Read(ctx, filepath.Join(env.Store, "cache", "load-tests", "digests-v1"))
+		last, lastErr = o.fileSet(env, o.Files...).Read(ctx, filepath.Join(env.Store, "cache", "load-tests", "digests-v2"))
 		if lastErr != nil {
 			return nil, lastErr
 		}
@@ -125,7 +126,9 @@ func (o *loadOptions) loadCorpus(save func(*stage.Context, suite.Suite) error) s
 			return lastErr
 		}
 		defer func() { last = nil }()
-		return errors.Join(save(c, suite.Suite{Form: suite.Files, Tests: last.Tests(c)}), last.SaveDigests())
+		var saving errgroup.Group
+		saving.Go(last.SaveDigests)
+		return errors.Join(save(c, suite.Suite{Form: suite.Files, Tests: last.Tests(c)}), saving.Wait())
 	}}
 }
 

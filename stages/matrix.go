@@ -58,10 +58,15 @@ func (o *matrixOptions) Bind(p *stage.Ports) stage.Work {
 	if o.Faults {
 		sources.detection = stage.Need(p, artifact.Faults)
 	}
+	measured := sources.bindReach(p, goalset.NeedCounts(o.coverageSets()))
 	save := stage.Make(p, artifact.Matrix)
 	return stage.Work{Run: func(c *stage.Context) error {
 		goals := goalset.New(sources.inputs(), o.sets(sources)...)
-		m, err := matrix.New(c, cov().Suite, goals)
+		reached, err := measured(c)
+		if err != nil {
+			return err
+		}
+		m, err := matrix.New(c, reached, goals)
 		if err != nil {
 			return matrixAdvice.add(err)
 		}
@@ -84,8 +89,7 @@ func (o *matrixOptions) Bind(p *stage.Ports) stage.Work {
 	}}
 }
 
-func (o *matrixOptions) sets(sources goalSources) []goalset.Name {
-	var names []goalset.Name
+func (o *matrixOptions) coverageSets() (names []goalset.Name) {
 	for _, chosen := range o.Criterion {
 		name := goalset.Name(chosen)
 		if name == goalset.Branch && o.Rule == goalset.Taken100 {
@@ -93,6 +97,11 @@ func (o *matrixOptions) sets(sources goalSources) []goalset.Name {
 		}
 		names = append(names, name)
 	}
+	return names
+}
+
+func (o *matrixOptions) sets(sources goalSources) []goalset.Name {
+	names := o.coverageSets()
 	if o.Faults {
 		names = append(names, goalset.Fault)
 	}

@@ -39,8 +39,13 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 		stage.Need(p, artifact.Mutants)
 	}
 	selection, verification := stage.Need(p, artifact.Selection), stage.Want(p, artifact.Verification)
+	measured := sources.bindReach(p, slices.Contains(o.Formats, "lcov"))
 	return stage.Work{Pinned: true, Run: func(c *stage.Context) error {
 		goals, err := m().Layout.Open(sources.inputs())
+		if err != nil {
+			return err
+		}
+		cov, err := measured(c)
 		if err != nil {
 			return err
 		}
@@ -48,7 +53,7 @@ func (o *reportOptions) Bind(p *stage.Ports) stage.Work {
 		in := report.Input{
 			Name: about.Name, Root: c.Root, Compiler: program().Compiler.Version, Warnings: about.Warnings,
 			FailUnder: o.FailUnder, MutantsUnder: o.MutantsUnder,
-			Suite: tests(), Times: timings(), Coverage: sources.coverage().Suite, Faults: sources.inputs().Faults,
+			Suite: tests(), Times: timings(), Coverage: cov, Faults: sources.inputs().Faults,
 			Mutants: sources.inputs().Mutants, Matrix: m(), Goals: goals, Selection: selection(), Verification: verification(),
 			Reproduce: reproducer(about.Output, program(), runs().Settings, tests().Form), Advice: reportAdvice(selection(), goals, tests().Form),
 			Settings: lists.Map(about.Settings, func(s stage.Setting) report.Setting { return report.Setting(s) }),

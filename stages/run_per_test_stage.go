@@ -128,27 +128,26 @@ func (o *runOptions) Bind(p *stage.Ports) stage.Work {
 		if err := o.runMissing(c, session, increment, measure.Shard{}); err != nil {
 			return err
 		}
-		findings, err := session.Finish(c)
+		addToBaseline, err := increment.Complete(c)
 		if err != nil {
-			return runAdvice.add(err)
-		}
-		if err := o.tellFindings(c, findings, tests()); err != nil {
 			return err
 		}
-		settings := session.Job().Settings
-		var timings []time.Duration
+		results, findings := session.Results(c)
+		timings := make([]time.Duration, 0, tests().Len)
 		runs := func(yield func(measure.Run, error) bool) {
-			for result, err := range session.Results() {
+			for result, err := range results {
 				timings = append(timings, result.Time)
+				addToBaseline(result.Run)
 				if !yield(result.Run, err) {
 					return
 				}
 			}
 		}
-		if err := saveRuns(c, artifact.RunSet{Settings: settings, Inputs: findings.Digest, Runs: runs}); err != nil {
+		set := artifact.RunSet{Settings: session.Job().Settings, Runs: runs, Inputs: func() string { return findings.Digest }}
+		if err := saveRuns(c, set); err != nil {
 			return err
 		}
-		if err := increment.Complete(c, session.Results()); err != nil {
+		if err := o.tellFindings(c, findings, tests()); err != nil {
 			return err
 		}
 		return errors.Join(saveTimings(c, timings), saveBaseline(c, &increment.Baseline), session.Prune())

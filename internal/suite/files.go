@@ -56,13 +56,17 @@ type corpusFile struct {
 	content string
 }
 
-// smallFile is the size up to which storing a file in the suite takes less time than opening it a second time.
-const smallFile = 256
+const (
+	// smallFile is the size up to which storing a file in the suite takes less time than opening it a second time.
+	smallFile = 256
+	blockSize = 256
+)
 
-// Read reads the files, on all cores. digests is the file for SaveDigests, which need not exist.
+// Read reads the files that are new or changed, on all cores. digests is the file for SaveDigests, which need not exist.
 func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
-	const blockSize, readers = 256, 8
-	c, known := &Corpus{began: time.Now(), digests: digests}, loadDigests(digests)
+	const readers = 8
+	c, loaded := &Corpus{began: time.Now(), digests: digests}, make(chan *knownDigests, 1)
+	go func() { loaded <- loadDigests(digests) }()
 	quiet, warnings := warning.Collect(zerolog.New(io.Discard).WithContext(ctx))
 	err := s.each(quiet, func(path, name string) error {
 		if len(c.blocks) == 0 || len(c.blocks[len(c.blocks)-1]) == blockSize {
@@ -79,6 +83,7 @@ func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
 		return nil, err
 	}
 	c.warnings = warnings.All()
+	known := <-loaded
 	// A reader often waits for the disk, so it pays to have more readers than cores.
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(readers, runtime.GOMAXPROCS(0)))

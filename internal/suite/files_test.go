@@ -154,9 +154,9 @@ func TestSeveralFoldersAndAFL(t *testing.T) {
 	}
 }
 
-func TestAFileThatIsDatedBackIsReadAgain(t *testing.T) {
+func TestAFileIsReadAgainIfItIsDatedBackOrItsCopyIsDamaged(t *testing.T) {
 	t.Parallel()
-	root := testenv.Files(t, map[string]string{"c/large": strings.Repeat("a", 1000)})
+	root := testenv.Files(t, map[string]string{"c/large": strings.Repeat("a", 1000), "c/small": "its own content"})
 	time.Sleep(2100 * time.Millisecond) // Only a file that has been at rest is remembered.
 	digest := func() string {
 		corpus, err := suite.FileSet{Root: root, Patterns: []string{"c"}}.Read(t.Context(), root+"/digests")
@@ -166,9 +166,17 @@ func TestAFileThatIsDatedBackIsReadAgain(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		if tests, err := collect(corpus.Tests(t.Context())); err != nil || tests[1].Content != "its own content" {
+			t.Fatalf("got %+v, %v", tests, err)
+		}
 		return corpus.Digest()
 	}
 	first, second := digest(), digest()
+	stored, err := os.ReadFile(root + "/digests")
+	if err != nil || !strings.Contains(string(stored), "its own") {
+		t.Fatalf("the small file is not remembered: %v", err)
+	}
+	testenv.Write(t, root+"/digests", strings.Replace(string(stored), "its own", "damaged", 1))
 	info, err := os.Stat(root + "/c/large")
 	testenv.Write(t, root+"/c/large", strings.Repeat("b", 1000))
 	if err := errors.Join(err, os.Chtimes(root+"/c/large", info.ModTime(), info.ModTime())); err != nil {

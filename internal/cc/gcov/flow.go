@@ -145,6 +145,30 @@ func zeroed[T any](s []T, n int) []T {
 	return s
 }
 
+// AppendReach appends bytes that two solutions of one function share only if they reach the same arcs, lines and conditions.
+func (s *Solution) AppendReach(key []byte) []byte {
+	arcs, signs := s.values[:s.flow.arcs], int64(0)
+	for some := range slices.Chunk(arcs, 64) {
+		taken := uint64(0)
+		for _, count := range some {
+			signs, taken = signs|count, taken<<1|uint64(-count)>>63
+		}
+		key = binary.AppendUvarint(key, taken)
+	}
+	for _, mask := range s.masks {
+		key = binary.AppendUvarint(key, mask)
+	}
+	if signs >= 0 {
+		return append(key, 0)
+	}
+	// A negative count may cancel another on its line, so the counts themselves matter.
+	key = append(key, 1)
+	for _, count := range arcs {
+		key = binary.AppendVarint(key, count)
+	}
+	return key
+}
+
 // Calls is how often the function was entered.
 func (s *Solution) Calls() int64 { return s.values[s.flow.arcs+entryBlock] }
 

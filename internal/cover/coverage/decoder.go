@@ -1,6 +1,7 @@
 package coverage
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -87,6 +88,19 @@ func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
 	return d, nil
 }
 
+// Reopen is NewDecoder for a program whose table was laid out earlier.
+func Reopen(p *build.Program, s Scope, then *Table) (*Decoder, error) {
+	d, err := NewDecoder(p, s)
+	if err != nil {
+		return nil, err
+	}
+	if now := d.table; !slices.Equal(now.Branches, then.Branches) || !slices.Equal(now.Lines, then.Lines) ||
+		!slices.Equal(now.Conditions, then.Conditions) {
+		return nil, errors.New("the sources' exclusion markers have changed since the coverage was measured; run the whole pipeline again")
+	}
+	return d, nil
+}
+
 func readNotes(o build.Object) (*gcov.Notes, []byte, error) {
 	data, err := os.ReadFile(o.Notes)
 	if err != nil {
@@ -128,10 +142,23 @@ func (d *Decoder) DecodeInto(counts *Counts, p gcov.Profile) error {
 	t := d.tallies.Get().(*tally)
 	defer d.tallies.Put(t)
 	defer t.drain(counts)
-	return d.addProfile(t, p)
+	return d.solveEach(&t.solution, p, func(fn *objectFunction, _ gcov.Record) error { return t.addRun(fn) })
 }
 
-func (d *Decoder) addProfile(t *tally, p gcov.Profile) error {
+// AppendReach appends bytes that two runs share only if they reach the same items, however often.
+// That takes a fraction of the time of DecodeInto. It is safe for concurrent use.
+func (d *Decoder) AppendReach(key []byte, p gcov.Profile) ([]byte, error) {
+	t := d.tallies.Get().(*tally)
+	defer d.tallies.Put(t)
+	err := d.solveEach(&t.solution, p, func(_ *objectFunction, r gcov.Record) error {
+		key = t.solution.AppendReach(binary.AppendUvarint(binary.AppendUvarint(key, r.Object+1), r.Function))
+		return nil
+	})
+	return append(key, 0), err
+}
+
+// solveEach visits each function in scope that a run entered, with its counts in s.
+func (d *Decoder) solveEach(s *gcov.Solution, p gcov.Profile, visit func(*objectFunction, gcov.Record) error) error {
 	for len(p) > 0 {
 		record, rest, err := p.Next()
 		if err != nil {
@@ -148,18 +175,19 @@ func (d *Decoder) addProfile(t *tally, p gcov.Profile) error {
 		if record.Function >= uint64(len(functions)) || functions[record.Function] == nil {
 			continue
 		}
-		if err := t.addRun(functions[record.Function], record); err != nil {
+		fn := functions[record.Function]
+		if err := s.Solve(&fn.Listing, record); err != nil {
+			return err
+		}
+		if err := visit(fn, record); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *tally) addRun(fn *objectFunction, record gcov.Record) error {
+func (t *tally) addRun(fn *objectFunction) error {
 	s := &t.solution
-	if err := s.Solve(&fn.Listing, record); err != nil {
-		return err
-	}
 	t.functions.add(fn.function, s.Calls())
 	for i, at := range fn.branches {
 		branch := &fn.Branches[i]

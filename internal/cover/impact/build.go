@@ -68,21 +68,14 @@ func Describe(ctx context.Context, program *build.Program, store string, earlier
 	return b, nil
 }
 
-// Complete adds to the baseline what is known once the tests have run.
-func (b *Build) Complete(ctx context.Context, results iter.Seq2[measure.Result, error]) error {
+// Complete adds to the baseline what is known once the tests have run. Each test's run must then be given to add.
+func (b *Build) Complete(ctx context.Context) (add func(measure.Run), err error) {
 	b.Blobs = readBlobs(ctx, b.program.Root)
 	exits, err := b.findExits()
-	if err != nil {
-		return err
-	}
-	for result, err := range results {
-		if err != nil {
-			return err
-		}
-		b.Failing = b.Failing || result.Fails()
-		b.noteEarlyExits(exits, result.Run)
-	}
-	return nil
+	return func(run measure.Run) {
+		b.Failing = b.Failing || run.Fails()
+		b.noteEarlyExits(exits, run)
+	}, err
 }
 
 // markFolders prepares to take the project's place out of names, flags and strings such as __FILE__.

@@ -22,7 +22,7 @@ var (
 func hitCounts(in Inputs) Set {
 	all := branches(in)
 	return Set{
-		Name: BranchCount, Criterion: BranchCount, Len: all.Len * buckets, Reached: appendBuckets,
+		Name: BranchCount, Criterion: BranchCount, Len: all.Len * buckets, Reached: appendBuckets, Counted: true,
 		Noun: Generic, Meaning: text.Count(all.Len, "branch") + ", each in eight ranges of hit counts",
 		Locate: func(goal uint32) Goal {
 			located := all.Locate(goal / buckets)

@@ -43,6 +43,8 @@ type Set struct {
 	// FoundBy appends those that a test reaches by telling a changed program from the original.
 	Reached reachedFunc
 	FoundBy func(goals []uint32, test int) []uint32
+	// Counted says that Reached looks at how often an item ran.
+	Counted bool
 	// Missing lists the predicted goals that a second run does not reach. If it is nil, Reached judges the run's total.
 	Missing func(r *Rerun, predicted []uint32) ([]uint32, error)
 
@@ -99,6 +101,11 @@ func Criteria() []string {
 		}
 	}
 	return criteria
+}
+
+// NeedCounts reports whether any of the named sets is Counted.
+func NeedCounts(names []Name) bool {
+	return slices.ContainsFunc(New(Inputs{Table: &coverage.Table{}}, names...), func(s Set) bool { return s.Counted })
 }
 
 // Without lists the goals of one ascending list that are not in another.

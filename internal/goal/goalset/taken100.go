@@ -12,7 +12,7 @@ func taken100(in Inputs) Set {
 	all := branches(in)
 	reached := func(goals []uint32, run coverage.Counts) []uint32 { return append(goals, run.Taken100...) }
 	return Set{
-		Name: Taken100, Criterion: Branch, Len: all.Len, Locate: all.Locate, Reached: reached,
+		Name: Taken100, Criterion: Branch, Len: all.Len, Locate: all.Locate, Reached: reached, Counted: true,
 		Noun: Generic, Meaning: text.Count(all.Len, "branch") + `, each covered when gcov prints "taken 100%" for one test`,
 		// A second test changes the percentages, so a total shows only that the branch was taken.
 		Missing: func(r *Rerun, predicted []uint32) ([]uint32, error) {

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"context"
-	"errors"
 	"iter"
 	"slices"
 	"time"
@@ -83,14 +82,9 @@ type verifier struct {
 
 // Run runs the chosen tests again, and compares what they reach with what the matrix predicts.
 func Run(ctx context.Context, job Job) (*Result, error) {
-	decoder, err := coverage.NewDecoder(job.Program, job.Scope)
+	decoder, err := coverage.Reopen(job.Program, job.Scope, job.Coverage.Table)
 	if err != nil {
 		return nil, err
-	}
-	now, then := decoder.Table(), job.Coverage.Table
-	if !slices.Equal(now.Branches, then.Branches) || !slices.Equal(now.Lines, then.Lines) ||
-		!slices.Equal(now.Conditions, then.Conditions) {
-		return nil, errors.New("the sources' exclusion markers have changed since the coverage was measured; run the whole pipeline again")
 	}
 	v := &verifier{Job: job, decoder: decoder, result: &Result{Gcov: job.Program.Gcov.Version, Lenient: !job.Full}}
 	if err := v.findOwnCommand(); err != nil {

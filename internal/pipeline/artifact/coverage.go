@@ -9,7 +9,7 @@ import (
 	"covpipe/stage"
 )
 
-// Coverage is what each test reached.
+// Coverage is what each test reached. How often it did is in Runs.
 var Coverage = stage.Kind[ScopedCoverage]{Name: "coverage", Write: writeCoverage, Read: readCoverage}
 
 // ScopedCoverage is a suite's coverage with the scope that gave its table.

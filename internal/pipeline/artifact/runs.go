@@ -18,7 +18,8 @@ var Runs = stage.Kind[RunSet]{Name: "runs", Write: writeRuns, Read: readRuns}
 type RunSet struct {
 	Settings measure.Settings
 	// Inputs identifies all that the tests read, so that a stage which runs them too is stale once that changes.
-	Inputs string
+	// It is asked for after the last run.
+	Inputs func() string
 	// Runs is written with a run for each test, and read with equal runs only once.
 	Runs iter.Seq2[measure.Run, error]
 	// Class, once read, gives each test's place in Runs.
@@ -64,11 +65,13 @@ func upgradeRun(r storedRunV1) []byte {
 }
 
 func writeRuns(dir string, set RunSet) error {
-	head := runsHead{Settings: storedSettings(set.Settings), Inputs: set.Inputs}
+	head := runsHead{Settings: storedSettings(set.Settings)}
 	classes := map[[16]byte]uint32{}
 	_, err := distinctRuns.write(dir, func(yield func(measure.Run, error) bool) {
+		var encoded []byte
 		for run, err := range set.Runs {
-			digest := sha256.Sum256(run.Encode())
+			encoded = run.Append(encoded[:0])
+			digest := sha256.Sum256(encoded)
 			key := [16]byte(digest[:])
 			class, seen := classes[key]
 			if !seen {
@@ -84,6 +87,7 @@ func writeRuns(dir string, set RunSet) error {
 	if err != nil {
 		return err
 	}
+	head.Inputs = set.Inputs()
 	return runsHeads.writeHead(dir, head)
 }
 
@@ -94,5 +98,5 @@ func readRuns(dir string) (RunSet, error) {
 	}
 	count, err := countClasses(dir, head.Class)
 	runs := distinctRuns.read(dir, count, measure.DecodeRun)
-	return RunSet{Settings: measure.Settings(head.Settings), Inputs: head.Inputs, Runs: runs, Class: head.Class}, err
+	return RunSet{Settings: measure.Settings(head.Settings), Inputs: func() string { return head.Inputs }, Runs: runs, Class: head.Class}, err
 }

@@ -149,7 +149,7 @@ func runsSample() sample {
 	split, joined := measure.Run{Profiles: []gcov.Profile{{1}, {2}}}, measure.Run{Profiles: []gcov.Profile{{1, 2}}}
 	crashed := measure.Run{Unmeasured: unmeasured.Signal("SIGFPE"), Failed: true}
 	want := unfolded{settings, []uint32{0, 1, 0, 2, 1}, []measure.Run{split, crashed, joined}}
-	value := RunSet{Settings: settings, Runs: stream(split, crashed, split, joined, crashed)}
+	value := RunSet{Settings: settings, Inputs: func() string { return "" }, Runs: stream(split, crashed, split, joined, crashed)}
 	return newSample(Runs, value, want, func(s RunSet) (unfolded, error) {
 		runs, err := collect(s.Runs, same)
 		return unfolded{s.Settings, s.Class, runs}, err

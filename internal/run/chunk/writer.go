@@ -29,6 +29,8 @@ type Writer struct {
 	buffer buffer
 	timer  *time.Timer
 	err    error
+	// written, unless it is nil, will say how the writing of the last chunk went. Tests go on running meanwhile.
+	written chan error
 }
 
 // NewWriter returns a writer, which must be flushed at the end.
@@ -55,7 +57,18 @@ func (w *Writer) Flush() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.closeChunk()
+	w.awaitChunk()
 	return w.err
+}
+
+func (w *Writer) awaitChunk() {
+	if w.written == nil {
+		return
+	}
+	if err := <-w.written; err != nil && w.err == nil {
+		w.err = fmt.Errorf("cannot store the results of tests: %w", err)
+	}
+	w.written = nil
 }
 
 func (w *Writer) closeChunk() {
@@ -63,11 +76,11 @@ func (w *Writer) closeChunk() {
 		return
 	}
 	w.timer.Stop()
-	if err := w.store.write(w.buffer.encode()); err != nil && w.err == nil {
-		w.err = fmt.Errorf("cannot store the results of tests: %w", err)
-	}
-	clear(w.buffer.numbers)
-	w.buffer = buffer{keys: w.buffer.keys[:0], numbers: w.buffer.numbers, values: w.buffer.values[:0], records: w.buffer.records[:0]}
+	w.awaitChunk()
+	full, written := w.buffer, make(chan error, 1)
+	go func() { written <- w.store.write(full.encode()) }()
+	// The next chunk is likely to be as large.
+	w.written, w.buffer = written, buffer{numbers: make(map[string]int, len(full.numbers)), values: make([]byte, 0, len(full.values))}
 }
 
 func (s *Store) write(data []byte) error {

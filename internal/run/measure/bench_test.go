@@ -65,8 +65,5 @@ func BenchmarkBookkeeping(b *testing.B) {
 		index++
 	}
 	check(b, writer.Flush())
-	must(s.Finish(b.Context()))(b)
-	for _, err := range s.Results() {
-		check(b, err)
-	}
+	finish(b, s)
 }

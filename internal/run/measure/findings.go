@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"iter"
 
 	"covpipe/internal/trace"
 	"covpipe/internal/watch"
@@ -30,28 +31,39 @@ type Finding struct {
 	What string
 }
 
-// Finish is for a session in which every test has a result. It has the context depend on all that the tests read.
-func (s *Session) Finish(ctx context.Context) (*Findings, error) {
-	f, digest := &Findings{}, sha256.New()
-	err := s.eachRecord(func(test int, r record) {
-		digest.Write(s.keys[test][:])
-		for _, input := range r.trace.Inputs {
-			// The names of the files that a test makes may be chance.
-			if input.State != watch.Absent {
-				fmt.Fprint(digest, input)
+// Results is for a session in which every test has a result. It yields them in order, once. Profiles must not be changed.
+// After the last, the findings are complete and the context depends on all that the tests read.
+func (s *Session) Results(ctx context.Context) (iter.Seq2[Result, error], *Findings) {
+	f := &Findings{}
+	return func(yield func(Result, error) bool) {
+		digest, test := sha256.New(), 0
+		for stored, err := range s.store.Records() {
+			var r record
+			if err == nil {
+				r, err = decodeRecord(stored)
+			}
+			if !yield(r.Result, err) || err != nil {
+				return
+			}
+			digest.Write(s.keys[test][:])
+			for _, input := range r.trace.Inputs {
+				// The names of the files that a test makes may be chance.
+				if input.State != watch.Absent {
+					fmt.Fprint(digest, input)
+				}
+			}
+			s.tracker.Depend(ctx, r.trace.Inputs)
+			f.add(test, r, s.tracker)
+			test++
+		}
+		f.Digest = hex.EncodeToString(digest.Sum(nil))
+		for _, path := range s.job.Watch {
+			s.tracker.Depend(ctx, []trace.Input{{Kind: trace.Whole, Name: path}})
+			if watch.TouchedSince(path, s.began, s.id.own...) {
+				f.Edited, s.discard = path, true
 			}
 		}
-		s.tracker.Depend(ctx, r.trace.Inputs)
-		f.add(test, r, s.tracker)
-	})
-	f.Digest = hex.EncodeToString(digest.Sum(nil))
-	for _, path := range s.job.Watch {
-		s.tracker.Depend(ctx, []trace.Input{{Kind: trace.Whole, Name: path}})
-		if watch.TouchedSince(path, s.began, s.id.own...) {
-			f.Edited, s.discard = path, true
-		}
-	}
-	return f, err
+	}, f
 }
 
 func (f *Findings) add(test int, r record, tracker *trace.Tracker) {

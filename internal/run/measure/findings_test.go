@@ -75,7 +75,7 @@ func TestAnInputThatIsEditedAndRestoredIsNotTrusted(t *testing.T) {
 		testenv.Write(t, path, "new")
 		check(t, s.Run(t.Context(), Shard{}))
 		testenv.Write(t, path, "old")
-		f := must(s.Finish(t.Context()))(t)
+		f := findingsOf(t, s)
 		check(t, s.Prune())
 		if len(f.Changed) == 0 && f.Edited == "" || missing(t, job) != 1 {
 			t.Errorf("the edit of a %s file went unnoticed", name)

@@ -158,14 +158,27 @@ func logged(t testing.TB) (context.Context, *logbook) {
 	return zerolog.New(log).WithContext(t.Context()), log
 }
 
-func collect(t testing.TB, s *Session) []Run {
+func finish(t testing.TB, s *Session) ([]Run, *Findings) {
 	t.Helper()
 	var runs []Run
-	for result, err := range s.Results() {
+	results, found := s.Results(t.Context())
+	for result, err := range results {
 		check(t, err)
 		runs = append(runs, result.Run)
 	}
+	return runs, found
+}
+
+func collect(t testing.TB, s *Session) []Run {
+	t.Helper()
+	runs, _ := finish(t, s)
 	return runs
+}
+
+func findingsOf(t testing.TB, s *Session) *Findings {
+	t.Helper()
+	_, found := finish(t, s)
+	return found
 }
 
 func measure(t testing.TB, job Job) ([]Run, *logbook) {
@@ -173,7 +186,6 @@ func measure(t testing.TB, job Job) ([]Run, *logbook) {
 	ctx, log := logged(t)
 	s := must(Open(ctx, job))(t)
 	check(t, s.Run(ctx, Shard{}))
-	must(s.Finish(ctx))(t)
 	return collect(t, s), log
 }
 
@@ -181,7 +193,7 @@ func findings(t testing.TB, job Job) *Findings {
 	t.Helper()
 	s := must(Open(t.Context(), job))(t)
 	check(t, s.Run(t.Context(), Shard{}))
-	return must(s.Finish(t.Context()))(t)
+	return findingsOf(t, s)
 }
 
 func failure(t testing.TB, job Job) error {

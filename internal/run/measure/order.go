@@ -34,6 +34,6 @@ func (s *Session) ordered(skip func(test int) bool) (tests iter.Seq2[suite.Test,
 				return
 			}
 		}
-		s.job.Suite.Tests(yield)
+		s.job.Suite.Skipping(func(test int) bool { return skipAt(len(s.first) + test) })(yield)
 	}, indexAt, skipAt
 }

@@ -66,15 +66,21 @@ func (r Run) Encode() []byte {
 	for _, profile := range r.Profiles {
 		size += len(profile) + 4
 	}
-	data := make([]byte, 1, size)
+	return r.Append(make([]byte, 0, size))
+}
+
+// Append is Encode into the caller's space.
+func (r Run) Append(data []byte) []byte {
+	flags := len(data)
+	data = append(data, 0)
 	if r.Failed {
-		data[0] |= failedFlag
+		data[flags] |= failedFlag
 	}
 	if r.Partial {
-		data[0] |= partialFlag
+		data[flags] |= partialFlag
 	}
 	if r.Status != 0 {
-		data[0] |= statusFlag
+		data[flags] |= statusFlag
 		data = append(data, r.Status)
 	}
 	data = appendField(data, r.Unmeasured.String())

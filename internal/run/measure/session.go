@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"iter"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -65,18 +64,10 @@ func Open(ctx context.Context, job Job) (*Session, error) {
 	if s.store, err = chunk.Open(filepath.Join(job.Cache, resultsFolder, s.scope), keys, zerolog.Ctx(ctx)); err != nil {
 		return nil, err
 	}
-	return s, s.eachRecord(func(test int, r record) {
-		if r.Unmeasured.IsTransient() || !s.tracker.Holds(r.trace) {
-			s.store.Forget(test)
-		}
-	})
-}
-
-func (s *Session) eachRecord(visit func(test int, r record)) error {
-	return s.store.Each(func(test int, stored chunk.Record) error {
+	return s, s.store.Each(func(test int, stored chunk.Record) error {
 		r, err := decodeRecord(stored)
-		if err == nil {
-			visit(test, r)
+		if err == nil && (r.Unmeasured.IsTransient() || !s.tracker.Holds(r.trace)) {
+			s.store.Forget(test)
 		}
 		return err
 	})
@@ -181,21 +172,6 @@ func (s *Session) Refresh() error { return s.store.Refresh() }
 func (s *Session) Forget(shard Shard) {
 	for test := range shard.Members(len(s.keys)) {
 		s.store.Forget(test)
-	}
-}
-
-// Results yields every test's result in order. Profiles must not be changed.
-func (s *Session) Results() iter.Seq2[Result, error] {
-	return func(yield func(Result, error) bool) {
-		for stored, err := range s.store.Records() {
-			var r record
-			if err == nil {
-				r, err = decodeRecord(stored)
-			}
-			if !yield(r.Result, err) || err != nil {
-				return
-			}
-		}
 	}
 }
 
