@@ -50,8 +50,7 @@ func nameTests(ctx context.Context, in Input, outcomes []outcome, toName []int) 
 		wanted.Set(uint(test))
 	}
 	skip := func(test int) bool {
-		return test >= len(in.Coverage.Class) ||
-			!wanted.Test(uint(test)) && outcomes[in.Coverage.Class[test]] == (outcome{}) && in.Selection.Unit != setcover.UnitBytes
+		return !wanted.Test(uint(test)) && outcomes[in.Coverage.Class[test]] == (outcome{}) && in.Selection.Unit != setcover.UnitBytes
 	}
 	last := len(in.Coverage.Class) - 1
 	for last > 0 && skip(last) {

@@ -47,25 +47,22 @@ type Corpus struct {
 	digests  string
 }
 
+// The exported fields of a corpusFile are what SaveDigests stores.
 type corpusFile struct {
-	path string
+	Path string
 	// name is the path below the folder, or the glob's fixed beginning. With several, it is below the folder that holds them all.
-	name    string
-	sum     [sha256.Size]byte
-	stamp   pathname.Stamp
-	content string
+	name            string
+	Stamp           pathname.Stamp
+	Digest, Content string
 }
 
-const (
-	// smallFile is the size up to which storing a file in the suite takes less time than opening it a second time.
-	smallFile = 256
-	blockSize = 256
-)
+// smallFile is the size up to which storing a file in the suite takes less time than opening it a second time.
+const smallFile = 256
 
 // Read reads the files that are new or changed, on all cores. digests is the file for SaveDigests, which need not exist.
 func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
-	const readers = 8
-	c, loaded := &Corpus{began: time.Now(), digests: digests}, make(chan *knownDigests, 1)
+	const blockSize, readers = 256, 8
+	c, loaded := &Corpus{began: time.Now(), digests: digests}, make(chan knownFiles, 1)
 	go func() { loaded <- loadDigests(digests) }()
 	quiet, warnings := warning.Collect(zerolog.New(io.Discard).WithContext(ctx))
 	err := s.each(quiet, func(path, name string) error {
@@ -76,7 +73,7 @@ func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
 			path = pathname.Short(s.Root, s.Layer.Dir+pathname.Abs(s.Root, path))
 		}
 		last := &c.blocks[len(c.blocks)-1]
-		*last = append(*last, corpusFile{path: path, name: name})
+		*last = append(*last, corpusFile{Path: path, name: name})
 		return nil
 	})
 	if err != nil {
@@ -90,7 +87,7 @@ func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
 	for _, files := range c.blocks {
 		group.Go(func() (err error) {
 			for i := 0; i < len(files) && err == nil && ctx.Err() == nil; i++ {
-				err = known.read(&files[i], pathname.Abs(s.Root, files[i].path))
+				err = known.read(&files[i], pathname.Abs(s.Root, files[i].Path))
 			}
 			return cmp.Or(err, ctx.Err())
 		})
@@ -104,7 +101,7 @@ func (c *Corpus) Digest() string {
 	var entry []byte
 	for _, files := range c.blocks {
 		for _, f := range files {
-			entry = append(append(append(entry[:0], f.path...), 0), f.sum[:]...)
+			entry = append(append(append(entry[:0], f.Path...), 0), f.Digest...)
 			hash.Write(entry)
 		}
 	}
@@ -119,8 +116,7 @@ func (c *Corpus) Tests(ctx context.Context) iter.Seq2[Test, error] {
 		}
 		for _, files := range c.blocks {
 			for _, f := range files {
-				test := Test{Name: f.name, Source: f.path, File: f.path, Size: f.stamp.Size, Content: f.content}
-				test.FileDigest = hex.EncodeToString(f.sum[:])
+				test := Test{Name: f.name, Source: f.Path, File: f.Path, FileDigest: f.Digest, Size: f.Stamp.Size, Content: f.Content}
 				if !yield(test, ctx.Err()) {
 					return
 				}

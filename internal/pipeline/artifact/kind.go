@@ -47,7 +47,7 @@ type series[T, S any] struct {
 func (s series[T, S]) path(dir string) string { return filepath.Join(dir, s.format.Name+".items") }
 
 func (s series[T, S]) write(dir string, items iter.Seq2[T, error]) (count int, err error) {
-	var kept []S
+	var kept blocks[S]
 	size := 0
 	err = s.format.writeAll(s.path(dir), func(yield func(S, error) bool) {
 		for item, err := range items {
@@ -56,28 +56,31 @@ func (s series[T, S]) write(dir string, items iter.Seq2[T, error]) (count int, e
 			if size+count*itemOverhead > mostRecentBytes {
 				kept = nil
 			} else {
-				kept = append(kept, stored)
+				kept.add(stored)
 			}
 			if !yield(stored, err) {
 				return
 			}
 		}
 	}, &size)
-	if err == nil {
-		s.remember(dir, kept)
+	if err != nil || count < leastRecentItems {
+		kept = nil
 	}
+	remember(s.path(dir), kept)
 	return count, err
 }
 
 func (s series[T, S]) stored(dir string, skip func(index int) bool) iter.Seq2[S, error] {
-	items := s.recall(dir)
+	items := recall[blocks[S]](s.path(dir))
 	if items == nil {
 		return s.format.readAll(s.path(dir), skip)
 	}
 	return func(yield func(S, error) bool) {
-		for _, item := range items {
-			if !yield(item, nil) {
-				return
+		for _, block := range items {
+			for _, item := range block {
+				if !yield(item, nil) {
+					return
+				}
 			}
 		}
 	}
@@ -93,7 +96,7 @@ func (s series[T, S]) skim(dir string, count int, unpack func(S) (T, error), ski
 	return func(yield func(T, error) bool) {
 		var item T
 		seen := 0
-		for stored, err := range s.stored(dir, skip) {
+		for stored, err := range s.stored(dir, func(index int) bool { return skip != nil && index < count && skip(index) }) {
 			if err != nil {
 				yield(item, err)
 				return

@@ -10,7 +10,7 @@ import (
 	"covpipe/stage"
 )
 
-// Matrix is the tests against the goals.
+// Matrix is the tests against the goals. The stages of one run may share it, so none may change it.
 var Matrix = stage.Kind[*matrix.Matrix]{Name: "matrix", Write: writeMatrix, Read: readMatrix}
 
 type matrixHead struct {
@@ -82,10 +82,16 @@ func writeMatrix(dir string, m *matrix.Matrix) error {
 	if err != nil {
 		return err
 	}
+	if m.Rows.Tests() >= leastRecentItems {
+		remember(distinctRows.path(dir), m)
+	}
 	return matrixHeads.writeHead(dir, head)
 }
 
 func readMatrix(dir string) (*matrix.Matrix, error) {
+	if m := recall[*matrix.Matrix](distinctRows.path(dir)); m != nil {
+		return m, nil
+	}
 	head, err := matrixHeads.readHead(dir)
 	if err != nil {
 		return nil, err
@@ -108,5 +114,8 @@ func readMatrix(dir string) (*matrix.Matrix, error) {
 		row, err = unpackIndexes(row, packed, goals)
 		return row, err
 	}))
+	if err == nil && m.Rows.Tests() >= leastRecentItems {
+		remember(distinctRows.path(dir), m)
+	}
 	return m, err
 }

@@ -3,6 +3,7 @@ package artifact
 import (
 	"io"
 	"os"
+	"path/filepath"
 	"sync"
 )
 
@@ -16,36 +17,44 @@ const (
 	itemOverhead = 100
 )
 
-// recentSeries maps the name of a format to a recent of its stored type.
-var recentSeries sync.Map
+// recentValues maps the name of a file to a recent of what was last written to it or read from it.
+var recentValues sync.Map
 
-// recent is the items of a series, and the file that they were written to.
-type recent[S any] struct {
+// recent is a value, and the file that holds it.
+type recent[V any] struct {
 	file  os.FileInfo
-	items []S
+	value V
 }
 
-func (s series[T, S]) remember(dir string, items []S) {
-	file, err := os.Stat(s.path(dir))
-	if err != nil || len(items) < leastRecentItems {
-		recentSeries.Delete(s.format.Name)
-		return
+func remember[V any](path string, value V) {
+	if file, err := os.Stat(path); err == nil {
+		recentValues.Store(filepath.Base(path), recent[V]{file, value})
 	}
-	recentSeries.Store(s.format.Name, recent[S]{file, items})
 }
 
-// recall returns nil unless the series in dir is the last that this process wrote, and is unchanged.
-func (s series[T, S]) recall(dir string) []S {
-	stored, _ := recentSeries.Load(s.format.Name)
-	r, ok := stored.(recent[S])
+// recall returns zero unless the file is the last of its name that was remembered, and is unchanged.
+func recall[V any](path string) (value V) {
+	stored, _ := recentValues.Load(filepath.Base(path))
+	r, ok := stored.(recent[V])
 	if !ok {
-		return nil
+		return value
 	}
-	file, err := os.Stat(s.path(dir))
+	file, err := os.Stat(path)
 	if err != nil || !os.SameFile(file, r.file) || file.Size() != r.file.Size() || !file.ModTime().Equal(r.file.ModTime()) {
-		return nil
+		return value
 	}
-	return r.items
+	return r.value
+}
+
+// blocks is a list that grows without being copied.
+type blocks[S any] [][]S
+
+func (b *blocks[S]) add(item S) {
+	if n := len(*b); n == 0 || len((*b)[n-1]) == leastRecentItems {
+		*b = append(*b, make([]S, 0, leastRecentItems))
+	}
+	last := &(*b)[len(*b)-1]
+	*last = append(*last, item)
 }
 
 // countingWriter adds the bytes that pass through it to a total.

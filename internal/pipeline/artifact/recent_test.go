@@ -32,7 +32,7 @@ func TestASeriesInMemoryIsWhatItsFileHolds(t *testing.T) {
 	}
 	earlier, earlierNames := write("a")
 	last, lastNames := write("b")
-	if suiteTests.recall(earlier) != nil || suiteTests.recall(last) == nil {
+	if recall[blocks[storedTest]](suiteTests.path(earlier)) != nil || recall[blocks[storedTest]](suiteTests.path(last)) == nil {
 		t.Error("the last series, and no other, should be in memory")
 	}
 	for dir, want := range map[string][]string{earlier: earlierNames, last: lastNames} {
@@ -59,7 +59,7 @@ func TestSkippingTestsLeavesTheOthersInTheirPlaces(t *testing.T) {
 		t.Fatal(err)
 	}
 	var names []string
-	for test, err := range stored.Skipping(func(index int) bool { return index == 1 }) {
+	for test, err := range stored.Skipping(func(index int) bool { return []bool{false, true, false}[index] }) {
 		if err != nil {
 			t.Fatal(err)
 		}

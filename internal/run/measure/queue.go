@@ -14,8 +14,8 @@ import (
 )
 
 // runSuite runs tests on several workers of a new pool. It leaves out those that skip,
-// if set, names. All workers call report at once.
-func runSuite(ctx context.Context, config Config, tests iter.Seq2[suite.Test, error], jobs int,
+// if set, names. count is how many remain, or zero if that is unknown. All workers call report at once.
+func runSuite(ctx context.Context, config Config, tests iter.Seq2[suite.Test, error], count, jobs int,
 	skip func(index int) bool, report func(*task, Observation) error,
 ) error {
 	p, err := NewPool(ctx, config)
@@ -24,7 +24,7 @@ func runSuite(ctx context.Context, config Config, tests iter.Seq2[suite.Test, er
 	}
 	next, stop := iter.Pull2(tests)
 	defer stop()
-	q := &queue{pool: p, next: next, skip: skip}
+	q := &queue{pool: p, next: next, skip: skip, jobs: jobs, left: count}
 	group, ctx := errgroup.WithContext(ctx)
 	for range max(jobs, 1) {
 		group.Go(func() error { return q.work(ctx, report) })
@@ -36,10 +36,12 @@ func runSuite(ctx context.Context, config Config, tests iter.Seq2[suite.Test, er
 type queue struct {
 	pool *Pool
 	skip func(index int) bool
+	jobs int
 
 	mu    sync.Mutex
 	next  func() (suite.Test, error, bool)
 	index int
+	left  int
 }
 
 func (q *queue) work(ctx context.Context, report func(*task, Observation) error) error {
@@ -71,6 +73,11 @@ func (q *queue) work(ctx context.Context, report func(*task, Observation) error)
 func (q *queue) take(ctx context.Context, most, mostBytes int) ([]task, error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	if q.left > 0 {
+		// The last batches are smaller, so that the workers end together. Each costs a start, though.
+		const shrinksBy = 16
+		most = min(most, max(q.left/(q.jobs+1), most/shrinksBy, 1))
+	}
 	batch := make([]task, 0, most)
 	for size := 0; len(batch) < most && size < mostBytes; q.index++ {
 		if err := ctx.Err(); err != nil {
@@ -88,5 +95,6 @@ func (q *queue) take(ctx context.Context, most, mostBytes int) ([]task, error) {
 			size += len(test.Name) + max(len(test.Stdin), int(test.Size))
 		}
 	}
+	q.left -= len(batch)
 	return batch, q.pool.enrol(ctx, batch)
 }

@@ -17,7 +17,7 @@ func Accumulate(ctx context.Context, p *build.Program, s Settings, form suite.Fo
 	s.Mode, s.Repeat = Exec, 1
 	var mu sync.Mutex
 	config := Config{Program: p, Settings: s, Form: form, Transcript: form.HasVerdicts(), sum: prefix}
-	return runSuite(ctx, config, tests, jobs, nil, func(t *task, o Observation) error {
+	return runSuite(ctx, config, tests, 0, jobs, nil, func(t *task, o Observation) error {
 		mu.Lock()
 		defer mu.Unlock()
 		if visit != nil {

@@ -118,7 +118,7 @@ func (s *Session) runMissing(ctx context.Context, shard Shard, total int) error 
 	config := Config{Program: s.job.Program, Settings: s.job.Settings, Form: s.job.Suite.Form, Cache: s.job.Cache, Counters: true}
 	config.Transcript, config.tracker = s.job.Ran != nil, s.tracker
 	tests, indexAt, skip := s.ordered(func(test int) bool { return !shard.holds(test) || s.store.Has(test) })
-	err := runSuite(ctx, config, tests, min(s.job.Jobs, total), skip, func(t *task, o Observation) error {
+	err := runSuite(ctx, config, tests, total, min(s.job.Jobs, total), skip, func(t *task, o Observation) error {
 		if err := awaitShutdown(ctx, o.Ending); err != nil {
 			return err
 		}
