@@ -62,7 +62,8 @@ func (o *gcovParseOptions) Bind(p *stage.Ports) stage.Work {
 			}
 		}
 		c.Status("decoding")
-		err = save(c, artifact.ScopedCoverage{Suite: decode.Reach(c, decoder, runs().Runs, runs().Class, c.Jobs), Scope: scope})
+		measured := coverage.Suite{Table: decoder.Table(), Class: runs().Class, Measurements: decode.Reach(c, decoder, runs().Runs, c.Jobs)}
+		err = save(c, artifact.ScopedCoverage{Suite: measured, Scope: scope})
 		if errors.Is(err, decode.ErrNoneMeasured) {
 			first, pickErr := tests().Pick([]int{0})
 			if pickErr != nil {

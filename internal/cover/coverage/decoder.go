@@ -1,7 +1,6 @@
 package coverage
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
@@ -34,6 +33,7 @@ type Decoder struct {
 	lastLines map[int]int
 	warnings  []error
 	tallies   sync.Pool
+	memos     sync.Pool
 	// ran says of each object whether a decoded run has counters of it.
 	ran []atomic.Bool
 }
@@ -85,6 +85,7 @@ func NewDecoder(p *build.Program, s Scope) (*Decoder, error) {
 	unlinked := sources.unlinkedWarnings()
 	d.warnings = slices.Concat(unlinked, sources.warnings(), caseWarnings(d.table, s), toolchainWarnings(p, s, release))
 	d.tallies.New = func() any { return newTally(d.table) }
+	d.memos.New = func() any { return &reachMemo{known: map[*objectFunction]map[string]*shares{}} }
 	return d, nil
 }
 
@@ -142,23 +143,11 @@ func (d *Decoder) DecodeInto(counts *Counts, p gcov.Profile) error {
 	t := d.tallies.Get().(*tally)
 	defer d.tallies.Put(t)
 	defer t.drain(counts)
-	return d.solveEach(&t.solution, p, func(fn *objectFunction, _ gcov.Record) error { return t.addRun(fn) })
-}
-
-// AppendReach appends bytes that two runs share only if they reach the same items, however often.
-// That takes a fraction of the time of DecodeInto. It is safe for concurrent use.
-func (d *Decoder) AppendReach(key []byte, p gcov.Profile) ([]byte, error) {
-	t := d.tallies.Get().(*tally)
-	defer d.tallies.Put(t)
-	err := d.solveEach(&t.solution, p, func(_ *objectFunction, r gcov.Record) error {
-		key = t.solution.AppendReach(binary.AppendUvarint(binary.AppendUvarint(key, r.Object+1), r.Function))
-		return nil
-	})
-	return append(key, 0), err
+	return d.solveEach(&t.solution, p, t.addRun)
 }
 
 // solveEach visits each function in scope that a run entered, with its counts in s.
-func (d *Decoder) solveEach(s *gcov.Solution, p gcov.Profile, visit func(*objectFunction, gcov.Record) error) error {
+func (d *Decoder) solveEach(s *gcov.Solution, p gcov.Profile, visit func(*objectFunction) error) error {
 	for len(p) > 0 {
 		record, rest, err := p.Next()
 		if err != nil {
@@ -179,7 +168,7 @@ func (d *Decoder) solveEach(s *gcov.Solution, p gcov.Profile, visit func(*object
 		if err := s.Solve(&fn.Listing, record); err != nil {
 			return err
 		}
-		if err := visit(fn, record); err != nil {
+		if err := visit(fn); err != nil {
 			return err
 		}
 	}
@@ -196,7 +185,7 @@ func (t *tally) addRun(fn *objectFunction) error {
 			continue
 		}
 		if taken < 0 {
-			return fmt.Errorf("%w on line %d, in %s", ErrNegativeCount, branch.Line, readableName(fn.Name))
+			return fn.negative(branch)
 		}
 		t.branches.add(at, taken)
 		if at != omitted && s.Prints100(branch) {
@@ -212,4 +201,8 @@ func (t *tally) addRun(fn *objectFunction) error {
 		t.lines.add(at, s.Runs(&fn.Lines[i]))
 	}
 	return nil
+}
+
+func (fn *objectFunction) negative(b *gcov.Branch) error {
+	return fmt.Errorf("%w on line %d, in %s", ErrNegativeCount, b.Line, readableName(fn.Name))
 }

@@ -1,14 +1,31 @@
 package coverage
 
 import (
+	"fmt"
 	"strconv"
 	"testing"
 
+	"github.com/bits-and-blooms/bitset"
+
+	"covpipe/internal/cc/gcov"
 	"covpipe/internal/lists"
 	"covpipe/internal/testenv"
 )
 
-func TestRunsWithOneKeyReachTheSameItems(t *testing.T) {
+func assertReach(t testing.TB, d *Decoder, p gcov.Profile, want Counts) {
+	t.Helper()
+	var r Reach
+	if err := d.ReachInto(&r, p); err != nil {
+		t.Fatal(err)
+	}
+	for i, hits := range [][]Hit{want.Branches, want.Lines, want.Functions, want.Conditions} {
+		got := lists.Members[uint32](bitset.From([][]uint64{r.Branches, r.Lines, r.Functions, r.Conditions}[i]))
+		assertEqual(t, "the items reached", fmt.Sprint(lists.Map(hits, func(h Hit) uint32 { return h.Index })), fmt.Sprint(got))
+	}
+}
+
+// Many runs through one decoder meet the ways that it has remembered.
+func TestReachAgreesWithTheCounts(t *testing.T) {
 	const loops = `#include <stdio.h>
 int main(void) {
   int n, sum = 0;
@@ -18,28 +35,13 @@ int main(void) {
 }
 `
 	forEachBuild(t, func(t *testing.T, k kit, level string) {
-		const inputs = 40
-		merged := 0
 		for _, source := range []string{loops, generateUnit(1, "unit", 1) + generateMain("unit")} {
 			s := k.compile(t, testenv.Files(t, map[string]string{"main.c": source}), []string{"main.c"}, level)
 			d := must(NewDecoder(s.Program, Scope{}))(t)
-			reached := map[string][][]uint32{}
-			for input := range inputs {
+			for input := range 30 {
 				profile := s.profile(t, s.run(t, strconv.Itoa(input)))
-				key, c := string(must(d.AppendReach(nil, profile))(t)), must(d.Decode(profile))(t)
-				items := lists.Map([][]Hit{c.Branches, c.Lines, c.Functions}, func(hits []Hit) []uint32 {
-					return lists.Map(hits, func(h Hit) uint32 { return h.Index })
-				})
-				if earlier, ok := reached[key]; ok {
-					assertEqual(t, "the items of input "+strconv.Itoa(input), earlier, items)
-				}
-				reached[key] = items
+				assertReach(t, d, profile, must(d.Decode(profile))(t))
 			}
-			merged += inputs - len(reached)
-		}
-		// The first program has 21 different profiles, so equal counts alone merge fewer than this.
-		if merged < inputs-10 {
-			t.Errorf("only %d runs share a key with an earlier one", merged)
 		}
 	})
 }

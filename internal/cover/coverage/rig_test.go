@@ -211,6 +211,7 @@ func (s subject) checked(t testing.TB, d *Decoder, prefix string) Counts {
 		!slices.Equal(want.Conditions, got.Conditions) {
 		t.Fatalf("the decoder differs from gcov (-gcov +decoder):\n%s", cmp.Diff(spell(d.Table(), want), spell(d.Table(), got)))
 	}
+	assertReach(t, d, s.profile(t, prefix), want)
 	return got
 }
 

@@ -91,6 +91,8 @@ type Measurement struct {
 	Status uint8
 	// Runs holds the distinct counts of the test's repeats; none if unmeasured.
 	Runs []Counts
+	// Reached stands in for Runs in a measurement that is to be stored.
+	Reached []Reach
 }
 
 // Measured reports whether the test has counts.

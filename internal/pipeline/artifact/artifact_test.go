@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"covpipe/internal/cover/coverage"
 	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
@@ -23,7 +25,7 @@ import (
 const released = "testdata/release-1"
 
 func diff[T any](want, got T) string {
-	return cmp.Diff(want, got, cmpopts.EquateEmpty(), cmpopts.IgnoreUnexported(storedCounts{}), cmp.Comparer((*bitset.BitSet).Equal),
+	return cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.Comparer((*bitset.BitSet).Equal),
 		cmpopts.EquateComparable(unmeasured.None))
 }
 
@@ -51,6 +53,9 @@ func TestEveryKindReadsBack(t *testing.T) {
 	for _, s := range samples() {
 		fresh, _ := written(t, s)
 		for _, dir := range []string{fresh, released} {
+			if dir == released && s.diffReleased != nil {
+				s.diff = s.diffReleased
+			}
 			if difference, err := s.diff(dir); err != nil || difference != "" {
 				t.Errorf("the %s in %s: %v\n%s", s.kind, dir, err, difference)
 			}
@@ -159,4 +164,23 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("the damage is not named: %v", err)
 		}
 	})
+}
+
+func TestASetReadsBackAndStaysWithinItsLimit(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	for range 200 {
+		var hits []coverage.Hit
+		var set bitset.BitSet
+		for i, widest := random.Uint32N(200), 1+random.Uint32N(1<<random.IntN(15)); len(hits) < 50; i += 1 + random.Uint32N(widest) {
+			hits = append(hits, coverage.Hit{Index: i, Count: 1})
+			set.Set(uint(i))
+		}
+		packed, last := packSet(set.Words()), int(hits[len(hits)-1].Index)
+		if got, err := unpackSet(nil, packed, last+1); err != nil || !slices.Equal(got, hits) {
+			t.Fatalf("got %v and %v, want %v", got, err, hits)
+		}
+		if _, err := unpackSet(nil, packed, last); err == nil {
+			t.Fatalf("the index %d passes as below %d", last, last)
+		}
+	}
 }

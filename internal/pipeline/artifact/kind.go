@@ -2,6 +2,7 @@
 package artifact
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"iter"
 	"path/filepath"
@@ -47,12 +48,37 @@ type series[T, S any] struct {
 func (s series[T, S]) path(dir string) string { return filepath.Join(dir, s.format.Name+".items") }
 
 func (s series[T, S]) write(dir string, items iter.Seq2[T, error]) (count int, err error) {
+	return s.writeSome(dir, items, func(S) bool { return true })
+}
+
+// writeDistinct stores only the first of the items with one key, and gives each item's place among those that are stored.
+func (s series[T, S]) writeDistinct(dir string, items iter.Seq2[T, error], appendKey func(S, []byte) []byte) (places []uint32, err error) {
+	known := map[[16]byte]uint32{}
+	var key []byte
+	_, err = s.writeSome(dir, items, func(stored S) bool {
+		key = appendKey(stored, key[:0])
+		digest := sha256.Sum256(key)
+		place, seen := known[[16]byte(digest[:])]
+		if !seen {
+			place = uint32(len(known))
+			known[[16]byte(digest[:])] = place
+		}
+		places = append(places, place)
+		return !seen
+	})
+	return places, err
+}
+
+func (s series[T, S]) writeSome(dir string, items iter.Seq2[T, error], wanted func(S) bool) (count int, err error) {
 	var kept blocks[S]
 	size := 0
 	err = s.format.writeAll(s.path(dir), func(yield func(S, error) bool) {
 		for item, err := range items {
-			count++
 			stored := s.pack(item)
+			if err == nil && !wanted(stored) {
+				continue
+			}
+			count++
 			if size+count*itemOverhead > mostRecentBytes {
 				kept = nil
 			} else {

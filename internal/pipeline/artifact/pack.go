@@ -3,6 +3,7 @@ package artifact
 import (
 	"encoding/binary"
 	"errors"
+	"math/bits"
 
 	"covpipe/internal/cover/coverage"
 )
@@ -22,18 +23,36 @@ func packIndexes(indexes []uint32) []byte {
 	return packed
 }
 
-func packHits(hits []coverage.Hit) []byte {
-	packed := make([]byte, 0, 2*len(hits)+len(hits)/8+8)
-	next := uint32(0)
-	for _, hit := range hits {
-		if gap := uint64(hit.Index - next); gap|hit.Count < 0x80 {
-			packed = append(packed, byte(gap), byte(hit.Count))
-		} else {
-			packed = binary.AppendUvarint(binary.AppendUvarint(packed, gap), hit.Count)
+// packSet keeps the words of a bit set that are not zero, each behind a varint of the gap before it.
+func packSet(words []uint64) []byte {
+	packed, next := make([]byte, 0, 9*min(len(words), 256)), 0
+	for at, word := range words {
+		if word != 0 {
+			packed = binary.LittleEndian.AppendUint64(binary.AppendUvarint(packed, uint64(at-next)), word)
+			next = at + 1
 		}
-		next = hit.Index + 1
 	}
 	return packed
+}
+
+// unpackSet gives each hit the count 1, and reuses the space of into. Every index is below limit.
+func unpackSet(into []coverage.Hit, packed []byte, limit int) ([]coverage.Hit, error) {
+	into = into[:0]
+	for at := uint64(0); len(packed) > 0; at++ {
+		gap, size := binary.Uvarint(packed)
+		if size <= 0 || len(packed) < size+8 || gap > uint64(limit) {
+			return nil, errPacking
+		}
+		word := binary.LittleEndian.Uint64(packed[size:])
+		if at += gap; 64*at+uint64(bits.Len64(word)) > uint64(limit) {
+			return nil, errPacking
+		}
+		for ; word != 0; word &= word - 1 {
+			into = append(into, coverage.Hit{Index: uint32(64*at) + uint32(bits.TrailingZeros64(word)), Count: 1})
+		}
+		packed = packed[size+8:]
+	}
+	return into, nil
 }
 
 // unpackIndexes reuses the space of into. Every index is below limit.
@@ -53,15 +72,10 @@ func unpackIndexes(into []uint32, packed []byte, limit int) ([]uint32, error) {
 	return into, nil
 }
 
+// unpackHits reads the counts that format 1 of the coverage holds.
 func unpackHits(into []coverage.Hit, packed []byte, limit int) ([]coverage.Hit, error) {
 	into = into[:0]
 	for next := uint64(0); len(packed) > 0; next++ {
-		// Mostly the gap and the count take a byte each.
-		if len(packed) >= 2 && packed[0]|packed[1] < 0x80 && packed[1] > 0 && uint64(packed[0]) < uint64(limit)-next {
-			next += uint64(packed[0])
-			into, packed = append(into, coverage.Hit{Index: uint32(next), Count: uint64(packed[1])}), packed[2:]
-			continue
-		}
 		gap, gapSize := binary.Uvarint(packed)
 		if gapSize <= 0 || gap >= uint64(limit)-next {
 			return nil, errPacking

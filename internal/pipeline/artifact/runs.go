@@ -1,7 +1,6 @@
 package artifact
 
 import (
-	"crypto/sha256"
 	"iter"
 	"time"
 
@@ -65,30 +64,11 @@ func upgradeRun(r storedRunV1) []byte {
 }
 
 func writeRuns(dir string, set RunSet) error {
-	head := runsHead{Settings: storedSettings(set.Settings)}
-	classes := map[[16]byte]uint32{}
-	_, err := distinctRuns.write(dir, func(yield func(measure.Run, error) bool) {
-		var encoded []byte
-		for run, err := range set.Runs {
-			encoded = run.Append(encoded[:0])
-			digest := sha256.Sum256(encoded)
-			key := [16]byte(digest[:])
-			class, seen := classes[key]
-			if !seen {
-				class = uint32(len(classes))
-				classes[key] = class
-			}
-			head.Class = append(head.Class, class)
-			if (!seen || err != nil) && !yield(run, err) {
-				return
-			}
-		}
-	})
+	class, err := distinctRuns.writeDistinct(dir, set.Runs, func(run, key []byte) []byte { return append(key, run...) })
 	if err != nil {
 		return err
 	}
-	head.Inputs = set.Inputs()
-	return runsHeads.writeHead(dir, head)
+	return runsHeads.writeHead(dir, runsHead{Settings: storedSettings(set.Settings), Class: class, Inputs: set.Inputs()})
 }
 
 func readRuns(dir string) (RunSet, error) {

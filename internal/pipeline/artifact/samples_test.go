@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"fmt"
 	"iter"
 	"time"
 
@@ -29,6 +30,8 @@ type sample struct {
 	write func(dir string) error
 	// diff reads all of the artifact, and says how it differs from the value.
 	diff func(dir string) (string, error)
+	// diffReleased is set if the first release stored more of the value than is stored now.
+	diffReleased func(dir string) (string, error)
 }
 
 // newSample compares through unfold, which turns a value's streams into slices.
@@ -161,7 +164,7 @@ func coverageSample() sample {
 		Scope        coverage.Scope
 		Table        *coverage.Table
 		Class        []uint32
-		Measurements []storedMeasurement
+		Measurements []string
 	}
 	scope := coverage.Scope{
 		Include: []string{"a"}, Exclude: []string{"b"}, IgnoreMarkers: true, DropFrameworks: true, DropThrows: true, MergeInstances: true,
@@ -178,20 +181,23 @@ func coverageSample() sample {
 		Lines:    []coverage.Hit{{Count: 3}}, Functions: []coverage.Hit{{Count: 4}}, Taken100: []uint32{2},
 	}
 	class := []uint32{0, 1, 0}
-	value := ScopedCoverage{Scope: scope, Suite: coverage.Suite{Table: table, Class: class, Measurements: stream(
-		coverage.Measurement{Runs: []coverage.Counts{counts, {}}}, coverage.Measurement{Unmeasured: unmeasured.Timeout, Failed: true},
-	)}}
-	want := unfolded{scope, table, class, []storedMeasurement{
-		{Runs: []storedCounts{
-			{Branches: []byte{0, 1, 1, 0x80, 0x80, 0x80, 0x80, 0x10}, Lines: []byte{0, 3}, Functions: []byte{0, 4}, Taken100: []byte{2}},
-			{},
-		}},
-		{Unmeasured: "timeout", Failed: true},
-	}}
-	return newSample(Coverage, value, want, func(c ScopedCoverage) (unfolded, error) {
-		measurements, err := collect(c.Measurements, packMeasurement)
+	reached := coverage.Counts{
+		Branches: []coverage.Hit{{Index: 0, Count: 1}, {Index: 2, Count: 1}},
+		Lines:    []coverage.Hit{{Count: 1}}, Functions: []coverage.Hit{{Count: 1}},
+	}
+	timeout := coverage.Measurement{Unmeasured: unmeasured.Timeout, Failed: true}
+	sets := coverage.Measurement{Reached: []coverage.Reach{{Branches: []uint64{0b101}, Lines: []uint64{1}, Functions: []uint64{1}}, {}}}
+	value := ScopedCoverage{Scope: scope, Suite: coverage.Suite{Table: table, Class: []uint32{0, 1, 2}, Measurements: stream(sets, timeout, sets)}}
+	unfold := func(c ScopedCoverage) (unfolded, error) {
+		measurements, err := collect(c.Measurements, func(m coverage.Measurement) string { return fmt.Sprint(m) })
 		return unfolded{c.Scope, c.Table, c.Class, measurements}, err
-	})
+	}
+	with := func(c coverage.Counts) unfolded {
+		return unfolded{scope, table, class, []string{fmt.Sprint(coverage.Measurement{Runs: []coverage.Counts{c, {}}}), fmt.Sprint(timeout)}}
+	}
+	s := newSample(Coverage, value, with(reached), unfold)
+	s.diffReleased = newSample(Coverage, value, with(counts), unfold).diff
+	return s
 }
 
 func matrixSample() sample {

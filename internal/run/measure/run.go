@@ -66,21 +66,15 @@ func (r Run) Encode() []byte {
 	for _, profile := range r.Profiles {
 		size += len(profile) + 4
 	}
-	return r.Append(make([]byte, 0, size))
-}
-
-// Append is Encode into the caller's space.
-func (r Run) Append(data []byte) []byte {
-	flags := len(data)
-	data = append(data, 0)
+	data := make([]byte, 1, size)
 	if r.Failed {
-		data[flags] |= failedFlag
+		data[0] |= failedFlag
 	}
 	if r.Partial {
-		data[flags] |= partialFlag
+		data[0] |= partialFlag
 	}
 	if r.Status != 0 {
-		data[flags] |= statusFlag
+		data[0] |= statusFlag
 		data = append(data, r.Status)
 	}
 	data = appendField(data, r.Unmeasured.String())
