@@ -64,16 +64,14 @@ func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
 	const blockSize, readers = 256, 8
 	c, loaded := &Corpus{began: time.Now(), digests: digests}, make(chan knownFiles, 1)
 	go func() { loaded <- loadDigests(digests) }()
+	locate := s.locator()
 	quiet, warnings := warning.Collect(zerolog.New(io.Discard).WithContext(ctx))
 	err := s.each(quiet, func(path, name string) error {
 		if len(c.blocks) == 0 || len(c.blocks[len(c.blocks)-1]) == blockSize {
 			c.blocks = append(c.blocks, make([]corpusFile, 0, blockSize))
 		}
-		if s.Layer.Dir != "" && pathname.IsFile(s.Layer.Dir+pathname.Abs(s.Root, path)) {
-			path = pathname.Short(s.Root, s.Layer.Dir+pathname.Abs(s.Root, path))
-		}
 		last := &c.blocks[len(c.blocks)-1]
-		*last = append(*last, corpusFile{Path: path, name: name})
+		*last = append(*last, corpusFile{Path: locate(path), name: name})
 		return nil
 	})
 	if err != nil {
@@ -93,6 +91,24 @@ func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
 		})
 	}
 	return c, group.Wait()
+}
+
+// locator leads to the build's own version of a file, where there is one. It looks only in the folders that the build wrote to.
+func (s FileSet) locator() func(path string) string {
+	written := map[string]bool{}
+	return func(path string) string {
+		folder, _ := filepath.Split(path)
+		if _, known := written[folder]; !known {
+			written[folder] = s.Layer.Dir != "" && pathname.IsDir(s.Layer.Dir+pathname.Abs(s.Root, folder))
+		}
+		if !written[folder] {
+			return path
+		}
+		if made := s.Layer.Dir + pathname.Abs(s.Root, path); pathname.IsFile(made) {
+			return pathname.Short(s.Root, made)
+		}
+		return path
+	}
 }
 
 // Digest identifies the paths and contents of all the files.

@@ -18,6 +18,7 @@ import (
 	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 	"covpipe/internal/testenv"
+	"covpipe/internal/warning"
 )
 
 func corpus(t *testing.T) string {
@@ -140,14 +141,18 @@ func readFiles(ctx context.Context, files suite.FileSet) iter.Seq2[suite.Test, e
 
 func TestSeveralFoldersAndAFL(t *testing.T) {
 	root := testenv.Files(t, map[string]string{
-		"afl/m/fuzzer_stats": "", "afl/m/.cur_input": "", "afl/m/crashes/README.txt": "", "afl/m/queue/.state/x": "",
+		"afl/m/fuzzer_stats": "", "afl/m/.cur_input": "", "afl/m/crashes/README.txt": "", "afl/m/queue/.state/x": "", "afl/m/.synced/s": "",
 		"afl/m/queue/id:0": "", "afl/s/queue/id:0": "", "seeds/queue/id:0": "", "seeds/x": "", "more/x": "", "more/cmdline": "",
 	})
 	for patterns, want := range map[string]string{
 		"afl": "m/queue/id:0 s/queue/id:0", "afl/*/queue": "m/queue/id:0 s/queue/id:0", "afl/m": "queue/id:0",
 		"seeds more ./seeds/x": "seeds/queue/id:0 seeds/x more/cmdline more/x",
 	} {
-		tests, err := collect(readFiles(t.Context(), suite.FileSet{Root: root, Patterns: strings.Fields(patterns)}))
+		ctx, warnings := warning.Collect(t.Context())
+		tests, err := collect(readFiles(ctx, suite.FileSet{Root: root, Patterns: strings.Fields(patterns)}))
+		if all := warnings.All(); len(all) > 0 {
+			t.Errorf("%s: %q", patterns, all)
+		}
 		if got := strings.Join(lists.Map(tests, func(t suite.Test) string { return t.Name }), " "); err != nil || got != want {
 			t.Errorf("%s: got %q, %v; want %q", patterns, got, err, want)
 		}

@@ -117,7 +117,7 @@ func (e *persistent) request(counters *counterMap, tasks []task, repeat int) pro
 	for i := range len(tasks) * repeat {
 		if t := &tasks[i/repeat].Test; t.File != "" && t.Content == "" {
 			number(uint64(t.Size))
-			text(p.program.Layer.Find(p.corpusFile(*t)), "\x00")
+			text(p.corpusFile(*t), "\x00")
 		} else {
 			number(math.MaxUint64)
 			text(cmp.Or(t.Content, t.Stdin), "")
