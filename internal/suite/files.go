@@ -232,17 +232,14 @@ func findCorpus(ctx context.Context, root, pattern string, ignore []string) (glo
 	case len(found.Files) == 0:
 		return found, whyNoFiles(root, pattern, found)
 	}
-	instances := AFLInstances(found.Files)
-	// AFL keeps hidden folders of its own, and nobody needs to hear of them.
+	// AFL keeps these hidden folders, and nobody needs to hear of them.
 	skipped := slices.DeleteFunc(found.Skipped, func(entry string) bool {
-		return strings.Contains(entry, "queue/.state ") || slices.ContainsFunc(instances, func(folder string) bool {
-			return strings.HasPrefix(entry, path.Join(folder, ".synced")+" ")
-		})
+		return strings.Contains(entry, "queue/.state ") || strings.Contains("/"+entry, "/.synced ")
 	})
 	if len(skipped) > 0 {
 		warning.Addf(ctx, "%s: left out %s", pattern, text.Some(skipped, 5))
 	}
-	found.Files = onlyQueues(found.Files, instances)
+	found.Files = onlyQueues(found.Files)
 	return found, nil
 }
 
@@ -264,8 +261,8 @@ func AFLInstances(files []string) (folders []string) {
 }
 
 // onlyQueues leaves out all that AFL keeps beside its queues.
-func onlyQueues(files, instances []string) []string {
-	for _, folder := range instances {
+func onlyQueues(files []string) []string {
+	for _, folder := range AFLInstances(files) {
 		own := strings.TrimPrefix(folder+"/", "./")
 		files = slices.DeleteFunc(files, func(file string) bool {
 			return strings.HasPrefix(file, own) && path.Base(path.Dir(file)) != "queue"
