@@ -1,6 +1,8 @@
 package suite
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/gob"
 	"encoding/hex"
@@ -38,15 +40,27 @@ func loadDigests(path string) knownFiles {
 	}
 }
 
-// read fills in all but a file's path and name.
-func (k knownFiles) read(f *corpusFile, path string) error {
-	if old := k[f.Path]; old != nil && old.isWhole() && pathname.StampOf(path) == old.Stamp {
-		f.Digest, f.Stamp, f.Content = old.Digest, old.Stamp, old.Content
-		return nil
+// read fills in all but the paths and names of some files.
+func (k knownFiles) read(ctx context.Context, files []corpusFile, root string) error {
+	var unknown []*corpusFile
+	var paths []string
+	for i := 0; i < len(files) && ctx.Err() == nil; i++ {
+		f, path := &files[i], pathname.Abs(root, files[i].Path)
+		if old := k[f.Path]; old != nil && old.isWhole() && pathname.StampOf(path) == old.Stamp {
+			f.Digest, f.Stamp, f.Content = old.Digest, old.Stamp, old.Content
+		} else {
+			unknown, paths = append(unknown, f), append(paths, path)
+		}
 	}
-	sum, stamp, content, err := pathname.Sum(path, smallFile)
-	f.Digest, f.Stamp, f.Content = hex.EncodeToString(sum[:]), stamp, content
-	return err
+	pathname.ReadAhead(paths)
+	for i, f := range unknown {
+		sum, stamp, content, err := pathname.Sum(paths[i], smallFile)
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return err
+		}
+		f.Digest, f.Stamp, f.Content = hex.EncodeToString(sum[:]), stamp, content
+	}
+	return ctx.Err()
 }
 
 // isWhole keeps a copy that was damaged in the workdir from being run in the place of its file.

@@ -83,12 +83,7 @@ func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(readers, runtime.GOMAXPROCS(0)))
 	for _, files := range c.blocks {
-		group.Go(func() (err error) {
-			for i := 0; i < len(files) && err == nil && ctx.Err() == nil; i++ {
-				err = known.read(&files[i], pathname.Abs(s.Root, files[i].Path))
-			}
-			return cmp.Or(err, ctx.Err())
-		})
+		group.Go(func() error { return known.read(ctx, files, s.Root) })
 	}
 	return c, group.Wait()
 }
