@@ -100,7 +100,9 @@ func (o *growOptions) Bind(p *stage.Ports) stage.Work {
 		if err := reportSearch(c, result, test); err != nil {
 			return err
 		}
-		return save(c, suite.Of(form, lists.Map(result.Inputs, func(input grow.Input) suite.Test { return test(input.Words) })))
+		grown := suite.Of(form, lists.Map(result.Inputs, func(input grow.Input) suite.Test { return test(input.Words) }))
+		grown.GrownFrom = result.Runs
+		return save(c, grown)
 	}}
 }
 

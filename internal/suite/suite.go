@@ -56,6 +56,8 @@ type Suite struct {
 	Len  int
 	// Adjusted says that the pipeline has filtered the project's tests or changed their limits, so its own command runs something else.
 	Adjusted bool
+	// GrownFrom is how many runs a search made to find the tests. It is zero for any other suite.
+	GrownFrom int
 	// Tests yields the tests in order, and may be ranged over many times.
 	Tests iter.Seq2[Test, error]
 	// Skim, if set, is a quicker Tests that may leave those empty that skip names.

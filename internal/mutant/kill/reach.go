@@ -79,7 +79,7 @@ type schedule struct {
 
 // schedule puts the picked tests first, and then the varied ones. Then come a few that together
 // infect every mutant: they take every branch too, so a pick is likely to hold them anyway.
-func (r reach) schedule(ctx context.Context, picked []int) (*schedule, error) {
+func (r reach) schedule(ctx context.Context, picked []int, grownFrom int) (*schedule, error) {
 	var tests []int
 	for test, infected := range r.infects {
 		if infected != nil {
@@ -87,7 +87,7 @@ func (r reach) schedule(ctx context.Context, picked []int) (*schedule, error) {
 		}
 	}
 	cover, err := r.cover(ctx, tests)
-	varied := r.varied(tests, len(cover))
+	varied := r.varied(tests, len(cover), max(len(tests), grownFrom))
 	s := &schedule{order: r.order(slices.Concat(picked, varied, cover)), own: r.deal(varied)}
 	for s.first < len(s.order) && slices.Contains(picked, s.order[s.first]) {
 		s.first++

@@ -30,6 +30,8 @@ type Query struct {
 	Mutants []int
 	// First lists tests that are tried before all others, so that none of their kills is missed.
 	First []int
+	// GrownFrom is that of the suite.
+	GrownFrom int
 	// Results is a folder for the outcomes, which belongs to this program, these mutants and this suite.
 	// Outcomes that are found there are used, unless Again is set.
 	Results string
@@ -71,7 +73,7 @@ func (search *mutantSearch) noteKill(test int, o measure.Observation) {
 
 // Search returns an outcome for each mutant of the query, and how many of them it had stored.
 func (s *Session) Search(ctx context.Context, q Query) (outcomes []Outcome, reused int, err error) {
-	plan, err := s.schedule(ctx, q.First)
+	plan, err := s.schedule(ctx, q.First, q.GrownFrom)
 	if err != nil {
 		return nil, 0, err
 	}

@@ -16,7 +16,7 @@ const (
 	// There is at most one varied test for so many of the suite.
 	testsPerVaried = 45
 	// They are at most so many times as many as it takes to infect every mutant, but a small program may have a few more.
-	variedPerCover, variedFloor = 3, 8
+	variedPerCover, variedFloor = 3, 16
 	// Several mutants are needed, since the test may kill only some of those that it infects.
 	mutantsPerVaried = 6
 	// mostCandidates bounds the tests whose traits are kept in memory.
@@ -24,8 +24,9 @@ const (
 )
 
 // varied picks tests that infect the mutants in many ways. cover is how many it takes to infect them all.
-func (r reach) varied(tests []int, cover int) (picked []int) {
-	count := min(len(tests)/testsPerVaried, max(variedPerCover*cover, variedFloor))
+// size is that of the suite, or of all that a search has distilled it from.
+func (r reach) varied(tests []int, cover, size int) (picked []int) {
+	count := min(size/testsPerVaried, max(variedPerCover*cover, variedFloor))
 	if count <= cover {
 		return nil
 	}

@@ -140,7 +140,7 @@ func (m *Mutation) Run(ctx context.Context, search Search) (result *mutant.Resul
 	defer func() { err = errors.Join(err, session.Close()) }()
 
 	results := filepath.Join(m.searches(), digest(fmt.Sprint(search.First)))
-	query := kill.Query{Results: results, First: search.First, Again: search.Again}
+	query := kill.Query{Results: results, First: search.First, GrownFrom: m.Suite.GrownFrom, Again: search.Again}
 	for id := range m.Shard.Members(len(m.result.Mutants)) {
 		if m.result.Mutants[id].Status != mutant.Invalid {
 			query.Mutants = append(query.Mutants, id)

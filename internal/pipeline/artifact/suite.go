@@ -14,9 +14,10 @@ import (
 var Suite = stage.Kind[suite.Suite]{Name: "suite", Write: writeSuite, Read: readSuite}
 
 type suiteHead struct {
-	Form     suite.Form `cbor:"Form"`
-	Len      int        `cbor:"Len"`
-	Adjusted bool       `cbor:"Adjusted,omitempty"`
+	Form      suite.Form `cbor:"Form"`
+	Len       int        `cbor:"Len"`
+	Adjusted  bool       `cbor:"Adjusted,omitempty"`
+	GrownFrom int        `cbor:"GrownFrom,omitempty"`
 }
 
 // storedTest numbers its keys, since there may be millions.
@@ -86,7 +87,7 @@ func writeSuite(dir string, s suite.Suite) error {
 	if err != nil {
 		return err
 	}
-	return suiteHeads.writeHead(dir, suiteHead{Form: s.Form, Len: count, Adjusted: s.Adjusted})
+	return suiteHeads.writeHead(dir, suiteHead{Form: s.Form, Len: count, Adjusted: s.Adjusted, GrownFrom: s.GrownFrom})
 }
 
 func readSuite(dir string) (suite.Suite, error) {
@@ -94,7 +95,7 @@ func readSuite(dir string) (suite.Suite, error) {
 	skim := func(skip func(int) bool) iter.Seq2[suite.Test, error] {
 		return suiteTests.skim(dir, head.Len, unpackTest, skip)
 	}
-	return suite.Suite{Form: head.Form, Len: head.Len, Adjusted: head.Adjusted, Tests: skim(nil), Skim: skim}, err
+	return suite.Suite{Form: head.Form, Len: head.Len, Adjusted: head.Adjusted, GrownFrom: head.GrownFrom, Tests: skim(nil), Skim: skim}, err
 }
 
 func packTest(t suite.Test) storedTest {
