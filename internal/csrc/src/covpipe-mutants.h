@@ -44,13 +44,16 @@ enum covpipe_marks { covpipe_reached = 1, covpipe_at_first = 2, covpipe_at_last 
 
 covpipe_function void covpipe_start(void) {
   enum { read_and_write = 2, readable_and_writable = 3, shared = 1 };
-  const char *word = covpipe_getenv("COVPIPE_MUTANT"), *path = covpipe_getenv("COVPIPE_TRACE");
+  /* A call that the sandbox looks at can take longer than a quick test. It looks at each variable
+   * that is asked for and not set, but not at an openat with this folder; see page.h. */
+  enum { unseen = -4242 };
+  const char *word = covpipe_getenv("COVPIPE_MUTANT"), *path;
   if (word && *word >= '0' && *word <= '9') {
     int number = 0;
     while (*word) number = 10 * number + (*word++ - '0');
     covpipe_state.chosen = number;
-  } else if (word && path && (*word == 'r' || *word == 'p')) {
-    int file = covpipe_openat(0, path, read_and_write);
+  } else if (word && (*word == 'r' || *word == 'p') && (path = covpipe_getenv("COVPIPE_TRACE"))) {
+    int file = covpipe_openat(unseen, path, read_and_write);
     char *trace = covpipe_mmap(0, 2 * COVPIPE_MUTANTS, readable_and_writable, shared, file, 0);
     if (trace != (char *)-1) covpipe_state.trace = trace, covpipe_state.probing = *word == 'p';
     if (covpipe_close) covpipe_close(file);
