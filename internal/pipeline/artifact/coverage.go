@@ -36,50 +36,6 @@ type storedScope struct {
 	DropFrameworks bool     `cbor:"DropFrameworks"`
 }
 
-type storedTable struct {
-	Files      []storedFile      `cbor:"Files"`
-	Functions  []storedFunction  `cbor:"Functions"`
-	Lines      []storedLine      `cbor:"Lines"`
-	Branches   []storedBranch    `cbor:"Branches"`
-	Conditions []storedCondition `cbor:"Conditions,omitempty"`
-	Scope      []string          `cbor:"Scope"`
-	Warnings   []string          `cbor:"Warnings"`
-}
-
-type storedFile struct {
-	Path string `cbor:"Path"`
-	Text []byte `cbor:"Text"`
-}
-
-type storedFunction struct {
-	Name    string `cbor:"Name"`
-	Mangled string `cbor:"Mangled"`
-	File    int    `cbor:"File"`
-	Line    int    `cbor:"Line"`
-}
-
-type storedLine struct {
-	File   int `cbor:"File"`
-	Number int `cbor:"Number"`
-}
-
-type storedBranch struct {
-	File     int  `cbor:"File"`
-	Line     int  `cbor:"Line"`
-	Function int  `cbor:"Function"`
-	Number   int  `cbor:"Number"`
-	Throw    bool `cbor:"Throw"`
-}
-
-type storedCondition struct {
-	File     int  `cbor:"1,keyasint"`
-	Line     int  `cbor:"2,keyasint"`
-	Function int  `cbor:"3,keyasint"`
-	Decision int  `cbor:"4,keyasint"`
-	Number   int  `cbor:"5,keyasint"`
-	True     bool `cbor:"6,keyasint"`
-}
-
 type storedMeasurement struct {
 	Unmeasured string       `cbor:"1,keyasint,omitempty"`
 	Failed     bool         `cbor:"2,keyasint,omitempty"`
@@ -133,28 +89,6 @@ func readCoverage(dir string) (ScopedCoverage, error) {
 		measurements.read(dir, count, measurementUnpacker(table))(yield)
 	}
 	return ScopedCoverage{Suite: coverage.Suite{Table: table, Class: head.Class, Measurements: all}, Scope: coverage.Scope(head.Scope)}, err
-}
-
-func packTable(t *coverage.Table) storedTable {
-	return storedTable{
-		Files:      each(t.Files, func(v coverage.File) storedFile { return storedFile(v) }),
-		Functions:  each(t.Functions, func(v coverage.Function) storedFunction { return storedFunction(v) }),
-		Lines:      each(t.Lines, func(v coverage.Line) storedLine { return storedLine(v) }),
-		Branches:   each(t.Branches, func(v coverage.Branch) storedBranch { return storedBranch(v) }),
-		Conditions: each(t.Conditions, func(v coverage.Condition) storedCondition { return storedCondition(v) }),
-		Scope:      t.Scope, Warnings: t.Warnings,
-	}
-}
-
-func unpackTable(t storedTable) *coverage.Table {
-	return &coverage.Table{
-		Files:      each(t.Files, func(v storedFile) coverage.File { return coverage.File(v) }),
-		Functions:  each(t.Functions, func(v storedFunction) coverage.Function { return coverage.Function(v) }),
-		Lines:      each(t.Lines, func(v storedLine) coverage.Line { return coverage.Line(v) }),
-		Branches:   each(t.Branches, func(v storedBranch) coverage.Branch { return coverage.Branch(v) }),
-		Conditions: each(t.Conditions, func(v storedCondition) coverage.Condition { return coverage.Condition(v) }),
-		Scope:      t.Scope, Warnings: t.Warnings,
-	}
 }
 
 func packMeasurement(m coverage.Measurement) storedMeasurement {
