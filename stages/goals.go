@@ -34,7 +34,10 @@ func (s goalSources) bindReach(p *stage.Ports, counts bool) func(*stage.Context)
 	return func(c *stage.Context) (coverage.Suite, error) {
 		table := s.coverage().Table
 		decoder, err := coverage.Reopen(program(), s.coverage().Scope, table)
-		return coverage.Suite{Table: table, Class: runs().Class, Measurements: decode.Counts(c, decoder, runs().Runs, c.Jobs)}, scopeAdvice.add(err)
+		if err != nil {
+			return coverage.Suite{}, scopeAdvice.add(err)
+		}
+		return coverage.Suite{Table: table, Class: runs().Class, Measurements: decode.Counts(c, decoder, runs().Runs, c.Jobs)}, nil
 	}
 }
 

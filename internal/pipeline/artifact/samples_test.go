@@ -187,7 +187,8 @@ func coverageSample() sample {
 	}
 	timeout := coverage.Measurement{Unmeasured: unmeasured.Timeout, Failed: true}
 	sets := coverage.Measurement{Reached: []coverage.Reach{{Branches: []uint64{0b101}, Lines: []uint64{1}, Functions: []uint64{1}}, {}}}
-	value := ScopedCoverage{Scope: scope, Suite: coverage.Suite{Table: table, Class: []uint32{0, 1, 2}, Measurements: stream(sets, timeout, sets)}}
+	unmerged := coverage.Suite{Table: table, Class: []uint32{0, 1, 2}, Measurements: stream(sets, timeout, sets)}
+	value := ScopedCoverage{Scope: scope, Suite: unmerged}
 	unfold := func(c ScopedCoverage) (unfolded, error) {
 		measurements, err := collect(c.Measurements, func(m coverage.Measurement) string { return fmt.Sprint(m) })
 		return unfolded{c.Scope, c.Table, c.Class, measurements}, err
