@@ -15,7 +15,7 @@ import (
 // run, so that a long run makes few files and a kill loses a twentieth of it.
 const (
 	maxRecords = 1 << 13
-	maxBytes   = 2 << 20
+	maxBytes   = 4 << 20
 	minAge     = time.Second
 	maxAge     = time.Minute
 )
