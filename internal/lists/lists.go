@@ -41,3 +41,25 @@ func Members[N int | uint32](set *bitset.BitSet) []N {
 	}
 	return members
 }
+
+// Resized reuses the space of items for n of them. Those that were there before keep their values.
+func Resized[T any](items []T, n int) []T { return slices.Grow(items[:0], n)[:n] }
+
+// Zeroed reuses the space of items for n zeros.
+func Zeroed[T any](items []T, n int) []T {
+	items = Resized(items, n)
+	clear(items)
+	return items
+}
+
+// Blocks is a list that grows without being copied.
+type Blocks[T any] [][]T
+
+// Add appends an item to the last block, or to a new one if that holds blockSize.
+func (b *Blocks[T]) Add(item T, blockSize int) {
+	if n := len(*b); n == 0 || len((*b)[n-1]) == blockSize {
+		*b = append(*b, make([]T, 0, blockSize))
+	}
+	last := &(*b)[len(*b)-1]
+	*last = append(*last, item)
+}

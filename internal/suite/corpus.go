@@ -12,6 +12,7 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/sync/errgroup"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/pathname"
 	"covpipe/internal/warning"
 )
@@ -19,7 +20,7 @@ import (
 // Corpus is a set of files that have been read once, for their sizes and digests.
 type Corpus struct {
 	// blocks hold the files. One list of a million would be copied again and again as it grew.
-	blocks   [][]corpusFile
+	blocks   lists.Blocks[corpusFile]
 	warnings []string
 	began    time.Time
 	digests  string
@@ -45,11 +46,7 @@ func (s FileSet) Read(ctx context.Context, digests string) (*Corpus, error) {
 	locate := s.locator()
 	quiet, warnings := warning.Collect(zerolog.New(io.Discard).WithContext(ctx))
 	err := s.each(quiet, func(path, name string) error {
-		if len(c.blocks) == 0 || len(c.blocks[len(c.blocks)-1]) == blockSize {
-			c.blocks = append(c.blocks, make([]corpusFile, 0, blockSize))
-		}
-		last := &c.blocks[len(c.blocks)-1]
-		*last = append(*last, corpusFile{Path: locate(path), name: name})
+		c.blocks.Add(corpusFile{Path: locate(path), name: name}, blockSize)
 		return nil
 	})
 	if err != nil {

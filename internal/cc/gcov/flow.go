@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/lists"
 )
 
 // flow is the plan for working out every count of a function from its counters.
@@ -90,8 +91,8 @@ type Solution struct {
 // Solve replaces the counts with those of a function in one run.
 func (s *Solution) Solve(l *Listing, r Record) error {
 	f := &l.flow
-	s.flow, s.values, s.surplus = f, zeroed(s.values, f.arcs+f.blocks), zeroed(s.surplus, f.blocks)
-	s.masks = zeroed(s.masks, f.masks)
+	s.flow, s.values, s.surplus = f, lists.Zeroed(s.values, f.arcs+f.blocks), lists.Zeroed(s.surplus, f.blocks)
+	s.masks = lists.Zeroed(s.masks, f.masks)
 	position, arcs := uint64(0), uint64(len(f.counted))
 	for data := r.counters; len(data) > 0; {
 		var distance, count uint64
@@ -137,12 +138,6 @@ func uvarint(data []byte) (uint64, []byte) {
 	}
 	value, size := binary.Uvarint(data)
 	return value, data[max(size, 0):]
-}
-
-func zeroed[T any](s []T, n int) []T {
-	s = slices.Grow(s[:0], n)[:n]
-	clear(s)
-	return s
 }
 
 // AppendReach appends bytes that two solutions of one function share only if they reach the same arcs, lines and conditions.

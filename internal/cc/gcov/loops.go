@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"covpipe/internal/cc/toolchain"
+	"covpipe/internal/lists"
 )
 
 // loops is the part of a flow graph that lies on one line, where that part can
@@ -55,7 +56,7 @@ func (c *loopCounter) rounds(l *loops, values []int64) int64 {
 	total := int64(0)
 	for _, head := range l.heads {
 		for {
-			c.seen = zeroed(c.seen, len(l.first))
+			c.seen = lists.Zeroed(c.seen, len(l.first))
 			rounds := c.drain(head, head, 1<<63-1)
 			if rounds == 0 {
 				break

@@ -1,9 +1,8 @@
 package coverage
 
 import (
-	"slices"
-
 	"covpipe/internal/cc/gcov"
+	"covpipe/internal/lists"
 )
 
 // Reach is what one run reached, but not how often. It has a bit for each item of the table's lists, in words of 64.
@@ -50,12 +49,7 @@ func (d *Decoder) ReachInto(r *Reach, p gcov.Profile) error {
 	})
 }
 
-func noBits(words []uint64, items int) []uint64 {
-	n := (items + 63) / 64
-	words = slices.Grow(words[:0], n)[:n]
-	clear(words)
-	return words
-}
+func noBits(words []uint64, items int) []uint64 { return lists.Zeroed(words, (items+63)/64) }
 
 // sharesOf is for the function that has just been solved.
 func (m *reachMemo) sharesOf(fn *objectFunction) (*shares, error) {

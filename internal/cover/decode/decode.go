@@ -14,6 +14,7 @@ import (
 
 	"covpipe/internal/cc/gcov"
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/lists"
 	"covpipe/internal/run/measure"
 	"covpipe/internal/run/unmeasured"
 	"covpipe/internal/text"
@@ -44,7 +45,7 @@ func Reach(ctx context.Context, d *coverage.Decoder, runs iter.Seq2[measure.Run,
 
 // decodeAll reuses the space of the list, and leaves it empty after an error.
 func decodeAll[T any](list *[]T, profiles []gcov.Profile, decode func(*T, gcov.Profile) error) error {
-	*list = slices.Grow((*list)[:0], len(profiles))[:len(profiles)]
+	*list = lists.Resized(*list, len(profiles))
 	for i, profile := range profiles {
 		if err := decode(&(*list)[i], profile); err != nil {
 			*list = nil
@@ -71,7 +72,7 @@ func each(ctx context.Context, runs iter.Seq2[measure.Run, error], jobs int, fil
 		// One batch is decoded while the last is yielded, and the two lists take turns.
 		var decoded, next []coverage.Measurement
 		for batch, err := range batches(runs, jobs) {
-			next = slices.Grow(next[:0], len(batch))[:len(batch)]
+			next = lists.Resized(next, len(batch))
 			decoding := startDecoding(fill, next, batch, jobs)
 			wanted := yieldAll(decoded)
 			err = cmp.Or(decoding.Wait(), err, ctx.Err())

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"slices"
 	"strconv"
 
 	"covpipe/internal/cover/coverage"
+	"covpipe/internal/lists"
 	"covpipe/internal/run/unmeasured"
 	"covpipe/stage"
 )
@@ -117,8 +117,7 @@ func (m storedMeasurement) appendKey(key []byte) []byte {
 func measurementUnpacker(t *coverage.Table) func(storedMeasurement) (coverage.Measurement, error) {
 	var runs []coverage.Counts
 	return func(stored storedMeasurement) (coverage.Measurement, error) {
-		n := cmp.Or(len(stored.Runs), len(stored.Reached))
-		runs = slices.Grow(runs[:0], n)[:n]
+		runs = lists.Resized(runs, cmp.Or(len(stored.Runs), len(stored.Reached)))
 		for i := range runs {
 			var err error
 			if len(stored.Runs) > 0 {

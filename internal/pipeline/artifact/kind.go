@@ -70,7 +70,7 @@ func (s series[T, S]) writeDistinct(dir string, items iter.Seq2[T, error], appen
 }
 
 func (s series[T, S]) writeSome(dir string, items iter.Seq2[T, error], wanted func(S) bool) (count int, err error) {
-	var kept blocks[S]
+	var kept lists.Blocks[S]
 	size := 0
 	err = s.format.writeAll(s.path(dir), func(yield func(S, error) bool) {
 		for item, err := range items {
@@ -82,7 +82,7 @@ func (s series[T, S]) writeSome(dir string, items iter.Seq2[T, error], wanted fu
 			if size+count*itemOverhead > mostRecentBytes {
 				kept = nil
 			} else {
-				kept.add(stored)
+				kept.Add(stored, leastRecentItems)
 			}
 			if !yield(stored, err) {
 				return
@@ -97,7 +97,7 @@ func (s series[T, S]) writeSome(dir string, items iter.Seq2[T, error], wanted fu
 }
 
 func (s series[T, S]) stored(dir string, skip func(index int) bool) iter.Seq2[S, error] {
-	items := recall[blocks[S]](s.path(dir))
+	items := recall[lists.Blocks[S]](s.path(dir))
 	if items == nil {
 		return s.format.readAll(s.path(dir), skip)
 	}

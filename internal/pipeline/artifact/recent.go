@@ -10,6 +10,7 @@ import (
 // The stages of one run read a suite four times, and its coverage twice. With tens of thousands
 // of quick tests, decoding those files takes longer than running the tests. So the last series
 // that was written in each format stays in memory, unless it is too large, or too short to matter.
+// The last matrix stays too, whatever its size, since each stage that reads it holds it whole.
 const (
 	leastRecentItems = 1000
 	mostRecentBytes  = 48 << 20
@@ -44,17 +45,6 @@ func recall[V any](path string) (value V) {
 		return value
 	}
 	return r.value
-}
-
-// blocks is a list that grows without being copied.
-type blocks[S any] [][]S
-
-func (b *blocks[S]) add(item S) {
-	if n := len(*b); n == 0 || len((*b)[n-1]) == leastRecentItems {
-		*b = append(*b, make([]S, 0, leastRecentItems))
-	}
-	last := &(*b)[len(*b)-1]
-	*last = append(*last, item)
 }
 
 // countingWriter adds the bytes that pass through it to a total.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"testing"
 
+	"covpipe/internal/lists"
 	"covpipe/internal/suite"
 )
 
@@ -32,7 +33,8 @@ func TestASeriesInMemoryIsWhatItsFileHolds(t *testing.T) {
 	}
 	earlier, earlierNames := write("a")
 	last, lastNames := write("b")
-	if recall[blocks[storedTest]](suiteTests.path(earlier)) != nil || recall[blocks[storedTest]](suiteTests.path(last)) == nil {
+	inMemory := func(dir string) bool { return recall[lists.Blocks[storedTest]](suiteTests.path(dir)) != nil }
+	if inMemory(earlier) || !inMemory(last) {
 		t.Error("the last series, and no other, should be in memory")
 	}
 	for dir, want := range map[string][]string{earlier: earlierNames, last: lastNames} {
