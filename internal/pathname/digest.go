@@ -18,11 +18,8 @@ func Digest(path string) (string, error) {
 	if unix.Stat(path, &status) == nil && status.Mode&unix.S_IFMT != unix.S_IFREG {
 		return "", fmt.Errorf("%s is not a regular file", path)
 	}
-	sum, _, _, err := Sum(path, 0)
-	if err != nil {
-		return "", err
-	}
-	return hex.EncodeToString(sum[:]), nil
+	digest, _, _, err := Sum(path, 0)
+	return digest, err
 }
 
 // A Stamp changes whenever its file is written, even if that is then dated back.
@@ -44,10 +41,10 @@ var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
 // Sum is Digest for a file that is known to be a regular one. It also returns the content, if that has at most keep bytes.
 // It does without os.File, which would triple the time that a corpus of small files takes.
-func Sum(path string, keep int64) (sum [sha256.Size]byte, s Stamp, content string, err error) {
+func Sum(path string, keep int64) (digest string, s Stamp, content string, err error) {
 	fd, err := retry(func() (int, error) { return unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0) })
 	if err != nil {
-		return sum, s, "", &fs.PathError{Op: "open", Path: path, Err: err}
+		return "", s, "", &fs.PathError{Op: "open", Path: path, Err: err}
 	}
 	defer unix.Close(fd)
 	var status unix.Stat_t
@@ -68,11 +65,10 @@ func Sum(path string, keep int64) (sum [sha256.Size]byte, s Stamp, content strin
 		}
 	}
 	if err != nil {
-		return sum, s, "", &fs.PathError{Op: "read", Path: path, Err: err}
+		return "", s, "", &fs.PathError{Op: "read", Path: path, Err: err}
 	}
 	status.Size = size
-	hash.Sum(sum[:0])
-	return sum, stamp(&status), content, nil
+	return hex.EncodeToString(hash.Sum(make([]byte, 0, sha256.Size))), stamp(&status), content, nil
 }
 
 // retry repeats a system call that a signal has interrupted.

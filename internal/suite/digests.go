@@ -3,15 +3,14 @@ package suite
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/gob"
-	"encoding/hex"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"covpipe/internal/cc/record"
 	"covpipe/internal/pathname"
 )
 
@@ -54,19 +53,18 @@ func (k knownFiles) read(ctx context.Context, files []corpusFile, root string) e
 	}
 	pathname.ReadAhead(paths)
 	for i, f := range unknown {
-		sum, stamp, content, err := pathname.Sum(paths[i], smallFile)
+		var err error
+		f.Digest, f.Stamp, f.Content, err = pathname.Sum(paths[i], smallFile)
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		f.Digest, f.Stamp, f.Content = hex.EncodeToString(sum[:]), stamp, content
 	}
 	return ctx.Err()
 }
 
 // isWhole keeps a copy that was damaged in the workdir from being run in the place of its file.
 func (f *corpusFile) isWhole() bool {
-	sum := sha256.Sum256([]byte(f.Content))
-	return f.Stamp.Size > smallFile || hex.EncodeToString(sum[:]) == f.Digest
+	return f.Stamp.Size > smallFile || record.DigestBytes([]byte(f.Content)) == f.Digest
 }
 
 // SaveDigests lets a later Read pass over the files that are unchanged.
