@@ -25,7 +25,14 @@ func packIndexes(indexes []uint32) []byte {
 
 // packSet keeps the words of a bit set that are not zero, each behind a varint of the gap before it.
 func packSet(words []uint64) []byte {
-	packed, next := make([]byte, 0, 9*min(len(words), 256)), 0
+	// The result may stay in memory, where only its length is allowed for. So it gets no more room than it needs.
+	filled := 0
+	for _, word := range words {
+		if word != 0 {
+			filled++
+		}
+	}
+	packed, next := make([]byte, 0, 9*filled), 0
 	for at, word := range words {
 		if word != 0 {
 			packed = binary.LittleEndian.AppendUint64(binary.AppendUvarint(packed, uint64(at-next)), word)
